@@ -1,0 +1,1 @@
+"""Compare a questioned signature with known ones, and see why."""

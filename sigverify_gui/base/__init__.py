@@ -1,0 +1,1 @@
+"""What every package needs: array types, errors, progress, compiled kernels and shipped files."""

@@ -1,0 +1,93 @@
+"""Long work: progress, cancelling and the use of several cores."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ContextDecorator
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+Progress = Callable[[str, int, int], None]
+"""Called with (stage, done, total). It cancels the work by raising `Cancelled`."""
+
+MOST_THREADS = 8
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """The progress callback that reports nothing and never cancels."""
+
+
+def cores() -> int:
+    """Return how many threads to work with."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(allowed or 1, MOST_THREADS)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+class _SerialBlas(ContextDecorator):
+    """Holds BLAS to one thread while any caller is inside.
+
+    Our matrices are small, so we share out whole signatures instead. It also keeps the order of every
+    sum, and so every score, the same on any number of cores.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._inside = 0
+        self._limit: Any = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._limit = _thread_pools().limit(limits=1, user_api="blas")
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limit.restore_original_limits()
+
+
+serial_blas = _SerialBlas()
+_worker = threading.local()
+
+
+def in_parallel(
+    function: Callable[[Task], Result], tasks: Sequence[Task], stage: str = "", progress: Progress = silent
+) -> Iterator[Result]:
+    """Yield the function's result for each task, in order, working a few tasks ahead on every core.
+
+    Progress is reported from the caller's thread. A call made from inside a task runs serially.
+    """
+    progress(stage, 0, len(tasks))
+    threads = 1 if getattr(_worker, "busy", False) else min(cores(), len(tasks))
+    results = map(function, tasks) if threads <= 1 else _pooled(function, tasks, threads)
+    for done, result in enumerate(results, 1):
+        progress(stage, done, len(tasks))
+        yield result
+
+
+def _pooled(function: Callable[[Task], Result], tasks: Sequence[Task], threads: int) -> Iterator[Result]:
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True))
+    ahead: deque[Future[Result]] = deque()
+    try:
+        for task in tasks:
+            ahead.append(pool.submit(function, task))
+            if len(ahead) > 2 * threads:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -29,8 +29,8 @@ def scan(trace: Trace, random: Generator, scale: float, pen: float) -> Pixels:
     Pen and paper are drawn here, where nothing says who wrote, so that they cannot give an imitation away.
     """
     paper = random.uniform(240, 251)
-    density = random.uniform(1.7, 2.3)
-    radius_px = random.uniform(1.85, 2.3) * pen
+    density = random.uniform(1.5, 2.0)
+    radius_px = random.uniform(1.8, 2.15) * pen
     left, top = trace.points.real.min() - MARGIN_PX, trace.points.imag.max() + MARGIN_PX
     columns, rows = trace.points.real - left, top - trace.points.imag
     shape = (_pixels(rows.max() + MARGIN_PX, scale), _pixels(columns.max() + MARGIN_PX, scale))
@@ -66,7 +66,7 @@ def _stamp(shape: tuple[int, int], rows: Floats, columns: Floats, radii: Floats,
     places = np.ravel_multi_index(
         (whole_rows[discs] + down[offsets], whole_columns[discs] + across[offsets]), shape, mode="clip"
     )
-    return np.bincount(places, cover[discs, offsets] * doses[discs], shape[0] * shape[1])
+    return np.asarray(np.bincount(places, cover[discs, offsets] * doses[discs], math.prod(shape)), float)
 
 
 def _grain(shape: tuple[int, int], random: Generator) -> Floats:

@@ -19,7 +19,7 @@ class Form(NamedTuple):
 
 
 DOTTED = Form(".6 1.05 70, .7 0 35", mark="dot")
-WAVE = Form(".65 .9 25, .85 0 15")
+WAVE = Form(".6 .95 35, .72 0 20")
 
 SHORT = (
     DOTTED,

@@ -36,7 +36,7 @@ def execute(plan: Plan, overlap: float, durations: Floats) -> list[Run]:
     `overlap` is each stroke's spread in time as a share of its duration: near 0 the pen stops at every
     target, and near 0.35 it rounds them fluently. `durations` scales the time taken to each target.
     """
-    starts = np.flatnonzero(plan.landings)
+    starts = np.flatnonzero(plan.landings).tolist()
     stops = [*starts[1:], len(plan.targets)]
     return [_run(plan, start, stop, overlap, durations) for start, stop in zip(starts, stops, strict=True)]
 

@@ -12,6 +12,8 @@ from sigverify_gui.synthetic.letters import CAPITALS, DEEP, SHORT, TALL, WAVE, F
 Points = NDArray[np.complex128]
 """Positions as x + iy, with y up."""
 
+_ENDING_ODDS = (0.3, 0.18, 0.24, 0.14, 0.14)
+
 
 @dataclass(frozen=True)
 class Plan(Record):
@@ -31,12 +33,12 @@ def compose(random: Generator) -> Plan:
     draft = _Draft(random)
     opening = random.choice(["forename", "initial", "initials", "none"], p=[0.45, 0.33, 0.12, 0.1])
     if opening == "forename":
-        draft.word(int(random.integers(3, 5)), decay=0.45)
-        draft.cursor += random.uniform(0.7, 1.4)
+        draft.word(int(random.integers(3, 5)), decay=0.6)
+        draft.cursor += random.uniform(0.3, 1)
     elif opening != "none":
         for _ in range(1 if opening == "initial" else 2):
             draft.initial()
-    draft.word(int(random.integers(5, 8)) + (2 if opening == "none" else 0), decay=random.uniform(0.6, 1))
+    draft.word(int(random.integers(6, 9)) + (2 if opening == "none" else 0), decay=random.uniform(0.7, 1))
     draft.ending()
     draft.finish_marks()
     targets, bends_deg, landings, haste = map(np.array, zip(*draft.steps, strict=True))
@@ -51,9 +53,9 @@ class _Draft:
         self.steps: list[tuple[complex, float, bool, float]] = []
         self.marks: list[tuple[str, complex]] = []
         self.cursor = 0.0
-        self.spacing = random.uniform(0.95, 1.3)
+        self.spacing = random.uniform(1.1, 1.55)
         self.roundness = random.uniform(0.9, 1.12)
-        self.capital_size = random.uniform(1.05, 1.45)
+        self.capital_size = random.uniform(1.05, 1.4)
         self.reach = random.uniform(0.9, 1.25)
 
     def initial(self) -> None:
@@ -67,38 +69,38 @@ class _Draft:
     def word(self, letters: int, decay: float) -> None:
         """Add a capital and small letters that shrink, and then give way to a wave, as `decay` nears 1."""
         joined = self._capital().joins
-        tall, deep = self.random.permutation(max(letters - 1, 2))[:2]
-        has_deep = self.random.random() < 0.55
+        # As in most names, a short letter follows the capital, and long ones do not come in pairs.
+        tall, deep = self.random.permutation([*range(1, letters - 1, 2), letters])[:2]
+        has_deep = self.random.random() < 0.7
         for place in range(letters):
-            haste = decay * (place / (letters - 1)) ** 1.6
+            haste = decay * (place / (letters - 1)) ** 1.2
             if place == tall:
                 form = self._pick(TALL)
             elif place == deep and has_deep:
                 form = self._pick(DEEP)
             else:
-                form = WAVE if haste > 0.6 else self._pick(SHORT)
+                form = WAVE if haste > 0.55 else self._pick(SHORT)
             if not joined or (haste < 0.3 and self.random.random() < 0.08):
                 self.cursor += 0.15
                 self.steps.append((complex(self.cursor + 0.1, 0.25), 0, True, haste))
-            height = (1 - 0.45 * haste) * self.random.uniform(0.9, 1.12)
+            height = (1 - 0.4 * haste) * self.random.uniform(0.9, 1.12)
             self._place(form, self.spacing * self.random.uniform(0.9, 1.1), height, haste)
             joined = True
         self._go(complex(self.cursor + 0.8, 0.45), 50)
         self.cursor += 0.8
 
     def ending(self) -> None:
-        """Run out of the last letter in a tail, and perhaps underline the whole."""
+        """Run out of the last letter in a tail or a loop, and perhaps underline the whole."""
         end, uniform = self.cursor, self.random.uniform
-        style = self.random.choice(["tail", "sweep", "underline", "loop", "zigzag"])
+        style = self.random.choice(["tail", "sweep", "underline", "loop", "zigzag"], p=_ENDING_ODDS)
         left = complex(end * uniform(0.05, 0.4), uniform(-1.7, -1.1))
         self.steps.pop()
         if style == "loop":
-            self._go(complex(end + 0.5, uniform(2, 3)), 70)
-            self._go(complex(end - 0.1, -0.6), 35)
-            self._go(left, 14)
+            self._go(complex(end + 1.6, uniform(2.8, 3.8)), 85)
+            self._go(complex(end + 1, left.imag - 0.6), 45)
         elif style in ("sweep", "zigzag"):
-            self._go(complex(end + 0.6, 0.7), 20)
-            self._go(complex(end + 0.9, -0.35), -150)
+            self._go(complex(end + uniform(0.6, 1.4), uniform(0.4, 1.1)), 20)
+            self._go(self.steps[-1][0].real + complex(0.2, -0.4), -uniform(90, 160))
             self._go(left, uniform(6, 16))
             if style == "zigzag":
                 self._go(complex(end * uniform(0.7, 0.95), left.imag - uniform(0, 0.4)), -12)
@@ -125,7 +127,7 @@ class _Draft:
         self._place(form, size * self.random.uniform(0.95, 1.2), size, 0, capital=True)
         if not form.joins:
             low = [step[0].real for step in self.steps[first:] if step[0].imag < 2 * size]
-            self.cursor = max(low) + 0.5
+            self.cursor = max(low) + 0.1
         return form
 
     def _place(self, form: Form, width: float, height: float, haste: float, capital: bool = False) -> None:

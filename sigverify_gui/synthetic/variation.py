@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sigverify_gui.base.arrays import Floats, Record
-from sigverify_gui.synthetic.plan import Plan, Points
+from sigverify_gui.synthetic.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ def own_hand(plan: Plan, random: Generator) -> Hand:
     return Hand(
         plan,
         slant_deg=random.triangular(-4, 24, 36),
-        rise_deg=random.uniform(-1, 6),
-        overlap=random.uniform(0.3, 0.36),
+        rise_deg=random.uniform(-1, 4.5),
+        overlap=random.uniform(0.32, 0.39),
         durations=np.exp(random.normal(0, 0.06, count)),
         pressures=_pressures(count, random),
         downstroke_weight=random.uniform(0.14, 0.3),
@@ -69,7 +69,7 @@ def on_one_occasion(hand: Hand, random: Generator) -> Hand:
 def imitated(hand: Hand, random: Generator) -> Hand:
     """Return the hand of someone who has practised the signature, but draws it more than writes it."""
     count = len(hand.plan.targets)
-    plan = _distorted(hand.plan, random, 2.2)
+    plan = _distorted(hand.plan, random, 2.6)
     heights = plan.targets.imag
     # An imitator keeps their own ratio of tall letters to short ones, and their own roundness.
     outside_body = heights - np.clip(heights, 0, 1)
@@ -85,7 +85,7 @@ def imitated(hand: Hand, random: Generator) -> Hand:
         downstroke_weight=random.uniform(-0.03, 0.12),
         speed_thinning=random.uniform(0.03, 0.1),
         taper=random.uniform(0.1, 0.4),
-        tremor=random.uniform(0.009, 0.017),
+        tremor=random.uniform(0.006, 0.012),
     )
 
 
@@ -104,7 +104,7 @@ def _distorted(plan: Plan, random: Generator, amount: float) -> Plan:
     # Drift depends on place, not order, so that a dot or a bar moves with its letter.
     drift = 0.09 * wander(x, 14, random) + 0.045j * wander(x, 12, random)
     swell = 1j * y * (0.025 * wander(x, 9, random) + random.normal(0, 0.02))
-    aim: Points = (random.normal(size=count) + 1j * random.normal(size=count)) * _aiming_error(plan)
+    aim = (random.normal(size=count) + 1j * random.normal(size=count)) * _aiming_error(plan)
     return replace(
         plan,
         targets=plan.targets + amount * (drift + swell + aim),

@@ -12,7 +12,7 @@ from sigverify_gui.synthetic.motion import Run, execute
 from sigverify_gui.synthetic.plan import Points, compose
 from sigverify_gui.synthetic.variation import Hand, imitated, on_one_occasion, own_hand, wander
 
-DEMO_SEED = 0
+DEMO_SEED = 57
 
 _STEP_PX = 1.0
 _HABITS, _GENUINE, _IMITATION = range(3)
@@ -86,5 +86,5 @@ def _line(hand: Hand, run: Run, path: Points, step: float, random: Generator) ->
     points = np.interp(along, travelled, path)
     if hand.tremor:
         sideways = 1j * np.interp(along, travelled, velocity / speed)
-        points = points + sideways * hand.tremor * wander(along, 0.8, random)
+        points = points + sideways * hand.tremor * wander(along, 1.1, random)
     return points, flow

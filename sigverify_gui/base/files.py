@@ -28,3 +28,11 @@ def write_whole(path: Path, content: bytes) -> None:
         if partial.exists():
             partial.unlink()
         raise SigverifyError(f"{path.name} could not be written: {error.strerror}.") from error
+
+
+def make_folder(path: Path) -> None:
+    """Make a folder and its parents, unless they are there."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SigverifyError(f"The folder {path.name} could not be made: {error.strerror}.") from error

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ContextDecorator
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -35,32 +35,32 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-class _SerialBlas(ContextDecorator):
-    """Holds BLAS to one thread while any caller is inside.
+class Held(ContextDecorator):
+    """Keeps a library's global setting while any thread is inside, and then gives the user's back."""
 
-    Our matrices are small, so we share out whole signatures instead. It also keeps the order of every
-    sum, and so every score, the same on any number of cores.
-    """
-
-    def __init__(self) -> None:
+    def __init__(self, hold: Callable[[], Callable[[], object]]) -> None:
+        """`hold` changes the setting, and returns the function that restores it."""
+        self._hold = hold
         self._lock = threading.Lock()
         self._inside = 0
-        self._limit: Any = None
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._inside:
-                self._limit = _thread_pools().limit(limits=1, user_api="blas")
+                self._restore = self._hold()
             self._inside += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._inside -= 1
             if not self._inside:
-                self._limit.restore_original_limits()
+                self._restore()
 
 
-serial_blas = _SerialBlas()
+serial_blas = Held(lambda: _thread_pools().limit(limits=1, user_api="blas").restore_original_limits)
+"""Our matrices are small, so we share out whole signatures instead. One thread to a product also keeps the order
+of every sum, and so every score, the same on any number of cores."""
+
 _worker = threading.local()
 
 

@@ -1,0 +1,91 @@
+"""The path of the pen, as polylines. It has no width and no darkness, so neither can reach a score."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Indices, Record
+from sigverify_gui.base.kernels import kernel
+
+
+@dataclass(frozen=True)
+class Samples(Record):
+    """Points spread evenly along a centre line. Each stands for a short piece of it."""
+
+    points: Floats  # (n, 2), row and column
+    steps: Floats  # (n, 2), the piece as a vector along the stroke
+    lengths: Floats  # (n,)
+    starts: Indices  # (strokes + 1,)
+
+
+@dataclass(frozen=True)
+class CentreLine(Record):
+    """Stroke k runs through `points[starts[k]:starts[k + 1]]`, from an end or a crossing to the next."""
+
+    points: Floats  # (n, 2), row and column
+    starts: Indices  # (strokes + 1,)
+
+    def strokes(self) -> list[Floats]:
+        return [self.points[start:end] for start, end in pairwise(self.starts)]
+
+    def moved(self, matrix: Floats, offset: Floats) -> "CentreLine":
+        """Return the line with each point p at `matrix @ p + offset`."""
+        return CentreLine(self.points @ matrix.T + offset, self.starts)
+
+    def smoothed(self, sigma: float) -> "CentreLine":
+        """Return the line smoothed along each stroke; `sigma` counts points. Ends stay where they are."""
+        return CentreLine(_smooth(self.points, self.starts, sigma), self.starts)
+
+    def sampled(self, spacing: float) -> Samples:
+        """Cut each stroke into equal pieces no longer than `spacing`, and return their middles."""
+        return Samples(*_sample(self.points, self.starts, spacing))
+
+
+def turn_matrix(degrees: float) -> Floats:
+    """Return the matrix that turns (row, column) points anticlockwise as seen."""
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.array([[cos, -sin], [sin, cos]])
+
+
+@kernel
+def _smooth(points: Floats, starts: Indices, sigma: float) -> Floats:
+    reach = int(3 * sigma + 0.5)
+    weights = np.exp(-0.5 * (np.arange(reach + 1) / sigma) ** 2)
+    smooth = np.empty(points.shape)
+    for stroke in range(len(starts) - 1):
+        first, last = starts[stroke], starts[stroke + 1] - 1
+        for at in range(first, last + 1):
+            row, column, total = points[at, 0], points[at, 1], 1.0
+            for gap in range(1, min(reach, at - first, last - at) + 1):
+                row += weights[gap] * (points[at - gap, 0] + points[at + gap, 0])
+                column += weights[gap] * (points[at - gap, 1] + points[at + gap, 1])
+                total += 2 * weights[gap]
+            smooth[at, 0], smooth[at, 1] = row / total, column / total
+    return smooth
+
+
+@kernel
+def _sample(points: Floats, starts: Indices, spacing: float) -> tuple[Floats, Floats, Floats, Indices]:
+    along = np.zeros(len(points))
+    firsts = np.zeros(len(starts), np.int64)
+    for stroke in range(len(starts) - 1):
+        for at in range(starts[stroke] + 1, starts[stroke + 1]):
+            down, right = points[at, 0] - points[at - 1, 0], points[at, 1] - points[at - 1, 1]
+            along[at] = along[at - 1] + np.sqrt(down * down + right * right)
+        firsts[stroke + 1] = firsts[stroke] + int(np.ceil(along[starts[stroke + 1] - 1] / spacing))
+    middles, steps, lengths = np.empty((firsts[-1], 2)), np.empty((firsts[-1], 2)), np.empty(firsts[-1])
+    for stroke in range(len(starts) - 1):
+        at, count = starts[stroke] + 1, firsts[stroke + 1] - firsts[stroke]
+        for piece in range(count):
+            length = along[starts[stroke + 1] - 1] / count
+            while along[at] < (piece + 0.5) * length:
+                at += 1
+            edge, out = along[at] - along[at - 1], firsts[stroke] + piece
+            back = along[at] - (piece + 0.5) * length
+            for axis in range(2):
+                direction = (points[at, axis] - points[at - 1, axis]) / edge
+                middles[out, axis] = points[at, axis] - back * direction
+                steps[out, axis] = length * direction
+            lengths[out] = length
+    return middles, steps, lengths, firsts

@@ -1,0 +1,90 @@
+"""Telling ink from paper. Every level is relative to the image's own paper and its own ink."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Pixels, Record
+
+PAPER_SIDE_PX = 160  # the paper's shading is estimated on a copy about this long
+PAPER_REACH = 15  # in that copy's pixels: anything dark and narrower than this lies on the paper
+FAINTEST_INK, NOISE_MARGIN = 14.0, 5.0  # ink must be this many grey levels, and noise deviations, dark
+INK_EDGE = 0.4  # of the ink's level
+_LEVELS = np.arange(256.0)
+
+
+@dataclass(frozen=True)
+class Flattened(Record):
+    """How much darker than the paper around it each pixel is, from 0 to 255."""
+
+    darkness: Pixels
+    paper_level: float
+    ink_level: float
+    has_grey_levels: bool
+
+    def darker_than(self, share: float) -> Pixels:
+        """Return 1 for each pixel that is more than `share` of the way from the paper to the usual ink."""
+        level = self.paper_level + share * (self.ink_level - self.paper_level)
+        return np.asarray(cv2.threshold(self.darkness, level, 1, cv2.THRESH_BINARY)[1], np.uint8)
+
+    def erased(self, pixels: Pixels, ink: Pixels) -> "Flattened | None":
+        """Return the image without some of its ink and the fringe round that, and measure what is left."""
+        gone = cv2.dilate(pixels, np.ones((5, 5), np.uint8)) > ink - pixels
+        return _measured(np.where(gone, np.uint8(self.paper_level), self.darkness), self.has_grey_levels)
+
+
+def flatten(grey: Pixels) -> Flattened | None:
+    """Divide out the paper and measure the ink. Return None where nothing stands out from the paper."""
+    counts = _histogram(grey)
+    darkest, usual, lightest = _quantiles(counts, 0.0005, 0.5, 0.9995)
+    if usual < 128 and lightest - usual > 2 * (usual - darkest):  # light ink on a dark ground
+        grey = np.invert(grey)
+    paper = _paper(grey)
+    darkness = np.asarray(cv2.divide(cv2.subtract(paper, grey), paper, scale=255), np.uint8)
+    return _measured(darkness, bool(np.count_nonzero(counts) > 8))
+
+
+def _measured(darkness: Pixels, has_grey_levels: bool) -> Flattened | None:
+    levels = _histogram(darkness)
+    low, paper_level = _quantiles(levels, 0.16, 0.5)
+    floor = max(FAINTEST_INK, NOISE_MARGIN * (paper_level - low))
+    contrast = _ink_contrast(levels, paper_level, floor / 2)
+    if contrast < floor:
+        return None
+    return Flattened(darkness, paper_level, paper_level + contrast, has_grey_levels)
+
+
+def _histogram(image: Pixels) -> Floats:
+    return np.asarray(cv2.calcHist([image], [0], None, [256], [0, 256]), np.float64).ravel()
+
+
+def _quantiles(counts: Floats, *shares: float) -> list[float]:
+    cumulative = np.cumsum(counts)
+    return [float(level) for level in np.searchsorted(cumulative, np.array(shares) * cumulative[-1])]
+
+
+def _paper(grey: Pixels) -> Pixels:
+    """Return the paper's brightness under every pixel: a closing removes strokes, and keeps shading."""
+    height, width = grey.shape
+    step = max(1, min(max(height, width) // PAPER_SIDE_PX, height, width))
+    whole = grey[: height - height % step, : width - width % step]
+    small = cv2.resize(whole, (width // step, height // step), interpolation=cv2.INTER_AREA)
+    closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((PAPER_REACH, PAPER_REACH), np.uint8))
+    return np.asarray(cv2.resize(closed, (width, height), interpolation=cv2.INTER_LINEAR), np.uint8)
+
+
+def _ink_contrast(levels: Floats, paper_level: float, least: float) -> float:
+    """Return the usual darkness of the ink above the paper.
+
+    Only pixels that could be ink count, so unlike Otsu's method it does not move with the margins.
+    It climbs from the noise, so one black speck cannot hide a faint signature.
+    """
+    above = _LEVELS - paper_level
+    contrast = 0.0
+    for _ in range(4):
+        weights = np.where(above >= max(least, INK_EDGE * contrast), levels * above, 0)
+        if not weights.any():
+            return 0.0
+        contrast = float(weights @ above / weights.sum())
+    return contrast

@@ -1,0 +1,119 @@
+"""Enrolling a writer's retinas, and measuring a questioned signature against them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Indices, Record
+from sigverify_gui.base.work import Progress, in_parallel, silent
+from sigverify_gui.imaging.line import CentreLine
+from sigverify_gui.retinas import radon, ring, zoning
+from sigverify_gui.retinas.ring import RingModel
+from sigverify_gui.retinas.rotation import rotation_deg
+from sigverify_gui.retinas.settings import RetinaSettings
+from sigverify_gui.retinas.zoning import Drawing
+
+LEAST_INK = 0.1  # a retina with a shorter line than this share of its radius is empty
+FEWEST_FOR_SPREAD = 3  # two references are always equally far from their mean
+
+
+@dataclass(frozen=True)
+class RetinaModel(Record):
+    """One writer's rings. A retina that the references leave empty has no ring, and abstains."""
+
+    settings: RetinaSettings
+    rings: tuple[RingModel | None, ...]
+    aligner: RingModel  # a global ring, which turns the references and the questioned signature alike
+    rotations_deg: Floats  # (references,), the turn that aligned each
+    distances: Floats  # (references, retinas), infinite where the retina is empty or abstains
+
+
+@dataclass(frozen=True)
+class RetinaMeasurement(Record):
+    """One signature against one writer."""
+
+    rotation_deg: float
+    distances: Floats  # (retinas,), infinite where the retina is empty or abstains
+
+
+def projections(drawing: Drawing, centre: Floats | None, settings: RetinaSettings) -> Floats | None:
+    """Return the sinogram of the retina at `centre`, or of the global one. None if it is empty."""
+    points, lengths = drawing.points, drawing.lengths
+    if centre is not None:
+        points, lengths = radon.within(points, lengths, centre, settings.radius_px)
+        if lengths.sum() < LEAST_INK * settings.radius_px:
+            return None
+    return radon.sinogram(points, lengths, settings.angles, settings.pen_px)
+
+
+def observations(drawing: Drawing, centre: Floats | None, settings: RetinaSettings) -> Floats | None:
+    """Return half a turn of frames for the retina at `centre`, or for the global one. None if it is empty."""
+    sinogram = projections(drawing, centre, settings)
+    if sinogram is None:
+        return None
+    beams = settings.global_beams if centre is None else settings.local_beams
+    frames = np.empty((settings.angles, beams), np.float32)
+    radon.observe(sinogram, frames)
+    return frames
+
+
+def retina_centres(drawing: Drawing, settings: RetinaSettings) -> list[Floats | None]:
+    """Return each local retina's centre, then None for the global one."""
+    return [*zoning.centres(drawing, settings), None]
+
+
+def _whole_frames(line: CentreLine, turn_deg: float, settings: RetinaSettings) -> Floats:
+    frames = observations(zoning.draw(line, turn_deg, settings), None, settings)
+    assert frames is not None
+    return frames
+
+
+def align(line: CentreLine, aligner: RingModel, settings: RetinaSettings) -> tuple[float, Indices]:
+    """Return the turn that aligns a signature with a global ring, and the path that gave it."""
+    path = aligner.decode(_whole_frames(line, 0, settings))[1]
+    return rotation_deg(path, settings.states), path
+
+
+def enrol(lines: Sequence[CentreLine], settings: RetinaSettings, progress: Progress = silent) -> RetinaModel:
+    """Train the global ring, align the references by it, then zone them and train every retina's ring."""
+
+    def fit(sequences: Sequence[Floats]) -> RingModel:
+        return ring.train(sequences, settings.states, settings.stay, settings.passes)
+
+    stage = "Aligning the references"
+    as_scanned = list(in_parallel(lambda line: _whole_frames(line, 0, settings), lines, stage, progress))
+    first = fit(as_scanned)
+    # The first ring is blurred by the references' own turns, so a second is trained once they are undone.
+    rough = [rotation_deg(first.decode(frames)[1], settings.states) for frames in as_scanned]
+    pairs = list(zip(lines, rough, strict=True))
+    aligner = fit(list(in_parallel(lambda pair: _whole_frames(*pair, settings), pairs, stage, progress)))
+    turns = [rotation_deg(aligner.decode(frames)[1], settings.states) for frames in as_scanned]
+    drawings = [zoning.draw(line, turn, settings) for line, turn in zip(lines, turns, strict=True)]
+    centres = [retina_centres(drawing, settings) for drawing in drawings]
+
+    def fit_retina(retina: int) -> tuple[RingModel | None, list[float]]:
+        seen = [observations(one, at[retina], settings) for one, at in zip(drawings, centres, strict=True)]
+        inked = [frames for frames in seen if frames is not None]
+        enough = len(inked) >= max(len(seen) / 2, min(FEWEST_FOR_SPREAD, len(seen)))
+        model = fit(inked) if enough else None
+        return model, [_distance(model, frames) for frames in seen]
+
+    fitted = in_parallel(fit_retina, range(settings.retinas), "Training the retinas", progress)
+    rings, distances = zip(*fitted, strict=True)
+    return RetinaModel(settings, rings, aligner, np.array(turns), np.array(distances).T)
+
+
+def measure(line: CentreLine, model: RetinaModel) -> RetinaMeasurement:
+    """Align a signature with the references, zone it, and decode each retina."""
+    turn, _ = align(line, model.aligner, model.settings)
+    drawing = zoning.draw(line, turn, model.settings)
+    distances = [
+        _distance(one, observations(drawing, centre, model.settings))
+        for one, centre in zip(model.rings, retina_centres(drawing, model.settings), strict=True)
+    ]
+    return RetinaMeasurement(turn, np.array(distances))
+
+
+def _distance(model: RingModel | None, frames: Floats | None) -> float:
+    return np.inf if model is None or frames is None else model.decode(frames)[0]

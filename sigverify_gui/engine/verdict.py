@@ -1,0 +1,124 @@
+"""From a finding to a verdict at one operating point. This is cheap and pure."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.engine.finding import Finding
+from sigverify_gui.engine.profile import Tier
+from sigverify_gui.fusion.rates import ErrorRates, balance
+
+Criterion = Literal["balance", "forgeries-accepted", "genuine-rejected"]
+Decision = Literal["accept", "reject", "none"]
+Ballot = Literal["accept", "reject", "abstain"]
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    """The examiner's choice, in terms that keep their meaning under any profile. The default is equal errors.
+
+    A `balance` is log10 of genuine rejected over forgeries accepted. The other two give the highest rate allowed.
+    """
+
+    criterion: Criterion = "balance"
+    value: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.value) if self.criterion == "balance" else 0 < self.value < 1):
+            raise SigverifyError(f"An error rate must lie between 0 and 1, such as 0.05 for 5%, not {self.value:g}.")
+
+    def describe(self) -> str:
+        if self.criterion != "balance":
+            errors = "forgeries accepted" if self.criterion == "forgeries-accepted" else "genuine signatures rejected"
+            return f"at most {100 * self.value:g}% of {errors}"
+        if not self.value:
+            return "equal error rates"
+        leaning = "stricter" if self.value > 0 else "more lenient"
+        return f"a threshold {leaning} than equal errors (balance {self.value:+.2f})"
+
+
+@dataclass(frozen=True)
+class Rate:
+    """An expected error rate and its interval, as fractions."""
+
+    expected: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """An operating point placed on a validated curve."""
+
+    step: int
+    score: float
+    forgeries_accepted: Rate
+    genuine_rejected: Rate
+    met: bool  # False where the validation is too small to support the rate that was asked for
+
+
+@dataclass(frozen=True)
+class Vote:
+    retina: int  # from 1; the global retina is last
+    ballot: Ballot
+    member: bool  # of the ensemble, so that it counts
+
+
+@dataclass(frozen=True)
+class Verdict:
+    decision: Decision = "none"
+    votes: tuple[Vote, ...] = ()
+    threshold: Threshold | None = None
+
+    @property
+    def tally(self) -> tuple[int, int]:
+        """How many members accept, and how many vote."""
+        cast = [vote.ballot for vote in self.votes if vote.member and vote.ballot != "abstain"]
+        return cast.count("accept"), len(cast)
+
+
+def point_at(rates: ErrorRates, step: int) -> OperatingPoint:
+    """Return the operating point that `place` puts at a step of the curve."""
+    return OperatingPoint("balance", float(balance(rates.curve)[step]))
+
+
+def place(point: OperatingPoint, rates: ErrorRates) -> Threshold:
+    """Return the threshold for an operating point, kept within the part of the curve that is supported."""
+    curve = rates.curve
+    if point.criterion == "balance":
+        wanted, met = int(np.abs(balance(curve) - point.value).argmin()), True
+    elif point.criterion == "forgeries-accepted":
+        wanted = int(np.count_nonzero(curve.forgeries_accepted > point.value))
+        met = wanted <= rates.last
+    else:
+        wanted = int(np.count_nonzero(curve.genuine_rejected <= point.value)) - 1
+        met = wanted >= rates.first
+    step = min(max(wanted, rates.first), rates.last)
+    return Threshold(
+        step,
+        float(curve.thresholds[step]),
+        Rate(float(curve.forgeries_accepted[step]), *rates.forgeries_interval[:, step].tolist()),
+        Rate(float(curve.genuine_rejected[step]), *rates.genuine_interval[:, step].tolist()),
+        met,
+    )
+
+
+def decide(finding: Finding, tier: Tier | None, point: OperatingPoint) -> Verdict:
+    """Return the decision and every retina's vote."""
+    if tier is None or finding.score is None or finding.retina_scores is None:
+        return Verdict()
+    threshold = place(point, tier.vote.rates)
+    votes = tuple(
+        Vote(index + 1, _ballot(score, threshold.score), index in tier.ensemble.members)
+        for index, score in enumerate(finding.retina_scores.tolist())
+    )
+    if any(caveat.withholds for caveat in finding.caveats):
+        return Verdict("none", votes, threshold)
+    return Verdict("accept" if finding.score >= threshold.score else "reject", votes, threshold)
+
+
+def _ballot(score: float, threshold: float) -> Ballot:
+    return "abstain" if math.isnan(score) else "accept" if score >= threshold else "reject"

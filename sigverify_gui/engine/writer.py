@@ -1,0 +1,80 @@
+"""What the matchers learn from the references, and what they measure on a questioned signature."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Record
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.work import Progress, serial_blas, silent
+from sigverify_gui.imaging.ink import Ink
+from sigverify_gui.retinas import matcher as retinas
+from sigverify_gui.retinas.settings import RetinaSettings
+
+MOST_REFERENCES = 200
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that `enrol` and `measure` see of a profile."""
+
+    retinas: RetinaSettings = field(default_factory=RetinaSettings)
+
+
+@dataclass(frozen=True)
+class WriterModel(Record):
+    """One writer, learnt from distinct references in an order that depends on their ink alone."""
+
+    settings: Settings
+    digests: tuple[str, ...]
+    retinas: retinas.RetinaModel
+
+    @cached_property
+    def usual(self) -> tuple[Floats, Floats]:
+        """The mean and the deviation of the references' own distances in each retina; NaN where it abstains."""
+        distances = np.ma.masked_invalid(self.retinas.distances)
+        mean = distances.mean(0).filled(np.nan)
+        deviation = distances.std(0, ddof=1).filled(0)
+        return mean, np.maximum(deviation, self.settings.retinas.least_spread * mean)
+
+
+@dataclass(frozen=True)
+class RawScores(Record):
+    """All that a profile needs to score a trial. Every array may have a leading axis of trials."""
+
+    distances: Floats  # per retina; infinite where the questioned signature leaves it empty
+    means: Floats  # of the references' own distances; NaN where the retina abstains
+    deviations: Floats
+
+    @property
+    def z_p(self) -> Floats:
+        """Z_P (Panton 2011, equation 7.5.3) with its sign turned, so that higher is more alike."""
+        return (self.means - self.distances) / self.deviations
+
+
+@dataclass(frozen=True)
+class Measurement(Record):
+    """One questioned signature against one writer."""
+
+    digest: str
+    rotation_deg: float
+    raw: RawScores
+
+
+@serial_blas
+def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = silent) -> WriterModel:
+    """Learn a writer. Duplicates count once, and the order of the references does not matter."""
+    distinct = dict(sorted({ink.digest: ink for ink in references}.items()))
+    if not 0 < len(distinct) <= MOST_REFERENCES:
+        raise SigverifyError(f"A writer needs 1 to {MOST_REFERENCES} usable references, not {len(distinct)}.")
+    lines = [ink.line for ink in distinct.values()]
+    return WriterModel(settings, tuple(distinct), retinas.enrol(lines, settings.retinas, progress))
+
+
+@serial_blas
+def measure(ink: Ink, model: WriterModel) -> Measurement:
+    """Return a questioned signature's raw scores."""
+    seen = retinas.measure(ink.line, model.retinas)
+    return Measurement(ink.digest, seen.rotation_deg, RawScores(seen.distances, *model.usual))

@@ -1,0 +1,1 @@
+"""Corpora, protocols and experiments, and the fitting of a profile."""

@@ -1,0 +1,42 @@
+"""Everything that the examiner has put into a case. Findings follow from this alone."""
+
+from dataclasses import dataclass, field
+
+from sigverify_gui.engine.finding import DEFAULT_METHOD, Method
+from sigverify_gui.engine.profile import Profile
+from sigverify_gui.engine.verdict import OperatingPoint
+from sigverify_gui.engine.writer import Settings
+from sigverify_gui.imaging.source import Source
+
+
+@dataclass(frozen=True)
+class Item:
+    """One signature. K marks a known signature and Q a questioned one; a label is never used twice."""
+
+    label: str
+    source: Source
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.source.name})"
+
+
+@dataclass(frozen=True)
+class Details:
+    """What the report says about the case, in the examiner's own words."""
+
+    identifier: str = ""
+    examiner: str = ""
+    known_writer: str = ""
+
+
+@dataclass(frozen=True)
+class CaseState:
+    profile: Profile
+    settings: Settings
+    method: Method = DEFAULT_METHOD
+    operating_point: OperatingPoint = field(default_factory=OperatingPoint)
+    references: tuple[Item, ...] = ()
+    questioned: tuple[Item, ...] = ()
+    details: Details = field(default_factory=Details)
+    generated: bool = False  # some of its signatures were made by the program, not by a person

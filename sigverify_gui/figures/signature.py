@@ -1,0 +1,135 @@
+"""A signature in the frame that the retinas see it in, and the overlays on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Pixels
+from sigverify_gui.engine.verdict import Vote
+from sigverify_gui.figures import wording
+from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Line, Markers, Picture, Text, circle, xy
+from sigverify_gui.imaging.ink import Ink
+from sigverify_gui.retinas import zoning
+from sigverify_gui.retinas.settings import RetinaSettings
+
+MARGIN = 26.0
+_SCALE_BARS_MM = (1, 2, 5, 10, 20, 50)
+
+
+def on_white(ink: Ink, strength: float = 1.0, thickened: bool = False) -> Pixels:
+    """Return the ink without its paper. Thickened, it can still be seen in a thumbnail."""
+    shades = (255 - np.clip((np.arange(256) - 18) * 1.6, 0, 255) * strength).astype(np.uint8)
+    darkness = cv2.dilate(ink.darkness, np.ones((4, 4), np.uint8)) if thickened else ink.darkness
+    return np.asarray(cv2.LUT(darkness, shades), np.uint8)
+
+
+@dataclass(frozen=True)
+class Placed:
+    """Ink, turned and scaled as the matcher does it."""
+
+    ink: Ink
+    rotation_deg: float
+    settings: RetinaSettings
+
+    @cached_property
+    def drawing(self) -> zoning.Drawing:
+        return zoning.draw(self.ink.line, self.rotation_deg, self.settings)
+
+    @cached_property
+    def centres(self) -> Floats:
+        """The (x, y) of each local retina."""
+        return zoning.centres(self.drawing, self.settings)[:, ::-1]
+
+    def at(self, working: Floats) -> Floats:
+        """Return the (x, y) of (row, column) points in the ink's working pixels."""
+        return np.asarray(working @ self.drawing.matrix.T + self.drawing.offset)[..., ::-1]
+
+    def _matrix(self, corners: Floats) -> Floats:
+        """Return a picture's matrix from where its pixel corners (0, 0), (1, 0) and (0, 1) are."""
+        origin, right, down = self.at(corners)
+        return np.column_stack([right - origin, down - origin, origin])
+
+    @cached_property
+    def scan(self) -> Picture:
+        """The untouched picture."""
+        (top, left, bottom, right), pixels = self.ink.scan.box, self.ink.scan.pixels
+        steps = np.array([[0, 0], [0, (right - left) / pixels.shape[1]], [(bottom - top) / pixels.shape[0], 0]])
+        return Picture(pixels, self._matrix(self.ink.from_page(steps + np.array([top, left]) - 0.5)))
+
+    def cleaned(self, strength: float = 1.0) -> Picture:
+        """Return the ink alone, on white."""
+        return Picture(on_white(self.ink, strength), self._matrix(np.array([[0, 0], [0, 1], [1, 0]]) - 0.5))
+
+    def figure(self, title: str, caption: str, layers: Sequence[Layer], margin: float = MARGIN) -> Figure:
+        height, width = (self.drawing.size / 2 + margin).tolist()
+        return Figure(title, caption, Axis(-width, width), Axis(-height, height), tuple(layers), on_paper=True)
+
+    def nearest_retina(self, x: float, y: float) -> int:
+        return int(np.square(self.centres - (x, y)).sum(1).argmin())
+
+    def scale_bar(self) -> list[Layer]:
+        """Return a bar of round length in millimetres; nothing where the resolution is unknown."""
+        if self.ink.dpi is None:
+            return []
+        per_mm = self.ink.dpi / 25.4 * self.ink.zoom * float(np.hypot(*self.drawing.matrix[0]))
+        millimetres = min(_SCALE_BARS_MM, key=lambda length: abs(length * per_mm - self.settings.side_px / 6))
+        y, x = self.drawing.size / 2 + (MARGIN / 2, 0)
+        start = x - millimetres * per_mm
+        return [Line(xy([start, x], y), "muted", 2), Text(start, y, f"{millimetres} mm", "muted", 10, "right", (-5, 0))]
+
+
+def scan_figure(placed: Placed, title: str) -> Figure:
+    caption = "The scan as it was supplied, turned and scaled to match the references."
+    return placed.figure(title, caption, [placed.scan, *placed.scale_bar()])
+
+
+def cleaned_figure(placed: Placed, title: str) -> Figure:
+    """Show what is measured: the centre line, over the ink that it was traced from."""
+    strokes = [Line(placed.at(stroke), "ink", 1.2) for stroke in placed.ink.line.strokes()]
+    caption = "The dark line is all that is measured. Grey ink with no line on it was left out."
+    return placed.figure(title, caption, [placed.cleaned(0.3), *strokes, *placed.scale_bar()])
+
+
+def retina_outline(placed: Placed, retina: int) -> list[Layer]:
+    """Return the highlight of one retina: its disc, or for the global one a frame round everything."""
+    if retina < len(placed.centres):
+        outline = circle(placed.centres[retina, 0], placed.centres[retina, 1], placed.settings.radius_px)
+    else:
+        outline = (placed.drawing.size[::-1] / 2 + 8) * xy([-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1])
+    return [Area(outline, "focus", 0.07), Line(outline, "focus", 2)]
+
+
+def retinas_figure(
+    placed: Placed, title: str, selected: int | None, votes: Sequence[Vote] = (), margins: Floats | None = None
+) -> Figure:
+    """Show the zoning grid and the retinas, with each local retina's vote and margin where there are any."""
+    height, width = placed.drawing.size / 2 + 10
+    rows, columns = zoning.grid_lines(placed.drawing, placed.settings)
+    layers: list[Layer] = [placed.cleaned(0.75)]
+    layers += [Line(circle(x, y, placed.settings.radius_px), "faint", 0.8) for x, y in placed.centres]
+    layers += [Line(xy([-width, width], row), "muted", 0.8, dashed=True) for row in rows]
+    layers += [Line(xy(column, [-height, height]), "muted", 0.8, dashed=True) for column in columns]
+    if selected is not None:
+        layers += retina_outline(placed, selected)
+    for index, (x, y) in enumerate(placed.centres.tolist()):
+        vote = votes[index] if votes else None
+        role = wording.ROLES[vote.ballot] if vote else "muted"
+        solid = bool(vote and vote.member)
+        layers.append(Markers(xy(x, y), role, "circle" if solid else "ring", 20))
+        layers.append(Text(x, y, str(index + 1), "paper" if solid else role, bold=True))
+        if vote and margins is not None:
+            layers.append(Text(x, y, vote_label(vote, margins[index]), role, 10, offset=(0, 18), bold=True, halo=True))
+    caption = (
+        "Dashed lines share out the ink, and a retina is centred on each crossing. A filled badge is a member "
+        "of the ensemble. Below it are its vote and its margin from the threshold, in the references' own spreads."
+    )
+    return placed.figure(title, caption, layers, margin=40)
+
+
+def vote_label(vote: Vote, margin: float) -> str:
+    """Return a vote's mark, and its margin or why it has none."""
+    text = "abstains" if np.isnan(margin) else "empty" if np.isinf(margin) else wording.signed(margin)
+    return text if vote.ballot == "abstain" else f"{wording.MARKS[vote.ballot]} {text}"

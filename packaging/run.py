@@ -117,9 +117,7 @@ class Environment:
         if self._has(digest, extras):
             return
         if self.folder.is_symlink():
-            raise SetupError(
-                f"{self.folder} is a link to another environment. Remove the link and run again."
-            )
+            raise SetupError(f"{self.folder} is a link to another environment. Remove the link and run again.")
         with self._locked():
             if self._has(digest, extras):
                 return

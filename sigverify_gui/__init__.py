@@ -1,1 +1,43 @@
-"""Compare a questioned signature with known ones, and see why."""
+"""Compare a questioned signature with known ones, and see why.
+
+Names are imported on first use, so that `import sigverify_gui` costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sigverify_gui.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from sigverify_gui.api import Result as Result
+    from sigverify_gui.api import Verifier as Verifier
+    from sigverify_gui.api import verify as verify
+    from sigverify_gui.base.errors import Cancelled as Cancelled
+    from sigverify_gui.base.errors import SigverifyError as SigverifyError
+    from sigverify_gui.engine.profile_file import load_profile as load_profile
+    from sigverify_gui.engine.profile_file import save_profile as save_profile
+    from sigverify_gui.engine.writer import Settings as Settings
+    from sigverify_gui.evaluation.calibrate import calibrate as calibrate
+    from sigverify_gui.evaluation.corpus import open_corpus as open_corpus
+    from sigverify_gui.retinas.settings import RetinaSettings as RetinaSettings
+
+_HOMES = {
+    "Result": "api",
+    "Verifier": "api",
+    "verify": "api",
+    "Cancelled": "base.errors",
+    "SigverifyError": "base.errors",
+    "load_profile": "engine.profile_file",
+    "save_profile": "engine.profile_file",
+    "Settings": "engine.writer",
+    "calibrate": "evaluation.calibrate",
+    "open_corpus": "evaluation.corpus",
+    "RetinaSettings": "retinas.settings",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -64,7 +64,5 @@ def _run(plan: Plan, start: int, stop: int, overlap: float, durations: Floats) -
     # Only two or three strokes are under way at once; the rest add all of their chord or none.
     moments, under_way = np.nonzero((shares > 0) & (shares < 1))
     moved = np.where(shares == 1, chords, 0)
-    moved[moments, under_way] = arcs(
-        chords[under_way], plan.bends_deg[strokes][under_way], shares[moments, under_way]
-    )
+    moved[moments, under_way] = arcs(chords[under_way], plan.bends_deg[strokes][under_way], shares[moments, under_way])
     return Run(plan.targets[start] + moved.sum(axis=1), start + shares.sum(axis=1))

@@ -58,13 +58,9 @@ def _trace(hand: Hand, width_px: float, random: Generator) -> Trace:
     paths = [run.points + lean * run.points.imag for run in runs]
     everything = np.concatenate(paths)
     x_height_px = float(width_px / np.ptp(everything.real))
-    lines = [
-        _line(hand, run, path, _STEP_PX / x_height_px, random) for run, path in zip(runs, paths, strict=True)
-    ]
+    lines = [_line(hand, run, path, _STEP_PX / x_height_px, random) for run, path in zip(runs, paths, strict=True)]
     points, flow = (np.concatenate(part) for part in zip(*lines, strict=True))
-    return Trace(
-        points * x_height_px * np.exp(1j * math.radians(hand.rise_deg)), flow / flow.mean(), _STEP_PX
-    )
+    return Trace(points * x_height_px * np.exp(1j * math.radians(hand.rise_deg)), flow / flow.mean(), _STEP_PX)
 
 
 def _line(hand: Hand, run: Run, path: Points, step: float, random: Generator) -> tuple[Points, Floats]:

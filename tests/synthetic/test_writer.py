@@ -122,9 +122,7 @@ def test_a_png_keeps_the_pixels_and_says_what_it_is():
 def test_a_corpus_has_a_folder_for_each_writer(tmp_path):
     write_corpus(tmp_path, writers=2, genuine=2, forged=1, first_seed=7)
     assert sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.png")) == [
-        f"writer 00{writer}/{name}.png"
-        for writer in (1, 2)
-        for name in ("forged/01", "genuine/01", "genuine/02")
+        f"writer 00{writer}/{name}.png" for writer in (1, 2) for name in ("forged/01", "genuine/01", "genuine/02")
     ]
     assert (tmp_path / "writer 001/genuine/02.png").read_bytes() == png(Writer(7).genuine(1))
     assert (tmp_path / "writer 002/forged/01.png").read_bytes() == png(Writer(8).imitation(0))

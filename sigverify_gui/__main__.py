@@ -1,0 +1,3 @@
+from sigverify_gui.cli import main
+
+main()

@@ -1,0 +1,132 @@
+"""Verifying signatures from Python. The command line is a thin layer over this."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.work import Progress, silent
+from sigverify_gui.casework.case import Case
+from sigverify_gui.casework.state import CaseState
+from sigverify_gui.engine.finding import DEFAULT_METHOD, METHODS, Caveat, Finding, Method
+from sigverify_gui.engine.profile import Profile
+from sigverify_gui.engine.profile_file import default_profile, load_profile
+from sigverify_gui.engine.verdict import Decision, OperatingPoint, Verdict
+from sigverify_gui.figures import wording
+from sigverify_gui.imaging.source import Source, expand, printable
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One questioned signature's finding, and the verdict at the chosen operating point."""
+
+    file: str
+    finding: Finding
+    verdict: Verdict
+
+    @property
+    def status(self) -> Literal["assessed", "not-assessable"]:
+        return "not-assessable" if self.finding.score is None else "assessed"
+
+    @property
+    def decision(self) -> Decision:
+        return self.verdict.decision
+
+    @property
+    def score(self) -> float | None:
+        return self.finding.score
+
+    @property
+    def warnings(self) -> tuple[Caveat, ...]:
+        return self.finding.caveats
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return what `sigverify verify --json` prints."""
+        threshold = self.verdict.threshold
+        return {
+            "file": self.file,
+            "status": self.status,
+            "reason": self.finding.reason,
+            "decision": self.decision,
+            "score": self.score,
+            "log10_lr": None,
+            "rotation_deg": self.finding.rotation_deg,
+            "threshold": threshold and threshold.score,
+            "forgeries_accepted": threshold and threshold.forgeries_accepted.expected,
+            "genuine_rejected": threshold and threshold.genuine_rejected.expected,
+            "votes": [{"retina": v.retina, "vote": v.ballot, "member": v.member} for v in self.verdict.votes],
+            "warnings": [{"code": caveat.code, "message": caveat.message} for caveat in self.warnings],
+        }
+
+
+class Verifier:
+    """One known writer, enrolled once, against whom any number of signatures can be checked.
+
+    `references` is a folder, a file, or several of either. Give at most one of the two limits, as a
+    fraction; with neither, the two error rates are equal. Raises `SigverifyError` if nothing can be compared.
+    """
+
+    def __init__(
+        self,
+        references: Paths,
+        *,
+        method: Method = DEFAULT_METHOD,
+        profile: Profile | PathLike | None = None,
+        max_forgeries_accepted: float | None = None,
+        max_genuine_rejected: float | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        if method not in METHODS:
+            raise SigverifyError(f"There is no method “{method}”; choose {' or '.join(METHODS)}.")
+        point = _operating_point(max_forgeries_accepted, max_genuine_rejected)
+        if not isinstance(profile, Profile):
+            profile = default_profile() if profile is None else load_profile(Path(profile))
+        files = files_in(references)
+        if not files:
+            raise SigverifyError("There are no files among the references.")
+        self._progress = progress
+        self.case = Case(CaseState(profile, profile.settings, method, point))
+        self.case.add_references(map(Source.from_path, files))
+        now = self.case.compute(progress)
+        if now.model is None:
+            raise SigverifyError(now.obstacle)
+        if now.threshold and not now.threshold.met:
+            raise SigverifyError(wording.unmet(now.threshold))
+
+    def verify(self, questioned: Paths) -> list[Result]:
+        """Return a result for each file, in order. A file that cannot be judged gets one that says why."""
+        files = files_in(questioned)
+        items = self.case.add_questioned(map(Source.from_path, files))
+        now = self.case.compute(self._progress)
+        return [
+            Result(printable(str(file)), now.finding(item) or Finding(), now.verdict(item))
+            for file, item in zip(files, items, strict=True)
+        ]
+
+    def write_report(self, path: PathLike) -> None:
+        """Write the PDF on every signature that has been verified so far."""
+        from sigverify_gui.report.case_report import write_report
+
+        write_report(self.case.now, Path(path), self._progress)
+
+
+def verify(references: Paths, questioned: Paths, **options: Any) -> list[Result]:
+    """Enrol a writer and check signatures in one call. The options are those of `Verifier`."""
+    return Verifier(references, **options).verify(questioned)
+
+
+def files_in(paths: Paths) -> list[Path]:
+    return expand(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
+
+
+def _operating_point(forgeries: float | None, genuine: float | None) -> OperatingPoint:
+    if forgeries is not None and genuine is not None:
+        raise SigverifyError("Limit either the forgeries accepted or the genuine rejected; one fixes the other.")
+    if forgeries is not None:
+        return OperatingPoint("forgeries-accepted", forgeries)
+    return OperatingPoint() if genuine is None else OperatingPoint("genuine-rejected", genuine)

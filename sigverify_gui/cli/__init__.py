@@ -1,0 +1,44 @@
+"""The `sigverify` command. Each command imports its own part of the program, so that help is instant."""
+
+import io
+import sys
+
+import click
+
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.cli.calibrate import calibrate
+from sigverify_gui.cli.verify import verify
+from sigverify_gui.cli.window import demo, open_window
+from sigverify_gui.version import __version__
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="Sigverify")
+@click.pass_context
+def sigverify(context: click.Context) -> int:
+    """Compare a questioned signature with known ones, and see why. With no command, open the window."""
+    return 0 if context.invoked_subcommand else open_window()
+
+
+for command in (demo, verify, calibrate):
+    sigverify.add_command(command)
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command. Return 0 if every item was assessed, 1 if some were not, and 2 if nothing could run."""
+    try:
+        return int(sigverify.main(arguments, "sigverify", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        message = error.format_message()
+    except SigverifyError as error:
+        message = str(error)
+    except click.Abort:
+        return 130
+    click.echo(f"sigverify: {' '.join(message.splitlines())}", err=True)
+    return 2
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows code page cannot hold every file name
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(run())

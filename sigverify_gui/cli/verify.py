@@ -1,0 +1,69 @@
+"""`sigverify verify`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.files import write_whole
+from sigverify_gui.base.tables import to_csv
+from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, progress_bar
+
+if TYPE_CHECKING:
+    from sigverify_gui.api import Result
+
+_COLUMNS = ("file", "status", "reason", "decision", "score", "threshold", "log10_lr", "rotation_deg")
+
+
+@click.command()
+@click.argument("references", type=EXISTING)
+@click.argument("questioned", type=PATH, nargs=-1, required=True)
+@click.option("--method", default="retina-vote", show_default=True, help="How to compare.")
+@click.option("--profile", type=EXISTING, help="A profile from `sigverify calibrate`, in place of the default.")
+@click.option("--max-forgeries-accepted", type=float, metavar="RATE", help="Such as 0.05.")
+@click.option("--max-genuine-rejected", type=float, metavar="RATE", help="With neither, the two rates are equal.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@click.option("--csv", type=PATH, metavar="FILE", help="Also write the results for a spreadsheet.")
+@click.option("--report", type=PATH, metavar="PDF", help="Also write the report.")
+@force_option
+def verify(
+    references: Path,
+    questioned: tuple[Path, ...],
+    as_json: bool,
+    csv: Path | None,
+    report: Path | None,
+    force: bool,
+    **options: Any,
+) -> int:
+    """Compare QUESTIONED files or folders with a folder of REFERENCES."""
+    from sigverify_gui.api import Verifier, files_in
+
+    files = files_in(questioned)
+    if not files:
+        raise SigverifyError("There are no files among the questioned folders.")
+    check_outputs([csv, report], force, [*files_in(references), *files, *filter(None, [options["profile"]])])
+    with progress_bar() as progress:
+        verifier = Verifier(references, progress=progress, **options)
+        results = verifier.verify(files)
+    for result in results:
+        click.echo(json.dumps(result.as_dict(), allow_nan=False) if as_json else _in_words(result))
+    if not as_json and (threshold := verifier.case.now.threshold):
+        from sigverify_gui.figures.wording import consequences
+
+        click.echo(f"On other writers, this threshold {consequences(threshold)}.")
+    if csv:
+        rows = [[*map(r.as_dict().get, _COLUMNS), " ".join(w.message for w in r.warnings)] for r in results]
+        write_whole(csv, to_csv([[*_COLUMNS, "warnings"], *rows]))
+    if report:
+        verifier.write_report(report)
+    return int(any(result.status != "assessed" for result in results))
+
+
+def _in_words(result: "Result") -> str:
+    from sigverify_gui.figures import wording
+
+    both = result.finding, result.verdict
+    lines = [f"{result.file}: {wording.headline(*both)}", wording.explanation(*both)]
+    return "\n  ".join(lines + [f"Warning: {message}" for message in wording.warnings(*both)])

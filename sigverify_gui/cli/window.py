@@ -1,0 +1,37 @@
+"""`sigverify` and `sigverify demo`."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.cli.console import PATH, check_outputs, force_option, progress_bar
+
+
+def open_window(with_demo: bool = False) -> int:
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        raise SigverifyError("There is no screen to open the window on; `sigverify verify` works without one.")
+    try:
+        from sigverify_gui.ui.application import run_window
+    except ImportError as error:
+        raise SigverifyError(f"The window cannot start: {error}. The README lists the libraries it needs.") from error
+    return run_window(with_demo)
+
+
+@click.command()
+@click.option("--report", type=PATH, metavar="PDF", help="Write the report instead of opening the window.")
+@force_option
+def demo(report: Path | None, force: bool) -> int:
+    """Show a case made of generated signatures."""
+    if report is None:
+        return open_window(with_demo=True)
+    from sigverify_gui.casework.demo import demo_case
+    from sigverify_gui.report.case_report import write_report
+
+    check_outputs([report], force)
+    with progress_bar() as progress:
+        write_report(demo_case().compute(progress), report, progress)
+    return 0

@@ -1,0 +1,51 @@
+"""Starting and stopping the window's process."""
+
+import gc
+import signal
+import sys
+import traceback
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from sigverify_gui.base.files import resource
+from sigverify_gui.ui import theme
+from sigverify_gui.ui.window import Window
+from sigverify_gui.ui.workspace import Workspace
+
+GIL_TURN_S = 0.0005  # the window regains the interpreter this soon from a busy worker
+
+
+def start(with_demo: bool = False) -> Window:
+    """Create the application and show the window."""
+    application = QApplication(["Sigverify"])
+    application.setApplicationName("Sigverify")
+    application.setWindowIcon(QIcon(str(resource("icon.svg"))))
+    theme.follow_system()
+    sys.setswitchinterval(GIL_TURN_S)
+    workspace = Workspace()
+    window = Window(workspace)
+    window.show()
+    gc.freeze()  # a full collection over the imported libraries would hold the window for tens of milliseconds
+    QTimer.singleShot(30, window, workspace.warm_up)
+    if with_demo:
+        QTimer.singleShot(30, window, workspace.open_demo)
+    return window
+
+
+def run_window(with_demo: bool) -> int:
+    window = start(with_demo)
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        traceback.print_exception(kind, error, trace)
+        window.workspace.report_failure(error)
+
+    sys.excepthook = report
+    # Ctrl+C takes the same path as Quit. Python only sees a signal when it runs, so a timer lets it.
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    heartbeat = QTimer(window, interval=200)
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start()
+    return QApplication.exec()

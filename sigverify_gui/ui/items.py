@@ -1,0 +1,215 @@
+"""The lists of references and of questioned signatures."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDropEvent,
+    QFont,
+    QKeySequence,
+    QPainter,
+    QPixmap,
+)
+from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from sigverify_gui.casework.actions import Remove
+from sigverify_gui.casework.state import Item
+from sigverify_gui.figures import wording
+from sigverify_gui.figures.scene import Role
+from sigverify_gui.figures.signature import on_white
+from sigverify_gui.ui import dialogs, theme
+from sigverify_gui.ui.painting import to_image
+from sigverify_gui.ui.parts import button, column, described, label, restyle, row, tip
+from sigverify_gui.ui.workspace import Workspace
+
+Index = QModelIndex | QPersistentModelIndex
+THUMBNAIL, ROW_HEIGHT, KEPT_THUMBNAILS = QSize(88, 40), 48, 300
+
+
+def dropped_paths(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+
+
+class _Items(QAbstractListModel):
+    def __init__(self, workspace: Workspace, references: bool) -> None:
+        super().__init__(workspace)
+        self.workspace, self.references = workspace, references
+        self.items: tuple[Item, ...] = ()
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.items)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        item = self.items[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return f"{item.title}: {self.status(item)[0]}"
+        return tip(self.workspace.now.problem(item) or item.title) if role == Qt.ItemDataRole.ToolTipRole else None
+
+    def status(self, item: Item) -> tuple[str, Role]:
+        now = self.workspace.now
+        if not self.references and (finding := now.finding(item)):
+            verdict = now.verdict(item)
+            return (
+                f"{wording.MARKS[verdict.decision]} {wording.short_verdict(finding, verdict)}",
+                wording.ROLES[verdict.decision],
+            )
+        if now.problem(item):
+            return "⚠ Not usable", "reject"
+        if self.references and now.ink(item):
+            repeated = now.repeats(item)
+            return (f"⚠ Same as {repeated.label}", "reject") if repeated else ("", "muted")
+        return "Paused" if self.workspace.paused else "Working…", "muted"
+
+
+class _Row(QStyledItemDelegate):
+    def __init__(self, items: _Items) -> None:
+        super().__init__(items)
+        self._items = items
+        self._thumbnails: dict[tuple[str, float], QPixmap] = {}
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(THUMBNAIL.width(), ROW_HEIGHT)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        item, box = self._items.items[index.row()], option.rect.adjusted(1, 1, -1, -1)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.setPen(theme.colour("accept", 1.0 if option.state & QStyle.StateFlag.State_HasFocus else 0.0))
+            painter.setBrush(theme.colour("accept", 0.14))
+            painter.drawRoundedRect(box, 6, 6)
+        frame = QRect(box.left() + 3, box.top() + 3, THUMBNAIL.width(), THUMBNAIL.height())
+        painter.setPen(theme.colour("faint"))
+        painter.setBrush(QColor("white"))
+        painter.drawRoundedRect(frame, 4, 4)
+        if thumbnail := self._thumbnail(item, painter.device().devicePixelRatioF()):
+            place = QRect(frame.topLeft(), thumbnail.deviceIndependentSize().toSize())
+            place.moveCenter(frame.center())
+            painter.drawPixmap(place, thumbnail)
+        status, role = self._items.status(item)
+        lines: list[tuple[str, Role, bool]] = [(item.label, "ink", True), (item.source.name, "muted", False)]
+        lines += [(status, role, True)] if status else []
+        font, width = QFont(option.font), box.right() - frame.right() - 9
+        font.setPixelSize(11)
+        for number, (text, colour, bold) in enumerate(lines):
+            font.setBold(bold)
+            painter.setFont(font)
+            painter.setPen(theme.colour(colour))
+            place = QRect(frame.right() + 8, box.center().y() - 7 * len(lines) + 14 * number + 1, width, 14)
+            painter.drawText(
+                place,
+                Qt.AlignmentFlag.AlignVCenter,
+                painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, width),
+            )
+        painter.restore()
+
+    def _thumbnail(self, item: Item, density: float) -> QPixmap | None:
+        ink = self._items.workspace.now.ink(item)
+        if ink is None:
+            return None
+        if (ink.digest, density) not in self._thumbnails:
+            if len(self._thumbnails) > KEPT_THUMBNAILS:
+                self._thumbnails.clear()
+            pixels, size = on_white(ink, thickened=True), (THUMBNAIL - QSize(4, 4)) * density
+            image = to_image(pixels).scaled(
+                size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+            )
+            image.setDevicePixelRatio(density)
+            self._thumbnails[ink.digest, density] = QPixmap.fromImage(image)
+        return self._thumbnails[ink.digest, density]
+
+
+class ItemPanel(QFrame):
+    """One of the two lists. It takes drops and has its own buttons."""
+
+    def __init__(self, workspace: Workspace, references: bool) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setObjectName("card")
+        self._workspace, self._references = workspace, references
+        self._name = "References" if references else "Questioned"
+        self._items = _Items(workspace, references)
+        self._heading = label(style="section", wrap=False)
+        what = "signatures known to be the writer's" if references else "the signatures in dispute"
+        self._hint = label(f"Drop {what} here.", "muted")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.list = described(QListView(uniformItemSizes=True), self._name, f"Select among {what}. Delete removes.")
+        self.list.setObjectName("items")
+        self.list.setModel(self._items)
+        self.list.setItemDelegate(_Row(self._items))
+        self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.list.selectionModel().currentChanged.connect(self._picked)
+        self.list.clicked.connect(self._picked)
+        self._syncing = False
+        remove = QAction("Remove from the case", self.list, shortcut=QKeySequence(QKeySequence.StandardKey.Delete))
+        remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        remove.triggered.connect(self._remove)
+        self.list.addAction(remove)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        buttons = row(
+            button("Add folder…", f"Add a folder of {what}.", self.add_folder),
+            button("Add files…", f"Add {what}.", self.add_files),
+            spacing=6,
+        )
+        self.setLayout(column(self._heading, (self._hint, 1), (self.list, 1), buttons, margin=8))
+        workspace.changed.connect(self._show)
+        self._show()
+
+    def add_folder(self) -> None:
+        self._workspace.add(dialogs.choose_folder(self, f"{self._name}: add a folder"), self._references)
+
+    def add_files(self) -> None:
+        self._workspace.add(dialogs.choose_images(self, f"{self._name}: add files"), self._references)
+
+    def _show(self) -> None:
+        state, selection = self._workspace.now.state, self._workspace.selection
+        items = state.references if self._references else state.questioned
+        current = selection.reference if self._references else selection.questioned
+        self._syncing = True
+        if items != self._items.items:
+            self._items.beginResetModel()
+            self._items.items = items
+            self._items.endResetModel()
+        if current and self.list.currentIndex().row() != (number := items.index(current)):
+            self.list.selectionModel().setCurrentIndex(
+                self._items.index(number), QItemSelectionModel.SelectionFlag.ClearAndSelect
+            )
+        self._syncing = False
+        self._heading.setText(f"{self._name} ({len(items)})" if items else self._name)
+        self._hint.setVisible(not items)
+        self.list.setVisible(bool(items))
+        self.list.viewport().update()
+
+    def _picked(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._syncing:
+            chosen = {"reference" if self._references else "questioned": self._items.items[index.row()]}
+            self._workspace.select(on_reference=self._references, **chosen)
+
+    def _remove(self) -> None:
+        rows = sorted(index.row() for index in self.list.selectedIndexes())
+        self._workspace.case.do(Remove(tuple(self._items.items[number] for number in rows)))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_paths(event):
+            take_copy(event)
+            restyle(self, "dropping", True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        restyle(self, "dropping", False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        restyle(self, "dropping", False)
+        take_copy(event)
+        self._workspace.add(dropped_paths(event), self._references)
+
+
+def take_copy(event: QDropEvent) -> None:
+    """Accept a drop as a copy. Accepted as a move, it would tell the file manager to delete the originals."""
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.accept()

@@ -1,0 +1,89 @@
+"""The one worker thread. Jobs are plain functions that never see a widget."""
+
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from sigverify_gui.base.errors import Cancelled
+from sigverify_gui.base.work import Progress
+
+Result = TypeVar("Result")
+
+
+@dataclass(eq=False)
+class _Job:
+    name: str | None
+    receive: Callable[[Any], None]
+    stop: threading.Event = field(default_factory=threading.Event)
+
+
+class JobRunner(QObject):
+    """Runs jobs in turn, and hands each result to the window's thread unless the job was cancelled."""
+
+    progressed = Signal(str, int, int)
+    failed = Signal(object)
+    idle = Signal()
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._worker = ThreadPoolExecutor(1, "sigverify-job")
+        self._jobs: list[_Job] = []
+        self._closed = False
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def running(self, name: str | None = None) -> bool:
+        """Say whether any job, or one of a name, is still to finish."""
+        return any(not job.stop.is_set() and name in (None, job.name) for job in self._jobs)
+
+    def start(
+        self, work: Callable[[Progress], Iterable[Result]], receive: Callable[[Result], None], name: str | None = None
+    ) -> None:
+        """Queue a job that yields results. A named job replaces the one before it of that name."""
+        if self._closed:
+            return
+        if name:
+            self.cancel(name)
+        job = _Job(name, receive)
+        self._jobs.append(job)
+        self._worker.submit(self._run, job, work)
+
+    def cancel(self, name: str | None = None) -> None:
+        """Stop every job, or those of a name. Whatever they have not yet delivered is discarded."""
+        for job in self._jobs:
+            if name in (None, job.name):
+                job.stop.set()
+
+    def close(self) -> None:
+        """Cancel everything and wait for the worker."""
+        self._closed = True
+        self.cancel()
+        self._worker.shutdown(cancel_futures=True)
+
+    def _run(self, job: _Job, work: Callable[[Progress], Iterable[Any]]) -> None:
+        def progress(stage: str, done: int, total: int) -> None:
+            if job.stop.is_set():
+                raise Cancelled
+            self._posted.emit((job, self.progressed.emit, (stage, done, total)))
+
+        try:
+            for result in () if job.stop.is_set() else work(progress):
+                self._posted.emit((job, job.receive, (result,)))
+        except Cancelled:
+            pass
+        except Exception as error:
+            self._posted.emit((job, self.failed.emit, (error,)))
+        self._posted.emit((job, None, ()))
+
+    def _deliver(self, message: tuple[_Job, Callable[..., None] | None, tuple[Any, ...]]) -> None:
+        job, call, arguments = message
+        if call is None:
+            self._jobs.remove(job)
+            if not self._jobs and not self._closed:
+                self.idle.emit()
+        elif not job.stop.is_set():
+            call(*arguments)

@@ -1,0 +1,87 @@
+"""Small widgets made the same way everywhere: text stays text, and every control says what it does."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtGui import QValidator
+from PySide6.QtWidgets import QBoxLayout, QDoubleSpinBox, QFrame, QLabel, QLayout, QPushButton, QWidget
+
+Control = TypeVar("Control", bound=QWidget)
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""Something to lay out, perhaps with its share of the spare room. None is the spare room itself."""
+
+
+def label(text: str = "", style: str = "", wrap: bool = True) -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("style", style)
+    return widget
+
+
+def tip(text: str) -> str:
+    """Return a tooltip that shows text literally; Qt would otherwise guess that a file's name is markup."""
+    return f"<p>{html.escape(text)}</p>"
+
+
+def described(control: Control, name: str, help_text: str) -> Control:
+    control.setAccessibleName(name)
+    control.setToolTip(tip(help_text))
+    return control
+
+
+def button(text: str, help_text: str, pressed: Callable[[], object], primary: bool = False) -> QPushButton:
+    widget = described(QPushButton(text), text.rstrip("…"), help_text)
+    widget.setProperty("primary", primary)
+    widget.clicked.connect(lambda: pressed())
+    return widget
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet selects on."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def _laid_out(direction: QBoxLayout.Direction, parts: tuple[Part, ...], spacing: int, margin: int) -> QBoxLayout:
+    layout = QBoxLayout(direction)
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, stretch)
+        else:
+            layout.addWidget(item, stretch)
+    return layout
+
+
+def row(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    return _laid_out(QBoxLayout.Direction.LeftToRight, parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _laid_out(QBoxLayout.Direction.TopToBottom, parts, spacing, margin)
+
+
+def card(layout: QLayout, name: str = "card") -> QFrame:
+    frame = QFrame()
+    frame.setObjectName(name)
+    frame.setLayout(layout)
+    return frame
+
+
+class PercentBox(QDoubleSpinBox):
+    """Takes a point or a comma as the decimal mark, so that 1.5 is never read as 15 under any locale."""
+
+    def __init__(self) -> None:
+        super().__init__(suffix="%", decimals=1, minimum=0.1, maximum=50, value=5)
+        self.setLocale(QLocale.c())
+        self.setKeyboardTracking(False)
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        return super().validate(text.replace(",", "."), position)

@@ -1,0 +1,87 @@
+"""Choosing the operating point: the ROC curve, the slider and the presets."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QComboBox, QSlider
+
+from sigverify_gui.engine.verdict import Criterion, OperatingPoint, point_at
+from sigverify_gui.figures import wording
+from sigverify_gui.figures.roc import nearest_step, roc_figure
+from sigverify_gui.ui.canvas import Canvas
+from sigverify_gui.ui.panel import Panel
+from sigverify_gui.ui.parts import PercentBox, column, described, label, row, tip
+from sigverify_gui.ui.workspace import Workspace
+
+_PRESETS: dict[Criterion, str] = {
+    "balance": "Equal error rates",
+    "forgeries-accepted": "Forgeries accepted, at most",
+    "genuine-rejected": "Genuine rejected, at most",
+}
+
+
+class ThresholdPanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.curve = Canvas(titled=False, captioned=False)
+        self.curve.setMinimumHeight(150)
+        self.curve.pointed.connect(self._drag)
+        self.slider = described(
+            QSlider(Qt.Orientation.Horizontal),
+            "Threshold",
+            "Stricter accepts fewer forgeries and rejects more genuine signatures. "
+            "The slider stops where fewer than ten errors in the validation support a rate.",
+        )
+        self.slider.valueChanged.connect(self._step_to)
+        self.consequences = label()
+        self.preset = described(QComboBox(placeholderText="Set by hand"), "Preset", "Place the threshold by a rule.")
+        self.preset.addItems(list(_PRESETS.values()))
+        self.preset.setMinimumWidth(1)
+        self.preset.activated.connect(self._apply_preset)
+        self.limit = described(PercentBox(), "Highest error rate", "The highest rate that the preset allows.")
+        self.limit.valueChanged.connect(self._apply_preset)
+        scale = row(label("Lenient", "caption"), (self.slider, 1), label("Strict", "caption"))
+        self.setLayout(column((self.curve, 1), scale, self.consequences, row((self.preset, 1), self.limit), spacing=4))
+
+    def redraw(self) -> None:
+        now, selection = self.workspace.now, self.workspace.selection
+        tier, rates, threshold, point = now.tier, now.rates, now.threshold, now.state.operating_point
+        self.slider.setEnabled(bool(threshold))
+        self.preset.setEnabled(bool(threshold))
+        self.limit.setEnabled(bool(threshold) and point.criterion != "balance")
+        by_hand = point.criterion == "balance" and point.value != 0
+        self.preset.setCurrentIndex(-1 if by_hand else list(_PRESETS).index(point.criterion))
+        if not (tier and rates and threshold):
+            self.curve.show_figure(None, "The error rates appear once there are enough references.")
+            self.consequences.setText("")
+            return
+        with QSignalBlocker(self.slider), QSignalBlocker(self.limit):
+            self.slider.setRange(rates.first, rates.last)
+            if not self.slider.isSliderDown():
+                self.slider.setValue(threshold.step)
+            if point.criterion != "balance" and abs(self.limit.value() - 100 * point.value) > 1e-9:
+                self.limit.setValue(100 * point.value)
+        item, retina = selection.questioned, selection.retina
+        finding = now.finding(item) if item and now.verdict(item).decision != "none" else None
+        own = tier.retina_curves[retina] if retina is not None else None
+        named = (f"Retina {retina + 1}", own) if own and retina is not None else None
+        self.curve.show_figure(roc_figure(rates, threshold, finding.score if finding else None, named))
+        said = f"This threshold {wording.consequences(threshold)}."
+        self.consequences.setText(said if threshold.met else wording.unmet(threshold))
+        self.consequences.setToolTip(
+            tip(
+                f"Measured on other writers, with {tier.references} references each. The intervals are "
+                f"{wording.interval(threshold.forgeries_accepted)} of forgeries and "
+                f"{wording.interval(threshold.genuine_rejected)} of genuine signatures."
+            )
+        )
+
+    def _step_to(self, step: int) -> None:
+        if rates := self.workspace.now.rates:
+            self.workspace.preview(point_at(rates, step))
+
+    def _drag(self, x: float, y: float) -> None:
+        if rates := self.workspace.now.rates:
+            self._step_to(nearest_step(rates, x, y))
+
+    def _apply_preset(self) -> None:
+        criterion = list(_PRESETS)[max(self.preset.currentIndex(), 0)]
+        self.workspace.preview(OperatingPoint(criterion, 0.0 if criterion == "balance" else self.limit.value() / 100))

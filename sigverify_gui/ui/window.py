@@ -1,0 +1,157 @@
+"""The main window: where the panels go, and the menus."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QStackedLayout, QTabWidget, QWidget
+
+from sigverify_gui.casework.actions import SetDetails, SetProfile
+from sigverify_gui.casework.case import Case
+from sigverify_gui.engine.profile_file import default_profile
+from sigverify_gui.ui import dialogs, theme
+from sigverify_gui.ui.finding import FindingPanel
+from sigverify_gui.ui.items import ItemPanel, dropped_paths, take_copy
+from sigverify_gui.ui.parts import card, column
+from sigverify_gui.ui.status import Notice, StatusBar
+from sigverify_gui.ui.views import CompareView, RetinasView, RotationView, SinogramView
+from sigverify_gui.ui.welcome import welcome
+from sigverify_gui.ui.workspace import Workspace
+from sigverify_gui.version import ENGINE_VERSION, __version__
+
+Keys = QKeySequence.StandardKey
+VIEWS = {"Compare": CompareView, "Retinas": RetinasView, "Sinogram": SinogramView, "Rotation": RotationView}
+
+
+class Window(QMainWindow):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        workspace.setParent(self)
+        self.references, self.questioned = (
+            ItemPanel(workspace, references=True),
+            ItemPanel(workspace, references=False),
+        )
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Views")
+        for name, view in VIEWS.items():
+            self.tabs.addTab(view(workspace), name)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(welcome(self.references.add_folder, self._open_demo))
+        self._pages.addWidget(self.tabs)
+        self.finding, self.notice, self.status = (
+            FindingPanel(workspace, self.export),
+            Notice(workspace),
+            StatusBar(workspace),
+        )
+        self._lay_out()
+        self._add_menus()
+        self.setAcceptDrops(True)
+        workspace.changed.connect(self._show)
+        self._show()
+
+    def _lay_out(self) -> None:
+        lists = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        lists.addWidget(self.references)
+        lists.addWidget(self.questioned)
+        lists.setSizes([380, 280])
+        sides = QSplitter(childrenCollapsible=False, handleWidth=8)
+        for part in (lists, card(column((self._pages, 1), margin=3)), card(column(self.finding))):
+            sides.addWidget(part)
+        self.finding.setMinimumWidth(320)
+        sides.setStretchFactor(1, 1)
+        sides.setSizes([256, 720, 350])
+        body = QWidget()
+        layout = column(self.notice, (sides, 1))
+        layout.setContentsMargins(8, 6, 8, 0)
+        body.setLayout(layout)
+        self.setCentralWidget(body)
+        self.setStatusBar(self.status)
+        screen = self.screen().availableSize()
+        self.resize(min(screen.width(), 1440), min(screen.height() - 30, 900))
+
+    def _add_menus(self) -> None:
+        def add(menu: QMenu, text: str, keys: str | Keys, chosen: Callable[[], object]) -> QAction:
+            action = menu.addAction(text)
+            action.setShortcut(QKeySequence(keys))
+            action.triggered.connect(lambda: chosen())
+            return action
+
+        file, edit, case, view, about = map(self.menuBar().addMenu, ("&File", "&Edit", "&Case", "&View", "&Help"))
+        add(file, "&New case", Keys.New, self._new_case)
+        add(file, "Open the &demo", "", self._open_demo)
+        file.addSeparator()
+        add(file, "Add a &folder of references…", Keys.Open, self.references.add_folder)
+        add(file, "Add &reference files…", "Ctrl+Shift+O", self.references.add_files)
+        add(file, "Add &questioned files…", "Ctrl+I", self.questioned.add_files)
+        file.addSeparator()
+        self._export = add(file, "&Export report…", "Ctrl+E", self.export)
+        file.addSeparator()
+        add(file, "Q&uit", "Ctrl+Q", self.close)
+        self._undo = add(edit, "&Undo", Keys.Undo, lambda: self.workspace.case.undo())
+        self._redo = add(edit, "&Redo", "Ctrl+Shift+Z", lambda: self.workspace.case.redo())
+        self._redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        add(case, "&Details…", "Ctrl+D", self._edit_details)
+        case.addSeparator()
+        add(case, "Choose a &profile…", "", self._choose_profile)
+        add(case, "Use the de&fault profile", "", lambda: self.workspace.case.do(SetProfile(default_profile())))
+        for index, name in enumerate(VIEWS):
+            add(view, name, f"Ctrl+{index + 1}", partial(self.tabs.setCurrentIndex, index))
+        view.addSeparator()
+        add(view, "Switch between &light and dark", "", lambda: theme.apply(not theme.is_dark()))
+        add(about, "&About Sigverify", "", self._about)
+
+    def _show(self) -> None:
+        case, state = self.workspace.case, self.workspace.now.state
+        self._pages.setCurrentIndex(int(bool(state.references or state.questioned)))
+        self.setWindowTitle(f"{state.details.identifier} – Sigverify" if state.details.identifier else "Sigverify")
+        self._export.setEnabled(bool(state.questioned) and self.workspace.now.complete)
+        for action, verb, change in ((self._undo, "&Undo", case.undoable), (self._redo, "&Redo", case.redoable)):
+            action.setEnabled(bool(change))
+            action.setText(f"{verb} {change.name}" if change else verb)
+
+    def export(self) -> None:
+        if path := dialogs.choose_output(self, "Export the report", "signature-report.pdf"):
+            self.workspace.export(path)
+
+    def _may_discard(self) -> bool:
+        state = self.workspace.now.state
+        untouched = not (state.references or state.questioned) or (state.generated and not self.workspace.case.undoable)
+        return untouched or dialogs.confirm(self, "Close this case", "Close this case? Your files are not touched.")
+
+    def _new_case(self) -> None:
+        if self._may_discard():
+            self.workspace.cancel()
+            self.workspace.open(Case())
+
+    def _open_demo(self) -> None:
+        if self._may_discard():
+            self.workspace.open_demo()
+
+    def _edit_details(self) -> None:
+        self.workspace.case.do(SetDetails(dialogs.edit_details(self, self.workspace.now.state.details)))
+
+    def _choose_profile(self) -> None:
+        if path := dialogs.choose_file(self, "Choose a profile", dialogs.PROFILES):
+            self.workspace.choose_profile(path)
+
+    def _about(self) -> None:
+        text = f"Sigverify {__version__}, engine {ENGINE_VERSION}\n\nIt measures and shows; the opinion is yours."
+        QMessageBox.about(self, "About Sigverify", text)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_paths(event):
+            take_copy(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """Outside the two lists, the first folder or set of files is the references, and all else is questioned."""
+        take_copy(event)
+        paths = dropped_paths(event)
+        several = len(paths) > 1 or any(path.is_dir() for path in paths)
+        self.workspace.add(paths, as_references=several and not self.workspace.now.state.references)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.hide()
+        self.workspace.close()
+        event.accept()

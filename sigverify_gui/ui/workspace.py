@@ -1,0 +1,192 @@
+"""What the window is looking at: the case, the selection, and the work under way."""
+
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.work import Progress, in_parallel
+from sigverify_gui.casework.actions import SetProfile
+from sigverify_gui.casework.case import Case
+from sigverify_gui.casework.demo import demo_case, rehearse
+from sigverify_gui.casework.snapshot import Snapshot
+from sigverify_gui.casework.state import Item
+from sigverify_gui.engine.profile_file import load_profile
+from sigverify_gui.engine.verdict import OperatingPoint
+from sigverify_gui.figures.signature import Placed
+from sigverify_gui.imaging.source import Source, expand
+from sigverify_gui.ui.jobs import JobRunner, Result
+
+SETTLE_MS, REFRESH_MS = 600, 40
+ANALYSIS = "analysis"
+
+
+@dataclass(frozen=True)
+class Selection:
+    questioned: Item | None = None
+    reference: Item | None = None
+    on_reference: bool = False  # which of the two the single-signature views show
+    retina: int | None = None  # from 0
+    angle: int = 0  # the sinogram's cursor, in steps
+
+    @property
+    def subject(self) -> Item | None:
+        return (self.reference if self.on_reference else self.questioned) or self.reference or self.questioned
+
+
+class Workspace(QObject):
+    """Every panel reads this, and redraws on `changed`."""
+
+    changed = Signal()
+    noticed = Signal(str)  # something went wrong, in words
+    exported = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.jobs = JobRunner(self)
+        self.selection = Selection()
+        self.paused = False  # the examiner cancelled the analysis
+        self._originals: set[Path] = set()
+        self._analysed: object = None
+        self._placed: dict[tuple[Item, float], Placed] = {}
+        self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._settle.timeout.connect(lambda: self.case.settle())
+        self._refresh = QTimer(self, singleShot=True, interval=REFRESH_MS)
+        self._refresh.timeout.connect(lambda: self.case.refresh())
+        self.jobs.failed.connect(self.report_failure)
+        self.jobs.idle.connect(self.changed)
+        self.open(Case())
+
+    @property
+    def now(self) -> Snapshot:
+        return self.case.now
+
+    def open(self, case: Case) -> None:
+        self.jobs.cancel(ANALYSIS)
+        self.case, self.selection, self._analysed = case, Selection(), None
+        self._placed.clear()
+        case.observe(self._case_changed)
+        self._case_changed()
+
+    def open_demo(self) -> None:
+        self._before_analysis(lambda progress: [demo_case(progress)], self.open)
+
+    def warm_up(self) -> None:
+        """Load the compiled loops while the examiner is still choosing files."""
+
+        def work(progress: Progress) -> list[None]:
+            rehearse(progress)
+            gc.freeze()
+            return []
+
+        self.jobs.start(work, lambda _: None)
+
+    def select(self, **changes: object) -> None:
+        selection = replace(self.selection, **changes)  # type: ignore[arg-type]
+        if selection != self.selection:
+            self.selection = selection
+            self.changed.emit()
+
+    def placed(self, item: Item | None) -> Placed | None:
+        """Return an item's ink, aligned with the references. The last few are kept with what was drawn from them."""
+        ink, settings = self.now.ink(item), self.now.state.settings.retinas
+        if item is None or ink is None:
+            return None
+        key = item, self.now.rotation_deg(item)
+        if key not in self._placed or self._placed[key].settings != settings:
+            self._placed = {**dict(list(self._placed.items())[-7:]), key: Placed(ink, key[1], settings)}
+        return self._placed[key]
+
+    def add(self, paths: Sequence[Path], as_references: bool) -> None:
+        """Read files and folders in the background, and add them as one action."""
+
+        def read(progress: Progress) -> Iterator[list[Source]]:
+            files = expand(paths)
+            if not files:
+                raise SigverifyError(f"There are no files in {', '.join(path.name for path in paths)}.")
+            self._originals.update(file.resolve() for file in files)
+            yield list(in_parallel(Source.from_path, files, "Opening files", progress))
+
+        def receive(sources: list[Source]) -> None:
+            if as_references:
+                self.case.add_references(sources)
+            else:
+                self.select(questioned=self.case.add_questioned(sources)[0], on_reference=False)
+
+        if paths:
+            self._before_analysis(read, receive)
+
+    def choose_profile(self, path: Path) -> None:
+        self._before_analysis(lambda _: [load_profile(path)], lambda profile: self.case.do(SetProfile(profile)))
+
+    def preview(self, point: OperatingPoint) -> None:
+        self.case.preview(point)
+        self._settle.start()
+
+    def export(self, path: Path) -> None:
+        self.case.settle()
+        self.case.refresh()
+        now = self.now
+
+        def write(progress: Progress) -> Iterator[Path]:
+            from sigverify_gui.report.case_report import write_report
+
+            if path.resolve() in self._originals:
+                raise SigverifyError(f"{path.name} is one of the case's originals, and is never written to.")
+            write_report(now, path, progress)
+            yield path
+
+        def done(written: Path) -> None:
+            self.case.note(f"Exported the report as {written.name}.")
+            self.exported.emit(written)
+
+        self.jobs.start(write, done)
+
+    def cancel(self) -> None:
+        self.jobs.cancel()
+        self.paused = not self.now.complete
+        self.case.refresh()
+
+    def resume(self) -> None:
+        self._analysed = None
+        self._case_changed()
+
+    def report_failure(self, error: BaseException) -> None:
+        unexpected = f"Something went wrong inside Sigverify ({type(error).__name__}: {error}). The case is unchanged."
+        self.paused = not self.now.complete and not self.jobs.running(ANALYSIS)
+        self.noticed.emit(str(error) if isinstance(error, SigverifyError) else unexpected)
+
+    def close(self) -> None:
+        self._settle.stop()
+        self._refresh.stop()
+        self.jobs.close()
+
+    def _before_analysis(self, work: Callable[[Progress], Iterable[Result]], receive: Callable[[Result], None]) -> None:
+        """Run a short job ahead of the analysis, which then goes on from where it was."""
+        self.jobs.cancel(ANALYSIS)
+        self.jobs.start(work, receive)
+        self.resume()
+
+    def _case_changed(self) -> None:
+        now, selection = self.now, self.selection
+        references, questioned = now.state.references, now.state.questioned
+        self.selection = replace(
+            selection,
+            questioned=selection.questioned if selection.questioned in questioned else next(iter(questioned), None),
+            reference=selection.reference if selection.reference in references else next(iter(references), None),
+            retina=selection.retina if (selection.retina or 0) < now.state.settings.retinas.retinas else None,
+        )
+        wanted = references, questioned, now.state.settings
+        if wanted != self._analysed:
+            self._analysed, self.paused = wanted, False
+            self.jobs.cancel(ANALYSIS)
+            if (references or questioned) and not now.complete:
+                self.jobs.start(now.compute, self._took_in, ANALYSIS)
+        self.changed.emit()
+
+    def _took_in(self, _: object) -> None:
+        if not self._refresh.isActive():
+            self._refresh.start()

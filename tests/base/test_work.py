@@ -1,0 +1,71 @@
+import threading
+
+import pytest
+
+from sigverify_gui.base import work
+from sigverify_gui.base.errors import Cancelled
+from sigverify_gui.base.work import Held, in_parallel
+
+
+@pytest.fixture(params=[1, 3])
+def threads(request, monkeypatch):
+    monkeypatch.setattr(work, "cores", lambda: request.param)
+    return request.param
+
+
+@pytest.mark.parametrize("count", [0, 1, 20])
+def test_progress_counts_every_task_from_the_callers_thread(threads, count):
+    calls = []
+    results = in_parallel(str, range(count), "Stage", lambda *call: calls.append((*call, threading.get_ident())))
+    assert list(results) == [str(task) for task in range(count)]
+    assert calls == [("Stage", done, count, threading.get_ident()) for done in range(count + 1)]
+
+
+@pytest.mark.parametrize("threads", [2], indirect=True)
+def test_results_keep_their_order_when_a_later_task_ends_first(threads):
+    third_began = threading.Event()
+
+    def task(number):
+        if number == 2:
+            third_began.set()
+        return number if number or third_began.wait(30) else None
+
+    assert list(in_parallel(task, range(3))) == [0, 1, 2]
+
+
+def test_cancelling_stops_the_work_and_its_threads(threads):
+    def cancel(stage, done, total):
+        if done == 2:
+            raise Cancelled
+
+    begun, before = [], set(threading.enumerate())
+    with pytest.raises(Cancelled):
+        list(in_parallel(begun.append, range(1000), progress=cancel))
+    assert len(begun) <= 2 + 2 * threads
+    assert set(threading.enumerate()) <= before
+
+
+def test_a_tasks_error_arrives_in_its_turn(threads):
+    results = in_parallel(lambda number: 6 // number, [2, 3, 0, 1])
+    assert [next(results), next(results)] == [3, 2]
+    with pytest.raises(ZeroDivisionError):
+        next(results)
+
+
+def test_work_inside_a_task_stays_on_that_tasks_thread(threads):
+    def task(_):
+        return set(in_parallel(lambda _: threading.get_ident(), range(4))) == {threading.get_ident()}
+
+    assert list(in_parallel(task, range(4))) == [True] * 4
+
+
+def test_a_setting_is_held_until_the_last_user_leaves_even_by_an_error():
+    events = []
+    held = Held(lambda: events.append("hold") or (lambda: events.append("restore")))
+    with pytest.raises(Cancelled), held:
+        with held:
+            events.append("inner")
+        events.append("outer")
+        raise Cancelled
+    held(events.append)("again")
+    assert events == ["hold", "inner", "outer", "restore", "hold", "again", "restore"]

@@ -49,11 +49,13 @@ def read_page(source: Source) -> Page:
         raise too_large from error
     except UnidentifiedImageError as error:
         raise source.refuse("the file is not an image in a format that Sigverify reads") from error
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, ArithmeticError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, ArithmeticError, RuntimeError) as error:
         raise source.refuse("the image is damaged or cut off") from error
     finest = max(across, down)
     if 1.02 < finest / min(across, down) < MOST_UNEQUAL_RESOLUTION:
         size = round(image.width * finest / across), round(image.height * finest / down)
+        if math.prod(size) > MOST_MEGAPIXELS * 1e6:
+            raise too_large
         image = image.resize(size, Image.Resampling.BILINEAR)
     return Page(image, round(finest) if finest >= LOWEST_CREDIBLE_DPI else None)
 
@@ -73,6 +75,8 @@ def _eight_bit(image: Image.Image) -> Image.Image:
         return image
     levels = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
     full = next((top for top in (1, 255, 4095, 65535) if levels.max() <= top), levels.max())
+    if "transparency" in image.info:
+        levels[levels == image.info["transparency"]] = full
     return Image.fromarray((levels * (255 / full) + 0.5).astype(np.uint8))
 
 

@@ -1,0 +1,157 @@
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.page import read_page
+from sigverify_gui.imaging.source import Source
+
+LEVELS = np.arange(256, dtype=np.uint8).reshape(8, 32)
+RAMP = Image.fromarray(LEVELS)
+TURNS = {
+    1: lambda a: a,
+    2: np.fliplr,
+    3: lambda a: np.rot90(a, 2),
+    4: np.flipud,
+    5: np.transpose,
+    6: np.rot90,
+    7: lambda a: np.rot90(a, 2).T,
+    8: lambda a: np.rot90(a, -1),
+}
+
+
+def grey(source):
+    return np.asarray(read_page(source).image.convert("L"))
+
+
+def oriented(orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    return exif
+
+
+@pytest.mark.parametrize(
+    ("kind", "modes"),
+    [
+        ("PNG", "L LA P RGB RGBA"),
+        ("TIFF", "L LA P RGB RGBA CMYK I F"),
+        ("BMP", "L P RGB"),
+        ("GIF", "L P"),
+        ("PPM", "L RGB"),
+        ("JPEG2000", "L RGB"),
+    ],
+)
+def test_every_usual_mode_gives_the_same_grey(saved, kind, modes):
+    for mode in modes.split():
+        assert np.array_equal(grey(saved(RAMP.convert(mode), kind)), LEVELS), mode
+
+
+@pytest.mark.parametrize(
+    ("kind", "dtype", "white"),
+    [
+        ("PNG", "<u2", 65535),
+        ("TIFF", "<u2", 65535),
+        ("TIFF", ">u2", 65535),
+        ("TIFF", "<u2", 4095),
+        ("TIFF", "<i4", 2**30),
+        ("TIFF", "<f4", 1),
+    ],
+)
+def test_deep_grey_is_scaled_by_its_depth(saved, kind, dtype, white):
+    assert np.array_equal(grey(saved(Image.fromarray((LEVELS / 255 * white).astype(dtype)), kind)), LEVELS)
+
+
+@pytest.mark.parametrize("mode", ["LA", "RGBA", "P"])
+def test_ink_held_in_the_transparency_is_laid_on_white(saved, mode):
+    image, options = Image.merge("LA", [Image.new("L", RAMP.size), Image.fromarray(~LEVELS)]), {}
+    if mode == "P":
+        image, options = RAMP.convert("P"), {"transparency": bytes(range(255, -1, -1))}
+        image.putpalette(bytes(768))
+    assert np.array_equal(grey(saved(image.convert(mode), "PNG", **options)), LEVELS)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "<u2"])
+def test_a_transparent_grey_level_is_paper(saved, dtype):
+    levels = LEVELS.astype(dtype) * (np.iinfo(dtype).max // 255)
+    read = grey(saved(Image.fromarray(levels), "PNG", transparency=0))
+    assert np.array_equal(read, np.where(LEVELS == 0, 255, LEVELS))
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF"])
+@pytest.mark.parametrize("orientation", TURNS)
+def test_the_exif_turn_is_applied(saved, kind, orientation):
+    stored = Image.fromarray(TURNS[orientation](LEVELS))
+    assert np.array_equal(grey(saved(stored, kind, exif=oriented(orientation))), LEVELS)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "JPEG"])
+@pytest.mark.parametrize(("orientation", "size"), [(1, (32, 16)), (6, (16, 32))])
+def test_unequal_resolution_is_squared_along_the_right_side(saved, kind, orientation, size):
+    page = read_page(saved(RAMP, kind, dpi=(200, 100), exif=oriented(orientation)))
+    assert (page.image.size, page.dpi) == (size, 200)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "JPEG", "BMP"])
+@pytest.mark.parametrize(("tag", "dpi"), [(None, None), (0, None), (72, None), (96, None), (300, 300)])
+def test_only_a_credible_resolution_is_believed(saved, kind, tag, dpi):
+    page = read_page(saved(RAMP, kind, **({} if tag is None else {"dpi": (tag, tag)})))
+    assert (page.image.size, page.dpi) == (RAMP.size, dpi)
+
+
+@pytest.mark.parametrize("content", [b"Dear Sir,", b"%PDF-1.4\n", b"%!PS-Adobe-3.0 EPSF-3.0\n", bytes(500)])
+def test_another_kind_of_file_is_refused(content):
+    with pytest.raises(NotAssessable, match=r"^q\.png: the file is not an image"):
+        read_page(Source.from_bytes("q.png", content))
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "JPEG2000"])
+def test_a_cut_off_file_is_refused(saved, signature, kind):
+    content = saved(signature.reduce(3), kind).content
+    with pytest.raises(NotAssessable, match=r"^q\.img: the image is damaged or cut off"):
+        read_page(Source.from_bytes("q.img", content[: len(content) * 9 // 10]))
+
+
+@pytest.mark.parametrize("kind", ["TIFF", "GIF", "PNG"])
+def test_later_pages_are_never_passed_over(saved, kind):
+    with pytest.raises(NotAssessable, match=r"^Exhibit #1\.img: the file holds several pages"):
+        read_page(saved(RAMP, kind, save_all=True, append_images=[RAMP.rotate(180)]))
+
+
+def test_a_phones_preview_is_not_a_second_page(saved):
+    assert read_page(saved(RAMP, "MPO", save_all=True, append_images=[RAMP.reduce(2)])).image.size == RAMP.size
+
+
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("side", [12_500, 100_000])
+def test_an_oversized_image_is_refused_from_its_header(saved, side):
+    content = saved(RAMP, "PNG").content
+    header = b"IHDR" + struct.pack(">II", side, side) + content[24:29]
+    claimed = content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
+    with pytest.raises(NotAssessable, match=r"^q\.png: the image is larger than the limit of 150 megapixels"):
+        read_page(Source.from_bytes("q.png", claimed))
+
+
+def test_the_size_limit_also_holds_once_the_pixels_are_squared(saved, monkeypatch):
+    monkeypatch.setattr("sigverify_gui.imaging.page.MOST_MEGAPIXELS", 500e-6)
+    with pytest.raises(NotAssessable, match="larger than the limit"):
+        read_page(saved(RAMP, dpi=(400, 100)))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "MPO", "TIFF", "BMP", "GIF", "WEBP", "PPM", "JPEG2000", "AVIF"])
+def test_a_damaged_file_is_read_or_refused_by_name(saved, kind, monkeypatch):
+    monkeypatch.setattr("sigverify_gui.imaging.page.MOST_MEGAPIXELS", 1)
+    content = np.frombuffer(saved(RAMP, kind, dpi=(300, 300), exif=oriented(6)).content, np.uint8)
+    random, refusals = np.random.default_rng(0), []
+    for _ in range(150):
+        damaged = content.copy()
+        damaged[random.integers(min(len(content), 400), size=3)] = random.integers(256, size=3)
+        try:
+            assert read_page(Source.from_bytes("q.img", damaged.tobytes())).image.mode in ("L", "RGB")
+        except NotAssessable as error:
+            refusals.append(str(error))
+    assert refusals
+    assert all(message.startswith("q.img: the ") for message in refusals)

@@ -21,6 +21,7 @@ WORKING_RADIUS_PX = 140.0  # the ink's root-mean-square distance from its centre
 FARTHEST_RADII, MARGIN_RADII, BORDER_PX = 5.0, 0.2, 8
 SMALLEST_RADIUS_PX, LARGEST_SCAN_PX = 12.0, 2000
 SHORTEST_LINE_RADII, LONGEST_LINE_RADII, MOST_OUTLINES = 2.0, 70.0, 400
+NARROWEST_PENS, NARROWEST_RADII = 0.7, 0.01  # spread across the writing; one straight stroke has half a pen
 FAINT_INK, SOLID_INK = 0.27, 0.45  # of the way from the paper to the usual ink
 
 
@@ -149,4 +150,6 @@ def _extent(flat: Flattened, outline: Indices) -> tuple[tuple[int, int, int, int
     (top, left), (bottom, right) = np.floor(low).clip(0).astype(int), np.floor(high).astype(int) + 1
     # An outline runs through the outermost ink pixels, so it is 0.9 of the perimeter in pixels.
     pen_px = 2 * cv2.countNonZero(flat.darker_than(SOLID_INK)) / (points.shape[1] / 0.9)
+    if np.linalg.eigvalsh(np.cov(points))[0] < max(NARROWEST_PENS * pen_px, NARROWEST_RADII * radius) ** 2:
+        raise NotAssessable("the image holds a straight line, but no writing")
     return (int(top), int(left), int(bottom), int(right)), radius, float(pen_px)

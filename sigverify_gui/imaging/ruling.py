@@ -12,6 +12,8 @@ STRIP_SHARE, SLIVER_PX = (0.02, 24)  # of the longer side; the shortest run alon
 STEEPEST_SLOPE, SHORTEST_PX = 0.05, 120
 UNBROKEN, UNCROSSED = 0.95, 0.4  # the shares of a line's length that must be inked, and free of writing
 RULE_WOBBLE_PX, BOX_WOBBLE_PX, CORNER_PX = 0.75, 2.5, 12
+PRINTED_WOBBLE_PX = 0.6  # about what rounding to whole pixels leaves of a perfectly straight line
+GRAZE_PX = 2  # a line that is thicker by more than this has writing on it
 OUTER_SHARE, MOST_LINES = 0.05, 12
 
 
@@ -31,6 +33,12 @@ class _Line:
     @property
     def ends(self) -> Indices:
         return np.column_stack([self.tops, self.columns])[[0, -1]]
+
+    def median_fit(self) -> tuple[float, float]:
+        """Return the offset and slope that most columns agree on."""
+        middles, lag = (self.tops + self.bottoms) / 2, len(self.columns) // 2
+        slope = float(np.median((middles[lag:] - middles[:-lag]) / (self.columns[lag:] - self.columns[:-lag])))
+        return float(np.median(middles - slope * self.columns)), slope
 
     def meets(self, upright: "_Line") -> bool:
         return bool(np.abs(self.ends[:, None] - upright.ends[:, ::-1]).max(2).min() <= CORNER_PX)
@@ -94,23 +102,40 @@ def _mark_clipped_edges(mask: Pixels, ruling: Pixels) -> bool:
 def _lines(mask: Pixels, outline: Indices, shortest: float) -> list[_Line]:
     """Return the nearly level lines that run at least `shortest` pixels without a break."""
     lines, shortest = [], max(shortest, SHORTEST_PX)
-    columns, points = np.arange(mask.shape[1]), outline[::3].astype(np.float32)
+    points = outline[::3].astype(np.float32)
     for _ in range(MOST_LINES):
         offset, slope, votes = _strongest_line(points, int(shortest), len(mask), mask.shape[1])
         if votes < UNCROSSED * shortest / 3:
             break
-        tops, bottoms = _runs(mask, np.rint(offset + slope * columns).astype(np.int64), columns)
-        inked = np.flatnonzero(bottoms >= tops)
-        along = max(np.split(inked, np.flatnonzero(np.diff(inked) > CORNER_PX) + 1), key=len)
-        thickness = np.sort((bottoms - tops)[along])[len(along) // 3]
-        bare = along[(bottoms - tops)[along] <= thickness + 2]
-        if len(along) >= shortest and len(bare) >= UNCROSSED * len(along):
-            middles = (tops + bottoms)[bare] / 2
-            wobble = np.quantile(np.abs(middles - np.polyval(np.polyfit(bare, middles, 1), bare)), UNBROKEN)
-            if wobble <= BOX_WOBBLE_PX:
-                lines.append(_Line(bare, tops[bare], bottoms[bare], float(wobble)))
+        line, thickness = _followed(mask, offset, slope, shortest, GRAZE_PX)
+        if line and line.wobble_px > RULE_WOBBLE_PX:
+            # Writing that sits on a rule tilts the search and thickens the rule, so look again without it.
+            again = _followed(mask, *line.median_fit(), shortest, 0)[0]
+            line = again if again and again.wobble_px <= PRINTED_WOBBLE_PX else line
+        if line and line.wobble_px <= BOX_WOBBLE_PX:
+            lines.append(line)
         points = points[np.abs(points[:, 0] - offset - slope * points[:, 1]) > thickness + 3]
     return lines
+
+
+def _followed(mask: Pixels, offset: float, slope: float, shortest: float, graze_px: int) -> tuple[_Line | None, int]:
+    """Return the line along a course, if there is one, and the ink's thickness there.
+
+    Its wobble is measured in the columns that are at most `graze_px` thicker than that.
+    """
+    columns = np.arange(mask.shape[1])
+    tops, bottoms = _runs(mask, np.rint(offset + slope * columns).astype(np.int64), columns)
+    inked = np.flatnonzero(bottoms >= tops)
+    along = max(np.split(inked, np.flatnonzero(np.diff(inked) > CORNER_PX) + 1), key=len)
+    if not len(along):
+        return None, 0
+    thickness = int(np.sort((bottoms - tops)[along])[len(along) // 3])
+    bare, judged = (along[(bottoms - tops)[along] <= thickness + extra] for extra in (GRAZE_PX, graze_px))
+    if len(along) < shortest or len(judged) < UNCROSSED * len(along):
+        return None, thickness
+    middles = (tops + bottoms)[judged] / 2
+    wobble = np.quantile(np.abs(middles - np.polyval(np.polyfit(judged, middles, 1), judged)), UNBROKEN)
+    return _Line(bare, tops[bare], bottoms[bare], float(wobble)), thickness
 
 
 @kernel

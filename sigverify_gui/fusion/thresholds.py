@@ -42,7 +42,7 @@ class ThresholdMap(Record):
     def inverse(self, calibrated: float) -> float:
         """Return the score that maps to a calibrated value strictly inside the bounds."""
         inside = float(np.clip(calibrated, self.calibrated[0], self.calibrated[-1]))
-        beyond = (calibrated - inside) / (BOUND - abs(calibrated))
+        beyond = (calibrated - inside) / abs(np.copysign(BOUND, calibrated - inside) - calibrated)
         return float(np.interp(inside, self.calibrated, self.scores) + beyond * np.ptp(self.scores))
 
     def towards(self, other: "ThresholdMap", share: float) -> "ThresholdMap":

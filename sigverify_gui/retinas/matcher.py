@@ -10,11 +10,12 @@ from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.imaging.line import CentreLine
 from sigverify_gui.retinas import radon, ring, zoning
 from sigverify_gui.retinas.ring import RingModel
-from sigverify_gui.retinas.rotation import rotation_deg
+from sigverify_gui.retinas.rotation import half_turns, rotation_deg
 from sigverify_gui.retinas.settings import RetinaSettings
 from sigverify_gui.retinas.zoning import Drawing
 
 LEAST_INK = 0.1  # a retina with a shorter line than this share of its radius is empty
+ASKEW_DEG, SINGLE_STARTS = 25.0, 3
 FEWEST_FOR_SPREAD = 3  # two references are always equally far from their mean
 
 
@@ -27,6 +28,7 @@ class RetinaModel(Record):
     aligner: RingModel  # a global ring, which turns the references and the questioned signature alike
     rotations_deg: Floats  # (references,), the turn that aligned each
     distances: Floats  # (references, retinas), infinite where the retina is empty or abstains
+    ink_px: Floats  # (retinas,), the references' mean length of line in each
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,17 @@ class RetinaMeasurement(Record):
     distances: Floats  # (retinas,), infinite where the retina is empty or abstains
 
 
+def _ink_in(drawing: Drawing, centre: Floats | None, settings: RetinaSettings) -> tuple[Floats, Floats]:
+    if centre is None:
+        return drawing.points, drawing.lengths
+    return radon.within(drawing.points, drawing.lengths, centre, settings.radius_px)
+
+
 def projections(drawing: Drawing, centre: Floats | None, settings: RetinaSettings) -> Floats | None:
     """Return the sinogram of the retina at `centre`, or of the global one. None if it is empty."""
-    points, lengths = drawing.points, drawing.lengths
-    if centre is not None:
-        points, lengths = radon.within(points, lengths, centre, settings.radius_px)
-        if lengths.sum() < LEAST_INK * settings.radius_px:
-            return None
+    points, lengths = _ink_in(drawing, centre, settings)
+    if centre is not None and lengths.sum() < LEAST_INK * settings.radius_px:
+        return None
     return radon.sinogram(points, lengths, settings.angles, settings.pen_px)
 
 
@@ -71,24 +77,41 @@ def _whole_frames(line: CentreLine, turn_deg: float, settings: RetinaSettings) -
 
 def align(line: CentreLine, aligner: RingModel, settings: RetinaSettings) -> tuple[float, Indices]:
     """Return the turn that aligns a signature with a global ring, and the path that gave it."""
-    path = aligner.decode(_whole_frames(line, 0, settings))[1]
+    path = aligner.periodic_path(_whole_frames(line, 0, settings))
     return rotation_deg(path, settings.states), path
+
+
+def _train(sequences: Sequence[Floats], settings: RetinaSettings) -> RingModel:
+    return ring.train(sequences, settings.states, settings.stay, settings.passes)
+
+
+def _align_references(
+    lines: Sequence[CentreLine], settings: RetinaSettings, progress: Progress
+) -> tuple[RingModel, Floats]:
+    """Return the global ring that aligns the references with one another, and each one's turn."""
+    stage = "Aligning the references"
+    as_scanned = list(in_parallel(lambda line: _whole_frames(line, 0, settings), lines, stage, progress))
+
+    def turns(model: RingModel) -> Floats:
+        return np.array([rotation_deg(model.periodic_path(frames), settings.states) for frames in as_scanned])
+
+    def retrained(rough: Floats) -> RingModel:
+        """A first ring is blurred by the references' own turns, so a second is trained once they are undone."""
+        typical = rough[np.abs(half_turns(rough[:, None] - rough)).sum(1).argmin()]
+        pairs = list(zip(lines, rough - typical * (abs(typical) > ASKEW_DEG), strict=True))
+        return _train(list(in_parallel(lambda pair: _whole_frames(*pair, settings), pairs, stage, progress)), settings)
+
+    rough = turns(_train(as_scanned, settings))
+    aligner = retrained(rough)
+    if np.abs(rough).max() > ASKEW_DEG:  # scans that lie every way can blur the first ring past repair
+        others = [retrained(turns(_train([frames], settings))) for frames in as_scanned[:SINGLE_STARTS]]
+        aligner = min([aligner, *others], key=lambda model: sum(model.decode(frames)[0] for frames in as_scanned))
+    return aligner, turns(aligner)
 
 
 def enrol(lines: Sequence[CentreLine], settings: RetinaSettings, progress: Progress = silent) -> RetinaModel:
     """Train the global ring, align the references by it, then zone them and train every retina's ring."""
-
-    def fit(sequences: Sequence[Floats]) -> RingModel:
-        return ring.train(sequences, settings.states, settings.stay, settings.passes)
-
-    stage = "Aligning the references"
-    as_scanned = list(in_parallel(lambda line: _whole_frames(line, 0, settings), lines, stage, progress))
-    first = fit(as_scanned)
-    # The first ring is blurred by the references' own turns, so a second is trained once they are undone.
-    rough = [rotation_deg(first.decode(frames)[1], settings.states) for frames in as_scanned]
-    pairs = list(zip(lines, rough, strict=True))
-    aligner = fit(list(in_parallel(lambda pair: _whole_frames(*pair, settings), pairs, stage, progress)))
-    turns = [rotation_deg(aligner.decode(frames)[1], settings.states) for frames in as_scanned]
+    aligner, turns = _align_references(lines, settings, progress)
     drawings = [zoning.draw(line, turn, settings) for line, turn in zip(lines, turns, strict=True)]
     centres = [retina_centres(drawing, settings) for drawing in drawings]
 
@@ -96,12 +119,15 @@ def enrol(lines: Sequence[CentreLine], settings: RetinaSettings, progress: Progr
         seen = [observations(one, at[retina], settings) for one, at in zip(drawings, centres, strict=True)]
         inked = [frames for frames in seen if frames is not None]
         enough = len(inked) >= max(len(seen) / 2, min(FEWEST_FOR_SPREAD, len(seen)))
-        model = fit(inked) if enough else None
+        model = _train(inked, settings) if enough else None
         return model, [_distance(model, frames) for frames in seen]
 
+    ink = [
+        [_ink_in(one, centre, settings)[1].sum() for centre in at] for one, at in zip(drawings, centres, strict=True)
+    ]
     fitted = in_parallel(fit_retina, range(settings.retinas), "Training the retinas", progress)
     rings, distances = zip(*fitted, strict=True)
-    return RetinaModel(settings, rings, aligner, np.array(turns), np.array(distances).T)
+    return RetinaModel(settings, rings, aligner, turns, np.array(distances).T, np.mean(ink, axis=0))
 
 
 def measure(line: CentreLine, model: RetinaModel) -> RetinaMeasurement:

@@ -34,6 +34,11 @@ class RingModel(Record):
         """Return the dissimilarity (equation 4.3.7) and the best path, with states counted from 0."""
         return viterbi(self.costs(frames), self.stay)
 
+    def periodic_path(self, frames: Floats) -> Indices:
+        """Return the middle one of three laps, which does not depend on where the turn happens to begin."""
+        costs = self.costs(frames)
+        return viterbi(np.tile(costs, (3, 1)), self.stay)[1][len(costs) : 2 * len(costs)]
+
 
 def equal_shares(frames: int, states: int) -> Indices:
     """Return the path that gives each state the same number of frames (equation 5.4.1, from 0)."""

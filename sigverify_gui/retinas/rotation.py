@@ -1,9 +1,13 @@
 """The turn that aligns a signature, read off its Viterbi path (Panton 2011, section 5.4.2)."""
 
+from typing import TypeVar
+
 import numpy as np
 
-from sigverify_gui.base.arrays import Indices
+from sigverify_gui.base.arrays import Floats, Indices
 from sigverify_gui.retinas.ring import equal_shares
+
+Degrees = TypeVar("Degrees", float, Floats)
 
 
 def unwrap(path: Indices, states: int) -> Indices:
@@ -21,6 +25,6 @@ def rotation_deg(path: Indices, states: int) -> float:
     return half_turns(mean_lead(path, states) * 360 / states)
 
 
-def half_turns(degrees: float) -> float:
+def half_turns(degrees: Degrees) -> Degrees:
     """Return the same angle from -180 up to 180."""
     return (degrees + 180) % 360 - 180

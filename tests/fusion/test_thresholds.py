@@ -36,12 +36,7 @@ def test_any_fitted_map_rises_strictly_within_its_bounds(rows):
     assert (np.abs(fitted(at)) < BOUND).all()
 
 
-one_sided = pytest.mark.xfail(strict=True, reason="the inverse takes the bound from the value's sign, not its side")
-
-
-@pytest.mark.parametrize(
-    "knots", [(-40, 3, 44), pytest.param((10, 12, 30), marks=one_sided), pytest.param((-30, -12, -10), marks=one_sided)]
-)
+@pytest.mark.parametrize("knots", [(-40, 3, 44), (10, 12, 30), (-30, -12, -10)])
 def test_the_inverse_undoes_the_map_within_and_beyond_its_knots(knots):
     fitted, at = ThresholdMap(np.array([-1.0, 0, 2]), np.array(knots, float)), np.linspace(-20, 20, 161)
     assert [fitted.inverse(value) for value in fitted(at)] == pytest.approx(at.tolist(), abs=1e-9)

@@ -1,0 +1,99 @@
+"""Putting scores on a common scale: for each writer (Panton 2011, section 7.3), or for each classifier."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Mask
+from sigverify_gui.fusion.hull import upper_hull
+from sigverify_gui.fusion.roc import roc
+from sigverify_gui.fusion.thresholds import BOUND, Calibration, ThresholdMap, fit_map, g_fpr, g_r
+from sigverify_gui.fusion.training import Entry, Training, Transform, abstain, by_column
+
+_PARTING = 1e-9
+
+
+def _z(samples: Floats) -> Transform:
+    if len(samples) < 2 or not np.ptp(samples):
+        return abstain
+    mean, deviation = samples.mean(), samples.std(ddof=1)
+    return lambda scores: (scores - mean) / deviation
+
+
+def _rising(knots: Floats, values: Floats) -> Transform:
+    """Return the map through the knots on the scale of `ThresholdMap`, so that scores past them never tie."""
+    if len(knots) < 2 or not np.ptp(knots):
+        return abstain
+    slope = _PARTING * np.arange(len(knots))
+    return ThresholdMap(knots + slope, values + slope)
+
+
+def _share_below(samples: Floats) -> Transform:
+    """Return the samples' distribution function, joined by straight lines, on the scale from -45 to 45."""
+    knots, counts = np.unique(samples, return_counts=True)
+    return _rising(knots, 90 * (np.cumsum(counts) - counts / 2) / len(samples) - 45)
+
+
+def _ratio(scores: Floats, genuine: Mask) -> Transform:
+    if genuine.all() or not genuine.any():
+        return abstain
+    curve = roc(scores, genuine)
+    values = g_r(curve.forgeries_accepted, curve.genuine_rejected)
+    return _rising(curve.thresholds[:-1], (values[:-1] + values[1:]) / 2)
+
+
+def _convex_hull(scores: Floats, genuine: Mask) -> Transform:
+    """Map each score to the slope of the hull's edge that holds it, as an angle: equal angles are equal trade-offs."""
+    if genuine.all() or not genuine.any():
+        return abstain
+    curve = roc(scores, genuine)
+    corners = np.sort(upper_hull(curve.forgeries_accepted, 1 - curve.genuine_rejected))
+    rise, run = np.diff(curve.genuine_rejected[corners]), -np.diff(curve.forgeries_accepted[corners])
+    edge = np.searchsorted(corners, np.arange(len(curve.thresholds) - 1), side="right") - 1
+    return _rising(curve.thresholds[:-1], np.degrees(np.arctan2(rise, run))[edge] - 45)
+
+
+def _from_class(fit: Callable[[Floats], Transform], wanted: bool) -> Callable[[Training], Transform]:
+    return by_column(lambda scores, genuine: fit(scores[genuine == wanted]))
+
+
+WRITER_NORMALISATIONS = {
+    "z-p": Entry(_from_class(_z, True), "Mean and deviation of the writer's genuine scores"),
+    "tpr": Entry(_from_class(_share_below, True), "Share of the writer's genuine scores that are lower"),
+    "z-n": Entry(_from_class(_z, False), "Mean and deviation of the writer's forgeries", needs_forgeries=True),
+    "fpr": Entry(_from_class(_share_below, False), "Ross: share of the forgeries that are lower", needs_forgeries=True),
+    "r": Entry(by_column(_ratio), "Angle of the point on the writer's own ROC curve", needs_forgeries=True),
+    "ch": Entry(by_column(_convex_hull), "Slope of that curve's convex hull", needs_forgeries=True),
+}
+"""Fit these on one writer's scores."""
+
+
+def _linear(scores: Floats, _: Mask) -> Transform:
+    low, span = scores.min(), np.ptp(scores)
+    return (lambda new: np.clip((new - low) / span, 0, 1)) if span else abstain
+
+
+def _histogram(scores: Floats, _: Mask) -> Transform:
+    rising = np.sort(scores)
+
+    def rank(new: Floats) -> Floats:
+        below = np.searchsorted(rising, new) + np.searchsorted(rising, new, side="right")
+        return np.where(np.isnan(new), np.nan, below / (2 * len(rising)))
+
+    return rank
+
+
+def _calibrated(calibration: Calibration, training: Training) -> Transform:
+    maps = [fit_map(column, training.genuine, calibration=calibration) for column in training.scores.T]
+    return lambda s: np.column_stack([one(column) for one, column in zip(maps, s.T, strict=True)]) / (2 * BOUND) + 0.5
+
+
+NORMALISATIONS = {
+    "linear": Entry(by_column(_linear), "From the lowest to the highest score, as 0 to 1"),
+    "z": Entry(by_column(lambda scores, _: _z(scores)), "Less the mean, over the deviation"),
+    "histogram": Entry(by_column(_histogram), "The share of all scores that are lower"),
+    "g-r": Entry(partial(_calibrated, g_r), "The angle on the classifier's ROC curve, as 0 to 1"),
+    "g-fpr": Entry(partial(_calibrated, g_fpr), "The share of forgeries that are lower, as 0 to 1"),
+}
+"""Fit these on many writers' scores. All but `z` give scores from 0 to 1."""

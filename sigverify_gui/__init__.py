@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from sigverify_gui.engine.writer import Settings as Settings
     from sigverify_gui.evaluation.calibrate import calibrate as calibrate
     from sigverify_gui.evaluation.corpus import open_corpus as open_corpus
+    from sigverify_gui.evaluation.folds import Partition as Partition
+    from sigverify_gui.fusion.roc import roc as roc
+    from sigverify_gui.fusion.rules import fit_rule as fit_rule
+    from sigverify_gui.lab.experiments import evaluate as evaluate
+    from sigverify_gui.lab.experiments import experiment as experiment
     from sigverify_gui.retinas.settings import RetinaSettings as RetinaSettings
 
 _HOMES = {
@@ -32,6 +37,11 @@ _HOMES = {
     "Settings": "engine.writer",
     "calibrate": "evaluation.calibrate",
     "open_corpus": "evaluation.corpus",
+    "Partition": "evaluation.folds",
+    "roc": "fusion.roc",
+    "fit_rule": "fusion.rules",
+    "evaluate": "lab.experiments",
+    "experiment": "lab.experiments",
     "RetinaSettings": "retinas.settings",
 }
 __all__ = list(_HOMES)

@@ -10,9 +10,9 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, silent
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.state import CaseState
-from sigverify_gui.engine.finding import DEFAULT_METHOD, METHODS, Caveat, Finding, Method
+from sigverify_gui.engine.finding import DEFAULT_METHOD, Caveat, Finding, Method, checked_method
 from sigverify_gui.engine.profile import Profile
-from sigverify_gui.engine.profile_file import default_profile, load_profile
+from sigverify_gui.engine.profile_file import load_profile
 from sigverify_gui.engine.verdict import Decision, OperatingPoint, Verdict
 from sigverify_gui.figures import wording
 from sigverify_gui.imaging.source import Source, expand, printable
@@ -81,11 +81,9 @@ class Verifier:
         max_genuine_rejected: float | None = None,
         progress: Progress = silent,
     ) -> None:
-        if method not in METHODS:
-            raise SigverifyError(f"There is no method “{method}”; choose {' or '.join(METHODS)}.")
+        method = checked_method(method)
         point = _operating_point(max_forgeries_accepted, max_genuine_rejected)
-        if not isinstance(profile, Profile):
-            profile = default_profile() if profile is None else load_profile(Path(profile))
+        profile = profile if isinstance(profile, Profile) else load_profile(profile or "default")
         files = files_in(references)
         if not files:
             raise SigverifyError("There are no files among the references.")

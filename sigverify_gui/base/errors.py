@@ -11,3 +11,10 @@ class NotAssessable(SigverifyError):
 
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that called it."""
+
+
+def explained(error: BaseException) -> str:
+    """Return what to tell the user about any error."""
+    if isinstance(error, SigverifyError):
+        return str(error)
+    return f"Something went wrong inside Sigverify ({type(error).__name__}: {error}). Nothing was changed."

@@ -15,7 +15,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 Progress = Callable[[str, int, int], None]
-"""Called with (stage, done, total). It cancels the work by raising `Cancelled`."""
+"""Called with (stage, done, total). It cancels the work by raising `Cancelled`. Any thread may call it."""
 
 MOST_THREADS = 8
 
@@ -69,7 +69,7 @@ def in_parallel(
 ) -> Iterator[Result]:
     """Yield the function's result for each task, in order, working a few tasks ahead on every core.
 
-    Progress is reported from the caller's thread. A call made from inside a task runs serially.
+    A call made from inside a task runs serially.
     """
     progress(stage, 0, len(tasks))
     threads = 1 if getattr(_worker, "busy", False) else min(cores(), len(tasks))

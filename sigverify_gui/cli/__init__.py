@@ -7,6 +7,7 @@ import click
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.cli.calibrate import calibrate
+from sigverify_gui.cli.evaluate import evaluate
 from sigverify_gui.cli.verify import verify
 from sigverify_gui.cli.window import demo, open_window
 from sigverify_gui.version import __version__
@@ -20,7 +21,7 @@ def sigverify(context: click.Context) -> int:
     return 0 if context.invoked_subcommand else open_window()
 
 
-for command in (demo, verify, calibrate):
+for command in (demo, verify, evaluate, calibrate):
     sigverify.add_command(command)
 
 

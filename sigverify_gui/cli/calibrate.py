@@ -23,7 +23,7 @@ def calibrate(
     from sigverify_gui.evaluation.corpus import open_corpus
 
     opened = [open_corpus(path) for path in corpora]
-    check_outputs([out], force, (f for c in opened for w in c.writers for f in w.genuine + w.forged))
+    check_outputs([out], force, [*corpora, *(file for corpus in opened for file in corpus.files)])
     with progress_bar() as progress:
         profile = fit(opened, name or out.stem, credits, cache=cache, progress=progress)
     save_profile(profile, out)

@@ -1,18 +1,24 @@
 """What the commands share: progress on standard error, and care over the files that they write."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, silent
 
+Command = TypeVar("Command", bound=Callable[..., object])
 PATH = click.Path(path_type=Path, readable=False)
 EXISTING = click.Path(path_type=Path, exists=True, readable=False)
 force_option = click.option("--force", is_flag=True, help="Replace output files that already exist.")
+
+
+def method_options(command: Command) -> Command:
+    return click.option("--method", default="retina-vote", show_default=True, help="How to compare.")(command)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import click
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import write_whole
 from sigverify_gui.base.tables import to_csv
-from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, progress_bar
+from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, method_options, progress_bar
 
 if TYPE_CHECKING:
     from sigverify_gui.api import Result
@@ -20,7 +20,7 @@ _COLUMNS = ("file", "status", "reason", "decision", "score", "threshold", "log10
 @click.command()
 @click.argument("references", type=EXISTING)
 @click.argument("questioned", type=PATH, nargs=-1, required=True)
-@click.option("--method", default="retina-vote", show_default=True, help="How to compare.")
+@method_options
 @click.option("--profile", type=EXISTING, help="A profile from `sigverify calibrate`, in place of the default.")
 @click.option("--max-forgeries-accepted", type=float, metavar="RATE", help="Such as 0.05.")
 @click.option("--max-genuine-rejected", type=float, metavar="RATE", help="With neither, the two rates are equal.")

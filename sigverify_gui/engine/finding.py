@@ -6,6 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Record
+from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.engine.profile import Profile, Tier
 from sigverify_gui.engine.writer import Measurement, WriterModel
 
@@ -13,6 +14,12 @@ Method = Literal["retina-vote"]
 METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_METHOD: Method = "retina-vote"
 LARGE_ROTATION_DEG = 30.0  # Panton (2011), section 5.4.5
+
+
+def checked_method(method: str) -> Method:
+    if method not in METHODS:
+        raise SigverifyError(f"There is no method “{method}”; choose {' or '.join(METHODS)}.")
+    return method
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ class Profile(Record):
     settings: Settings
     tiers: tuple[Tier, ...]  # by rising number of references
     credits: tuple[str, ...]
-    fitted_on: tuple[str, ...]  # one fingerprint for each writer, from which no image can be recovered
+    fitted_on: tuple[str, ...]  # the first few digits of each file's SHA-256, to notice a test on the same files
 
     def fits(self, settings: Settings) -> bool:
         """Say whether scores made now, with these settings, are the kind that the profile was fitted on."""

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cache
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -75,12 +76,12 @@ def from_source(source: Source) -> Profile:
         raise refuse("the file is not a Sigverify profile, or is damaged") from error
 
 
-def load_profile(path: Path | str) -> Profile:
-    """Open a profile that `sigverify calibrate` or `save_profile` wrote."""
-    return from_source(Source.from_path(Path(path)))
+def load_profile(path: str | PathLike[str]) -> Profile:
+    """Open a profile that `sigverify calibrate` or `save_profile` wrote. The word "default" gives the shipped one."""
+    return default_profile() if path == "default" else from_source(Source.from_path(Path(path)))
 
 
-def save_profile(profile: Profile, path: Path | str) -> None:
+def save_profile(profile: Profile, path: str | PathLike[str]) -> None:
     """Write a profile. The file is either complete or left as it was."""
     write_whole(Path(path), to_bytes(profile))
 

@@ -11,7 +11,7 @@ from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
 from sigverify_gui.engine.profile import REFERENCE_COUNTS, Population, Profile, Tier, Validation
 from sigverify_gui.engine.writer import Settings
 from sigverify_gui.evaluation.corpus import Corpus
-from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS, Scorer, for_fitting, held_out
+from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS, Partition, Scorer, for_fitting, held_out
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.scoring import score
 from sigverify_gui.evaluation.trials import Kind, Trials
@@ -23,7 +23,6 @@ from sigverify_gui.version import ENGINE_VERSION
 RETINA_CURVE_STEPS = 61
 
 
-@serial_blas
 def calibrate(
     corpora: Sequence[Corpus],
     name: str,
@@ -35,10 +34,18 @@ def calibrate(
     """Fit a profile at each number of references that enough writers have signatures for."""
     settings = settings or Settings()
     scored = score(corpora, [Protocol(count) for count in REFERENCE_COUNTS], settings, cache, progress)
+    return fit_profile(scored, name, credits, settings, progress)
+
+
+@serial_blas
+def fit_profile(
+    scored: Sequence[Trials | None], name: str, credits: Sequence[str], settings: Settings, progress: Progress
+) -> Profile:
+    """Fit a profile on the trials at each of `REFERENCE_COUNTS`."""
     usable = [
-        (count, trials)
+        (count, trials[trials.against(Kind.SKILLED)])
         for count, trials in zip(REFERENCE_COUNTS, scored, strict=True)
-        if trials and len(np.unique(trials.writer[trials.kind == Kind.SKILLED])) >= FEWEST_FORGED_WRITERS
+        if trials and len(trials.forged_writers) >= FEWEST_FORGED_WRITERS
     ]
     if not usable:
         raise SigverifyError(
@@ -46,8 +53,7 @@ def calibrate(
             f"{REFERENCE_COUNTS[0]} usable genuine signatures."
         )
     tiers = tuple(in_parallel(lambda task: _fit_tier(*task), usable, "Fitting", progress))
-    fitted_on = tuple(sorted(usable[0][1].fingerprints))
-    return Profile(name, ENGINE_VERSION, settings, tiers, tuple(credits), fitted_on)
+    return Profile(name, ENGINE_VERSION, settings, tiers, tuple(credits), usable[0][1].fingerprints)
 
 
 def _ensemble(trials: Trials) -> Ensemble:
@@ -66,9 +72,10 @@ def fit_vote(trials: Trials) -> Scorer:
 
 
 def _fit_tier(references: int, trials: Trials) -> Tier:
-    *retinas, vote = held_out(trials, fit_vote).T
-    ensemble = _ensemble(for_fitting(trials, trials.assessed))
-    return Tier(references, ensemble, tuple(_curve(one, trials) for one in retinas), _validation(vote, trials))
+    tested = held_out(trials, fit_vote, Partition(repeats=1))
+    *retinas, vote = tested.scores.T
+    curves = tuple(_curve(one, tested.trials) for one in retinas)
+    return Tier(references, _ensemble(for_fitting(trials)), curves, _validation(vote, tested.trials))
 
 
 def _curve(scores: Floats, trials: Trials) -> Roc | None:

@@ -1,10 +1,18 @@
 """A corpus: writers, each with genuine signatures and skilled forgeries."""
 
+import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.imaging.source import entries, expand, printable
+from sigverify_gui.evaluation.listing import Listed, read_listing
+from sigverify_gui.imaging.source import entries, expand, natural_order, printable
+
+MOST_FILES = 1_000_000
+_CEDAR = re.compile(r"(original|forgeries)_([0-9]+)_[0-9]+[.]\w+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -19,18 +27,57 @@ class Corpus:
     name: str
     writers: tuple[CorpusWriter, ...]
 
-
-def open_corpus(path: Path) -> Corpus:
-    """List a folder that holds a folder per writer, each with `genuine/` and `forged/`."""
-    writers = tuple(
-        CorpusWriter(printable(folder.name), _files(folder / "genuine"), _files(folder / "forged"))
-        for folder in entries(path)
-        if (folder / "genuine").is_dir()
-    )
-    if not writers:
-        raise SigverifyError(f"{path.name} holds no writer: each needs a folder with genuine/ and forged/ in it.")
-    return Corpus(printable(path.resolve().name), writers)
+    @property
+    def files(self) -> list[Path]:
+        return [file for writer in self.writers for file in writer.genuine + writer.forged]
 
 
-def _files(folder: Path) -> tuple[Path, ...]:
-    return tuple(expand([folder])) if folder.is_dir() else ()
+def open_corpus(path: str | PathLike[str]) -> Corpus:
+    """List a corpus: a folder per writer, a CSV list, or the published layout of CEDAR or SigComp2011."""
+    path = Path(path)
+    folder = path.is_dir()
+    listed = (_by_writer(path) or _sigcomp(path) or list(_cedar(path, depth=2))) if folder else read_listing(path)
+    if not listed:
+        raise SigverifyError(
+            f"{printable(path.name)} is not a corpus: it needs a folder for each writer, with genuine/ and forged/ in "
+            "it. If it holds several corpora, or a training and a test set, choose one of them."
+        )
+    if len(listed) > MOST_FILES:
+        raise SigverifyError(f"{printable(path.name)} lists more than the limit of {MOST_FILES:,} files.")
+    files: dict[str, tuple[list[Path], list[Path]]] = defaultdict(lambda: ([], []))
+    for writer, genuine, file in listed:
+        files[printable(writer)][not genuine].extend([file] if file else [])
+    writers = (CorpusWriter(name, *map(tuple, files[name])) for name in sorted(files, key=natural_order))
+    return Corpus(printable(path.resolve().name if folder else path.stem), tuple(writers))
+
+
+def _folders(path: Path) -> list[Path]:
+    return [entry for entry in entries(path) if entry.is_dir() and entry.name != "__MACOSX"]
+
+
+def _by_writer(path: Path) -> list[Listed]:
+    """A folder with neither kind in it is kept as a writer with no files, so that the run reports it."""
+    writers = _folders(path)
+    listed: list[Listed] = [
+        (writer.name, kind.name.lower() == "genuine", file)
+        for writer in writers
+        for kind in _folders(writer)
+        if kind.name.lower() in ("genuine", "forged")
+        for file in expand([kind])
+    ]
+    return listed and listed + [(writer.name, True, None) for writer in writers]
+
+
+def _sigcomp(path: Path) -> list[Listed]:
+    named = [(folder, *re.subn("_forg$", "", folder.name, flags=re.IGNORECASE)) for folder in _folders(path)]
+    if not any(forged for _, _, forged in named):
+        return []
+    return [(writer, not forged, file) for folder, writer, forged in named for file in expand([folder])]
+
+
+def _cedar(path: Path, depth: int) -> Iterator[Listed]:
+    for entry in entries(path):
+        if match := _CEDAR.fullmatch(entry.name):
+            yield match[2], match[1].lower() == "original", entry
+    for folder in _folders(path) if depth else []:
+        yield from _cedar(folder, depth - 1)

@@ -13,6 +13,7 @@ class Protocol:
     references: int
     draws: int = 3
     seed: int = 0
+    strangers: int = 0  # other writers' signatures that are questioned too, as random forgeries
 
     def drawn(self, writer: str, usable: list[int]) -> list[list[int]]:
         """Return each draw's references. Under one seed, the smaller sets are subsets of the larger."""

@@ -1,13 +1,14 @@
 """Running protocols over corpora, one writer at a time."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
 from sigverify_gui.engine.writer import RawScores, Settings, enrol, measure
 from sigverify_gui.evaluation.cache import Arrays, cached
@@ -16,6 +17,8 @@ from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.trials import Draw, Kind, Problem, Trials, stacked
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
 from sigverify_gui.imaging.source import Source
+
+FINGERPRINT_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class _Scored:
     writer: str
     files: tuple[Path, ...]
     kinds: tuple[Kind, ...]
-    fingerprint: str
+    fingerprints: list[str]
     arrays: list[Arrays]
 
 
@@ -41,38 +44,53 @@ class _Signatures:
         self.sources = [Source.from_path(path) for path in self.files]
 
     @cached_property
-    def inks(self) -> list[Ink | str]:
-        """Each file's ink, or why it has none."""
-        return [ink_or_reason(source) for source in self.sources]
-
-    def run(self, protocol: Protocol, settings: Settings) -> Arrays:
-        problems = [ink for ink in self.inks if isinstance(ink, str)]
-        usable: dict[int, Ink] = {}
+    def _read(self) -> tuple[dict[int, Ink | None], list[str]]:
+        """The ink of each file that takes part (None where it has none), and what was wrong with the files."""
+        inks: dict[int, Ink | None] = {}
         first_with: dict[str, int] = {}
-        repeats = set()
-        for index, ink in enumerate(self.inks):
+        problems = []
+        for index, (source, kind) in enumerate(zip(self.sources, self.kinds, strict=True)):
+            ink = ink_or_reason(source)
             if isinstance(ink, Ink) and first_with.setdefault(ink.digest, index) == index:
-                usable[index] = ink
-            elif isinstance(ink, Ink):  # questioning a copy of a reference would flatter the result
-                repeats.add(index)
-                original = self.sources[first_with[ink.digest]].name
-                problems.append(f"{self.sources[index].name}: left out, as it is the same image as {original}.")
+                inks[index] = ink
+            elif kind == Kind.RANDOM:  # it is reported with its own writer
+                continue
+            elif isinstance(ink, str):
+                inks[index] = None
+                problems.append(ink)
+            else:  # questioning a copy of a reference would flatter the result
+                problems.append(
+                    f"{source.name}: left out, as it is the same image as {self.sources[first_with[ink.digest]].name}."
+                )
+        return inks, problems
+
+    def run(self, protocol: Protocol, settings: Settings, progress: Progress) -> Arrays:
+        inks, problems = self._read
+        usable = {index: ink for index, ink in inks.items() if ink}
         draws = protocol.drawn(self.name, [index for index in usable if self.kinds[index] == Kind.GENUINE])
-        rows, scores = [], []
+        rows, scores, models = [], [], []
         for draw, references in enumerate(draws):
-            model = enrol([usable[index] for index in references], settings)
-            asked = [index for index in range(len(self.files)) if index not in references and index not in repeats]
+            model = enrol([usable[index] for index in references], settings, progress)
+            asked = [index for index in inks if index not in references]
             raw = {index: measure(usable[index], model).raw for index in asked if index in usable}
             nothing = RawScores(**{name: values * np.nan for name, values in vars(raw[min(raw)]).items()})
             rows += [(draw, index, index in raw) for index in asked]
             scores += [raw.get(index, nothing) for index in asked]
-        arrays: Arrays = {"references": np.array(draws), "rows": np.array(rows), "problems": np.array(problems, str)}
-        return arrays | (vars(stacked(scores)) if scores else {})
+            models.append((model.retinas.distances, model.retinas.ink_px))
+        lists = {
+            "references": draws,
+            "rows": rows,
+            "own": [one[0] for one in models],
+            "ink": [one[1] for one in models],
+        }
+        arrays: Arrays = {name: np.array(values) for name, values in lists.items()}
+        return arrays | {"problems": np.array(problems, str)} | (vars(stacked(scores)) if scores else {})
 
 
-def writer_fingerprint(genuine: Sequence[Source]) -> str:
-    """Return a short hash of a writer's genuine files, whatever they are called."""
-    return hashlib.sha256("".join(sorted(source.sha256 for source in genuine)).encode()).hexdigest()[:16]
+def _strangers(corpus: Corpus, index: int, count: int) -> list[Path]:
+    """Return one genuine signature from each of the next few writers."""
+    following = (corpus.writers[(index + step) % len(corpus.writers)] for step in range(1, len(corpus.writers)))
+    return list(islice((one.genuine[index % len(one.genuine)] for one in following if one.genuine), count))
 
 
 @serial_blas
@@ -84,21 +102,28 @@ def score(
     progress: Progress = silent,
 ) -> list[Trials | None]:
     """Return the trials of each protocol; None for one that no writer has enough signatures for."""
+    if len({corpus.name for corpus in corpora}) < len(corpora):
+        raise SigverifyError("Two of the corpora have the same name, so their results could not be told apart.")
+    tasks = [(corpus, index) for corpus in corpora for index in range(len(corpus.writers))]
+    writers: list[_Scored] = []
+    stage = "Scoring writers"
 
     def one_writer(task: tuple[Corpus, int]) -> _Scored:
         corpus, index = task
-        writer = corpus.writers[index]
-        signatures = _Signatures(writer, [])
-        content = [(source.name, source.sha256) for source in signatures.sources], signatures.kinds
+        signatures = _Signatures(
+            corpus.writers[index], _strangers(corpus, index, max(one.strangers for one in protocols))
+        )
+        content = signatures.name, [(source.name, source.sha256) for source in signatures.sources], signatures.kinds
+        heartbeat: Progress = lambda *_: progress(stage, len(writers), len(tasks))  # noqa: E731  # so that a cancel is prompt
         arrays = [
-            cached(cache, (writer.name, content, protocol, settings), partial(signatures.run, protocol, settings))
+            cached(cache, (content, protocol, settings), partial(signatures.run, protocol, settings, heartbeat))
             for protocol in protocols
         ]
-        fingerprint = writer_fingerprint(signatures.sources[: len(writer.genuine)])
-        return _Scored(corpus.name, writer.name, signatures.files, signatures.kinds, fingerprint, arrays)
+        fingerprints = [source.sha256[:FINGERPRINT_DIGITS] for source in signatures.sources if source.content]
+        return _Scored(corpus.name, signatures.name, signatures.files, signatures.kinds, fingerprints, arrays)
 
-    tasks = [(corpus, index) for corpus in corpora for index in range(len(corpus.writers))]
-    writers = list(in_parallel(one_writer, tasks, "Scoring writers", progress))
+    for writer in in_parallel(one_writer, tasks, stage, progress):
+        writers.append(writer)
     return [_gathered(writers, index, protocol) for index, protocol in enumerate(protocols)]
 
 
@@ -108,25 +133,24 @@ def _gathered(writers: Sequence[_Scored], which: int, protocol: Protocol) -> Tri
     draws: list[Draw] = []
     columns, raw, problems = [], [], []
     for number, writer in enumerate(writers):
-        arrays = writer.arrays[which]
-        problems += [Problem(writer.corpus, writer.writer, message) for message in arrays["problems"].tolist()]
+        arrays, names = writer.arrays[which], (writer.corpus, writer.writer)
+        problems += [Problem(*names, message) for message in arrays["problems"].tolist()]
         if len(arrays["rows"]):
             draw, file, assessed = arrays["rows"].T
             owners = np.full((2, len(file)), [[corpora.index(writer.corpus)], [number]])
             columns.append([np.array(writer.kinds)[file], assessed, *owners, draw + len(draws), file + len(files)])
             raw.append(RawScores(*(arrays[field.name] for field in fields(RawScores))))
-            draws += [
-                Draw(writer.corpus, writer.writer, tuple(writer.files[i] for i in one)) for one in arrays["references"]
-            ]
+            for references, own, ink in zip(arrays["references"], arrays["own"], arrays["ink"], strict=True):
+                draws.append(Draw(*names, tuple(writer.files[index] for index in references), own, ink))
         else:
-            message = f"Left out: {protocol.references} references and one more genuine signature are needed."
-            problems.append(Problem(writer.corpus, writer.writer, message, whole_writer=True))
+            message = f"Left out: more than {protocol.references} usable genuine signatures are needed."
+            problems.append(Problem(*names, message, whole_writer=True))
         files += writer.files
     if not columns:
         return None
     kind, assessed, corpus, owner, draw, file = np.hstack(columns)
-    fingerprints = tuple(writer.fingerprint for writer in writers)
+    fingerprints = tuple(sorted({one for writer in writers for one in writer.fingerprints}))
     return Trials(
-        stacked(raw, join=True), kind, assessed > 0, corpus, owner, draw, file,
+        stacked(raw, join=True), kind, assessed > 0, corpus, owner, draw, file, np.arange(len(kind)),
         tuple(corpora), tuple(draws), tuple(files), fingerprints, tuple(problems),
     )  # fmt: skip

@@ -29,6 +29,8 @@ class Draw:
     corpus: str
     writer: str
     references: tuple[Path, ...]
+    distances: Floats  # (references, retinas), the references' own
+    ink_px: Floats  # (retinas,)
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,11 @@ class Trials(Record):
     writer: Indices
     draw: Indices
     file: Indices
+    row: Indices  # in the table as it was first scored
     corpora: tuple[str, ...]
     draws: tuple[Draw, ...]
     files: tuple[Path, ...]
-    fingerprints: tuple[str, ...]  # one for each writer
+    fingerprints: tuple[str, ...]  # of the files
     problems: tuple[Problem, ...]
 
     def __len__(self) -> int:
@@ -70,6 +73,11 @@ class Trials(Record):
     @property
     def genuine(self) -> Mask:
         return np.asarray(self.kind == Kind.GENUINE)
+
+    @property
+    def forged_writers(self) -> Indices:
+        """The writers who have skilled forgeries that could be assessed."""
+        return np.unique(self.writer[(self.kind == Kind.SKILLED) & self.assessed])
 
     def against(self, forgeries: Kind) -> Mask:
         """Return the rows of the genuine signatures and of one kind of forgery."""

@@ -48,16 +48,16 @@ def printable(name: str) -> str:
     return name.encode("utf-8", "backslashreplace").decode()
 
 
-def natural_order(path: Path) -> tuple[list[str | int], str]:
+def natural_order(name: str) -> tuple[list[str | int], str]:
     """Sort key that puts `2.png` before `10.png`."""
-    parts = re.split(r"([0-9]+)", path.name.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
 def entries(folder: Path) -> list[Path]:
     """Return what a folder holds, by name, without hidden files, the system's own, and plain notes."""
     try:
-        found = sorted(folder.iterdir(), key=natural_order)
+        found = sorted(folder.iterdir(), key=lambda path: natural_order(path.name))
     except OSError as error:
         raise SigverifyError(f"The folder {folder.name} could not be opened: {error.strerror}.") from error
     return [path for path in found if not _CLUTTER.fullmatch(path.name)]

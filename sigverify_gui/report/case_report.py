@@ -17,7 +17,6 @@ from sigverify_gui.figures.signature import Placed, cleaned_figure, retinas_figu
 from sigverify_gui.figures.sinogram import Sinogram
 from sigverify_gui.figures.votes import margins, margins_figure
 from sigverify_gui.report.typeset import FULL_WIDTH, HALF_WIDTH, drawn, typeset
-from sigverify_gui.version import ENGINE_VERSION, __version__
 
 
 def write_report(now: Snapshot, path: Path, progress: Progress = silent) -> None:
@@ -38,7 +37,6 @@ def _contents(now: Snapshot, progress: Progress) -> dict[str, Any]:
         "identifier": hashlib.sha256(identity.encode()).hexdigest()[:10].upper(),
         "date": time.strftime("%Y-%m-%d %H:%M %z"),
         "generated": state.generated,
-        "software": f"Sigverify {__version__}, engine {ENGINE_VERSION}",
         "method": state.method,
         "settings": vars(state.settings.retinas) | {"retinas": state.settings.retinas.retinas},
         "profile": {"name": state.profile.name, "sha256": fingerprint(state.profile), "credits": state.profile.credits},

@@ -11,7 +11,9 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import resource
 from sigverify_gui.figures.scene import Figure
 from sigverify_gui.report.svg import to_svg
+from sigverify_gui.version import ENGINE_VERSION, __version__
 
+SOFTWARE = f"Sigverify {__version__}, engine {ENGINE_VERSION}"
 FULL_WIDTH, HALF_WIDTH = 640, 312  # of the text block, in CSS pixels
 _NO_GLYPH = re.compile(r'the text `?"(.+)"`? could not be displayed', re.DOTALL)
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
@@ -24,7 +26,7 @@ def drawn(figure: Figure, width: float, height: float) -> dict[str, str]:
 
 def typeset(template: str, data: dict[str, Any]) -> bytes:
     """Return the PDF. A character that no installed font has is shown by its code, since PDF/A allows no gap."""
-    text = json.dumps(_printable(data), ensure_ascii=False)
+    text = json.dumps(_printable(data | {"software": SOFTWARE}), ensure_ascii=False)
     compiler = typst.Compiler(str(resource(template)))
     while True:
         try:

@@ -5,16 +5,19 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QStackedLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QStackedLayout, QTabBar, QTabWidget, QWidget
 
 from sigverify_gui.casework.actions import SetDetails, SetProfile
 from sigverify_gui.casework.case import Case
+from sigverify_gui.casework.state import CaseState, Details
 from sigverify_gui.engine.profile_file import default_profile
+from sigverify_gui.evaluation.study import Error
 from sigverify_gui.ui import dialogs, theme
 from sigverify_gui.ui.finding import FindingPanel
 from sigverify_gui.ui.items import ItemPanel, dropped_paths, take_copy
-from sigverify_gui.ui.parts import card, column
+from sigverify_gui.ui.parts import card, column, described
 from sigverify_gui.ui.status import Notice, StatusBar
+from sigverify_gui.ui.validation import ValidationView
 from sigverify_gui.ui.views import CompareView, RetinasView, RotationView, SinogramView
 from sigverify_gui.ui.welcome import welcome
 from sigverify_gui.ui.workspace import Workspace
@@ -42,9 +45,16 @@ class Window(QMainWindow):
         self._pages.addWidget(self.tabs)
         self.finding, self.notice, self.status = (
             FindingPanel(workspace, self.export),
-            Notice(workspace),
+            Notice(workspace.noticed),
             StatusBar(workspace),
         )
+        self.validation, self._modes = ValidationView(workspace, self._open_error), QStackedLayout()
+        self.mode = described(QTabBar(drawBase=False), "Mode", "Work on a case, or validate the method on a corpus.")
+        self.mode.addTab("Case")
+        self.mode.addTab("Validation")
+        self.mode.currentChanged.connect(self._set_mode)
+        self.menuBar().setCornerWidget(self.mode)
+        self.error_window: Window | None = None
         self._lay_out()
         self._add_menus()
         self.setAcceptDrops(True)
@@ -62,8 +72,11 @@ class Window(QMainWindow):
         self.finding.setMinimumWidth(320)
         sides.setStretchFactor(1, 1)
         sides.setSizes([256, 720, 350])
-        body = QWidget()
-        layout = column(self.notice, (sides, 1))
+        body, case_page = QWidget(), QWidget()
+        case_page.setLayout(column(self.notice, (sides, 1)))
+        self._modes.addWidget(case_page)
+        self._modes.addWidget(self.validation)
+        layout = column((self._modes, 1))
         layout.setContentsMargins(8, 6, 8, 0)
         body.setLayout(layout)
         self.setCentralWidget(body)
@@ -99,6 +112,9 @@ class Window(QMainWindow):
         for index, name in enumerate(VIEWS):
             add(view, name, f"Ctrl+{index + 1}", partial(self.tabs.setCurrentIndex, index))
         view.addSeparator()
+        add(view, "&Case", "Ctrl+K", lambda: self.mode.setCurrentIndex(0))
+        add(view, "&Validation", "Ctrl+L", lambda: self.mode.setCurrentIndex(1))
+        view.addSeparator()
         add(view, "Switch between &light and dark", "", lambda: theme.apply(not theme.is_dark()))
         add(about, "&About Sigverify", "", self._about)
 
@@ -110,6 +126,27 @@ class Window(QMainWindow):
         for action, verb, change in ((self._undo, "&Undo", case.undoable), (self._redo, "&Redo", case.redoable)):
             action.setEnabled(bool(change))
             action.setText(f"{verb} {change.name}" if change else verb)
+
+    def _set_mode(self, index: int) -> None:
+        self._modes.setCurrentIndex(index)
+
+    def _open_error(self, error: Error) -> None:
+        """Show it in a second window, so that the examiner's own case stays as it is."""
+        study = self.validation.run.study
+        assert study is not None
+        if self.error_window is None or not self.error_window.isVisible():
+            if self.error_window:
+                self.error_window.deleteLater()
+            self.error_window = Window(Workspace())
+            self.error_window.setParent(self, Qt.WindowType.Window)
+        profile, workspace = study.plan.profile or default_profile(), self.error_window.workspace
+        details = Details(f"{study.corpus.name}, writer {error.draw.writer}: {error.kind.lower()}")
+        workspace.cancel()
+        workspace.open(Case(CaseState(profile, profile.settings, study.plan.method, details=details)))
+        workspace.add(error.draw.references, as_references=True)
+        workspace.add([error.file], as_references=False)
+        self.error_window.show()
+        self.error_window.raise_()
 
     def export(self) -> None:
         if path := dialogs.choose_output(self, "Export the report", "signature-report.pdf"):
@@ -153,5 +190,8 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
+        if self.error_window:
+            self.error_window.close()
+        self.validation.run.jobs.close()
         self.workspace.close()
         event.accept()

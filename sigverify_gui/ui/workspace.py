@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.errors import SigverifyError, explained
 from sigverify_gui.base.work import Progress, in_parallel
 from sigverify_gui.casework.actions import SetProfile
 from sigverify_gui.casework.case import Case
@@ -155,9 +155,8 @@ class Workspace(QObject):
         self._case_changed()
 
     def report_failure(self, error: BaseException) -> None:
-        unexpected = f"Something went wrong inside Sigverify ({type(error).__name__}: {error}). The case is unchanged."
         self.paused = not self.now.complete and not self.jobs.running(ANALYSIS)
-        self.noticed.emit(str(error) if isinstance(error, SigverifyError) else unexpected)
+        self.noticed.emit(explained(error))
 
     def close(self) -> None:
         self._settle.stop()

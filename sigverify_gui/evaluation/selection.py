@@ -1,0 +1,80 @@
+"""Generating ensembles on each iteration's optimisation writers, and trying them on its evaluation writers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Mask
+from sigverify_gui.base.work import Progress, in_parallel
+from sigverify_gui.evaluation.folds import Partition, for_fitting
+from sigverify_gui.evaluation.trials import Trials
+from sigverify_gui.fusion.criteria import Criterion, Stability, stability
+from sigverify_gui.fusion.ensembles import Candidates, joined
+from sigverify_gui.fusion.vote import fit_ensemble
+
+Generator = Callable[[Floats, Mask, Sequence[int]], dict[int, Candidates]]
+
+
+@dataclass(frozen=True)
+class Iteration:
+    by_size: dict[int, Candidates]  # with their rates on the optimisation writers
+    on_unseen: dict[int, Candidates]  # the same ensembles, with their rates on the evaluation writers
+
+    def attainable(self) -> Floats:
+        """Return the false and true accepts along the maximum attainable ROC curve."""
+        corners = joined(list(self.by_size.values())).attainable()
+        return np.column_stack([corners.false_accepts, corners.true_accepts])
+
+
+@dataclass(frozen=True)
+class Selection:
+    sizes: tuple[int, ...]
+    iterations: tuple[Iteration, ...]
+
+    def points(self, criterion: Criterion, size: int) -> tuple[Floats, Floats]:
+        """Return each iteration's chosen (false, true) accepts, where it was fitted and on unseen writers."""
+        fitted, unseen = [], []
+        for one in self.iterations:
+            row = criterion.select(one.by_size[size])
+            fitted.append(_point(one.by_size[size], row))
+            unseen.append(_point(one.on_unseen[size], row))
+        return np.array(fitted), np.array(unseen)
+
+    def in_hindsight(self, criterion: Criterion, size: int) -> Floats:
+        """Return the points that are chosen on the evaluation writers themselves, as traditional averaging does."""
+        return np.array([_point(one.on_unseen[size], criterion.select(one.on_unseen[size])) for one in self.iterations])
+
+    def stability(self, criterion: Criterion, size: int) -> Stability:
+        return stability(criterion, *self.points(criterion, size))
+
+    def best_size(self, criterion: Criterion) -> int:
+        """Return the size that does best on the optimisation writers, which is all that an operator could know."""
+        return self.sizes[
+            criterion.best(np.array([self.stability(criterion, n).fitted_performance for n in self.sizes]))
+        ]
+
+
+def _point(candidates: Candidates, row: int) -> tuple[float, float]:
+    return candidates.false_accepts[row], candidates.true_accepts[row]
+
+
+def select(
+    trials: Trials,
+    partition: Partition,
+    generate: Generator,
+    sizes: Sequence[int],
+    progress: Progress,
+    pool: int | None = None,
+) -> Selection:
+    """Run a generator on every iteration; with `pool`, on only that many of the best retinas."""
+
+    def iteration(split: tuple[Trials, Mask]) -> Iteration:
+        train, test = split[0], for_fitting(trials[split[1]])
+        ensemble = fit_ensemble(train.raw.z_p, train.genuine, size=pool or train.raw.z_p.shape[1])
+        fitted, unseen = (ensemble.calibrate(part.raw.z_p)[:, ensemble.members] for part in (train, test))
+        by_size = generate(fitted, train.genuine, sizes)
+        return Iteration(by_size, {size: found.tested(unseen, test.genuine) for size, found in by_size.items()})
+
+    splits = list(partition.splits(trials))
+    return Selection(tuple(sizes), tuple(in_parallel(iteration, splits, "Searching ensembles", progress)))

@@ -1,0 +1,1 @@
+"""The validation lab: each experiment turns a study into tables and plots."""

@@ -1,0 +1,201 @@
+"""The Validation view: choose a corpus, run, see the curves and the worst errors, save a profile."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QComboBox, QGridLayout, QListWidget, QPlainTextEdit, QSpinBox, QTabWidget, QWidget
+
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.engine.finding import DEFAULT_METHOD, METHODS
+from sigverify_gui.engine.profile import REFERENCE_COUNTS
+from sigverify_gui.evaluation.study import Error, Plan
+from sigverify_gui.evaluation.trials import Kind
+from sigverify_gui.figures import wording
+from sigverify_gui.figures.scene import Figure
+from sigverify_gui.lab.summary import protocol_in_words
+from sigverify_gui.ui import dialogs
+from sigverify_gui.ui.canvas import Canvas
+from sigverify_gui.ui.items import dropped_paths, take_copy
+from sigverify_gui.ui.lab_run import LabRun
+from sigverify_gui.ui.parts import button, card, column, described, label, row
+from sigverify_gui.ui.status import JobProgress, Notice
+from sigverify_gui.ui.workspace import Workspace
+
+PAGES = {
+    "Curves": (("summary", 0), ("summary", 1), ("summary", 2), ("references", 0)),
+    "Retinas": (("retinas", 0), ("ensemble-size", 0)),
+}
+"""Each tab's plots, by experiment and by place among its figures."""
+_INTRODUCTION = (
+    "Measure the method on your own signatures before relying on it.\n\n"
+    "Choose or drop a corpus: a folder for each writer with genuine/ and forged/ in it, or a CSV list with the "
+    "columns file, writer and label. The published layouts of CEDAR and SigComp2011 open as they are."
+)
+
+
+class ValidationView(QWidget):
+    def __init__(self, workspace: Workspace, open_error: Callable[[Error], None]) -> None:
+        super().__init__()
+        self._workspace, self.run = workspace, LabRun(self)
+        self.notice, self.progress = Notice(self.run.noticed), JobProgress(self.run.jobs, self.run.cancel)
+        self.headline, self.details = label(style="headline"), label(style="muted")
+        self.errors = described(QListWidget(), "Worst errors", "Open a signature against its references.")
+        for signal in (self.errors.itemClicked, self.errors.itemActivated):
+            signal.connect(lambda item: open_error(self.run.errors[self.errors.row(item)]))
+        self.left_out = described(
+            QPlainTextEdit(readOnly=True), "Left out", "Writers and files that could not be used."
+        )
+        self._empty = label(_INTRODUCTION, "muted")
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.tabs, self.canvases = QTabWidget(), dict[tuple[str, int], Canvas]()
+        results = card(column(self.headline, self.details, (self.tabs, 1), (self._empty, 1), margin=12))
+        self._worst = card(
+            column(
+                label("Worst errors", "section"),
+                label("Click one to open it against its references.", "caption"),
+                self.errors,
+                margin=10,
+            )
+        )
+        self._worst.setFixedWidth(270)
+        self.setLayout(column(self.notice, (row(self._controls(), (results, 1), self._worst), 1)))
+        self.setAcceptDrops(True)
+        self.run.changed.connect(self._show)
+        self._show()
+
+    def _controls(self) -> QWidget:
+        self._corpus, self._out = label(), label(style="muted")
+        self.references = described(
+            QSpinBox(minimum=REFERENCE_COUNTS[0], maximum=50, value=8),
+            "References",
+            "How many references each writer gets.",
+        )
+        self.method = described(QComboBox(), "Method", "The method to measure.")
+        self.method.addItems(METHODS)
+        self.method.setCurrentText(DEFAULT_METHOD)
+        self.fitting = described(QComboBox(), "Fitting", "Fit on other writers, or test the case's profile.")
+        self.fitting.addItems(["Refit on other writers", "Test the case's profile"])
+        self.start = button("Run", "Score the corpus and measure the error rates.", self._start, primary=True)
+        self._outputs = [
+            button(
+                "Save profile…",
+                "Fit a profile on this corpus, for use in cases.",
+                lambda: self._ask("Save the profile", "laboratory.sigprofile", self.run.save_profile),
+            ),
+            button(
+                "Export report…",
+                "Write these tables and plots as a PDF.",
+                lambda: self._ask("Export the report", "validation.pdf", self.run.export_report),
+            ),
+            button(
+                "Export scores…",
+                "Write every trial's scores for a spreadsheet.",
+                lambda: self._ask("Export the scores", "scores.csv", self.run.export_scores),
+            ),
+        ]
+        choosers = row(
+            button(
+                "Folder…",
+                "Choose the corpus's folder.",
+                lambda: self.run.choose(*dialogs.choose_folder(self, "Choose a corpus")),
+            ),
+            button(
+                "CSV list…",
+                "Choose a list of file, writer and label.",
+                lambda: self.run.choose(dialogs.choose_file(self, "Choose a list", dialogs.LISTS)),
+            ),
+        )
+        keep = button(
+            "Keep scores in…", "Choose a folder for the raw scores, so that a second run is quick.", self._choose_out
+        )
+        controls = card(column(
+            label("Corpus", "section"), self._corpus, choosers, label(), label("Run", "section"),
+            row(label("References"), self.references), self.method, self.fitting, keep, self._out,
+            self.start, self.progress, None, *self._outputs, margin=10,
+        ))  # fmt: skip
+        controls.setFixedWidth(240)
+        return controls
+
+    def _add_pages(self) -> None:
+        """The plots are made when there is first something to show, which keeps them out of the window's start."""
+        for name, places in PAGES.items():
+            page = QWidget()
+            grid = QGridLayout(page)
+            grid.setSpacing(14)
+            columns = 2 if len(places) > 2 else 1
+            for number, place in enumerate(places):
+                self.canvases[place] = Canvas(on_paper=place[0] == "retinas")
+                grid.addWidget(self.canvases[place], *divmod(number, columns))
+                grid.setRowStretch(number // columns, 1)
+                grid.setColumnStretch(number % columns, 1)
+            self.tabs.addTab(page, name)
+        self.tabs.addTab(self.left_out, "Left out")
+
+    def _choose_out(self) -> None:
+        self.run.choose(None, *dialogs.choose_folder(self, "Keep the scores in"))
+
+    def _ask(self, title: str, suggestion: str, write: Callable[[Path], None]) -> None:
+        if path := dialogs.choose_output(self, title, suggestion):
+            write(path)
+
+    def _start(self) -> None:
+        self.notice.hide()
+        profile = self._workspace.now.state.profile if self.fitting.currentIndex() else None
+        try:
+            self.run.start(Plan(self.references.value(), METHODS[self.method.currentIndex()], profile))
+        except SigverifyError as error:
+            self.run.noticed.emit(str(error))
+
+    def _figure(self, experiment: str, index: int) -> Figure | None:
+        figures = self.run.sections[experiment].figures if experiment in self.run.sections else ()
+        return figures[index] if index < len(figures) else None
+
+    def _show(self) -> None:
+        run, study, busy = self.run, self.run.study, self.run.jobs.running()
+        self._corpus.setText(run.corpus.name if run.corpus else "None chosen")
+        self._out.setText(f"Kept in {run.out.name}" if run.out else "Scores stay in memory")
+        self.start.setEnabled(bool(run.corpus) and not busy)
+        self.progress.show_state(run.status)
+        for output in self._outputs:
+            output.setEnabled(bool(study) and not busy)
+        for widget in (self.headline, self.details, self.tabs, self._worst):
+            widget.setVisible(bool(study))
+        self._empty.setVisible(not study)
+        self._empty.setText("Scoring the corpus…" if busy else _INTRODUCTION)
+        if study is None:
+            self.errors.clear()
+            return
+        if not self.canvases:
+            self._add_pages()
+        skilled, random = study.accuracy[Kind.SKILLED], study.accuracy.get(Kind.RANDOM)
+        self.headline.setText(f"{study.corpus.name}: equal error rate {study.eer:.1%} on skilled forgeries")
+        sentences = [
+            f"One threshold for all writers; 95% interval {skilled.interval[0]:.1%} to {skilled.interval[1]:.1%}.",
+            f"With a threshold per writer, as papers often quote, {skilled.own_threshold_eer:.1%}.",
+            f"On random forgeries, {random.curve.eer:.1%}." if random else "",
+            f"Measured with {protocol_in_words(study)}",
+            f"{wording.counted(study.not_assessed, 'signature')} could not be assessed." if study.not_assessed else "",
+            *(f"⚠ {warning}" for warning in study.warnings),
+        ]
+        self.details.setText(" ".join(filter(None, sentences)))
+        for place, canvas in self.canvases.items():
+            canvas.show_figure(self._figure(*place), "Working…" if busy else "Not measured.")
+        problems = [f"Writer {problem.writer}: {problem.message}" for problem in study.trials.problems]
+        self.left_out.setPlainText("\n".join(problems) or "Every writer and file took part.")
+        self.tabs.setTabText(len(PAGES), f"Left out ({len(problems)})")
+        if not self.errors.count():
+            self.errors.addItems([_describe(error) for error in run.errors])
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if len(dropped_paths(event)) == 1:
+            take_copy(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        take_copy(event)
+        self.run.choose(dropped_paths(event)[0])
+
+
+def _describe(error: Error) -> str:
+    return f"{error.kind}, {wording.signed(error.score, 2)}\nWriter {error.draw.writer} · {error.name}"

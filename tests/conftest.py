@@ -1,8 +1,16 @@
 import os
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
+import pypdfium2
 import pytest
 from hypothesis import settings
+from PIL import Image
+
+from sigverify_gui.casework.case import Case
+from sigverify_gui.imaging.source import Source
+from sigverify_gui.synthetic import Writer, png
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -17,3 +25,67 @@ def corpora():
     if not CORPORA.is_dir():
         pytest.skip("the research corpora are not beside the checkout, in ../shared/corpora")
     return CORPORA
+
+
+@pytest.fixture(scope="session")
+def scans(tmp_path_factory):
+    """One generated writer's files: `references`, which lie in `folder`, and three to question. Never write here."""
+    root, writer = tmp_path_factory.mktemp("evidence"), Writer(57)
+    (root / "known").mkdir()
+
+    def saved(name, image):
+        (root / name).write_bytes(png(image))
+        return root / name
+
+    level = writer.genuine(21)
+    turned = level.rotate(70, Image.Resampling.BICUBIC, expand=True, fillcolor=level.getpixel((0, 0)))
+    return SimpleNamespace(
+        folder=root / "known",
+        references=[saved(f"known/{number + 1}.png", writer.genuine(number)) for number in range(5)],
+        genuine=saved("will.png", writer.genuine(20)),
+        imitation=saved("cheque.png", writer.imitation(0)),
+        turned=saved("askew.png", turned),
+    )
+
+
+@pytest.fixture(scope="session")
+def unusable(tmp_path_factory, scans):
+    """Files that cannot be judged, each with a word that its message must hold."""
+    root = tmp_path_factory.mktemp("unusable")
+    (root / "a.png").write_bytes(b"")
+    (root / "b.png").write_text("Dear Sir")
+    (root / "c.png").write_bytes(scans.genuine.read_bytes()[:2000])
+    Image.new("L", (600, 300), 240).save(root / "d.png")
+    causes = {"a": "empty", "b": "not an image", "c": "damaged", "d": "blank", "e": "could not be opened"}
+    return {root / f"{name}.png": cause for name, cause in causes.items()}
+
+
+@pytest.fixture(scope="session")
+def make_case(scans):
+    """Return a function from files, and any fields of the state, to a case that is not yet worked out."""
+
+    def make(references=scans.references, questioned=(scans.genuine, scans.imitation), **state):
+        case = Case(replace(Case().now.state, **state))
+        case.add_references(map(Source.from_path, references))
+        case.add_questioned(map(Source.from_path, questioned))
+        return case
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def voted(make_case, scans):
+    """The finished snapshot of the genuine signature, the imitation and the turned scan, under the retina vote."""
+    return make_case(questioned=[scans.genuine, scans.imitation, scans.turned], method="retina-vote").compute()
+
+
+@pytest.fixture(scope="session")
+def pdf_text():
+    """Return a function from a PDF to the text of all its pages, or of one, with single spaces between words."""
+
+    def read(path, page=None):
+        with pypdfium2.PdfDocument(path) as document:
+            pages = list(document) if page is None else [document[page]]
+            return " ".join(word for one in pages for word in one.get_textpage().get_text_bounded().split())
+
+    return read

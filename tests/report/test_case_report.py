@@ -1,0 +1,185 @@
+import hashlib
+import re
+from dataclasses import replace
+
+import pypdfium2
+import pytest
+
+from sigverify_gui.base.errors import Cancelled, SigverifyError
+from sigverify_gui.casework.actions import SetOperatingPoint
+from sigverify_gui.casework.state import Details
+from sigverify_gui.engine.profile_file import fingerprint
+from sigverify_gui.engine.verdict import OperatingPoint
+from sigverify_gui.figures import wording
+from sigverify_gui.figures.signature import vote_label
+from sigverify_gui.figures.votes import margins
+from sigverify_gui.imaging.source import Source
+from sigverify_gui.report.case_report import write_report
+from sigverify_gui.version import __version__
+
+
+def squeezed(text):
+    """A long name or hash may be broken over lines."""
+    return "".join(text.split())
+
+
+@pytest.fixture(scope="module")
+def now(make_case, scans, unusable):
+    questioned = [scans.genuine, scans.imitation, scans.turned, *unusable]
+    case = make_case([*scans.references, scans.references[0]], questioned, method="retina-vote")
+    case.do(SetOperatingPoint(OperatingPoint("forgeries-accepted", 0.07)))
+    return case.compute()
+
+
+@pytest.fixture(scope="module")
+def report(now, tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "report.pdf"
+    write_report(now, path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def text(report, pdf_text):
+    return pdf_text(report)
+
+
+def test_every_file_is_listed_with_its_own_hash(text, scans):
+    for path in (*scans.references, scans.genuine, scans.imitation, scans.turned):
+        assert f"{path.name}Resolution300dpi{hashlib.sha256(path.read_bytes()).hexdigest()}" in squeezed(text)
+    assert "The same image as K1; counted once." in text
+    assert "References 5 distinct" in text
+
+
+def test_the_first_page_gives_each_verdict_under_its_own_item(now, report, pdf_text):
+    first = pdf_text(report, 0)
+    for item in now.state.questioned[:3]:
+        both = now.finding(item), now.verdict(item)
+        assert f"{item.label} · {item.source.name} {wording.headline(*both)} {wording.tally(both[1])}" in first
+    assert "The turn does not count against it" in first
+
+
+def test_every_vote_is_printed_with_its_margin(now, text):
+    for item in now.state.questioned[:3]:
+        seen = margins(now, item)
+        numbers = [str(vote.retina) if vote.member else f"({vote.retina})" for vote in seen.votes]
+        numbers[-1] += " whole signature"
+        cells = [
+            number + vote_label(vote, value)
+            for number, vote, value in zip(numbers, seen.votes, seen.values, strict=True)
+        ]
+        assert squeezed("".join(cells)) in squeezed(text)
+        assert f"Score {wording.signed(now.finding(item).score, 2)}" in text
+
+
+def test_the_operating_point_and_its_error_rates_are_stated(now, text):
+    threshold = now.threshold
+    assert "The operating point is at most 7% of forgeries accepted." in text
+    assert f"Threshold {wording.signed(threshold.score, 2)}" in text
+    for name, rate in (
+        ("forgeries accepted", threshold.forgeries_accepted),
+        ("signatures rejected", threshold.genuine_rejected),
+    ):
+        assert f"{name} {wording.frequency(rate.expected)} {wording.interval(rate)}" in text
+
+
+def test_the_method_its_validation_and_the_log_are_stated(now, text):
+    for part in ("retina-vote", __version__, fingerprint(now.state.profile), *(entry.text for entry in now.log)):
+        assert squeezed(part) in squeezed(text)
+    for one in now.tier.vote.populations:
+        assert f"{one.corpus} {one.writers:,} {one.genuine:,} {one.forged:,}" in text
+
+
+def test_a_file_that_cannot_be_judged_is_named_with_the_cause(text, unusable):
+    for path, cause in unusable.items():
+        assert re.search(rf"{path.name} Not assessable {path.name}: [^.]*{cause}", text)
+
+
+def test_there_is_no_folder_path_and_no_nan(text, report, scans, unusable):
+    for folder in (scans.genuine.parent, next(iter(unusable)).parent):
+        assert folder.name not in squeezed(text)
+        assert str(folder).encode() not in report.read_bytes()
+    assert not re.search(r"\b(nan|inf|None)\b", text)
+
+
+def test_every_page_is_numbered_and_marked_as_a_draft(report, pdf_text):
+    with pypdfium2.PdfDocument(report) as document:
+        count = len(document)
+    pages = [pdf_text(report, page) for page in range(count)]
+    assert all("DRAFT" in page and f"Page {number} of {count}" in page for number, page in enumerate(pages, 1))
+    assert "End of report" in pages[-1]
+
+
+def test_with_two_references_it_says_why_there_is_no_verdict_and_states_no_rate(make_case, scans, tmp_path, pdf_text):
+    write_report(make_case(scans.references[:2], [scans.genuine]).compute(), tmp_path / "r.pdf")
+    text = pdf_text(tmp_path / "r.pdf")
+    assert "No verdict A verdict needs at least 3 distinct references" in text
+    assert "in 100" not in text
+
+
+def test_a_limit_that_cannot_be_kept_is_not_claimed(voted, tmp_path, pdf_text):
+    state = replace(voted.state, questioned=(), operating_point=OperatingPoint("forgeries-accepted", 1e-5))
+    write_report(replace(voted, state=state), tmp_path / "r.pdf")
+    assert "too few errors to support so low a rate" in pdf_text(tmp_path / "r.pdf", 0)
+
+
+@pytest.fixture
+def reported(make_case, scans, tmp_path, pdf_text):
+    """Return the text of a report in which a string is a file's name and each of the case's details."""
+
+    def run(name):
+        case = make_case([], [], details=Details(name, name, name))
+        case.add_questioned([Source.from_bytes(name, scans.genuine.read_bytes())])
+        write_report(case.compute(), tmp_path / "r.pdf")
+        return squeezed(pdf_text(tmp_path / "r.pdf"))
+
+    return run
+
+
+@pytest.mark.parametrize("name", ["#pagebreak() *b* _i_ $x$ @a ]", '<b>&amp;</text> "q" \\ // `', "Müller é 50% #2"])
+def test_markup_in_a_name_stays_text(reported, name):
+    text = reported(name)
+    assert squeezed(f"Examiner {name}") in text
+    assert squeezed(f"Q1 · {name}") in text
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "签名",
+        "😀",
+        "✍️",
+        "👩‍⚖️",
+        "امضا",
+        "हस्ताक्षर",
+        "e\u0301\u0489",
+        "\x07\x1b\x7f",
+        "\t\r\n",
+        "\u202e\ufeff",
+        "\u2028\ue000",
+    ],
+    ids=ascii,
+)
+def test_no_character_in_a_name_fails_the_export(reported, odd):
+    assert re.search(r"Q1·left.*?right\.png", reported(f"left{odd}right.png"))
+
+
+def test_a_control_character_is_shown_by_its_code(reported):
+    assert "a[U+202E]b[U+0007].png" in reported("a\u202eb\x07.png")
+
+
+def test_an_unfinished_case_is_refused(make_case, tmp_path):
+    with pytest.raises(SigverifyError, match="not finished"):
+        write_report(make_case().now, tmp_path / "r.pdf")
+    assert not list(tmp_path.iterdir())
+
+
+def test_cancelling_at_the_last_moment_leaves_the_earlier_file(make_case, tmp_path):
+    def cancel(stage, done, total):
+        if stage.startswith("Writing"):
+            raise Cancelled
+
+    path = tmp_path / "r.pdf"
+    path.write_text("earlier")
+    with pytest.raises(Cancelled):
+        write_report(make_case([], []).compute(), path, cancel)
+    assert [one.read_text() for one in tmp_path.iterdir()] == ["earlier"]

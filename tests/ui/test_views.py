@@ -1,0 +1,135 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from sigverify_gui.figures.scene import Axis, Figure, Picture
+from sigverify_gui.ui.canvas import Canvas
+from sigverify_gui.ui.views import CompareView, RetinasView, SinogramView
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def show(window, kind):
+    view = window.findChild(kind)
+    window.tabs.setCurrentWidget(view)
+    return view
+
+
+@pytest.fixture
+def unpainted(window, grey):
+    """Go through every tab, and return the canvases that have no figure or whose figure leaves no mark."""
+
+    def paints(canvas):
+        figure = canvas.figure
+        if figure is None:
+            return False
+        drawn = grey(canvas.plot)
+        canvas.plot.layers.figure = replace(figure, layers=())  # the legend stays, and so does the plot's size
+        marked = np.count_nonzero(drawn != grey(canvas.plot))
+        canvas.show_figure(figure)
+        return marked > 100
+
+    def look():
+        missing = set()
+        for index in range(window.tabs.count()):
+            window.tabs.setCurrentIndex(index)
+            missing |= {one for one in window.tabs.currentWidget().findChildren(Canvas) if not paints(one)}
+        return missing | {one for one in window.finding.findChildren(Canvas) if not paints(one)}
+
+    return look
+
+
+def test_every_view_paints(judged, unpainted):
+    assert unpainted() == set()
+
+
+def test_the_views_work_with_two_references_and_the_finding_says_why_there_is_no_verdict(
+    window, finish, make_case, scans, unpainted
+):
+    window.workspace.open(make_case(scans.references[:2]))
+    finish()
+    finding = window.finding
+    assert unpainted() == {window.findChild(RetinasView).margins, finding.threshold.curve}
+    assert finding.headline.text() == "No verdict"
+    assert "at least 3 distinct references" in finding.explanation.text()
+    assert (finding.threshold.slider.isEnabled(), finding.threshold.consequences.text()) == (False, "")
+    assert finding.export.isEnabled()
+
+
+def test_no_view_keeps_the_last_signature_when_an_unreadable_one_is_selected(judged, finish, drop, unusable, unpainted):
+    unpainted()
+    drop(judged, next(iter(unusable)))
+    finish()
+    assert unpainted() == set(judged.tabs.findChildren(Canvas)) - {judged.findChild(CompareView).reference}
+
+
+@pytest.mark.parametrize("on_paper", [True, False])
+def test_an_asymmetric_picture_is_neither_transposed_nor_mirrored(grey, on_paper):
+    levels = np.array([[0, 40, 80], [120, 160, 200]], np.uint8)
+    pixels = np.kron(levels, np.ones((21, 21), np.uint8))
+    canvas = Canvas(on_paper, titled=False, captioned=False)
+    canvas.resize(450, 300)
+    canvas.show()
+    canvas.show_figure(Figure("", "", Axis(0, 63), Axis(0, 42), (Picture(pixels, np.eye(2, 3)),), on_paper))
+    shown = grey(canvas)
+    canvas.deleteLater()
+    np.testing.assert_allclose(shown[75::150, 90::150], levels if on_paper else levels[::-1], atol=2)
+
+
+def test_the_scan_is_shown_the_way_round_that_it_was_scanned(window, finish, make_case, scans, grey):
+    window.workspace.open(make_case([], [scans.genuine]))
+    now = finish()
+
+    def shape(pixels):
+        rows, columns = np.nonzero(pixels < 170)
+        return np.histogram2d(rows, columns, (4, 10))[0].ravel()
+
+    shown = shape(grey(show(window, CompareView).questioned.plot.viewport())[:-25])  # without the scale bar
+    assert np.corrcoef(shown, shape(now.ink(now.state.questioned[0]).scan.pixels))[0, 1] > 0.8
+
+
+@pytest.mark.parametrize("where", ["votes", "signature", "margins", "sinogram"])
+def test_a_retina_selected_anywhere_is_selected_everywhere(judged, spot, grey, qtbot, where):
+    workspace, votes, retinas = judged.workspace, judged.finding.votes, show(judged, RetinasView)
+    centre, before = workspace.placed(workspace.selection.questioned).centres[7], grey(votes)
+    if where == "votes":
+        qtbot.mouseClick(votes, LEFT, pos=votes.cells()[7].center().toPoint())
+    elif where == "signature":
+        qtbot.mouseClick(retinas.signature.plot.viewport(), LEFT, pos=spot(retinas.signature, *centre))
+    elif where == "margins":
+        qtbot.mouseClick(retinas.margins.plot.viewport(), LEFT, pos=spot(retinas.margins, 7, 0))
+    else:
+        for key in (Qt.Key.Key_Home, *[Qt.Key.Key_Down] * 7):
+            qtbot.keyClick(show(judged, SinogramView).retina, key)
+
+    def highlight(canvas):
+        points = next(layer.points for layer in canvas.figure.layers if getattr(layer, "role", "") == "focus")
+        return (points.min(0) + points.max(0)) / 2
+
+    assert workspace.selection.retina == 7
+    assert votes.accessibleDescription().startswith("Retina 8 ")
+    assert (grey(votes) != before).any()
+    assert "Retina 8" in [layer.label for layer in judged.finding.threshold.curve.figure.legend]
+    np.testing.assert_allclose(highlight(show(judged, RetinasView).signature), centre, atol=0.01)
+    assert highlight(retinas.margins)[0] == 7
+    sinogram = show(judged, SinogramView)
+    assert sinogram.retina.currentText() == "Retina 8"
+    np.testing.assert_allclose(highlight(sinogram.signature), centre, atol=0.01)
+
+
+def test_the_vote_grid_follows_the_keyboard(window, qtbot):
+    keys = Qt.Key
+    for key, retina in ((keys.Key_Right, 0), (keys.Key_Up, 0), (keys.Key_Down, 5), (keys.Key_Escape, None)):
+        qtbot.keyClick(window.finding.votes, key)
+        assert window.workspace.selection.retina == retina
+
+
+def test_the_angle_cursor_moves_the_projection_and_the_slider(judged, spot, qtbot):
+    view = show(judged, SinogramView)
+    qtbot.mouseClick(view.before.plot.viewport(), LEFT, pos=spot(view.before, 45, 0))
+    assert view.projection.figure.title == "Projection at 45°"
+    assert view.angle.value() == (view.angle.maximum() + 1) // 4
+    view.angle.setValue(2 * view.angle.value())
+    assert [layer.points[0, 0] for layer in view.after.figure.layers[1:]] == [90, 270]

@@ -93,8 +93,9 @@ def spot():
 def grey():
     """Return a function from a widget to what it paints, as (row, column) grey levels."""
 
-    def grab(widget):
-        QApplication.processEvents()
+    def grab(widget, settle=True):
+        if settle:
+            QApplication.processEvents()
         image = widget.grab().toImage().scaled(widget.size()).convertToFormat(QImage.Format.Format_Grayscale8)
         return np.array(image.constBits()).reshape(image.height(), -1)[:, : image.width()]
 

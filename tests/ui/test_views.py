@@ -22,12 +22,11 @@ def unpainted(window, grey):
     """Go through every tab, and return the canvases that have no figure or whose figure leaves no mark."""
 
     def paints(canvas):
-        figure = canvas.figure
-        if figure is None:
+        if canvas.figure is None:
             return False
-        drawn = grey(canvas.plot)
+        drawn, figure = grey(canvas.plot), canvas.figure
         canvas.plot.layers.figure = replace(figure, layers=())  # the legend stays, and so does the plot's size
-        marked = np.count_nonzero(drawn != grey(canvas.plot))
+        marked = np.count_nonzero(drawn != grey(canvas.plot, settle=False))  # a pending redraw would refill it
         canvas.show_figure(figure)
         return marked > 100
 

@@ -2,6 +2,8 @@
 
 import os
 import secrets
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from sigverify_gui.base.errors import SigverifyError
@@ -25,7 +27,7 @@ def write_whole(path: Path, content: bytes) -> None:
             os.fsync(stream.fileno())
         partial.replace(path)
     except OSError as error:
-        if partial.exists():
+        with suppress(OSError):
             partial.unlink()
         raise SigverifyError(f"{path.name} could not be written: {error.strerror}.") from error
 
@@ -36,3 +38,16 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise SigverifyError(f"The folder {path.name} could not be made: {error.strerror}.") from error
+
+
+def is_folder(path: Path) -> bool:
+    """Unlike `Path.is_dir`, never raises: a path that cannot be looked at is then reported when it is opened."""
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+def protect(originals: Iterable[Path | None], output: Path) -> None:
+    """Refuse an output that is one of the originals, under any name."""
+    if os.path.exists(output):  # noqa: PTH110
+        for original in originals:
+            if original and os.path.exists(original) and output.samefile(original):  # noqa: PTH110
+                raise SigverifyError(f"{output.name} is one of the originals, and is never written to.")

@@ -9,7 +9,7 @@ from contextlib import ContextDecorator
 from functools import cache
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -57,7 +57,19 @@ class Held(ContextDecorator):
                 self._restore()
 
 
-serial_blas = Held(lambda: _thread_pools().limit(limits=1, user_api="blas").restore_original_limits)
+def _one_blas_thread() -> Callable[[], None]:
+    # The library lets only one thread change the limit until it lets go, and ours may be any of several.
+    limit = _thread_pools().limit(limits=1, user_api="blas")
+    OpenBLASController.clear_controlling_thread()
+
+    def restore() -> None:
+        limit.restore_original_limits()
+        OpenBLASController.clear_controlling_thread()
+
+    return restore
+
+
+serial_blas = Held(_one_blas_thread)
 """Our matrices are small, so we share out whole signatures instead. One thread to a product also keeps the order
 of every sum, and so every score, the same on any number of cores."""
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 import click
 
 from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.files import protect
 from sigverify_gui.base.work import Progress, silent
 
 Command = TypeVar("Command", bound=Callable[..., object])
@@ -40,13 +41,15 @@ def check_outputs(outputs: Iterable[Path | None], force: bool, inputs: Iterable[
     paths = [path for path in outputs if path]
     if len({path.resolve() for path in paths}) < len(paths):
         raise SigverifyError("Two outputs were given the same file.")
-    originals = [path for path in inputs if path.exists()] if any(path.exists() for path in paths) else []
+    originals = list(inputs)
     for path in paths:
-        if path.is_dir():
-            raise SigverifyError(f"{path} is a folder; give a file name.")
-        if not path.parent.is_dir():
-            raise SigverifyError(f"{path.name} cannot be written: there is no folder {path.parent}.")
-        if path.exists() and any(path.samefile(original) for original in originals):
-            raise SigverifyError(f"{path.name} is one of the inputs, and is never written to.")
-        if path.exists() and path.stat().st_size and not force:
-            raise SigverifyError(f"{path} already exists; choose another name, or add --force to replace it.")
+        protect(originals, path)
+        try:
+            if path.is_dir():
+                raise SigverifyError(f"{path} is a folder; give a file name.")
+            if not path.parent.is_dir():
+                raise SigverifyError(f"{path.name} cannot be written: there is no folder {path.parent}.")
+            if path.exists() and path.stat().st_size and not force:
+                raise SigverifyError(f"{path} already exists; choose another name, or add --force to replace it.")
+        except OSError as error:
+            raise SigverifyError(f"{path.name} cannot be written: {error.strerror}.") from error

@@ -45,7 +45,7 @@ def frequency(rate: float) -> str:
     """Return a rate as people count it, such as "about 3 in 100"."""
     if rate < 0.0005:
         return "under 1 in 1,000"
-    return f"about {round(1000 * rate)} in 1,000" if rate < 0.0095 else f"about {round(100 * rate)} in 100"
+    return f"about {max(round(1000 * rate), 1)} in 1,000" if rate < 0.0095 else f"about {round(100 * rate)} in 100"
 
 
 def percent(rate: float) -> str:

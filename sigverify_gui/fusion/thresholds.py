@@ -46,7 +46,12 @@ class ThresholdMap(Record):
         return float(np.interp(inside, self.calibrated, self.scores) + beyond * np.ptp(self.scores))
 
     def towards(self, other: "ThresholdMap", share: float) -> "ThresholdMap":
-        """Return the map that lies `share` of the way to another, knot by knot."""
+        """Return the map that lies `share` of the way to another, knot by knot.
+
+        Away from the other, the knots all move alike, so that they cannot cross.
+        """
+        if share < 0:
+            return ThresholdMap(self.scores + share * np.median(other.scores - self.scores), self.calibrated)
         return ThresholdMap(
             self.scores + share * (other.scores - self.scores),
             self.calibrated + share * (other.calibrated - self.calibrated),

@@ -3,10 +3,11 @@
 import hashlib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sigverify_gui.base.errors import NotAssessable, SigverifyError
+from sigverify_gui.base.files import is_folder
 
 LARGEST_FILE_MB = 1024
 _CLUTTER = re.compile(r"[.].*|icon\r|.*[.](db|ini|lnk|txt|md|log|csv|xml|json|sigcase)", re.IGNORECASE | re.DOTALL)
@@ -20,6 +21,7 @@ class Source:
     sha256: str
     content: bytes = field(repr=False, compare=False)
     problem: str | None = None
+    origin: Path | None = field(default=None, compare=False)  # only so that it is never written to
 
     @classmethod
     def from_bytes(cls, name: str, content: bytes) -> "Source":
@@ -34,7 +36,7 @@ class Source:
                 return cls(name, "", b"", f"the file is larger than the limit of {LARGEST_FILE_MB} MB")
             if not path.is_file():
                 return cls(name, "", b"", "it is not an ordinary file")
-            return cls.from_bytes(name, path.read_bytes())
+            return replace(cls.from_bytes(name, path.read_bytes()), origin=path.absolute())
         except OSError as error:
             return cls(name, "", b"", f"the file could not be opened ({error.strerror})")
 
@@ -70,5 +72,5 @@ def expand(paths: Iterable[Path]) -> list[Path]:
     """
     files: list[Path] = []
     for path in paths:
-        files += [entry for entry in entries(path) if not entry.is_dir()] if path.is_dir() else [path]
+        files += [entry for entry in entries(path) if not is_folder(entry)] if is_folder(path) else [path]
     return files

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.files import write_whole
+from sigverify_gui.base.files import protect, write_whole
 from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
@@ -23,6 +23,8 @@ def write_report(now: Snapshot, path: Path, progress: Progress = silent) -> None
     """Write the PDF for a snapshot in which everything has been worked out."""
     if not now.complete:
         raise SigverifyError("The comparison is not finished, so there is nothing to report yet.")
+    items = now.state.references + now.state.questioned
+    protect([source.origin for source in (*now.inks, *(item.source for item in items))], path)
     content = typeset("report.typ", _contents(now, progress))
     progress("Writing the report", 1, 1)
     write_whole(path, content)

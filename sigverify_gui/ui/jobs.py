@@ -76,8 +76,12 @@ class JobRunner(QObject):
         except Cancelled:
             pass
         except Exception as error:
-            self._posted.emit((job, self.failed.emit, (error,)))
+            self._posted.emit((job, self._fail, (job, error)))
         self._posted.emit((job, None, ()))
+
+    def _fail(self, job: _Job, error: Exception) -> None:
+        job.stop.set()
+        self.failed.emit(error)
 
     def _deliver(self, message: tuple[_Job, Callable[..., None] | None, tuple[Any, ...]]) -> None:
         job, call, arguments = message

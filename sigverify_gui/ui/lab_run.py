@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from sigverify_gui.base.errors import SigverifyError, explained
-from sigverify_gui.base.files import write_whole
+from sigverify_gui.base.errors import explained
+from sigverify_gui.base.files import protect, write_whole
 from sigverify_gui.base.work import Progress
 from sigverify_gui.engine.profile_file import save_profile
 from sigverify_gui.evaluation.study import Error, Plan, Study
@@ -85,8 +85,7 @@ class LabRun(QObject):
         def work(progress: Progress) -> Iterator[str]:
             assert study and listing
             progress("Writing", 0, 0)
-            if path.resolve() in {file.resolve() for file in (listing, *study.corpus.files)}:
-                raise SigverifyError(f"{path.name} is part of the corpus, and is never written to.")
+            protect([listing, *study.corpus.files], path)
             study.progress = progress
             write(study)
             yield done

@@ -45,8 +45,9 @@ class ValidationView(QWidget):
         for signal in (self.errors.itemClicked, self.errors.itemActivated):
             signal.connect(lambda item: open_error(self.run.errors[self.errors.row(item)]))
         self.left_out = described(
-            QPlainTextEdit(readOnly=True), "Left out", "Writers and files that could not be used."
+            QPlainTextEdit(self, readOnly=True), "Left out", "Writers and files that could not be used."
         )
+        self.left_out.hide()
         self._empty = label(_INTRODUCTION, "muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tabs, self.canvases = QTabWidget(), dict[tuple[str, int], Canvas]()

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QStackedLayout, QTabBar, QTabWidget, QWidget
 
+from sigverify_gui.base.files import is_folder
 from sigverify_gui.casework.actions import SetDetails, SetProfile
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.state import CaseState, Details
@@ -185,7 +186,7 @@ class Window(QMainWindow):
         """Outside the two lists, the first folder or set of files is the references, and all else is questioned."""
         take_copy(event)
         paths = dropped_paths(event)
-        several = len(paths) > 1 or any(path.is_dir() for path in paths)
+        several = len(paths) > 1 or any(map(is_folder, paths))
         self.workspace.add(paths, as_references=several and not self.workspace.now.state.references)
 
     def closeEvent(self, event: QCloseEvent) -> None:

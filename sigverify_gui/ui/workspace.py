@@ -49,7 +49,6 @@ class Workspace(QObject):
         self.jobs = JobRunner(self)
         self.selection = Selection()
         self.paused = False  # the examiner cancelled the analysis
-        self._originals: set[Path] = set()
         self._analysed: object = None
         self._placed: dict[tuple[Item, float], Placed] = {}
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
@@ -107,7 +106,6 @@ class Workspace(QObject):
             files = expand(paths)
             if not files:
                 raise SigverifyError(f"There are no files in {', '.join(path.name for path in paths)}.")
-            self._originals.update(file.resolve() for file in files)
             yield list(in_parallel(Source.from_path, files, "Opening files", progress))
 
         def receive(sources: list[Source]) -> None:
@@ -134,8 +132,6 @@ class Workspace(QObject):
         def write(progress: Progress) -> Iterator[Path]:
             from sigverify_gui.report.case_report import write_report
 
-            if path.resolve() in self._originals:
-                raise SigverifyError(f"{path.name} is one of the case's originals, and is never written to.")
             write_report(now, path, progress)
             yield path
 
@@ -147,7 +143,7 @@ class Workspace(QObject):
 
     def cancel(self) -> None:
         self.jobs.cancel()
-        self.paused = not self.now.complete
+        self.paused = self._has_work()
         self.case.refresh()
 
     def resume(self) -> None:
@@ -155,7 +151,7 @@ class Workspace(QObject):
         self._case_changed()
 
     def report_failure(self, error: BaseException) -> None:
-        self.paused = not self.now.complete and not self.jobs.running(ANALYSIS)
+        self.paused = self._has_work() and not self.jobs.running(ANALYSIS)
         self.noticed.emit(explained(error))
 
     def close(self) -> None:
@@ -182,9 +178,12 @@ class Workspace(QObject):
         if wanted != self._analysed:
             self._analysed, self.paused = wanted, False
             self.jobs.cancel(ANALYSIS)
-            if (references or questioned) and not now.complete:
+            if self._has_work():
                 self.jobs.start(now.compute, self._took_in, ANALYSIS)
         self.changed.emit()
+
+    def _has_work(self) -> bool:
+        return bool(self.now.state.references or self.now.state.questioned) and not self.now.complete
 
     def _took_in(self, _: object) -> None:
         if not self._refresh.isActive():

@@ -43,7 +43,7 @@ def test_an_input_is_never_replaced_even_with_force(sigverify, scans, tmp_path, 
     save_profile(default_profile(), "lab.sigprofile")
     before = contents(tmp_path)
     done = sigverify("verify", "known", "will.png", "--profile", "lab.sigprofile", option, target, "--force")
-    assert "one of the inputs" in done.refusal
+    assert "one of the originals" in done.refusal
     assert contents(tmp_path) == before
 
 

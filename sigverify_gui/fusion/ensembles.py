@@ -1,7 +1,7 @@
 """Generating candidate ensembles of discrete classifiers (Panton 2011, section 8.3).
 
 All of these take calibrated scores of shape (trials, classifiers), and keep only the candidates that no other of
-the same size beats on both error rates.
+the same size beats on both error rates. A trial on which no member votes is an error at every threshold.
 """
 
 import math
@@ -16,7 +16,7 @@ from sigverify_gui.base.arrays import Floats, Indices, Mask, Record
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.kernels import kernel
 from sigverify_gui.fusion.hull import undominated, upper_hull
-from sigverify_gui.fusion.roc import roc
+from sigverify_gui.fusion.roc import Roc, roc
 from sigverify_gui.fusion.thresholds import FITTED_BOUND
 from sigverify_gui.fusion.vote import aucs, majority
 
@@ -45,6 +45,7 @@ class Candidates(Record):
     def tested(self, scores: Floats, genuine: Mask) -> "Candidates":
         """Return the same ensembles with their rates on other trials."""
         accepted = _accepted(np.ascontiguousarray(scores.T), self.thresholds)
+        accepted = np.where(~np.isnan(self.thresholds) @ ~np.isnan(scores.T), accepted, ~genuine)
         return Candidates(self.thresholds, accepted[:, ~genuine].mean(1), accepted[:, genuine].mean(1))
 
     def attainable(self) -> "Candidates":
@@ -75,13 +76,22 @@ def _accepted(columns: Floats, thresholds: Floats) -> Mask:
     return tally >= 0
 
 
+def _check_sizes(sizes: Sequence[int], count: int) -> None:
+    if not all(1 <= size <= count for size in sizes):
+        raise SigverifyError(f"An ensemble of these classifiers can have 1 to {count} members.")
+
+
+def _vote_curve(scores: Floats, genuine: Mask) -> Roc:
+    vote = majority(scores)
+    return roc(np.where(np.isnan(vote), np.where(genuine, -np.inf, np.inf), vote), genuine)
+
+
 def efficiency_cautious(scores: Floats, genuine: Mask, sizes: Sequence[int]) -> dict[int, Candidates]:
     """For each size, take the best classifiers by area under the curve, at each common threshold."""
+    _check_sizes(sizes, scores.shape[1])
     ranking, found = np.argsort(-aucs(scores, genuine), kind="stable"), {}
     for size in sizes:
-        false_accepts, rejects = roc(np.nan_to_num(majority(scores[:, ranking[:size]]), nan=np.inf), genuine).at(
-            THRESHOLDS
-        )
+        false_accepts, rejects = _vote_curve(scores[:, ranking[:size]], genuine).at(THRESHOLDS)
         thresholds = np.where(np.isin(np.arange(len(ranking)), ranking[:size]), THRESHOLDS[:, None], np.nan)
         found[size] = joined([Candidates(thresholds, false_accepts, 1 - rejects)])
     return found
@@ -92,11 +102,15 @@ def performance_cautious(scores: Floats, genuine: Mask, sizes: Sequence[int]) ->
     count, forgeries = scores.shape[1], int((~genuine).sum())
     if count > MOST_CLASSIFIERS:
         raise SigverifyError(f"Every set of {count} classifiers is too many to try; the limit is {MOST_CLASSIFIERS}.")
+    _check_sizes(sizes, count)
+    # A tally of zero accepts, so the genuine trials on which a whole set abstains are taken off again.
+    unjudged = _accepted_by_every_set(np.where(np.isnan(scores[genuine]), 0, -1).astype(np.int8))
     # For each size and number of false accepts: the most true accepts, and the set and the threshold that gave them.
     best = np.full((3, count + 1, forgeries + 1), -1)
     for step, threshold in enumerate(THRESHOLDS):
         ballots = _ballots(scores, threshold)
-        _keep_best(best, _accepted_by_every_set(ballots[~genuine]), _accepted_by_every_set(ballots[genuine]), step)
+        false, true = (_accepted_by_every_set(ballots[side]) for side in (~genuine, genuine))
+        _keep_best(best, false, true - unjudged, step)
     found = {}
     for size in sizes:
         false_accepts = np.flatnonzero(best[0, size] >= 0)
@@ -146,6 +160,7 @@ def _keep_best(best: Indices, false_accepts: Indices, true_accepts: Indices, ste
 def exhaustive(scores: Floats, genuine: Mask, size: int, thresholds: Floats) -> Candidates:
     """Try every set of one size with every choice of a threshold for each member."""
     count = scores.shape[1]
+    _check_sizes([size], count)
     total = math.comb(count, size) * len(thresholds) ** size
     if not 0 < total <= MOST_CANDIDATES:
         raise SigverifyError(
@@ -157,16 +172,18 @@ def exhaustive(scores: Floats, genuine: Mask, size: int, thresholds: Floats) -> 
     for members in combinations(range(count), size):
         table = np.full((len(choices), count), np.nan)
         table[:, members] = choices
-        parts.append(joined([Candidates(table, *(_shares_accepted(side[list(members)]) for side in sides))]))
+        false, true = (_counts_accepted(side[list(members)]) for side in sides)
+        unjudged = np.isnan(scores[:, members][genuine]).all(1).sum()
+        parts.append(joined([Candidates(table, false / (~genuine).sum(), (true - unjudged) / genuine.sum())]))
     return joined(parts)
 
 
 @kernel
-def _shares_accepted(ballots: Ballots) -> Floats:
-    """Take (members, thresholds, trials); return the share accepted under each choice, in C order."""
+def _counts_accepted(ballots: Ballots) -> Indices:
+    """Take (members, thresholds, trials); return how many are accepted under each choice, in C order."""
     members, thresholds, trials = ballots.shape
-    shares, tally = np.empty(thresholds**members), np.empty(trials, np.int8)
-    for choice in range(len(shares)):
+    counts, tally = np.empty(thresholds**members, np.int64), np.empty(trials, np.int8)
+    for choice in range(len(counts)):
         tally[:] = 0
         for member in range(members):
             chosen = ballots[member, choice // thresholds ** (members - 1 - member) % thresholds]
@@ -175,8 +192,8 @@ def _shares_accepted(ballots: Ballots) -> Floats:
         count = np.int32(0)
         for trial in range(trials):
             count = np.int32(count + np.int32(tally[trial] >= 0))
-        shares[choice] = count / trials
-    return shares
+        counts[choice] = count
+    return counts
 
 
 def evolved(
@@ -185,11 +202,13 @@ def evolved(
     """Search a pool that is too large to enumerate, by differential evolution, for the vote of largest area."""
     from scipy.optimize import differential_evolution
 
+    def chosen(genes: Floats) -> Indices:
+        return np.flatnonzero(genes >= min(0.5, genes.max()))  # never nobody
+
     def shortfall(genes: Floats) -> float:
-        vote = majority(scores[:, genes > 0.5]) if (genes > 0.5).any() else np.zeros(len(scores))
-        return 1 - roc(np.nan_to_num(vote), genuine).auc
+        return 1 - _vote_curve(scores[:, chosen(genes)], genuine).auc
 
     start = np.random.default_rng(seed).random((population, scores.shape[1]))
     bounds = [(0, 1)] * scores.shape[1]
     found = differential_evolution(shortfall, bounds, init=start, maxiter=generations, tol=0, polish=False, rng=seed)
-    return tuple(np.flatnonzero(found.x > 0.5).tolist())
+    return tuple(chosen(found.x).tolist())

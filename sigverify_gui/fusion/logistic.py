@@ -27,7 +27,8 @@ def fit_logistic(
 
     mass = weights / np.where(genuine, weights[genuine].sum(), weights[~genuine].sum()) / 2
     centre = mass @ features
-    spread = np.sqrt(mass @ np.square(features - centre)) + 1e-12
+    # A constant column is scaled to nothing: standardising its rounding errors would give it a huge weight.
+    spread = np.where(np.ptp(features, axis=0) > 0, np.sqrt(mass @ np.square(features - centre)), np.inf)
     signed = np.column_stack([(features - centre) / spread, np.ones(len(mass))]) * np.where(genuine, 1, -1)[:, None]
     penalty = np.append(np.full(len(centre), ridge), 0)
 

@@ -9,13 +9,13 @@ from sigverify_gui.base.arrays import Floats, Mask
 from sigverify_gui.fusion.hull import upper_hull
 from sigverify_gui.fusion.roc import roc
 from sigverify_gui.fusion.thresholds import BOUND, Calibration, ThresholdMap, fit_map, g_fpr, g_r
-from sigverify_gui.fusion.training import Entry, Training, Transform, abstain, by_column
+from sigverify_gui.fusion.training import Entry, Training, Transform, abstain, by_column, varies
 
 _PARTING = 1e-9
 
 
 def _z(samples: Floats) -> Transform:
-    if len(samples) < 2 or not np.ptp(samples):
+    if not varies(samples):
         return abstain
     mean, deviation = samples.mean(), samples.std(ddof=1)
     return lambda scores: (scores - mean) / deviation
@@ -23,7 +23,7 @@ def _z(samples: Floats) -> Transform:
 
 def _rising(knots: Floats, values: Floats) -> Transform:
     """Return the map through the knots on the scale of `ThresholdMap`, so that scores past them never tie."""
-    if len(knots) < 2 or not np.ptp(knots):
+    if not varies(knots):
         return abstain
     slope = _PARTING * np.arange(len(knots))
     return ThresholdMap(knots + slope, values + slope)
@@ -71,7 +71,7 @@ WRITER_NORMALISATIONS = {
 
 def _linear(scores: Floats, _: Mask) -> Transform:
     low, span = scores.min(), np.ptp(scores)
-    return (lambda new: np.clip((new - low) / span, 0, 1)) if span else abstain
+    return lambda new: np.clip((new - low) / span, 0, 1)
 
 
 def _histogram(scores: Floats, _: Mask) -> Transform:
@@ -85,7 +85,10 @@ def _histogram(scores: Floats, _: Mask) -> Transform:
 
 
 def _calibrated(calibration: Calibration, training: Training) -> Transform:
-    maps = [fit_map(column, training.genuine, calibration=calibration) for column in training.scores.T]
+    maps = [
+        fit_map(column, training.genuine, calibration=calibration) if varies(column) else abstain
+        for column in training.scores.T
+    ]
     return lambda s: np.column_stack([one(column) for one, column in zip(maps, s.T, strict=True)]) / (2 * BOUND) + 0.5
 
 

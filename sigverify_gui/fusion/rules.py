@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.work import serial_blas
 from sigverify_gui.fusion import boolean
 from sigverify_gui.fusion.logistic import fit_logistic
 from sigverify_gui.fusion.normalise import NORMALISATIONS
@@ -140,15 +141,19 @@ RULES = {
 }
 
 
+@serial_blas
 def fit_rule(rule: str, scores: ArrayLike, genuine: ArrayLike, normalisation: str = "histogram") -> Transform:
-    """Fit a normalisation and a rule on (trials, classifiers) scores, and return the function that fuses new ones."""
+    """Fit a normalisation and a rule on (trials, classifiers) scores, and return the function that fuses new ones.
+
+    NaN is an abstention. A trial on which every classifier abstains gets NaN.
+    """
     for name, table in ((rule, RULES), (normalisation, NORMALISATIONS)):
         if name not in table:
             raise SigverifyError(f"There is no “{name}”; choose from {', '.join(table)}.")
     if not suits(rule, normalisation):
         raise SigverifyError(f"The {rule} rule needs scores from 0 to 1, which “{normalisation}” does not give.")
     fit = RULES[rule].fit if RULES[rule].orders_only else _after(NORMALISATIONS[normalisation].fit, RULES[rule].fit)
-    training = Training(np.asarray(scores, float), np.asarray(genuine, bool))
+    training = Training(np.asarray(scores, float), np.asarray(genuine))
     if training.genuine.all() or not training.genuine.any():
         raise SigverifyError("Fitting a rule needs both genuine signatures and forgeries.")
     fuse, columns = fit(training), training.scores.shape[1]
@@ -157,7 +162,7 @@ def fit_rule(rule: str, scores: ArrayLike, genuine: ArrayLike, normalisation: st
         new = np.asarray(new, float)
         if new.ndim != 2 or new.shape[1] != columns:
             raise SigverifyError(f"The rule was fitted on {columns} classifiers; give a table with as many columns.")
-        return fuse(new)
+        return np.where(np.isnan(new).all(1), np.nan, fuse(new))
 
     return checked
 

@@ -20,6 +20,8 @@ class Training(Record):
     genuine: Mask
 
     def __post_init__(self) -> None:
+        if not set(np.ravel(self.genuine).tolist()) <= {False, True}:
+            raise SigverifyError("Each label must be true for genuine or false for forged, or 1 or 0.")
         object.__setattr__(self, "scores", np.asarray(self.scores, float))
         object.__setattr__(self, "genuine", np.asarray(self.genuine, bool))
         if self.scores.ndim != 2 or self.genuine.shape != self.scores.shape[:1] or not self.scores.size:
@@ -54,16 +56,21 @@ class Entry:
 
 
 def by_column(fit_one: Callable[[Floats, Mask], Transform]) -> Callable[[Training], Transform]:
-    """Fit each classifier apart, on the trials where it gave a score. With none, it abstains."""
+    """Fit each classifier apart, on the trials where it gave a score. If those never differ, it abstains."""
 
     def fit(training: Training) -> Transform:
         maps = []
         for column in training.scores.T:
             finite = np.isfinite(column)
-            maps.append(fit_one(column[finite], training.genuine[finite]) if finite.any() else abstain)
+            maps.append(fit_one(column[finite], training.genuine[finite]) if varies(column) else abstain)
         return lambda scores: np.column_stack([one(column) for one, column in zip(maps, scores.T, strict=True)])
 
     return fit
+
+
+def varies(scores: Floats) -> bool:
+    finite = scores[np.isfinite(scores)]
+    return bool(len(finite) and np.ptp(finite))
 
 
 def abstain(scores: Floats) -> Floats:

@@ -3,14 +3,17 @@
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask
+from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.fusion.rates import Labels, resampled, thinned, wilson
 from sigverify_gui.fusion.roc import Roc, roc
 
 
 def eer_interval(scores: Floats, labels: Labels) -> tuple[float, float]:
     """Return a 95% bootstrap interval over writers, widened to Wilson's where errors are too few to resample."""
+    scored = ~np.isnan(scores)
+    scores, labels = scores[scored], labels[scored]
     whole = roc(scores, labels.genuine, labels.weights)
-    thresholds = thinned(whole, 401).thresholds
+    thresholds = thinned(whole, 401).thresholds if np.isfinite(scores).any() else np.zeros(1)
     writer = np.unique(labels.writer, return_inverse=True)[1]
     table = np.zeros((2, writer.max() + 1, len(thresholds) + 1))
     np.add.at(table, (labels.genuine.astype(int), writer, np.searchsorted(thresholds, scores, "right")), labels.weights)
@@ -29,7 +32,9 @@ def mean_own_eer(scores: Floats, genuine: Mask, owner: Indices) -> float:
 
     Papers often quote this. It needs forgeries of each client, which no examiner has.
     """
-    groups = (rows for rows in grouped(owner) if genuine[rows].any() and not genuine[rows].all())
+    groups = [rows for rows in grouped(owner) if genuine[rows].any() and not genuine[rows].all()]
+    if not groups:
+        raise SigverifyError("A threshold for each writer needs a writer with both genuine signatures and forgeries.")
     return float(np.mean([roc(scores[rows], genuine[rows]).eer for rows in groups]))
 
 

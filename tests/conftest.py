@@ -1,4 +1,5 @@
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,8 +10,11 @@ from hypothesis import settings
 from PIL import Image
 
 from sigverify_gui.casework.case import Case
+from sigverify_gui.evaluation.corpus import open_corpus
+from sigverify_gui.evaluation.folds import Partition
+from sigverify_gui.evaluation.study import Plan, Study
 from sigverify_gui.imaging.source import Source
-from sigverify_gui.synthetic import Writer, png
+from sigverify_gui.synthetic import Writer, png, write_corpus
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -89,3 +93,37 @@ def pdf_text():
             return " ".join(word for one in pages for word in one.get_textpage().get_text_bounded().split())
 
     return read
+
+
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory):
+    """Two generated corpora, and an `out` folder whose `cache` every run shares. Never write to the corpora.
+
+    `clean` has six writers with seven genuine and four forged signatures. `flawed` adds a writer with too few,
+    a file that is no image, and three genuine signatures filed as forgeries, which any method must get wrong.
+    """
+    root = tmp_path_factory.mktemp("lab")
+    clean, flawed = root / "clean", root / "flawed"
+    write_corpus(clean, writers=6, genuine=7, forged=4)
+    shutil.copytree(clean, flawed)
+    (flawed / "writer 007" / "genuine").mkdir(parents=True)
+    (flawed / "writer 007" / "genuine" / "01.png").write_bytes(png(Writer(6).genuine(0)))
+    (flawed / "writer 002" / "genuine" / "letter.png").write_text("Dear Sir")
+    for seed in range(3):
+        (flawed / f"writer 00{seed + 1}" / "forged" / "misfiled.png").write_bytes(png(Writer(seed).genuine(30)))
+    return SimpleNamespace(clean=clean, flawed=flawed, out=root / "out", cache=root / "out" / "cache")
+
+
+@pytest.fixture(scope="session")
+def make_study(lab):
+    """Return a function from fields of the plan to a retina-vote study. `change` alters trials as they are scored."""
+
+    def make(corpus=lab.clean, change=lambda trials: trials, **plan):
+        class Altered(Study):
+            def scored(self, *arguments, **options):
+                return [trials and change(trials) for trials in super().scored(*arguments, **options)]
+
+        usual = {"references": 3, "method": "retina-vote", "draws": 1, "partition": Partition("k-fold")}
+        return Altered(open_corpus(corpus), Plan(**usual | plan), lab.cache)
+
+    return make

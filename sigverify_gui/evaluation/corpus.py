@@ -1,6 +1,7 @@
 """A corpus: writers, each with genuine signatures and skilled forgeries."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.evaluation.listing import Listed, read_listing
+from sigverify_gui.evaluation.listing import LABELS, Listed, read_listing
 from sigverify_gui.imaging.source import entries, expand, natural_order, printable
 
 MOST_FILES = 1_000_000
@@ -45,10 +46,22 @@ def open_corpus(path: str | PathLike[str]) -> Corpus:
     if len(listed) > MOST_FILES:
         raise SigverifyError(f"{printable(path.name)} lists more than the limit of {MOST_FILES:,} files.")
     files: dict[str, tuple[list[Path], list[Path]]] = defaultdict(lambda: ([], []))
+    spellings: dict[str, str] = {}
     for writer, genuine, file in listed:
+        # One person under two spellings would be fitted on and tested as two, or parted from their forgeries.
+        if (first := spellings.setdefault(_plain_name(writer), writer)) != writer:
+            raise SigverifyError(
+                printable(f"{path.name} has the writers “{first}” and “{writer}”; spell them alike, or clearly apart.")
+            )
         files[printable(writer)][not genuine].extend([file] if file else [])
     writers = (CorpusWriter(name, *map(tuple, files[name])) for name in sorted(files, key=natural_order))
     return Corpus(printable(path.resolve().name if folder else path.stem), tuple(writers))
+
+
+def _plain_name(writer: str) -> str:
+    """Return a name without what typing or a spreadsheet varies: case, spaces, width, 007 for 7, and 7.0."""
+    letters = "".join(unicodedata.normalize("NFKC", writer).casefold().split())
+    return re.sub(r"^0+|[.,]00?$", "", letters)
 
 
 def _folders(path: Path) -> list[Path]:
@@ -59,10 +72,10 @@ def _by_writer(path: Path) -> list[Listed]:
     """A folder with neither kind in it is kept as a writer with no files, so that the run reports it."""
     writers = _folders(path)
     listed: list[Listed] = [
-        (writer.name, kind.name.lower() == "genuine", file)
+        (writer.name, LABELS[kind.name.lower()], file)
         for writer in writers
         for kind in _folders(writer)
-        if kind.name.lower() in ("genuine", "forged")
+        if kind.name.lower() in LABELS
         for file in expand([kind])
     ]
     return listed and listed + [(writer.name, True, None) for writer in writers]

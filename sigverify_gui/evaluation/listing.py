@@ -2,6 +2,8 @@
 
 import csv
 import io
+import os
+import re
 from pathlib import Path, PureWindowsPath
 
 from sigverify_gui.base.errors import SigverifyError
@@ -11,7 +13,7 @@ Listed = tuple[str, bool, Path | None]
 """A writer's name, whether the signature is genuine, and its file."""
 
 COLUMNS = ("file", "writer", "label")
-LABELS = {"genuine": True, "original": True, "forged": False, "forgery": False}
+LABELS = {"genuine": True, "original": True, "originals": True, "forged": False, "forgery": False, "forgeries": False}
 HEADER_WITHIN_LINES = 20
 
 
@@ -31,38 +33,44 @@ def read_listing(path: Path) -> list[Listed]:
 
 def _rows(text: str, folder: Path) -> list[Listed]:
     table, header = _table(text)
-    names = [cell.lower() for cell in table[header]]
+    names = [cell.strip().lower() for cell in table[header]]
     if any(names.count(name) > 1 for name in COLUMNS):
         raise ValueError(f"row {header + 1} names one of the columns file, writer and label twice")
     listed: list[Listed] = []
-    seen: dict[Path, int] = {}
-    spellings: dict[str, str] = {}
+    seen: dict[str, int] = {}
     for number, cells in enumerate(table[header + 1 :], header + 2):
+        if any(_holds_a_row(cell) for cell in cells):
+            raise ValueError(f"row {number} opens a quotation mark that takes in the rows after it; close or remove it")
+        cells = [cell.strip() for cell in cells]
         if not any(cells) or [cell.lower() for cell in cells] == names:
             continue
         file, writer, label = ((cells + [""] * len(names))[names.index(name)] for name in COLUMNS)
         if not (file and writer):
             raise ValueError(f"row {number} has no {'writer' if file else 'file'}")
+        if re.search(r"[\x00-\x1f]", file):
+            raise ValueError(f"row {number} has a line break or another control character in its file")
         if label.lower() not in LABELS:
             raise ValueError(f"row {number} has the label “{label}”, which must be genuine or forged")
-        # One person under two spellings would be fitted on and tested as two.
-        if (first := spellings.setdefault(writer.casefold().lstrip("0"), writer)) != writer:
-            raise ValueError(f"row {number} has the writer “{writer}” and an earlier one “{first}”; spell them alike")
         path = folder / PureWindowsPath(file).as_posix()
-        if seen.setdefault(path, number) != number:
-            raise ValueError(f"rows {seen[path]} and {number} both list {file}")
+        if (earlier := seen.setdefault(os.path.normcase(os.path.realpath(path)), number)) != number:
+            raise ValueError(f"rows {earlier} and {number} both list {file}")
         listed.append((writer, LABELS[label.lower()], path))
     if not listed:
         raise ValueError("the list has no rows under its header")
     return listed
 
 
+def _holds_a_row(cell: str) -> bool:
+    """A note may run over several lines, but none of them has a label between separators."""
+    lines = (re.split("[,;\t]", line.lower()) for line in cell.splitlines()[1:])
+    return any(len(parts) >= len(COLUMNS) and part.strip(' "') in LABELS for parts in lines for part in parts)
+
+
 def _table(text: str) -> tuple[list[list[str]], int]:
     """Return the cells and the header's row. The separator is whichever one makes a header."""
     for separator in ",;\t":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        table = [[cell.strip() for cell in cells] for cells in reader]
+        table = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True))
         for row, cells in enumerate(table[:HEADER_WITHIN_LINES]):
-            if set(COLUMNS) <= {cell.lower() for cell in cells}:
+            if set(COLUMNS) <= {cell.strip().lower() for cell in cells}:
                 return table, row
     raise ValueError("no row names the columns file, writer and label")

@@ -1,0 +1,47 @@
+import shutil
+
+import pytest
+
+from sigverify_gui.engine.profile_file import load_profile
+
+
+@pytest.fixture
+def calibrate(sigverify, lab):
+    return lambda *arguments: sigverify("calibrate", "--cache", lab.cache, "--out", "own.sigprofile", *arguments)
+
+
+def test_a_profile_is_fitted_used_in_a_case_and_named_in_its_report(calibrate, sigverify, lab, scans, pdf_text):
+    printed = calibrate(lab.flawed, "--name", "Ink room", "--credit", "Generated for a test.").out
+    profile = load_profile("own.sigprofile")
+    assert [tier.references for tier in profile.tiers] == [3, 5]
+    assert f"flawed {profile.tiers[0].vote.populations[0].eer:.1%}" in printed
+    options = "--method", "retina-vote", "--profile", "own.sigprofile", "--report", "case.pdf", "--json"
+    assert sigverify("verify", scans.folder, scans.genuine, *options).lines[0]["decision"] in ("accept", "reject")
+    assert "Ink room" in pdf_text("case.pdf")
+    assert "Generated for a test." in pdf_text("case.pdf")
+
+
+def test_a_short_writer_and_a_bad_file_are_listed(calibrate, lab):
+    outcome = calibrate(lab.flawed)
+    assert [one for one in ("letter.png", "writer 007") if one not in outcome.out + outcome.err] == []
+    assert outcome.status == 1
+
+
+def test_a_profile_is_replaced_only_by_force_and_then_with_the_same_bytes(calibrate, lab, tmp_path):
+    calibrate(lab.flawed)
+    first = (tmp_path / "own.sigprofile").read_bytes()
+    assert "already exists" in calibrate(lab.flawed).refusal
+    (tmp_path / "own.sigprofile").write_text("old")
+    calibrate(lab.flawed, "--force")
+    assert (tmp_path / "own.sigprofile").read_bytes() == first
+    assert load_profile("own.sigprofile").name == "own"
+
+
+def test_too_few_writers_give_no_profile(calibrate, lab, tmp_path):
+    shutil.copytree(lab.flawed / "writer 001", tmp_path / "one" / "writer 001")
+    assert "needs 3 writers" in calibrate("one").refusal
+    assert not (tmp_path / "own.sigprofile").exists()
+
+
+def test_a_corpus_given_twice_is_refused(calibrate, lab):
+    assert "same name" in calibrate(lab.clean, lab.clean).refusal

@@ -1,0 +1,132 @@
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QAbstractButton
+
+from sigverify_gui.engine.profile_file import load_profile
+from sigverify_gui.evaluation import scoring
+from sigverify_gui.ui import dialogs
+
+
+def control(view, text):
+    (found,) = (one for one in view.findChildren(QAbstractButton) if one.text() == text)
+    return found
+
+
+@pytest.fixture
+def view(window, lab):
+    window.mode.setCurrentIndex(1)
+    window.validation.references.setValue(3)
+    window.validation.method.setCurrentText("retina-vote")
+    window.validation.run.choose(out=lab.out)
+    return window.validation
+
+
+@pytest.fixture
+def press(view, qtbot):
+    """Return a function that presses a button and waits for the work that it starts."""
+
+    def pressed(text):
+        assert control(view, text).isEnabled()
+        with qtbot.waitSignal(view.run.jobs.idle, timeout=120_000):
+            control(view, text).click()
+
+    return pressed
+
+
+@pytest.fixture
+def measured(view, press, drop, lab):
+    drop(view, lab.flawed)
+    press("Run")
+    return view
+
+
+def test_nothing_can_be_run_or_saved_without_a_corpus(view):
+    assert not any(control(view, text).isEnabled() for text in ("Run", "Save profile…", "Export report…"))
+
+
+def test_a_run_shows_its_rate_its_plots_and_what_was_left_out(measured, grey):
+    assert f"flawed: equal error rate {measured.run.study.eer:.1%}" in measured.headline.text()
+    assert "1 signature could not be assessed" in measured.details.text()
+    assert [one for one in ("letter.png", "writer 007") if one not in measured.left_out.toPlainText()] == []
+    assert measured.tabs.tabText(measured.tabs.count() - 1) == "Left out (2)"
+    assert not measured.notice.isVisible()
+    assert len(measured.canvases) == 6
+    for canvas in measured.canvases.values():
+        measured.tabs.setCurrentWidget(canvas.parentWidget())
+        assert canvas.figure
+        assert grey(canvas.plot).std() > 3
+
+
+def test_clicking_a_worst_error_opens_it_against_its_references(measured, window, qtbot):
+    for row in (0, measured.errors.count() - 1):
+        error, item = measured.run.errors[row], measured.errors.item(row)
+        measured.errors.scrollToItem(item)
+        where = measured.errors.visualItemRect(item).center()
+        qtbot.mouseClick(measured.errors.viewport(), Qt.MouseButton.LeftButton, pos=where)
+        opened = window.error_window.workspace
+        qtbot.waitUntil(lambda opened=opened: not opened.jobs.running(), timeout=120_000)
+        (questioned,), references = opened.now.state.questioned, opened.now.state.references
+        assert error.name in item.text()
+        assert questioned.source.content == error.file.read_bytes()
+        assert [one.source.content for one in references] == [file.read_bytes() for file in error.draw.references]
+        assert opened.now.finding(questioned).score is not None
+    assert not window.workspace.now.state.questioned
+
+
+def test_a_saved_profile_can_be_chosen_for_a_case_whose_report_names_it(
+    measured, press, judged, finish, monkeypatch, tmp_path, pdf_text
+):
+    profile, report = tmp_path / "Ink room.sigprofile", tmp_path / "case.pdf"
+    monkeypatch.setattr(dialogs, "choose_output", lambda *_: profile)
+    monkeypatch.setattr(dialogs, "choose_file", lambda *_: profile)
+    press("Save profile…")
+    assert [tier.references for tier in load_profile(profile).tiers] == [3, 5]
+    next(one for one in judged.findChildren(QAction) if one.text() == "Choose a &profile…").trigger()
+    assert finish().state.profile.name == "Ink room"
+    judged.workspace.export(report)
+    finish()
+    assert "Ink room" in pdf_text(report)
+
+    measured.fitting.setCurrentIndex(1)
+    press("Run")
+    assert "“Ink room” was fitted on" in measured.details.text()
+
+
+def test_the_report_and_the_scores_are_exported(measured, press, monkeypatch, tmp_path, pdf_text):
+    monkeypatch.setattr(dialogs, "choose_output", lambda _, title, suggestion: tmp_path / suggestion)
+    press("Export report…")
+    press("Export scores…")
+    assert f"{measured.run.study.eer:.1%}" in pdf_text(tmp_path / "validation.pdf")
+    assert len((tmp_path / "scores.csv").read_bytes().splitlines()) == len(measured.run.study.trials) + 1
+
+
+def test_cancelling_stops_the_scoring_and_shows_no_result(view, lab, qtbot, monkeypatch, tmp_path):
+    begun, cancelled, enrol = threading.Event(), threading.Event(), scoring.enrol
+
+    def held(*arguments):
+        begun.set()
+        cancelled.wait(60)
+        return enrol(*arguments)
+
+    monkeypatch.setattr(scoring, "enrol", held)
+    view.run.choose(lab.clean, tmp_path)
+    view.start.click()
+    qtbot.waitUntil(begun.is_set, timeout=60_000)
+    with qtbot.waitSignal(view.run.jobs.idle, timeout=60_000):
+        view.progress.cancel.click()
+        cancelled.set()
+    assert (view.run.study, view.progress.message.text()) == (None, "Cancelled.")
+    assert view.start.isEnabled()
+    assert not view.notice.isVisible()
+    assert not list(tmp_path.glob("cache/*"))
+
+
+def test_a_folder_that_is_no_corpus_is_explained(view, press, drop, scans):
+    drop(view, scans.folder)
+    press("Run")
+    assert view.notice.isVisible()
+    assert "not a corpus" in view.notice.text.text()
+    assert view.start.isEnabled()

@@ -56,7 +56,6 @@ def evaluate(
     options["partition"] = Partition(*(options.pop(name) for name in ("scheme", "folds", "repeats", "seed")))
     options["profile"] = load_profile(profile) if profile else None
     printed = lab.chosen_experiments(["summary", *experiments, "left-out"])
-    reported = lab.USUAL if report and not experiments else printed
     opened = [open_corpus(path) for path in corpora]
     if options["out"]:
         make_folder(options["out"])
@@ -65,6 +64,7 @@ def evaluate(
     for corpus in opened:
         with progress_bar() as progress:
             study = lab.evaluate(corpus, progress=progress, **options)
+            reported = lab.usual_experiments(study) if report and not experiments else printed
             sections = {name: lab.experiment(study, name) for name in reported}
         _print(study, [sections[name] for name in printed], as_json)
         runs.append((study, list(sections.values())))

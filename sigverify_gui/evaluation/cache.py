@@ -2,8 +2,8 @@
 
 import hashlib
 import io
-import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +14,20 @@ from sigverify_gui.base.files import make_folder, write_whole
 from sigverify_gui.version import ENGINE_VERSION
 
 Arrays = dict[str, NDArray[Any]]
+_HASH_BYTES = 32  # each file begins with the SHA-256 of the rest, so that a damaged one is scored again
 
 
 def cached(folder: Path | None, inputs: object, compute: Callable[[], Arrays]) -> Arrays:
     """Return what `compute` gives for inputs with this `repr`, from the folder if it is there."""
     if folder is None:
         return compute()
-    path = folder / f"{hashlib.sha256(repr((ENGINE_VERSION, inputs)).encode()).hexdigest()[:32]}.npz"
-    try:
-        with np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as stored:
-            return dict(stored)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
-        arrays = compute()  # absent or damaged
-    content = io.BytesIO()
+    path = folder / f"{hashlib.sha256(repr((ENGINE_VERSION, inputs)).encode()).hexdigest()[:32]}.scores"
+    with suppress(OSError):
+        stored = path.read_bytes()
+        if hashlib.sha256(stored[_HASH_BYTES:]).digest() == stored[:_HASH_BYTES]:
+            return dict(np.load(io.BytesIO(stored[_HASH_BYTES:]), allow_pickle=False))
+    arrays, content = compute(), io.BytesIO()
     np.savez(content, allow_pickle=False, **arrays)
     make_folder(folder)
-    write_whole(path, content.getvalue())
+    write_whole(path, hashlib.sha256(content.getvalue()).digest() + content.getvalue())
     return arrays

@@ -119,7 +119,7 @@ def score(
             cached(cache, (content, protocol, settings), partial(signatures.run, protocol, settings, heartbeat))
             for protocol in protocols
         ]
-        fingerprints = [source.sha256[:FINGERPRINT_DIGITS] for source in signatures.sources if source.content]
+        fingerprints = [source.sha256[:FINGERPRINT_DIGITS] for source in signatures.sources]
         return _Scored(corpus.name, signatures.name, signatures.files, signatures.kinds, fingerprints, arrays)
 
     for writer in in_parallel(one_writer, tasks, stage, progress):
@@ -131,14 +131,20 @@ def _gathered(writers: Sequence[_Scored], which: int, protocol: Protocol) -> Tri
     corpora = list(dict.fromkeys(writer.corpus for writer in writers))
     files: list[Path] = []
     draws: list[Draw] = []
+    owners: dict[str, str] = {}
     columns, raw, problems = [], [], []
     for number, writer in enumerate(writers):
         arrays, names = writer.arrays[which], (writer.corpus, writer.writer)
         problems += [Problem(*names, message) for message in arrays["problems"].tolist()]
-        if len(arrays["rows"]):
+        genuine = [one for one, kind in zip(writer.fingerprints, writer.kinds, strict=True) if one and not kind]
+        # The same person under two names would be fitted on and tested as two.
+        if twin := next((owners[one] for one in genuine if one in owners), None):
+            problems.append(Problem(*names, f"Left out: it has genuine files of writer {twin}.", whole_writer=True))
+        elif len(arrays["rows"]):
+            owners.update({writer.fingerprints[index]: writer.writer for index in arrays["references"].ravel()})
             draw, file, assessed = arrays["rows"].T
-            owners = np.full((2, len(file)), [[corpora.index(writer.corpus)], [number]])
-            columns.append([np.array(writer.kinds)[file], assessed, *owners, draw + len(draws), file + len(files)])
+            indices = np.full((2, len(file)), [[corpora.index(writer.corpus)], [number]])
+            columns.append([np.array(writer.kinds)[file], assessed, *indices, draw + len(draws), file + len(files)])
             raw.append(RawScores(*(arrays[field.name] for field in fields(RawScores))))
             for references, own, ink in zip(arrays["references"], arrays["own"], arrays["ink"], strict=True):
                 draws.append(Draw(*names, tuple(writer.files[index] for index in references), own, ink))
@@ -149,7 +155,7 @@ def _gathered(writers: Sequence[_Scored], which: int, protocol: Protocol) -> Tri
     if not columns:
         return None
     kind, assessed, corpus, owner, draw, file = np.hstack(columns)
-    fingerprints = tuple(sorted({one for writer in writers for one in writer.fingerprints}))
+    fingerprints = tuple(sorted({one for writer in writers for one in writer.fingerprints if one}))
     return Trials(
         stacked(raw, join=True), kind, assessed > 0, corpus, owner, draw, file, np.arange(len(kind)),
         tuple(corpora), tuple(draws), tuple(files), fingerprints, tuple(problems),

@@ -8,7 +8,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Mask
 from sigverify_gui.base.work import Progress, in_parallel
 from sigverify_gui.evaluation.folds import Partition, for_fitting
-from sigverify_gui.evaluation.trials import Trials
+from sigverify_gui.evaluation.trials import Kind, Trials
 from sigverify_gui.fusion.criteria import Criterion, Stability, stability
 from sigverify_gui.fusion.ensembles import Candidates, joined
 from sigverify_gui.fusion.vote import fit_ensemble
@@ -70,7 +70,7 @@ def select(
     """Run a generator on every iteration; with `pool`, on only that many of the best retinas."""
 
     def iteration(split: tuple[Trials, Mask]) -> Iteration:
-        train, test = split[0], for_fitting(trials[split[1]])
+        train, test = split[0], trials[split[1] & trials.against(Kind.SKILLED)]
         ensemble = fit_ensemble(train.raw.z_p, train.genuine, size=pool or train.raw.z_p.shape[1])
         fitted, unseen = (ensemble.calibrate(part.raw.z_p)[:, ensemble.members] for part in (train, test))
         by_size = generate(fitted, train.genuine, sizes)

@@ -35,7 +35,7 @@ class CentreLine(Record):
 
     def smoothed(self, sigma: float) -> "CentreLine":
         """Return the line smoothed along each stroke; `sigma` counts points. Ends stay where they are."""
-        return CentreLine(_smooth(self.points, self.starts, sigma), self.starts)
+        return CentreLine(smooth_along(self.points, self.starts, sigma), self.starts)
 
     def sampled(self, spacing: float) -> Samples:
         """Cut each stroke into equal pieces no longer than `spacing`, and return their middles."""
@@ -49,19 +49,20 @@ def turn_matrix(degrees: float) -> Floats:
 
 
 @kernel
-def _smooth(points: Floats, starts: Indices, sigma: float) -> Floats:
+def smooth_along(values: Floats, starts: Indices, sigma: float) -> Floats:
+    """Smooth (points, columns) values along each stroke. The window narrows towards the ends, which keep theirs."""
     reach = int(3 * sigma + 0.5)
     weights = np.exp(-0.5 * (np.arange(reach + 1) / sigma) ** 2)
-    smooth = np.empty(points.shape)
+    smooth = np.empty(values.shape)
     for stroke in range(len(starts) - 1):
         first, last = starts[stroke], starts[stroke + 1] - 1
-        for at in range(first, last + 1):
-            row, column, total = points[at, 0], points[at, 1], 1.0
-            for gap in range(1, min(reach, at - first, last - at) + 1):
-                row += weights[gap] * (points[at - gap, 0] + points[at + gap, 0])
-                column += weights[gap] * (points[at - gap, 1] + points[at + gap, 1])
-                total += 2 * weights[gap]
-            smooth[at, 0], smooth[at, 1] = row / total, column / total
+        for column in range(values.shape[1]):
+            for at in range(first, last + 1):
+                value, total = values[at, column], 1.0
+                for gap in range(1, min(reach, at - first, last - at) + 1):
+                    value += weights[gap] * (values[at - gap, column] + values[at + gap, column])
+                    total += 2 * weights[gap]
+                smooth[at, column] = value / total
     return smooth
 
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask
+from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import in_parallel
 from sigverify_gui.evaluation.folds import Scorer, for_fitting
 from sigverify_gui.evaluation.study import Study
@@ -93,7 +94,10 @@ def normalisations(study: Study) -> Section:
     def row(name: str) -> list[Cell]:
         scores, use = candidates[name]
         alone = for_fitting(trials[forged])
-        votes = [_eer(study, _vote_on(scores, calibration), forged) for calibration in (g_r, g_fpr)]
+        try:
+            votes = [_eer(study, _vote_on(scores, calibration), forged) for calibration in (g_r, g_fpr)]
+        except SigverifyError:
+            return [name, None, None, None, "The writers have too few signatures to estimate it"]
         return [name, roc(np.nan_to_num(scores[alone.row, -1]), alone.genuine).eer, *votes, use]
 
     columns = {"Normalisation": "", "Global retina": ".1%", "Vote, G_R": ".1%", "Vote, G_FPR": ".1%", "Use": ""}

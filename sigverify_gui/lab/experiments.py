@@ -8,6 +8,7 @@ from typing import Any
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, serial_blas, silent
 from sigverify_gui.evaluation.corpus import Corpus, open_corpus
+from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS
 from sigverify_gui.evaluation.study import Plan, Study
 from sigverify_gui.lab import comparisons, summary, thesis
 from sigverify_gui.lab.section import Section
@@ -29,6 +30,11 @@ EXPERIMENTS: dict[str, Callable[[Study], Section]] = {
 }
 USUAL = ("summary", "errors", "left-out", "ensemble-size", "retinas", "references")
 """What the window shows, and what a report holds unless other experiments are asked for."""
+
+
+def usual_experiments(study: Study) -> tuple[str, ...]:
+    """Return `USUAL`, less those that refit where a frozen profile is tested on too few writers for that."""
+    return USUAL if len(study.trials.forged_writers) >= FEWEST_FORGED_WRITERS else USUAL[:3]
 
 
 def chosen_experiments(names: Iterable[str]) -> list[str]:

@@ -52,7 +52,7 @@ def summary(study: Study) -> Section:
     rates = table(
         "Equal error rate",
         "The headline uses one threshold for all writers, and its interval is a 95% bootstrap over writers. The "
-        "per-writer figure, which papers often quote, gives each writer the best threshold for their own forgeries. "
+        "per-writer figure, which papers often quote, gives each draw of each writer its own best threshold. "
         f"{wording.counted(study.not_assessed, 'signature')} could not be assessed; each counts as an error.",
         {
             "Against": "",

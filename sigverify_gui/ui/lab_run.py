@@ -10,7 +10,7 @@ from sigverify_gui.base.files import protect, write_whole
 from sigverify_gui.base.work import Progress
 from sigverify_gui.engine.profile_file import save_profile
 from sigverify_gui.evaluation.study import Error, Plan, Study
-from sigverify_gui.lab.experiments import USUAL, evaluate, experiment
+from sigverify_gui.lab.experiments import evaluate, experiment, usual_experiments
 from sigverify_gui.lab.section import Section
 from sigverify_gui.lab.summary import scores_csv
 from sigverify_gui.ui.jobs import JobRunner
@@ -45,7 +45,7 @@ class LabRun(QObject):
             assert corpus is not None
             study = evaluate(corpus, out=out, progress=progress, **vars(plan))
             errors = study.worst_errors()
-            for name in USUAL:
+            for name in usual_experiments(study):
                 yield study, errors, name, experiment(study, name)
 
         def receive(result: tuple[Study, list[Error], str, Section]) -> None:

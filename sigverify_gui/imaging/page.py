@@ -2,21 +2,31 @@
 
 import io
 import math
+import struct
 import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from sigverify_gui.base.arrays import Record
+from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.imaging.source import Source
 
-MOST_MEGAPIXELS = 150
+MOST_MEGAPIXELS, MOST_PAGES = 300, 2000
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM", "JPEG2000", "AVIF")
 LOWEST_CREDIBLE_DPI = 97  # below this, a tag is a program's screen default and not the scanner's setting
 MOST_UNEQUAL_RESOLUTION = 4.5
+_HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+_MAGIC = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"GIF8")
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, ArithmeticError, RuntimeError)
+_THUMBNAIL_OR_MASK = 0b101  # bits of a TIFF's NewSubfileType
+_BAND_ROWS = 512
 
-# Our own limit on the size is checked before any pixel is decoded.
+# Pillow warns at this size and refuses at twice it, which is our own limit.
+Image.MAX_IMAGE_PIXELS = MOST_MEGAPIXELS * 500_000
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
@@ -25,39 +35,164 @@ class Page(Record):
     """An upright picture with square pixels, in mode L or RGB."""
 
     image: Image.Image
-    dpi: float | None
+    dpi: float | None  # of `image`, so lower in a reduced copy
+    stored_size: tuple[int, int] = (0, 0)  # after the EXIF turn, before squaring or reducing; by default the image's
+    placed: tuple[tuple[int, int, int, int], ...] = ()  # left, top, right, bottom of a PDF's electronic objects
+
+    def __post_init__(self) -> None:
+        if self.stored_size == (0, 0):
+            object.__setattr__(self, "stored_size", self.image.size)
 
 
-def read_page(source: Source) -> Page:
-    """Decode a file, or raise `NotAssessable` with its name and the cause."""
+def page_count(source: Source) -> int:
+    """Count a file's pages without decoding any, or raise `NotAssessable` with its name and the cause."""
+    with _refusing(source):
+        image = _open(source)
+        if image is None:
+            from sigverify_gui.imaging import pdf
+
+            return _within_limit(source, pdf.count(source))
+        return len(_frames(source, image))
+
+
+def read_page(source: Source, number: int = 1, longest_px: int | None = None) -> Page:
+    """Decode one page, counting from 1, or raise `NotAssessable` with the file's name and the cause.
+
+    With `longest_px`, a larger page is reduced to that size, for viewing only.
+    """
+    with _refusing(source):
+        image = _open(source)
+        if image is None:
+            return _pdf_page(source, number, longest_px)
+        frames = _frames(source, image)
+        _check_number(source, number, len(frames))
+        if image.tell() != frames[number - 1]:
+            if image.format == "TIFF":  # Pillow keeps these from the last page that had them
+                image.info.pop("dpi", None)
+                image.palette = None
+            image.seek(frames[number - 1])
+        return _decode(source, image, longest_px)
+
+
+@contextmanager
+def _refusing(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except Image.DecompressionBombError as error:
+        raise _too_large(source) from error
+    except (*_DAMAGE, struct.error) as error:
+        raise source.refuse("the image is damaged or cut off") from error
+
+
+def _too_large(source: Source) -> NotAssessable:
+    return source.refuse(f"the image is larger than the limit of {MOST_MEGAPIXELS} megapixels")
+
+
+def _within_limit(source: Source, pages: int) -> int:
+    if pages > MOST_PAGES:
+        raise source.refuse(f"the file has more than the limit of {MOST_PAGES:,} pages")
+    return pages
+
+
+def _check_number(source: Source, number: int, pages: int) -> None:
+    if not 1 <= number <= pages:
+        raise source.refuse(f"the file has no page {number}; its last is page {pages}")
+
+
+def _open(source: Source) -> Image.Image | None:
+    """Read an image's header. Return None for a PDF."""
     if source.problem:
         raise source.refuse(source.problem)
-    if not source.content:
+    content = source.content
+    if not content:
         raise source.refuse("the file is empty")
-    too_large = source.refuse(f"the image is larger than the limit of {MOST_MEGAPIXELS} megapixels")
     try:
-        image: Image.Image = Image.open(io.BytesIO(source.content), formats=FORMATS)
-        if image.width * image.height > MOST_MEGAPIXELS * 1e6:
-            raise too_large
-        # A phone's MPO file carries previews or depth maps after the photograph.
-        if image.format != "MPO" and getattr(image, "is_animated", False):
-            raise source.refuse("the file holds several pages; save the signature as an image of its own")
-        across, down = _resolution(image)
-        ImageOps.exif_transpose(image, in_place=True)
-        image = _on_white(_eight_bit(image))
-    except Image.DecompressionBombError as error:
-        raise too_large from error
+        return Image.open(io.BytesIO(content), formats=FORMATS)
     except UnidentifiedImageError as error:
+        if content.startswith(_MAGIC):
+            raise
+        if content[4:8] == b"ftyp" and content[8:12] in _HEIC_BRANDS:
+            return _open_heic(source)
+        if b"%PDF-" in content[:1024]:
+            return None
         raise source.refuse("the file is not an image in a format that Sigverify reads") from error
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, ArithmeticError, RuntimeError) as error:
-        raise source.refuse("the image is damaged or cut off") from error
+
+
+def _open_heic(source: Source) -> Image.Image:
+    try:
+        from pillow_heif import HeifImageFile
+    except ImportError as error:
+        raise source.refuse('the file is a HEIC photo, which needs: pip install "sigverify-gui[heic]"') from error
+    image: Image.Image = HeifImageFile(io.BytesIO(source.content))
+    return image
+
+
+def _frames(source: Source, image: Image.Image) -> Sequence[int]:
+    """Return which of an image's frames are pages."""
+    # A phone's MPO file carries previews or depth maps after the photograph.
+    if image.format == "MPO" or not getattr(image, "is_animated", False):
+        return [0]
+    if image.format != "TIFF":
+        return range(_within_limit(source, getattr(image, "n_frames", 1)))
+    pages: list[int] = []
+    for frame, kind in enumerate(_subfile_types(source.content)):
+        if not kind & _THUMBNAIL_OR_MASK:
+            pages.append(frame)
+        _within_limit(source, max(len(pages), frame // 4))
+    return pages or [0]
+
+
+def _subfile_types(content: bytes) -> Iterator[int]:
+    """Yield each TIFF directory's NewSubfileType. Seeking through them with Pillow is too slow for a long file."""
+    order, big = "<" if content.startswith(b"II") else ">", b"+" in content[2:4]
+    link, count, entry = (
+        struct.Struct(order + code) for code in (("Q", "Q", "HH8x8s") if big else ("I", "H", "HH4x4s"))
+    )
+    (offset,), seen = link.unpack_from(content, link.size), {0}
+    while offset not in seen:
+        seen.add(offset)
+        (entries,) = count.unpack_from(content, offset)
+        tag, field_type, value = entry.unpack_from(content, offset + count.size)  # tags are sorted, and this is lowest
+        code = order + ("H" if field_type == 3 else "I")
+        yield struct.unpack_from(code, value)[0] if tag == ExifTags.Base.NewSubfileType else 0
+        (offset,) = link.unpack_from(content, offset + count.size + entries * entry.size)
+
+
+def _pdf_page(source: Source, number: int, longest_px: int | None) -> Page:
+    from sigverify_gui.imaging import pdf
+
+    _check_number(source, number, _within_limit(source, pdf.count(source)))
+    try:
+        drawn = pdf.render(source, number, longest_px, MOST_MEGAPIXELS * 1e6)
+    except pdf.TooLarge as error:
+        raise _too_large(source) from error
+    dpi = drawn.dpi and drawn.dpi * max(drawn.image.size) / max(drawn.full_size)
+    return Page(drawn.image, dpi, drawn.full_size, drawn.placed)
+
+
+def _decode(source: Source, image: Image.Image, longest_px: int | None) -> Page:
+    if image.width * image.height > MOST_MEGAPIXELS * 1e6:
+        raise _too_large(source)
+    across, down = _resolution(image)
     finest = max(across, down)
-    if 1.02 < finest / min(across, down) < MOST_UNEQUAL_RESOLUTION:
-        size = round(image.width * finest / across), round(image.height * finest / down)
-        if math.prod(size) > MOST_MEGAPIXELS * 1e6:
-            raise too_large
-        image = image.resize(size, Image.Resampling.BILINEAR)
-    return Page(image, round(finest) if finest >= LOWEST_CREDIBLE_DPI else None)
+    unequal = 1.02 < finest / min(across, down) < MOST_UNEQUAL_RESOLUTION
+    if unequal and image.width * image.height * finest / min(across, down) > MOST_MEGAPIXELS * 1e6:
+        raise _too_large(source)
+    width, height = image.size
+    if longest_px:
+        image.draft(
+            None, (max(1, width * longest_px // max(image.size)), max(1, height * longest_px // max(image.size)))
+        )
+    drafted = image.size
+    ImageOps.exif_transpose(image, in_place=True)
+    stored = (width, height) if image.size == drafted else (height, width)
+    image = _on_white(_eight_bit(image))
+    size = (round(stored[0] * finest / across), round(stored[1] * finest / down)) if unequal else stored
+    zoom = min(1, longest_px / max(size)) if longest_px else 1
+    size = max(1, round(size[0] * zoom)), max(1, round(size[1] * zoom))
+    if size != image.size:
+        image = image.resize(size, Image.Resampling.BILINEAR, reducing_gap=2)
+    return Page(image, round(finest) * zoom if finest >= LOWEST_CREDIBLE_DPI else None, stored)
 
 
 def _resolution(image: Image.Image) -> tuple[float, float]:
@@ -73,14 +208,29 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     """Scale deep grey by its brightest level, since Pillow's own conversion clips it to white."""
     if not image.mode.startswith(("I", "F")):
         return image
-    levels = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
-    full = next((top for top in (1, 255, 4095, 65535) if levels.max() <= top), levels.max())
-    if "transparency" in image.info:
-        levels[levels == image.info["transparency"]] = full
-    return Image.fromarray((levels * (255 / full) + 0.5).astype(np.uint8))
+    bands = [(box, np.nan_to_num(np.asarray(image.crop(box), np.float32), posinf=0).clip(0)) for box in _bands(image)]
+    brightest = max(levels.max() for _, levels in bands)
+    full = next((top for top in (1, 255, 4095, 65535) if brightest <= top), brightest)
+    grey = Image.new("L", image.size)
+    for box, levels in bands:
+        if "transparency" in image.info:
+            levels[levels == image.info["transparency"]] = full
+        grey.paste(Image.fromarray((levels * (255 / full) + 0.5).astype(np.uint8)), box)
+    return grey
 
 
 def _on_white(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("L" if image.mode in ("1", "L") else "RGB")
+        paper = Image.new("RGB", image.size)
+        for box in _bands(image):
+            band = image.crop(box).convert("RGBA")
+            paper.paste(Image.alpha_composite(Image.new("RGBA", band.size, "white"), band).convert("RGB"), box)
+        return paper
+    if image.mode in ("L", "RGB"):
+        return image._new(image.im)  # the same pixels, uncopied, without the decoder and its hold on the file
+    return image.convert("L" if image.mode == "1" else "RGB")
+
+
+def _bands(image: Image.Image) -> list[tuple[int, int, int, int]]:
+    """Return boxes to convert one at a time, so that a large page is not copied whole at each step."""
+    return [(0, top, image.width, min(top + _BAND_ROWS, image.height)) for top in range(0, image.height, _BAND_ROWS)]

@@ -22,6 +22,7 @@ FARTHEST_RADII, MARGIN_RADII, BORDER_PX = 5.0, 0.2, 8
 SMALLEST_RADIUS_PX, LARGEST_SCAN_PX = 12.0, 2000
 SHORTEST_LINE_RADII, LONGEST_LINE_RADII, MOST_OUTLINES = 2.0, 70.0, 400
 NARROWEST_PENS, NARROWEST_RADII = 0.7, 0.01  # spread across the writing; one straight stroke has half a pen
+LEAST_VARIATION = 0.03
 FAINT_INK, SOLID_INK = 0.27, 0.45  # of the way from the paper to the usual ink
 
 
@@ -111,7 +112,16 @@ def extract(page: Page) -> Ink:
     box = top, left, top + crop.shape[0], left + crop.shape[1]
     shown = page.image.reduce(-(-max(crop.shape) // LARGEST_SCAN_PX), (left, top, box[3], box[2]))
     scan = Scan(np.asarray(shown), box)
-    return Ink(darkness, line, pen_px * zoom, corner, zoom, scan, flat.has_grey_levels, page.dpi, digest)
+    grey = _has_grey_levels(crop, line.points / zoom + inset)
+    return Ink(darkness, line, pen_px * zoom, corner, zoom, scan, grey, page.dpi, digest)
+
+
+def _has_grey_levels(darkness: Pixels, points: Floats) -> bool:
+    """Say whether the darkness varies along the line. It does not in a black-and-white scan, even one saved as JPEG."""
+    rows, columns = np.rint(points[::4]).astype(int).clip(0, np.array(darkness.shape) - 1).T
+    crest = np.sort(np.asarray(cv2.dilate(darkness, np.ones((3, 3), np.uint8)))[rows, columns])
+    low, high = crest[[len(crest) // 4, 3 * len(crest) // 4]].tolist()
+    return bool(high - low > LEAST_VARIATION * high)
 
 
 def _more_than_a_signature() -> NotAssessable:

@@ -21,7 +21,6 @@ class Flattened(Record):
     darkness: Pixels
     paper_level: float
     ink_level: float
-    has_grey_levels: bool
 
     def darker_than(self, share: float) -> Pixels:
         """Return 1 for each pixel that is more than `share` of the way from the paper to the usual ink."""
@@ -31,7 +30,7 @@ class Flattened(Record):
     def erased(self, pixels: Pixels, ink: Pixels) -> "Flattened | None":
         """Return the image without some of its ink and the fringe round that, and measure what is left."""
         gone = cv2.dilate(pixels, np.ones((5, 5), np.uint8)) > ink - pixels
-        return _measured(np.where(gone, np.uint8(self.paper_level), self.darkness), self.has_grey_levels)
+        return _measured(np.where(gone, np.uint8(self.paper_level), self.darkness))
 
 
 def flatten(grey: Pixels) -> Flattened | None:
@@ -42,17 +41,17 @@ def flatten(grey: Pixels) -> Flattened | None:
         grey = np.invert(grey)
     paper = _paper(grey)
     darkness = np.asarray(cv2.divide(cv2.subtract(paper, grey), paper, scale=255), np.uint8)
-    return _measured(darkness, bool(np.count_nonzero(counts) > 8))
+    return _measured(darkness)
 
 
-def _measured(darkness: Pixels, has_grey_levels: bool) -> Flattened | None:
+def _measured(darkness: Pixels) -> Flattened | None:
     levels = _histogram(darkness)
     low, paper_level = _quantiles(levels, 0.16, 0.5)
     floor = max(FAINTEST_INK, NOISE_MARGIN * (paper_level - low))
     contrast = _ink_contrast(levels, paper_level, floor / 2)
     if contrast < floor:
         return None
-    return Flattened(darkness, paper_level, paper_level + contrast, has_grey_levels)
+    return Flattened(darkness, paper_level, paper_level + contrast)
 
 
 def _histogram(image: Pixels) -> Floats:

@@ -1,0 +1,93 @@
+"""The shape of the writing round each point, from fine detail to the whole signature.
+
+Each histogram is kept as its smoothest few waves. These do as well as principal components or a trained map,
+and nothing in them is fitted, so no corpus can have leaked into them.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Indices, Record
+from sigverify_gui.imaging.line import turn_matrix
+from sigverify_gui.strokes.histograms import angle_votes, cell_histograms
+from sigverify_gui.strokes.trace import RADIUS, Trace
+
+CELLS = {2.5: 24, 5.0: 40, 10.0: 48, 20.0: 48, 40.0: 32}  # each cell's size, and how many of its waves are kept
+COARSE_CELLS, COARSE_WAVES, COARSE_GAIN = (10.0, 20.0), 16, 0.8
+FINE_CELLS, FINE_WAVES = (5.0, 10.0, 20.0), 32
+DIRECTION_GAIN, BEND_GAIN, END_GAIN, PLACE_GAIN = 0.5, 0.6, 0.3, 0.5
+BEND_CELL, END_CELL = 9.0, 12.0
+END_VOTE, LINE_VOTE = 10.0, 0.025  # the line's own faint vote makes "no end near here" a histogram too
+
+
+def _waves(side: int, bins: int, count: int) -> Floats:
+    """Return the smoothest orthonormal products of cosines across the cells and harmonics round the bins."""
+    cosines = np.cos(np.pi * np.outer(np.arange(side), np.arange(side) + 0.5) / side)
+    angles = 2 * np.pi * np.arange(bins) / bins
+    harmonics = [(0, np.ones(bins))] + [(k, wave(k * angles)) for k in range(1, bins // 2) for wave in (np.cos, np.sin)]
+    terms = sorted(
+        product(range(side), range(side), harmonics), key=lambda t: t[0] ** 2 + t[1] ** 2 + 0.6 * t[2][0] ** 2
+    )
+    columns = np.array([np.einsum("i,j,k->ijk", cosines[u], cosines[v], h).ravel() for u, v, (_, h) in terms[:count]]).T
+    return np.ascontiguousarray(columns / np.linalg.norm(columns, axis=0), np.float32)
+
+
+_DIRECTION_WAVES, _BEND_WAVES, _END_WAVES = _waves(4, 12, max(CELLS.values())), _waves(3, 8, 40), _waves(3, 8, 24)
+
+
+@dataclass(frozen=True)
+class Outline(Record):
+    """Enough to align two signatures roughly."""
+
+    points: Floats  # in radii
+    coarse: Floats
+
+
+@dataclass(frozen=True)
+class Description(Record):
+    """One row for each described point."""
+
+    outline: Outline
+    fine: Floats  # for matching
+    shape: Floats  # for the blend
+    ink: Floats
+
+
+def _directions(trace: Trace, turn: Floats, at: Floats, cells: tuple[float, ...]) -> dict[float, Floats]:
+    samples = trace.samples
+    points, steps = samples.points @ turn.T, samples.steps @ turn.T
+    votes = angle_votes(np.arctan2(*steps.T) / np.pi, samples.lengths, 12, 0.65)
+    return {cell: cell_histograms(points, votes, at, cell, 4) @ _DIRECTION_WAVES for cell in cells}
+
+
+def _outline(at: Floats, directions: dict[float, Floats]) -> Outline:
+    coarse = np.hstack([directions[cell][:, :COARSE_WAVES] for cell in COARSE_CELLS])
+    return Outline((at / RADIUS).astype(np.float32), COARSE_GAIN * coarse)
+
+
+def outline(trace: Trace, rotation_deg: float, samples: Indices) -> Outline:
+    turn = turn_matrix(rotation_deg)
+    at = trace.samples.points[samples] @ turn.T
+    return _outline(at, _directions(trace, turn, at, COARSE_CELLS))
+
+
+def describe(trace: Trace, rotation_deg: float, samples: Indices | slice) -> Description:
+    """Describe some of a trace's samples, after turning it anticlockwise."""
+    turn = turn_matrix(rotation_deg)
+    points, bends = trace.samples.points @ turn.T, trace.bends @ turn.T
+    at = points[samples]
+    directions = _directions(trace, turn, at, tuple(CELLS))
+    strength = (np.sqrt(np.hypot(*bends.T)) + 1e-4) * trace.samples.lengths
+    bending = cell_histograms(
+        points, angle_votes(np.arctan2(*bends.T) / (2 * np.pi), strength, 8, 0.7), at, BEND_CELL, 3
+    )
+    lifts = angle_votes(np.arctan2(*turn @ trace.outward.T) / (2 * np.pi), np.full(len(trace.ends), END_VOTE), 8, 0.7)
+    faint = np.repeat((2 * LINE_VOTE * trace.samples.lengths[::2, None]).astype(np.float32), 8, axis=1)
+    ends = cell_histograms(np.vstack([trace.ends @ turn.T, points[::2]]), np.vstack([lifts, faint]), at, END_CELL, 3)
+    rough = _outline(at, directions)
+    shape = [DIRECTION_GAIN * directions[cell][:, :count] for cell, count in CELLS.items()]
+    shape += [BEND_GAIN * (bending @ _BEND_WAVES), END_GAIN * (ends @ _END_WAVES), PLACE_GAIN * rough.points]
+    fine = np.hstack([directions[cell][:, :FINE_WAVES] for cell in FINE_CELLS]) / len(FINE_CELLS) ** 0.5
+    return Description(rough, fine, np.hstack(shape), trace.ink[samples])

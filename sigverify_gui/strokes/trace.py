@@ -1,0 +1,101 @@
+"""A signature's centre line at a standard size, with what can be known of it before it is turned.
+
+Lengths are in units of which the line's root-mean-square radius has `RADIUS`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Indices, Pixels, Record
+from sigverify_gui.base.kernels import kernel
+from sigverify_gui.imaging.ink import Ink
+from sigverify_gui.imaging.line import CentreLine, Samples, smooth_along
+from sigverify_gui.strokes.matching import spaced
+
+RADIUS = 80.0
+SPACING, SCORED_SPACING, LINE_SIGMA = 1.8, 5.5, 1.0
+BEND_SIGMAS = 2.5, 2.0
+INK_SIGMAS, INK_SPREAD = (1.0, 2.5, 6.0), 0.25  # darkness, mass and width
+_ACROSS = np.linspace(-1, 1, 9)
+
+
+@dataclass(frozen=True)
+class Trace(Record):
+    samples: Samples
+    scored: Indices  # into the samples
+    bends: Floats  # (samples, 2), the way that further smoothing would move the stroke
+    ends: Floats  # (ends, 2), where the pen landed or lifted
+    outward: Floats  # (ends, 2), the direction in which the stroke runs out there
+    ink: Floats  # (samples, 3)
+    centre: Floats  # the origin, in the ink's working pixels
+    units_per_px: float
+
+    def in_ink(self, samples: Indices | slice) -> Floats:
+        """Return where samples lie in the ink's working pixels."""
+        return np.asarray(self.samples.points[samples] / self.units_per_px + self.centre)
+
+    @property
+    def complexity(self) -> float:
+        """The half turns that the pen makes, plus one for each stroke. A tick has about 2, and initials about 6."""
+        steps = CentreLine(self.samples.points, self.samples.starts).smoothed(BEND_SIGMAS[0]).sampled(2 * SPACING)
+        turns = np.abs((np.diff(np.arctan2(*steps.steps.T)) + np.pi) % (2 * np.pi) - np.pi)
+        within = ~np.isin(np.arange(1, len(steps.points)), steps.starts)
+        return float(turns[within].sum() / np.pi + len(self.ends) / 2)
+
+
+def trace(ink: Ink) -> Trace:
+    rough = ink.line.sampled(2.0)
+    centre = rough.lengths @ rough.points / rough.lengths.sum()
+    scale = RADIUS / float(np.sqrt(rough.lengths @ np.square(rough.points - centre).sum(1) / rough.lengths.sum()))
+    line = ink.line.moved(scale * np.eye(2), -scale * centre).smoothed(LINE_SIGMA / scale)
+    samples = line.sampled(SPACING)
+    smooth = smooth_along(samples.points, samples.starts, BEND_SIGMAS[0] / SPACING)
+    bends = smooth_along(smooth, samples.starts, BEND_SIGMAS[1] / SPACING) - smooth
+    pattern = _ink_pattern(ink, samples, samples.points / scale + centre)
+    return Trace(samples, spaced(samples.points, SCORED_SPACING), bends, *_free_ends(line), pattern, centre, scale)
+
+
+def _free_ends(line: CentreLine) -> tuple[Floats, Floats]:
+    first, last = line.starts[:-1], line.starts[1:] - 1
+    ends = line.points[np.concatenate([first, last])]
+    inside = line.points[np.concatenate([np.minimum(first + 5, last), np.maximum(last - 5, first)])]
+    _, place, strokes = np.unique(ends[:, 0] + 1j * ends[:, 1], return_inverse=True, return_counts=True)
+    free = strokes[place] == 1
+    return ends[free], (ends - inside)[free]
+
+
+def _ink_pattern(ink: Ink, samples: Samples, points: Floats) -> Floats:
+    """Return darkness, mass and width across the stroke, each as its rank within this signature.
+
+    Ranks keep where the writer pressed, and forget the paper, the ink and the pen.
+    """
+    across = _profiles(ink.darkness, points, samples.steps, _ACROSS * (0.8 * ink.pen_px + 1))
+    darkness, mass = across[:, 3:6].mean(1), across.sum(1)
+    ranks = []
+    for values, sigma in zip((darkness, mass, mass / (darkness + 0.1)), INK_SIGMAS, strict=True):
+        # Solid strokes tie, and rounding keeps float noise from ordering them.
+        smooth = smooth_along(values[:, None], samples.starts, sigma / SPACING)[:, 0].round(3)
+        rising = np.sort(smooth)
+        ranks.append(np.searchsorted(rising, smooth) + np.searchsorted(rising, smooth, side="right"))
+    return np.asarray((np.column_stack(ranks) / (2 * len(points)) - 0.5) * np.sqrt(12) * INK_SPREAD, np.float32)
+
+
+@kernel
+def _profiles(image: Pixels, points: Floats, steps: Floats, offsets: Floats) -> Floats:
+    """Return the image, read bilinearly, at some distances across the stroke from each point."""
+    values = np.zeros((len(points), len(offsets)))
+    for point in range(len(points)):
+        length = np.hypot(steps[point, 0], steps[point, 1])
+        for index, offset in enumerate(offsets):
+            y, x = (
+                points[point, 0] + offset * steps[point, 1] / length,
+                points[point, 1] - offset * steps[point, 0] / length,
+            )
+            if 0 <= y < image.shape[0] - 1 and 0 <= x < image.shape[1] - 1:
+                row, column = int(y), int(x)
+                lower, later = y - row, x - column
+                above = (1 - later) * image[row, column] + later * image[row, column + 1]
+                below = (1 - later) * image[row + 1, column] + later * image[row + 1, column + 1]
+                values[point, index] = (1 - lower) * above + lower * below
+    return values

@@ -9,12 +9,13 @@ from typing import Any, Literal
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, silent
 from sigverify_gui.casework.case import Case
+from sigverify_gui.casework.sensitivity import leave_each_out, left_out_ratios
 from sigverify_gui.casework.state import CaseState
-from sigverify_gui.engine.finding import DEFAULT_METHOD, Caveat, Finding, Method, checked_method
+from sigverify_gui.engine.finding import DEFAULT_METHOD, Caveat, Finding, Method, Terms
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.profile_file import load_profile
 from sigverify_gui.engine.verdict import Decision, OperatingPoint, Verdict
-from sigverify_gui.figures import wording
+from sigverify_gui.figures import strength, wording
 from sigverify_gui.imaging.source import Source, expand, printable
 
 PathLike = str | os.PathLike[str]
@@ -28,6 +29,7 @@ class Result:
     file: str
     finding: Finding
     verdict: Verdict
+    left_out: dict[str, float] | None = None  # log10 of the ratio without each reference, if that was asked for
 
     @property
     def status(self) -> Literal["assessed", "not-assessable"]:
@@ -42,19 +44,29 @@ class Result:
         return self.finding.score
 
     @property
+    def log10_lr(self) -> float | None:
+        return self.finding.log10_lr
+
+    @property
     def warnings(self) -> tuple[Caveat, ...]:
         return self.finding.caveats
 
     def as_dict(self) -> dict[str, Any]:
         """Return what `sigverify verify --json` prints."""
-        threshold = self.verdict.threshold
+        threshold, ratio = self.verdict.threshold, self.log10_lr
         return {
             "file": self.file,
             "status": self.status,
             "reason": self.finding.reason,
             "decision": self.decision,
             "score": self.score,
-            "log10_lr": None,
+            "log10_lr": ratio,
+            "ratio": None if ratio is None else strength.ratio(ratio),
+            "strength": None if ratio is None else strength.headline(ratio),
+            "at_bound": self.finding.at_bound,
+            "left_out": self.left_out,
+            "borderline": self.verdict.borderline,
+            "evidence": None if self.score is None else self.finding.evidence or "retinas",
             "rotation_deg": self.finding.rotation_deg,
             "threshold": threshold and threshold.score,
             "forgeries_accepted": threshold and threshold.forgeries_accepted.expected,
@@ -67,8 +79,9 @@ class Result:
 class Verifier:
     """One known writer, enrolled once, against whom any number of signatures can be checked.
 
-    `references` is a folder, a file, or several of either. Give at most one of the two limits, as a
-    fraction; with neither, the two error rates are equal. Raises `SigverifyError` if nothing can be compared.
+    `references` is a folder, a file, or several of either. `originals` declares that every item was scanned from
+    ink on paper. Give at most one of the two limits, as a fraction; with neither, the two error rates are equal.
+    Raises `SigverifyError` if nothing can be compared.
     """
 
     def __init__(
@@ -76,35 +89,43 @@ class Verifier:
         references: Paths,
         *,
         method: Method = DEFAULT_METHOD,
+        originals: bool = False,
+        script: str = "",
         profile: Profile | PathLike | None = None,
         max_forgeries_accepted: float | None = None,
         max_genuine_rejected: float | None = None,
         progress: Progress = silent,
     ) -> None:
-        method = checked_method(method)
+        terms = Terms(method, originals, script)
         point = _operating_point(max_forgeries_accepted, max_genuine_rejected)
         profile = profile if isinstance(profile, Profile) else load_profile(profile or "default")
         files = files_in(references)
         if not files:
             raise SigverifyError("There are no files among the references.")
         self._progress = progress
-        self.case = Case(CaseState(profile, profile.settings, method, point))
+        self.case = Case(CaseState(profile, profile.settings, terms, point))
         self.case.add_references(map(Source.from_path, files))
         now = self.case.compute(progress)
         if now.model is None:
             raise SigverifyError(now.obstacle)
-        if now.threshold and not now.threshold.met:
-            raise SigverifyError(wording.unmet(now.threshold))
+        if (threshold := now.threshold()) and not threshold.met:
+            raise SigverifyError(wording.unmet(threshold))
 
-    def verify(self, questioned: Paths) -> list[Result]:
-        """Return a result for each file, in order. A file that cannot be judged gets one that says why."""
+    def verify(self, questioned: Paths, leave_out: bool = False) -> list[Result]:
+        """Return a result for each file, in order. A file that cannot be judged gets one that says why.
+
+        With `leave_out`, each ratio is also worked out without each reference in turn.
+        """
         files = files_in(questioned)
         items = self.case.add_questioned(map(Source.from_path, files))
         now = self.case.compute(self._progress)
-        return [
-            Result(printable(str(file)), now.finding(item) or Finding(), now.verdict(item))
-            for file, item in zip(files, items, strict=True)
-        ]
+        leave_each_out(now, items if leave_out else (), self._progress)
+        results = []
+        for file, item in zip(files, items, strict=True):
+            ratios = left_out_ratios(now, item)
+            left_out = {one.title: ratio for one, ratio in ratios.items()} if ratios else None
+            results.append(Result(printable(str(file)), now.finding(item) or Finding(), now.verdict(item), left_out))
+        return results
 
     def write_report(self, path: PathLike) -> None:
         """Write the PDF on every signature that has been verified so far."""

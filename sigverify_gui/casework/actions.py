@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from sigverify_gui.casework.state import CaseState, Details, Item
+from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.verdict import OperatingPoint
 
@@ -74,6 +75,19 @@ class SetOperatingPoint:
 
     def describe(self) -> str:
         return f"Set the operating point to {self.point.describe()}."
+
+
+@dataclass(frozen=True)
+class SetTerms:
+    terms: Terms
+    name = "change the method or the declarations"
+
+    def apply(self, state: CaseState) -> CaseState:
+        return replace(state, terms=self.terms)
+
+    def describe(self) -> str:
+        originals = "every item declared an original" if self.terms.originals else "items not declared originals"
+        return f"Set the method to {self.terms.method}; {originals}; script {self.terms.script or 'not stated'}."
 
 
 @dataclass(frozen=True)

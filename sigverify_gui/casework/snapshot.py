@@ -12,6 +12,7 @@ from functools import cached_property
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.casework.state import CaseState, Item
+from sigverify_gui.engine.evidence import Evidence
 from sigverify_gui.engine.finding import Caveat, Finding, applicable_tier, interpret
 from sigverify_gui.engine.profile import Profile, Tier
 from sigverify_gui.engine.verdict import Threshold, Verdict, decide, place
@@ -35,6 +36,7 @@ class Enrolment:
     measurements: dict[Source, Measurement] = field(default_factory=dict)
     tiers: dict[Profile, Tier | Caveat] = field(default_factory=dict)
     findings: dict[tuple[object, ...], Finding] = field(default_factory=dict)
+    left_out: dict[tuple[object, ...], dict[str, float]] = field(default_factory=dict)  # by finding, then by digest
 
 
 @dataclass(frozen=True)
@@ -85,14 +87,19 @@ class Snapshot:
         tier = self._applicable(self.model)
         return tier.message if isinstance(tier, Caveat) else None
 
-    @property
-    def rates(self) -> ErrorRates | None:
-        """The validated error rates of the case's method."""
-        return self.tier.vote.rates if self.tier else None
+    def evidence(self, item: Item | None = None) -> Evidence | None:
+        """Return what an item's score rests on, or a grey scan's would. None is the retina vote."""
+        ink, model, tier = self.ink(item), self.model, self.tier
+        grey = bool(model and model.has_grey_levels and (ink is None or ink.has_grey_levels))
+        return self.state.terms.evidence(grey, tier) if tier else None
 
-    @property
-    def threshold(self) -> Threshold | None:
-        return place(self.state.operating_point, self.rates) if self.rates else None
+    def rates(self, item: Item | None = None) -> ErrorRates | None:
+        """Return the validated error rates of that kind of score."""
+        return self.tier.validation(self.evidence(item)).rates if self.tier else None
+
+    def threshold(self, item: Item | None = None) -> Threshold | None:
+        rates = self.rates(item)
+        return place(self.state.operating_point, rates) if rates else None
 
     def measurement(self, item: Item | None) -> Measurement | None:
         return self.enrolment.measurements.get(item.source) if item else None
@@ -112,11 +119,15 @@ class Snapshot:
         if not (model and measurement):
             reason = self.problem(item) or (self.obstacle if self.ink(item) and not model else None)
             return Finding(reason) if reason else None
-        key = item.source, self.state.profile, self.state.method
+        key = self.finding_key(item)
         if key not in self.enrolment.findings:
-            finding = interpret(measurement, model, self._applicable(model))
+            finding = interpret(measurement, model, self._applicable(model), self.state.terms)
             self.enrolment.findings[key] = replace(finding, caveats=finding.caveats + self._reference_caveats)
         return self.enrolment.findings[key]
+
+    def finding_key(self, item: Item) -> tuple[object, ...]:
+        """Return all that a finding depends on, beyond its enrolment."""
+        return item.source, self.state.profile, self.state.terms
 
     def verdict(self, item: Item) -> Verdict:
         return decide(self.finding(item) or Finding(), self.tier, self.state.operating_point)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from sigverify_gui.engine.finding import DEFAULT_METHOD, Method
+from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.engine.writer import Settings
@@ -34,7 +34,7 @@ class Details:
 class CaseState:
     profile: Profile
     settings: Settings
-    method: Method = DEFAULT_METHOD
+    terms: Terms = field(default_factory=Terms)
     operating_point: OperatingPoint = field(default_factory=OperatingPoint)
     references: tuple[Item, ...] = ()
     questioned: tuple[Item, ...] = ()

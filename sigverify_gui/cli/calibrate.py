@@ -1,10 +1,12 @@
 """`sigverify calibrate`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, progress_bar
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, in_columns, progress_bar
 
 
 @click.command()
@@ -12,23 +14,35 @@ from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_optio
 @click.option("--out", type=PATH, metavar="PROFILE", required=True, help="The profile to write.")
 @click.option("--name", help="What reports call the profile.  [default: the file's name]")
 @click.option("--credit", "credits", multiple=True, help="A sentence on where the data came from, for reports.")
+@click.option("--script", "scripts", multiple=True, metavar="CORPUS=SCRIPT", help="For a corpus not in Latin script.")
 @click.option("--cache", type=PATH, metavar="FOLDER", help="Keep raw scores here, and reuse them.")
 @force_option
 def calibrate(
-    corpora: tuple[Path, ...], out: Path, name: str | None, credits: tuple[str, ...], cache: Path | None, force: bool
+    corpora: tuple[Path, ...],
+    out: Path,
+    name: str | None,
+    credits: tuple[str, ...],
+    scripts: tuple[str, ...],
+    cache: Path | None,
+    force: bool,
 ) -> int:
     """Fit a profile on corpora, and measure its error rates on writers that the fitting did not see."""
     from sigverify_gui.engine.profile_file import save_profile
     from sigverify_gui.evaluation.calibrate import calibrate as fit
     from sigverify_gui.evaluation.corpus import open_corpus
+    from sigverify_gui.evaluation.trials import Problem
+    from sigverify_gui.lab.profile_tables import profile_tables
 
-    opened = [open_corpus(path) for path in corpora]
+    script_of = dict(script.rpartition("=")[::2] for script in scripts)
+    opened = [replace(one, script=script_of.pop(one.name, one.script)) for one in map(open_corpus, corpora)]
+    if script_of:
+        raise SigverifyError("--script takes the name of one of the corpora, an equals sign and the script.")
     check_outputs([out], force, [*corpora, *(file for corpus in opened for file in corpus.files)])
+    problems: list[Problem] = []
     with progress_bar() as progress:
-        profile = fit(opened, name or out.stem, credits, cache=cache, progress=progress)
+        profile = fit(opened, name or out.stem, credits, cache=cache, progress=progress, on_problem=problems.append)
     save_profile(profile, out)
-    click.echo("Equal error rates on unseen writers:")
-    for tier in profile.tiers:
-        rates = ", ".join(f"{one.corpus} {one.eer:.1%}" for one in tier.vote.populations if one.eer is not None)
-        click.echo(f"  {tier.references:2} references: {rates}")
-    return 0
+    for problem in problems:
+        click.echo(f"{problem.corpus}, {problem.writer}: {problem.message}", err=True)
+    click.echo("\n\n".join(map(in_columns, profile_tables(profile))))
+    return int(any(not problem.whole_writer for problem in problems))

@@ -4,13 +4,16 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import protect
 from sigverify_gui.base.work import Progress, silent
+
+if TYPE_CHECKING:
+    from sigverify_gui.lab.section import Table
 
 Command = TypeVar("Command", bound=Callable[..., object])
 PATH = click.Path(path_type=Path, readable=False)
@@ -19,7 +22,9 @@ force_option = click.option("--force", is_flag=True, help="Replace output files 
 
 
 def method_options(command: Command) -> Command:
-    return click.option("--method", default="retina-vote", show_default=True, help="How to compare.")(command)
+    originals = click.option("--originals", is_flag=True, help="Every item was scanned from ink on paper, not a copy.")
+    method = click.option("--method", default="combined", show_default=True, help="combined or retina-vote.")
+    return method(originals(command))
 
 
 @contextmanager
@@ -53,3 +58,13 @@ def check_outputs(outputs: Iterable[Path | None], force: bool, inputs: Iterable[
                 raise SigverifyError(f"{path} already exists; choose another name, or add --force to replace it.")
         except OSError as error:
             raise SigverifyError(f"{path.name} cannot be written: {error.strerror}.") from error
+
+
+def in_columns(table: "Table") -> str:
+    rows = [list(table.columns), *table.text()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pads = [str.rjust if form else str.ljust for form in table.columns.values()]
+    lines = [
+        "  ".join(pad(cell, width) for cell, pad, width in zip(row, pads, widths, strict=True)).rstrip() for row in rows
+    ]
+    return "\n".join([table.title, *(f"  {line}" for line in lines), click.wrap_text(table.note, 100, "  ", "  ")])

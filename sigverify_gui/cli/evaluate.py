@@ -7,15 +7,23 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sigverify_gui.base.files import make_folder, write_whole
-from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, method_options, progress_bar
+from sigverify_gui.cli.console import (
+    EXISTING,
+    PATH,
+    check_outputs,
+    force_option,
+    in_columns,
+    method_options,
+    progress_bar,
+)
 
 if TYPE_CHECKING:
     from sigverify_gui.evaluation.study import Study
-    from sigverify_gui.lab.section import Section, Table
+    from sigverify_gui.lab.section import Section
 
 _EXPERIMENTS = (
-    "Also run this; repeat for more. One of errors, ensemble-size, retinas, references, thesis, averaging, "
-    "exhaustive, normalisations, rules, per-writer, evolution, or all."
+    "Also run this; repeat for more. One of errors, ratios, parts, ensemble-size, retinas, references, "
+    "thesis, averaging, exhaustive, normalisations, rules, per-writer, evolution, or all."
 )
 _SCHEMES = "k-fold-shuffled, k-fold, shuffling, hold-out or resubstitution."
 
@@ -26,6 +34,7 @@ _SCHEMES = "k-fold-shuffled, k-fold, shuffling, hold-out or resubstitution."
 @method_options
 @click.option("--profile", help="Test this profile as it stands instead of refitting; “default” is the shipped one.")
 @click.option("--experiment", "-e", "experiments", multiple=True, metavar="NAME", help=_EXPERIMENTS)
+@click.option("--later-sitting", is_flag=True, help="Take each writer's first files as the references.")
 @click.option("--draws", default=3, help="Random sets of references for each writer.")
 @click.option("--partition", "scheme", default="k-fold-shuffled", help=_SCHEMES)
 @click.option("--folds", default=3, help="For the k-fold partitions.")
@@ -55,7 +64,7 @@ def evaluate(
 
     options["partition"] = Partition(*(options.pop(name) for name in ("scheme", "folds", "repeats", "seed")))
     options["profile"] = load_profile(profile) if profile else None
-    printed = lab.chosen_experiments(["summary", *experiments, "left-out"])
+    printed = lab.chosen_experiments(["summary", "ratios", *experiments, "left-out"])
     opened = [open_corpus(path) for path in corpora]
     if options["out"]:
         make_folder(options["out"])
@@ -87,14 +96,4 @@ def _print(study: "Study", sections: list["Section"], as_json: bool) -> None:
         records = {table.title: table.records() for table in tables}
         click.echo(json.dumps(headline(study) | {"tables": records}, allow_nan=False))
     else:
-        click.echo("\n\n".join([f"{study.corpus.name}: {protocol_in_words(study)}", *map(_in_columns, tables)]) + "\n")
-
-
-def _in_columns(table: "Table") -> str:
-    rows = [list(table.columns), *table.text()]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    pads = [str.rjust if form else str.ljust for form in table.columns.values()]
-    lines = [
-        "  ".join(pad(cell, width) for cell, pad, width in zip(row, pads, widths, strict=True)).rstrip() for row in rows
-    ]
-    return "\n".join([table.title, *(f"  {line}" for line in lines), click.wrap_text(table.note, 100, "  ", "  ")])
+        click.echo("\n\n".join([f"{study.corpus.name}: {protocol_in_words(study)}", *map(in_columns, tables)]) + "\n")

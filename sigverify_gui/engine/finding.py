@@ -7,13 +7,15 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Record
 from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.engine.evidence import COSTS, Evidence, RawScores
 from sigverify_gui.engine.profile import Profile, Tier
 from sigverify_gui.engine.writer import Measurement, WriterModel
 
-Method = Literal["retina-vote"]
+Method = Literal["combined", "retina-vote"]
 METHODS: tuple[Method, ...] = get_args(Method)
-DEFAULT_METHOD: Method = "retina-vote"
+DEFAULT_METHOD: Method = "combined"
 LARGE_ROTATION_DEG = 30.0  # Panton (2011), section 5.4.5
+FEWEST_FOR_RATIO, FEWEST_OF_A_SCRIPT = 5, 20  # references; writers in the validation
 
 
 def checked_method(method: str) -> Method:
@@ -32,6 +34,24 @@ class Caveat:
 
 
 @dataclass(frozen=True)
+class Terms:
+    """What the examiner has chosen or declared that bears on a finding."""
+
+    method: Method = DEFAULT_METHOD
+    originals: bool = False  # every item was scanned from ink on paper, not from a copy
+    script: str = ""  # of the signatures, where it is recorded
+
+    def __post_init__(self) -> None:
+        checked_method(self.method)
+
+    def evidence(self, grey: bool, tier: Tier) -> Evidence | None:
+        """Return what the score rests on, for scans with or without grey levels. None is the retina vote."""
+        if self.method == "retina-vote":
+            return None
+        return "ink" if self.originals and grey and "ink" in tier.combined else "shape"
+
+
+@dataclass(frozen=True)
 class Finding(Record):
     """What the evidence shows. Without a `score` there is a `reason`."""
 
@@ -40,9 +60,15 @@ class Finding(Record):
     rotation_deg: float | None = None
     retina_scores: Floats | None = None  # calibrated; NaN where a retina abstains
     caveats: tuple[Caveat, ...] = ()
+    evidence: Evidence | None = None  # None under the retina vote
+    log10_lr: float | None = None
+    at_bound: bool = False  # the validation supports no stronger ratio
+    point_scores: Floats | None = None  # the score that each stroke point argues for; their mean is the score
 
     def describe(self) -> str:
-        return f"score {self.score:+.2f}" + "".join(f", warning “{caveat.code}”" for caveat in self.caveats)
+        ratio = "" if self.log10_lr is None else f", log10 ratio {self.log10_lr:+.2f}"
+        basis = {None: "retina vote", "shape": "shape only", "ink": "shape and ink pattern"}[self.evidence]
+        return f"score {self.score:+.2f} ({basis}){ratio}" + "".join(f", warning “{one.code}”" for one in self.caveats)
 
 
 def applicable_tier(model: WriterModel, profile: Profile) -> Tier | Caveat:
@@ -58,16 +84,40 @@ def applicable_tier(model: WriterModel, profile: Profile) -> Tier | Caveat:
     return profile.tier(count) or Caveat("too-few-references", message, withholds=True)
 
 
-def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat) -> Finding:
+def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat, terms: Terms) -> Finding:
     """Calibrate a measurement by what `applicable_tier` gave."""
-    turn, caveats = measurement.rotation_deg, _caveats(measurement, model)
+    raw, turn, caveats = measurement.raw, measurement.rotation_deg, _caveats(measurement, model)
     if isinstance(tier, Caveat):
         return Finding(tier.message, rotation_deg=turn, caveats=(tier, *caveats))
-    calibrated = tier.ensemble.calibrate(measurement.raw.z_p)
-    score = float(tier.ensemble.vote(calibrated))
-    if np.isnan(score):
-        return Finding("The references leave every voting retina empty.", rotation_deg=turn, caveats=caveats)
-    return Finding(None, score, turn, calibrated, caveats)
+    calibrated, evidence = tier.ensemble.calibrate(raw.z_p), terms.evidence(bool(raw.grey), tier)
+    if evidence is None:
+        vote = float(tier.ensemble.vote(calibrated))
+        if np.isnan(vote):
+            return Finding("The references leave every voting retina empty.", rotation_deg=turn, caveats=caveats)
+        return Finding(None, vote, turn, calibrated, caveats)
+    scale, columns = tier.combined[evidence], COSTS[evidence]
+    score = float(scale.fusion(raw.features(evidence)))
+    points = score + (raw.costs - measurement.strokes.costs)[:, columns] @ scale.fusion.weights[: len(columns)]
+    outside = _outside_validation(raw, model, tier, terms)
+    ratio = None if outside or any(caveat.withholds for caveat in caveats) else float(scale.ratio(score))
+    if terms.originals and evidence == "shape":
+        cause = "the profile was not fitted on grey scans" if raw.grey else "not every scan has grey levels in its ink"
+        caveats += (Caveat("shape-only", f"The ink pattern was not used, because {cause}."),)
+    bounded = ratio in (scale.ratio.low, scale.ratio.high)
+    return Finding(None, score, turn, calibrated, caveats + outside, evidence, ratio, bounded, points)
+
+
+def _outside_validation(raw: RawScores, model: WriterModel, tier: Tier, terms: Terms) -> tuple[Caveat, ...]:
+    """Return every reason to give no likelihood ratio."""
+    count, writers = len(model.digests), tier.scripts.get(terms.script.casefold(), 0)
+    reasons = {
+        "few-references": count < FEWEST_FOR_RATIO and f"it needs {FEWEST_FOR_RATIO} distinct references, not {count}",
+        "too-simple": raw.complexity < tier.simplest and "the writing is simpler than nearly all that was validated",
+        "script": terms.script
+        and writers < FEWEST_OF_A_SCRIPT
+        and f"the profile saw {writers} writers of {terms.script} script, and {FEWEST_OF_A_SCRIPT} are needed",
+    }
+    return tuple(Caveat(code, f"There is no likelihood ratio: {why}.") for code, why in reasons.items() if why)
 
 
 def _caveats(measurement: Measurement, model: WriterModel) -> tuple[Caveat, ...]:

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from sigverify_gui.base.arrays import Record
+from sigverify_gui.base.arrays import Floats, Record
+from sigverify_gui.engine.evidence import Evidence
 from sigverify_gui.engine.writer import Settings
+from sigverify_gui.fusion.logistic import Linear
 from sigverify_gui.fusion.rates import ErrorRates
+from sigverify_gui.fusion.ratios import RatioMap
 from sigverify_gui.fusion.roc import Roc
 from sigverify_gui.fusion.vote import Ensemble
 from sigverify_gui.version import ENGINE_VERSION
@@ -21,6 +24,12 @@ class Population:
     genuine: int
     forged: int
     eer: float | None  # on writers that nothing was fitted on; None without forgeries
+    cllr: float | None  # None also for a score that gives no ratio
+    later: bool  # the references are the earliest signatures, and the later ones are questioned
+
+    @property
+    def name(self) -> str:
+        return f"{self.corpus}, later" if self.later else self.corpus
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,17 @@ class Validation(Record):
 
 
 @dataclass(frozen=True)
+class Scale(Record):
+    """The combined method on one kind of evidence: from features to a score, and from that to a ratio."""
+
+    fusion: Linear
+    ratio: RatioMap
+    validation: Validation
+    edges: Floats  # of a histogram of the validation's scores
+    shares: Floats  # (2, bins), of the genuine signatures and of the forgeries
+
+
+@dataclass(frozen=True)
 class Tier(Record):
     """What holds for one number of references."""
 
@@ -39,6 +59,13 @@ class Tier(Record):
     ensemble: Ensemble
     retina_curves: tuple[Roc | None, ...]
     vote: Validation
+    combined: dict[Evidence, Scale]  # without "ink" where the corpora had too few grey scans
+    simplest: float  # nearly every validation signature was more complex than this
+    scripts: dict[str, int]  # how many writers of each took part
+
+    def validation(self, evidence: Evidence | None) -> Validation:
+        """Return how the combined method did on some evidence or, for None, how the retina vote did."""
+        return self.combined[evidence].validation if evidence else self.vote
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +87,7 @@ class Profile(Record):
         """Return the largest tier that is not above a number of references.
 
         Z_P's bias shrinks as 1/n, so a smaller tier's thresholds would let more forgeries through than
-        its curve says. The maps are therefore moved, in 1/n, to the true count. The error rates stay those
+        its curve says. The maps and weights are therefore moved, in 1/n, to the true count. The error rates stay those
         of the smaller tier.
         """
         below = [tier for tier in self.tiers if tier.references <= references]
@@ -72,4 +99,11 @@ class Profile(Record):
         other = self.tiers[len(below)] if len(below) < len(self.tiers) else self.tiers[max(len(below) - 3, 0)]
         share = (1 / references - 1 / tier.references) / (1 / other.references - 1 / tier.references)
         maps = zip(tier.ensemble.maps, other.ensemble.maps, strict=True)
-        return replace(tier, ensemble=replace(tier.ensemble, maps=tuple(a.towards(b, share) for a, b in maps)))
+        ensemble = replace(tier.ensemble, maps=tuple(own.towards(next_, share) for own, next_ in maps))
+        combined = {
+            evidence: replace(
+                scale, fusion=scale.fusion.towards(other.combined.get(evidence, scale).fusion, max(share, 0))
+            )
+            for evidence, scale in tier.combined.items()
+        }
+        return replace(tier, ensemble=ensemble, combined=combined)

@@ -11,6 +11,7 @@ from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.profile import Tier
 from sigverify_gui.fusion.rates import ErrorRates, balance
 
+BORDERLINE_LOG10_LR = 1.0
 Criterion = Literal["balance", "forgeries-accepted", "genuine-rejected"]
 Decision = Literal["accept", "reject", "none"]
 Ballot = Literal["accept", "reject", "abstain"]
@@ -72,6 +73,13 @@ class Verdict:
     decision: Decision = "none"
     votes: tuple[Vote, ...] = ()
     threshold: Threshold | None = None
+    vote_threshold: float | None = None  # the same operating point, on the retina vote's own curve
+    borderline: bool = False  # the ratio is under 10 either way, or points against the decision
+
+    @property
+    def votes_disagree(self) -> bool:
+        accepting, voting = self.tally
+        return self.decision != "none" and voting > 0 and (2 * accepting >= voting) != (self.decision == "accept")
 
     @property
     def tally(self) -> tuple[int, int]:
@@ -110,14 +118,19 @@ def decide(finding: Finding, tier: Tier | None, point: OperatingPoint) -> Verdic
     """Return the decision and every retina's vote."""
     if tier is None or finding.score is None or finding.retina_scores is None:
         return Verdict()
-    threshold = place(point, tier.vote.rates)
+    threshold, vote_threshold = (
+        place(point, tier.validation(finding.evidence).rates),
+        place(point, tier.vote.rates).score,
+    )
     votes = tuple(
-        Vote(index + 1, _ballot(score, threshold.score), index in tier.ensemble.members)
+        Vote(index + 1, _ballot(score, vote_threshold), index in tier.ensemble.members)
         for index, score in enumerate(finding.retina_scores.tolist())
     )
     if any(caveat.withholds for caveat in finding.caveats):
-        return Verdict("none", votes, threshold)
-    return Verdict("accept" if finding.score >= threshold.score else "reject", votes, threshold)
+        return Verdict("none", votes, threshold, vote_threshold)
+    accepted, ratio = finding.score >= threshold.score, finding.log10_lr
+    borderline = ratio is not None and (ratio if accepted else -ratio) < BORDERLINE_LOG10_LR
+    return Verdict("accept" if accepted else "reject", votes, threshold, vote_threshold, borderline)
 
 
 def _ballot(score: float, threshold: float) -> Ballot:

@@ -9,9 +9,12 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Record
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, serial_blas, silent
+from sigverify_gui.engine.evidence import RawScores
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.retinas.settings import RetinaSettings
+from sigverify_gui.strokes import matcher as strokes
+from sigverify_gui.strokes.trace import trace
 
 MOST_REFERENCES = 200
 
@@ -30,6 +33,9 @@ class WriterModel(Record):
     settings: Settings
     digests: tuple[str, ...]
     retinas: retinas.RetinaModel
+    strokes: strokes.StrokeModel
+    has_grey_levels: bool  # every reference has
+    complexity: float  # of the usual reference
 
     @cached_property
     def usual(self) -> tuple[Floats, Floats]:
@@ -41,26 +47,13 @@ class WriterModel(Record):
 
 
 @dataclass(frozen=True)
-class RawScores(Record):
-    """All that a profile needs to score a trial. Every array may have a leading axis of trials."""
-
-    distances: Floats  # per retina; infinite where the questioned signature leaves it empty
-    means: Floats  # of the references' own distances; NaN where the retina abstains
-    deviations: Floats
-
-    @property
-    def z_p(self) -> Floats:
-        """Z_P (Panton 2011, equation 7.5.3) with its sign turned, so that higher is more alike."""
-        return (self.means - self.distances) / self.deviations
-
-
-@dataclass(frozen=True)
 class Measurement(Record):
     """One questioned signature against one writer."""
 
     digest: str
     rotation_deg: float
     raw: RawScores
+    strokes: strokes.StrokeMeasurement
 
 
 @serial_blas
@@ -69,12 +62,29 @@ def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = si
     distinct = dict(sorted({ink.digest: ink for ink in references}.items()))
     if not 0 < len(distinct) <= MOST_REFERENCES:
         raise SigverifyError(f"A writer needs 1 to {MOST_REFERENCES} usable references, not {len(distinct)}.")
-    lines = [ink.line for ink in distinct.values()]
-    return WriterModel(settings, tuple(distinct), retinas.enrol(lines, settings.retinas, progress))
+    rings = retinas.enrol([ink.line for ink in distinct.values()], settings.retinas, progress)
+    traces = [trace(ink) for ink in distinct.values()]
+    return WriterModel(
+        settings,
+        tuple(distinct),
+        rings,
+        strokes.enrol(traces, rings.rotations_deg.tolist(), progress),
+        all(ink.has_grey_levels for ink in references),
+        float(np.median([one.complexity for one in traces])),
+    )
 
 
 @serial_blas
 def measure(ink: Ink, model: WriterModel) -> Measurement:
     """Return a questioned signature's raw scores."""
-    seen = retinas.measure(ink.line, model.retinas)
-    return Measurement(ink.digest, seen.rotation_deg, RawScores(seen.distances, *model.usual))
+    rings, traced = retinas.measure(ink.line, model.retinas), trace(ink)
+    points = strokes.measure(traced, rings.rotation_deg, model.strokes)
+    raw = RawScores(
+        rings.distances,
+        *model.usual,
+        points.costs.mean(0),
+        model.strokes.baseline,
+        np.array(float(ink.has_grey_levels and model.has_grey_levels)),
+        np.array(min(traced.complexity, model.complexity)),
+    )
+    return Measurement(ink.digest, rings.rotation_deg, raw, points)

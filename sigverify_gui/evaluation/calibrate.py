@@ -1,6 +1,8 @@
 """Fitting a profile, and measuring its error rates on writers that the fitting did not see."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -8,19 +10,23 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
-from sigverify_gui.engine.profile import REFERENCE_COUNTS, Population, Profile, Tier, Validation
+from sigverify_gui.engine.evidence import COSTS, Evidence
+from sigverify_gui.engine.profile import REFERENCE_COUNTS, Population, Profile, Scale, Tier, Validation
 from sigverify_gui.engine.writer import Settings
 from sigverify_gui.evaluation.corpus import Corpus
-from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS, Partition, Scorer, for_fitting, held_out
+from sigverify_gui.evaluation.fitting import fit_retinas, fit_scale, fit_vote, for_stating, with_evidence
+from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS, Partition, Scorer, Tested, for_fitting, held_out
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.scoring import score
-from sigverify_gui.evaluation.trials import Kind, Trials
+from sigverify_gui.evaluation.trials import Kind, Problem, Trials
 from sigverify_gui.fusion.rates import error_rates, thinned
+from sigverify_gui.fusion.ratios import cllr, fit_ratio
 from sigverify_gui.fusion.roc import Roc, roc
-from sigverify_gui.fusion.vote import Ensemble, fit_ensemble
 from sigverify_gui.version import ENGINE_VERSION
 
-RETINA_CURVE_STEPS = 61
+RETINA_CURVE_STEPS, HISTOGRAM_BINS = 61, 40
+SIMPLER_THAN_NEARLY_ALL = 0.002
+ONCE = Partition(repeats=1)
 
 
 def calibrate(
@@ -30,18 +36,29 @@ def calibrate(
     settings: Settings | None = None,
     cache: Path | None = None,
     progress: Progress = silent,
+    on_problem: Callable[[Problem], object] = lambda _: None,
 ) -> Profile:
-    """Fit a profile at each number of references that enough writers have signatures for."""
+    """Fit a profile at each number of references that enough writers have signatures for.
+
+    `on_problem` hears of each file that could not be used, and each writer who could take no part at all.
+    """
     settings = settings or Settings()
     scored = score(corpora, [Protocol(count) for count in REFERENCE_COUNTS], settings, cache, progress)
-    return fit_profile(scored, name, credits, settings, progress)
+    for problem in scored[0].problems if scored[0] else ():
+        on_problem(problem)
+    return fit_profile(corpora, scored, name, credits, settings, progress)
 
 
 @serial_blas
 def fit_profile(
-    scored: Sequence[Trials | None], name: str, credits: Sequence[str], settings: Settings, progress: Progress
+    corpora: Sequence[Corpus],
+    scored: Sequence[Trials | None],
+    name: str,
+    credits: Sequence[str],
+    settings: Settings,
+    progress: Progress,
 ) -> Profile:
-    """Fit a profile on the trials at each of `REFERENCE_COUNTS`."""
+    """Fit a profile on the corpora's trials at each of `REFERENCE_COUNTS`."""
     usable = [
         (count, trials[trials.against(Kind.SKILLED)])
         for count, trials in zip(REFERENCE_COUNTS, scored, strict=True)
@@ -52,30 +69,40 @@ def fit_profile(
             f"A profile needs {FEWEST_FORGED_WRITERS} writers who each have forgeries and more than "
             f"{REFERENCE_COUNTS[0]} usable genuine signatures."
         )
-    tiers = tuple(in_parallel(lambda task: _fit_tier(*task), usable, "Fitting", progress))
-    return Profile(name, ENGINE_VERSION, settings, tiers, tuple(credits), usable[0][1].fingerprints)
+    everyone = usable[0][1]
+    script_of = {corpus.name: corpus.script.casefold() for corpus in corpora}
+    firsts = np.unique(everyone.writer, return_index=True)[1]
+    scripts = dict(Counter(script_of[everyone.corpora[corpus]] for corpus in everyone.corpus[firsts]))
+    simplest = float(np.nanquantile(everyone.raw.complexity, SIMPLER_THAN_NEARLY_ALL))
+    tiers = tuple(in_parallel(lambda task: _fit_tier(*task, simplest, scripts), usable, "Fitting", progress))
+    return Profile(name, ENGINE_VERSION, settings, tiers, tuple(credits), everyone.fingerprints)
 
 
-def _ensemble(trials: Trials) -> Ensemble:
-    return fit_ensemble(trials.raw.z_p, trials.genuine, trials.labels().weights)
-
-
-def fit_vote(trials: Trials) -> Scorer:
-    """Fit the retina vote. Its scorer gives each retina's calibrated score, and then the vote's."""
-    ensemble = _ensemble(trials)
-
-    def scorer(tested: Trials) -> Floats:
-        calibrated = ensemble.calibrate(tested.raw.z_p)
-        return np.column_stack([calibrated, ensemble.vote(calibrated)])
-
-    return scorer
-
-
-def _fit_tier(references: int, trials: Trials) -> Tier:
-    tested = held_out(trials, fit_vote, Partition(repeats=1))
+def _fit_tier(references: int, trials: Trials, simplest: float, scripts: dict[str, int]) -> Tier:
+    tested = held_out(trials, fit_vote, ONCE)
     *retinas, vote = tested.scores.T
-    curves = tuple(_curve(one, tested.trials) for one in retinas)
-    return Tier(references, _ensemble(for_fitting(trials)), curves, _validation(vote, tested.trials))
+    stated = for_stating(tested.trials)
+    curves = tuple(_curve(one[stated], tested.trials[stated]) for one in retinas)
+    kinds = {evidence: with_evidence(trials, evidence) for evidence in COSTS}
+    combined = {evidence: _fit_scale(some, evidence) for evidence, some in kinds.items() if some}
+    validation = _validation(Tested(tested.trials, vote))
+    return Tier(references, fit_retinas(for_fitting(trials)), curves, validation, combined, simplest, scripts)
+
+
+def _fit_scale(trials: Trials, evidence: Evidence) -> Scale:
+    def fit(train: Trials) -> Scorer:
+        fusion, _ = fit_scale(train, evidence)
+        return lambda test: fusion(test.raw.features(evidence))
+
+    tested = held_out(trials, fit, ONCE)
+    rows = for_stating(tested.trials) & tested.trials.assessed
+    scores, labels = tested.scores[rows], tested.trials[rows].labels()
+    ratio, edges = fit_ratio(scores, labels), np.histogram_bin_edges(scores, HISTOGRAM_BINS)
+    shares = [
+        np.histogram(scores[side], edges, weights=labels.weights[side])[0] for side in (labels.genuine, ~labels.genuine)
+    ]
+    validation = _validation(Tested(tested.trials, tested.scores, ratio(tested.scores)))
+    return Scale(fit_scale(for_fitting(trials), evidence)[0], ratio, validation, edges, np.array(shares))
 
 
 def _curve(scores: Floats, trials: Trials) -> Roc | None:
@@ -85,14 +112,16 @@ def _curve(scores: Floats, trials: Trials) -> Roc | None:
     return thinned(roc(scores, trials.genuine, trials.labels().weights), RETINA_CURVE_STEPS)
 
 
-def _validation(scores: Floats, trials: Trials) -> Validation:
-    scores = trials.counting_failures(scores)
-    populations = []
-    for corpus in np.unique(trials.corpus):
-        rows = trials.corpus == corpus
+def _validation(tested: Tested) -> Validation:
+    counted = tested.against(Kind.SKILLED)
+    trials, scores, ratios, populations = counted.trials, counted.scores, counted.log10_lr, []
+    for later, corpus in product((False, True), np.unique(trials.corpus)):
+        rows = (trials.corpus == corpus) & (trials.later == later)
         genuine, forged = (len(np.unique(trials.file[rows & side])) for side in (trials.genuine, ~trials.genuine))
-        eer = roc(scores[rows], trials.genuine[rows]).eer if forged else None
-        populations.append(
-            Population(trials.corpora[corpus], len(np.unique(trials.writer[rows])), genuine, forged, eer)
-        )
-    return Validation(error_rates(scores, trials.labels()), tuple(populations))
+        if genuine:
+            eer = roc(scores[rows], trials.genuine[rows]).eer if forged else None
+            cost = cllr(ratios[rows], trials.genuine[rows]) if forged and ratios is not None else None
+            writers = len(np.unique(trials.writer[rows]))
+            populations.append(Population(trials.corpora[corpus], writers, genuine, forged, eer, cost, later))
+    stated = for_stating(trials)
+    return Validation(error_rates(scores[stated], trials[stated].labels()), tuple(populations))

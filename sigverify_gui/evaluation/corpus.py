@@ -27,6 +27,7 @@ class CorpusWriter:
 class Corpus:
     name: str
     writers: tuple[CorpusWriter, ...]
+    script: str = "Latin"
 
     @property
     def files(self) -> list[Path]:

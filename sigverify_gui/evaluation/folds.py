@@ -81,11 +81,13 @@ class Tested(Record):
 
     trials: Trials
     scores: Floats
+    log10_lr: Floats | None = None
 
     def against(self, forgeries: Kind) -> "Tested":
-        """Return the genuine trials and one kind of forgery, with every failure counted as an error."""
+        """Return the genuine trials and one kind of forgery. Every failure is an error, and has a ratio of 1."""
         rows = self.trials.against(forgeries)
-        return Tested(self.trials[rows], self.trials.counting_failures(self.scores)[rows])
+        ratios = None if self.log10_lr is None else np.nan_to_num(self.log10_lr[rows])
+        return Tested(self.trials[rows], self.trials.counting_failures(self.scores)[rows], ratios)
 
 
 def held_out(trials: Trials, fit: Callable[[Trials], Scorer], partition: Partition) -> Tested:

@@ -5,19 +5,46 @@ from dataclasses import dataclass
 
 import numpy as np
 
+TWO_SITTINGS_FROM = 20
+"""A writer with this many genuine signatures is taken to have given the later half, in file order, on another day."""
+
+
+@dataclass(frozen=True)
+class Drawn:
+    references: list[int]
+    questioned: list[int]
+    later: bool = False
+
 
 @dataclass(frozen=True)
 class Protocol:
-    """Per writer, `references` genuine signatures are drawn at random; all the others are questioned."""
+    """Per writer, `references` genuine signatures are drawn at random, and all the others are questioned.
+
+    Random draws mix sittings, which flatters a result. So a writer with two sittings gets one more draw, with
+    references from the first and questioned signatures from the second. With `earliest`, there is instead a single
+    draw, whose references are the first files.
+    """
 
     references: int
     draws: int = 3
     seed: int = 0
     strangers: int = 0  # other writers' signatures that are questioned too, as random forgeries
+    earliest: bool = False
 
-    def drawn(self, writer: str, usable: list[int]) -> list[list[int]]:
-        """Return each draw's references. Under one seed, the smaller sets are subsets of the larger."""
+    def drawn(self, writer: str, genuine: list[int], usable: list[int]) -> list[Drawn]:
+        """Return each draw's genuine signatures. Under one seed, smaller sets of references lie within larger ones."""
         if len(usable) <= self.references:
             return []
+
+        def draw(order: list[int], pool: list[int], later: bool = False) -> Drawn:
+            references = sorted(order[: self.references])
+            return Drawn(references, [index for index in pool if index not in references], later)
+
+        if self.earliest:
+            return [draw(usable, genuine)]
         random = np.random.default_rng([self.seed, zlib.crc32(writer.encode())])
-        return [sorted(random.permutation(usable)[: self.references].tolist()) for _ in range(self.draws)]
+        draws = [draw(random.permutation(usable).tolist(), genuine) for _ in range(self.draws)]
+        if len(usable) >= TWO_SITTINGS_FROM:
+            first = usable[: len(usable) // 2]
+            draws.append(draw(random.permutation(first).tolist(), [i for i in genuine if i > first[-1]], later=True))
+        return draws

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -10,7 +10,8 @@ import numpy as np
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
-from sigverify_gui.engine.writer import RawScores, Settings, enrol, measure
+from sigverify_gui.engine.evidence import RawScores
+from sigverify_gui.engine.writer import Settings, enrol, measure
 from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
 from sigverify_gui.evaluation.protocol import Protocol
@@ -19,6 +20,7 @@ from sigverify_gui.imaging.ink import Ink, ink_or_reason
 from sigverify_gui.imaging.source import Source
 
 FINGERPRINT_DIGITS = 12
+_OF_A_DRAW = "references", "own", "ink"
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,10 @@ class _Signatures:
         counts = len(writer.genuine), len(writer.forged), len(strangers)
         self.kinds = tuple(kind for kind, count in zip(Kind, counts, strict=True) for _ in range(count))
         self.sources = [Source.from_path(path) for path in self.files]
+        self._read: tuple[dict[int, Ink | None], list[str]] | None = None
 
-    @cached_property
-    def _read(self) -> tuple[dict[int, Ink | None], list[str]]:
-        """The ink of each file that takes part (None where it has none), and what was wrong with the files."""
+    def _read_all(self) -> tuple[dict[int, Ink | None], list[str]]:
+        """Return the ink of each file that takes part (None where it has none), and what was wrong with the files."""
         inks: dict[int, Ink | None] = {}
         first_with: dict[str, int] = {}
         problems = []
@@ -65,26 +67,22 @@ class _Signatures:
         return inks, problems
 
     def run(self, protocol: Protocol, settings: Settings, progress: Progress) -> Arrays:
-        inks, problems = self._read
+        inks, problems = self._read = self._read or self._read_all()
         usable = {index: ink for index, ink in inks.items() if ink}
-        draws = protocol.drawn(self.name, [index for index in usable if self.kinds[index] == Kind.GENUINE])
-        rows, scores, models = [], [], []
-        for draw, references in enumerate(draws):
-            model = enrol([usable[index] for index in references], settings, progress)
-            asked = [index for index in inks if index not in references]
+        genuine = [index for index in inks if self.kinds[index] == Kind.GENUINE]
+        draws = protocol.drawn(self.name, genuine, [index for index in genuine if index in usable])
+        arrays: Arrays = {"problems": np.array(problems, str), "later": np.array([one.later for one in draws], bool)}
+        rows, scores = [], []
+        for number, draw in enumerate(draws):
+            model = enrol([usable[index] for index in draw.references], settings, progress)
+            asked = draw.questioned + [index for index in inks if index not in genuine]
             raw = {index: measure(usable[index], model).raw for index in asked if index in usable}
-            nothing = RawScores(**{name: values * np.nan for name, values in vars(raw[min(raw)]).items()})
-            rows += [(draw, index, index in raw) for index in asked]
+            nothing = RawScores(**{name: np.asarray(values * np.nan) for name, values in vars(raw[min(raw)]).items()})
+            rows += [(number, index, index in raw) for index in asked]
             scores += [raw.get(index, nothing) for index in asked]
-            models.append((model.retinas.distances, model.retinas.ink_px))
-        lists = {
-            "references": draws,
-            "rows": rows,
-            "own": [one[0] for one in models],
-            "ink": [one[1] for one in models],
-        }
-        arrays: Arrays = {name: np.array(values) for name, values in lists.items()}
-        return arrays | {"problems": np.array(problems, str)} | (vars(stacked(scores)) if scores else {})
+            own = np.array(draw.references), model.retinas.distances, model.retinas.ink_px
+            arrays |= {f"{name}{number}": values for name, values in zip(_OF_A_DRAW, own, strict=True)}
+        return arrays | {"rows": np.array(rows)} | (vars(stacked(scores)) if scores else {})
 
 
 def _strangers(corpus: Corpus, index: int, count: int) -> list[Path]:
@@ -141,22 +139,24 @@ def _gathered(writers: Sequence[_Scored], which: int, protocol: Protocol) -> Tri
         if twin := next((owners[one] for one in genuine if one in owners), None):
             problems.append(Problem(*names, f"Left out: it has genuine files of writer {twin}.", whole_writer=True))
         elif len(arrays["rows"]):
-            owners.update({writer.fingerprints[index]: writer.writer for index in arrays["references"].ravel()})
             draw, file, assessed = arrays["rows"].T
             indices = np.full((2, len(file)), [[corpora.index(writer.corpus)], [number]])
-            columns.append([np.array(writer.kinds)[file], assessed, *indices, draw + len(draws), file + len(files)])
+            later, kinds = arrays["later"][draw], np.array(writer.kinds)[file]
+            columns.append([kinds, assessed, later, *indices, draw + len(draws), file + len(files)])
             raw.append(RawScores(*(arrays[field.name] for field in fields(RawScores))))
-            for references, own, ink in zip(arrays["references"], arrays["own"], arrays["ink"], strict=True):
-                draws.append(Draw(*names, tuple(writer.files[index] for index in references), own, ink))
+            for one in range(len(arrays["later"])):
+                references, own, ink = (arrays[f"{name}{one}"] for name in _OF_A_DRAW)
+                owners.update({writer.fingerprints[index]: writer.writer for index in references})
+                draws.append(Draw(*names, one + 1, tuple(writer.files[index] for index in references), own, ink))
         else:
             message = f"Left out: more than {protocol.references} usable genuine signatures are needed."
             problems.append(Problem(*names, message, whole_writer=True))
         files += writer.files
     if not columns:
         return None
-    kind, assessed, corpus, owner, draw, file = np.hstack(columns)
+    kind, assessed, later, corpus, owner, draw, file = np.hstack(columns)
     fingerprints = tuple(sorted({one for writer in writers for one in writer.fingerprints if one}))
     return Trials(
-        stacked(raw, join=True), kind, assessed > 0, corpus, owner, draw, file, np.arange(len(kind)),
+        stacked(raw, join=True), kind, assessed > 0, later > 0, corpus, owner, draw, file, np.arange(len(kind)),
         tuple(corpora), tuple(draws), tuple(files), fingerprints, tuple(problems),
     )  # fmt: skip

@@ -7,7 +7,7 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask
 from sigverify_gui.base.work import Progress, in_parallel
-from sigverify_gui.evaluation.folds import Partition, for_fitting
+from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.trials import Kind, Trials
 from sigverify_gui.fusion.criteria import Criterion, Stability, stability
 from sigverify_gui.fusion.ensembles import Candidates, joined

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -10,15 +10,17 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, serial_blas, silent
-from sigverify_gui.engine.finding import DEFAULT_METHOD, Method, checked_method
+from sigverify_gui.engine.finding import DEFAULT_METHOD, FEWEST_FOR_RATIO, Method, checked_method
 from sigverify_gui.engine.profile import REFERENCE_COUNTS, Profile
 from sigverify_gui.engine.writer import MOST_REFERENCES, Settings
-from sigverify_gui.evaluation.calibrate import fit_profile, fit_vote
+from sigverify_gui.evaluation.calibrate import fit_profile
 from sigverify_gui.evaluation.corpus import Corpus
+from sigverify_gui.evaluation.fitting import combined_scorer, fit_combined, fit_vote
 from sigverify_gui.evaluation.folds import Partition, Scorer, Tested, for_fitting, held_out
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.scoring import score
 from sigverify_gui.evaluation.trials import Draw, Kind, Trials
+from sigverify_gui.fusion.ratios import cllr
 from sigverify_gui.fusion.roc import Roc, roc
 from sigverify_gui.fusion.summary import eer_interval, mean_own_eer
 from sigverify_gui.imaging.source import printable
@@ -33,6 +35,8 @@ class Plan:
     references: int = 8
     method: Method = DEFAULT_METHOD
     profile: Profile | None = None
+    originals: bool = False  # use the ink pattern wherever the scans have grey levels
+    later_sitting: bool = False  # the references are each writer's first files, in place of random draws
     draws: int = 3
     partition: Partition = field(default_factory=Partition)
     settings: Settings = field(default_factory=Settings)  # a profile brings its own
@@ -89,10 +93,17 @@ class Study:
         self._scored: dict[tuple[int, Settings], Trials | None] = {}
 
     def scored(self, counts: tuple[int, ...], settings: Settings | None = None) -> list[Trials | None]:
-        """Return the trials at each number of references; None where no writer has enough signatures."""
+        """Return the plan's trials at each number of references; None where no writer has enough signatures."""
+        usual = (trials and trials[~trials.later] for trials in self._with_later(counts, settings))
+        return [trials and replace(trials, row=np.arange(len(trials))) for trials in usual]
+
+    def _with_later(self, counts: tuple[int, ...], settings: Settings | None = None) -> list[Trials | None]:
         settings = settings or self.plan.settings
         if missing := [count for count in counts if (count, settings) not in self._scored]:
-            protocols = [Protocol(count, self.plan.draws, self.plan.partition.seed, STRANGERS) for count in missing]
+            protocols = [
+                Protocol(count, self.plan.draws, self.plan.partition.seed, STRANGERS, self.plan.later_sitting)
+                for count in missing
+            ]
             found = score([self.corpus], protocols, settings, self.cache, self.progress)
             self._scored.update({(count, settings): trials for count, trials in zip(missing, found, strict=True)})
         return [self._scored[count, settings] for count in counts]
@@ -124,11 +135,21 @@ class Study:
 
     def test(self, trials: Trials, references: int, once: bool = False) -> Tested:
         """Return the method's scores on writers that it was not fitted on, or the frozen profile's."""
-        tier = self.plan.profile.tier(references) if self.plan.profile else None
+        plan = self.plan
+        tier = plan.profile.tier(references) if plan.profile else None
+        if plan.method == "retina-vote":
+            if tier:
+                return Tested(trials, tier.ensemble.vote(tier.ensemble.calibrate(trials.raw.z_p)))
+            tested = self.held_out(trials, fit_vote, once)
+            return Tested(tested.trials, tested.scores[:, -1])
         if tier:
-            return Tested(trials, tier.ensemble.vote(tier.ensemble.calibrate(trials.raw.z_p)))
-        tested = self.held_out(trials, fit_vote, once)
-        return Tested(tested.trials, tested.scores[:, -1])
+            scales = {evidence: (scale.fusion, scale.ratio) for evidence, scale in tier.combined.items()}
+            tested = Tested(trials, combined_scorer(scales, plan.originals)(trials))
+        else:
+            tested = self.held_out(trials, partial(fit_combined, originals=plan.originals), once)
+        return Tested(
+            tested.trials, tested.scores[:, 0], tested.scores[:, 1] if references >= FEWEST_FOR_RATIO else None
+        )
 
     @cached_property
     def tested(self) -> Tested:
@@ -152,6 +173,12 @@ class Study:
     def eer(self) -> float:
         """The headline: skilled forgeries, and one threshold for all writers."""
         return self.accuracy[Kind.SKILLED].curve.eer
+
+    @property
+    def cllr(self) -> float | None:
+        """The cost of the likelihood ratios against skilled forgeries; None where the plan gives no ratios."""
+        tested = self.tested.against(Kind.SKILLED)
+        return None if tested.log10_lr is None else cllr(tested.log10_lr, tested.trials.genuine)
 
     @property
     def not_assessed(self) -> int:
@@ -193,7 +220,9 @@ class Study:
 
     def fit_profile(self, name: str) -> Profile:
         """Fit a profile on the whole corpus, as `sigverify calibrate` does."""
-        return fit_profile(self.scored(REFERENCE_COUNTS), name, (), self.plan.settings, self.progress)
+        plan = replace(self.plan, later_sitting=False)
+        usual = Study(self.corpus, plan, self.cache, self.progress) if self.plan.later_sitting else self
+        return fit_profile([self.corpus], usual._with_later(REFERENCE_COUNTS), name, (), plan.settings, self.progress)
 
 
 def _accuracy(tested: Tested) -> Accuracy:

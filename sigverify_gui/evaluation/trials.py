@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Record
-from sigverify_gui.engine.writer import RawScores
+from sigverify_gui.engine.evidence import RawScores
 from sigverify_gui.fusion.rates import Labels
 
 FULL_WEIGHT_WRITERS = 20
 """Corpora weigh the same, except that one with fewer writers than this weighs in proportion."""
+LATER_SHARE = 2 / 3
+"""The weight of later-sitting draws. In a real case the questioned signature is never from the references' sitting."""
 
 
 class Kind(IntEnum):
@@ -28,6 +30,7 @@ class Draw:
 
     corpus: str
     writer: str
+    number: int  # among the writer's draws, from 1
     references: tuple[Path, ...]
     distances: Floats  # (references, retinas), the references' own
     ink_px: Floats  # (retinas,)
@@ -50,6 +53,7 @@ class Trials(Record):
     raw: RawScores
     kind: Indices
     assessed: Mask
+    later: Mask  # the draw takes its references from one sitting and its genuine signatures from another
     corpus: Indices
     writer: Indices
     draw: Indices
@@ -84,14 +88,16 @@ class Trials(Record):
         return np.asarray(self.genuine | (self.kind == forgeries))
 
     def labels(self) -> Labels:
-        """Return labels under which the two classes weigh the same within each corpus."""
-        weights = np.zeros(len(self))
-        for corpus in np.unique(self.corpus):
-            for side in (self.genuine, ~self.genuine):
-                rows = side & (self.corpus == corpus)
-                if rows.any():
-                    weights[rows] = min(len(np.unique(self.writer[rows])), FULL_WEIGHT_WRITERS) / rows.sum()
-        return Labels(self.genuine, weights, self.writer, self.file, self.corpus)
+        """Return labels under which each class weighs 1, shared out by corpus and by sitting."""
+        weights, group = np.zeros(len(self)), 2 * self.corpus + self.later
+        for side in (self.genuine, ~self.genuine):
+            for one in np.unique(group[side]):
+                rows = side & (group == one)
+                weights[rows] = min(len(np.unique(self.writer[rows])), FULL_WEIGHT_WRITERS) / rows.sum()
+            for rows, share in ((side & self.later, LATER_SHARE), (side & ~self.later, 1 - LATER_SHARE)):
+                weights[rows] *= share / (weights[rows].sum() or 1)
+            weights[side] /= weights[side].sum() or 1
+        return Labels(self.genuine, weights, self.writer, self.file, group)
 
     def counting_failures(self, scores: Floats) -> Floats:
         """Return scores under which a signature that got none is an error at every threshold."""

@@ -15,6 +15,11 @@ class Linear(Record):
     def __call__(self, features: Floats) -> Floats:
         return np.asarray((features * self.weights).sum(-1) + self.constant)
 
+    def towards(self, other: "Linear", share: float) -> "Linear":
+        """Return the function that lies `share` of the way to another."""
+        weights = self.weights + share * (other.weights - self.weights)
+        return Linear(weights, self.constant + share * (other.constant - self.constant))
+
 
 def fit_logistic(
     features: Floats, genuine: Mask, weights: Floats, ridge: float = 1e-3, free: Mask | None = None

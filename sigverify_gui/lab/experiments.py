@@ -10,13 +10,15 @@ from sigverify_gui.base.work import Progress, serial_blas, silent
 from sigverify_gui.evaluation.corpus import Corpus, open_corpus
 from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS
 from sigverify_gui.evaluation.study import Plan, Study
-from sigverify_gui.lab import comparisons, summary, thesis
+from sigverify_gui.lab import comparisons, ratios, summary, thesis
 from sigverify_gui.lab.section import Section
 
 EXPERIMENTS: dict[str, Callable[[Study], Section]] = {
     "summary": summary.summary,
     "errors": summary.errors,
     "left-out": summary.left_out,
+    "ratios": ratios.ratios,
+    "parts": ratios.parts,
     "ensemble-size": thesis.ensemble_size,
     "retinas": thesis.retinas,
     "references": summary.references,
@@ -28,13 +30,13 @@ EXPERIMENTS: dict[str, Callable[[Study], Section]] = {
     "per-writer": comparisons.per_writer_retinas,
     "evolution": comparisons.evolution,
 }
-USUAL = ("summary", "errors", "left-out", "ensemble-size", "retinas", "references")
+USUAL = ("summary", "errors", "left-out", "ratios", "ensemble-size", "retinas", "references")
 """What the window shows, and what a report holds unless other experiments are asked for."""
 
 
 def usual_experiments(study: Study) -> tuple[str, ...]:
     """Return `USUAL`, less those that refit where a frozen profile is tested on too few writers for that."""
-    return USUAL if len(study.trials.forged_writers) >= FEWEST_FORGED_WRITERS else USUAL[:3]
+    return USUAL if len(study.trials.forged_writers) >= FEWEST_FORGED_WRITERS else USUAL[:4]
 
 
 def chosen_experiments(names: Iterable[str]) -> list[str]:

@@ -22,10 +22,10 @@ NAMES = {Kind.GENUINE: "Genuine", Kind.SKILLED: "Skilled forgeries", Kind.RANDOM
 def protocol_in_words(study: Study) -> str:
     plan, writers = study.plan, len(np.unique(study.trials.writer))
     fitting = f"the profile “{plan.profile.name}” as it stands" if plan.profile else f"partition: {plan.partition}"
-    return (
-        f"{plan.method} on {wording.counted(writers, 'writer')}, with {wording.counted(plan.draws, 'draw')} of "
-        f"{plan.references} references each; {fitting}."
-    )
+    drawn = "the first" if plan.later_sitting else f"{wording.counted(plan.draws, 'draw')} of"
+    basis = (" (originals)" if plan.originals else " (shape only)") * (plan.method == "combined")
+    people = wording.counted(writers, "writer")
+    return f"{plan.method}{basis} on {people}, with {drawn} {plan.references} references each; {fitting}."
 
 
 def headline(study: Study) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def headline(study: Study) -> dict[str, Any]:
         "method": study.plan.method,
         "references": study.plan.references,
         "eer": study.eer,
-        "cllr": None,
+        "cllr": study.cllr,
         "not_assessed": study.not_assessed,
         "eer_interval": list(skilled.interval),
         "eer_per_writer": skilled.own_threshold_eer,
@@ -129,5 +129,5 @@ def scores_csv(studies: list[Study]) -> bytes:
             cells = [None if np.isnan(value) else "empty" if np.isinf(value) else value for value in scores]
             known = " | ".join(printable(path.name) for path in draw.references)
             path = printable("/".join(trials.files[file].parts[-3:]))
-            rows.append([draw.corpus, draw.writer, number % study.plan.draws + 1, path, label, *cells, known])
+            rows.append([draw.corpus, draw.writer, draw.number, path, label, *cells, known])
     return to_csv(rows)

@@ -1,0 +1,32 @@
+"""What a profile records of its own validation."""
+
+from sigverify_gui.engine.evidence import Evidence
+from sigverify_gui.engine.profile import Profile
+from sigverify_gui.lab.section import Table, table
+
+SCORES: dict[str, Evidence | None] = {"originals": "ink", "shape only": "shape", "retina vote": None}
+
+
+def profile_tables(profile: Profile) -> list[Table]:
+    """Return the equal error rates and the Cllr of each score, for each corpus and number of references."""
+    rows = [
+        (name, tier.references, {one.name: one for one in tier.validation(evidence).populations})
+        for name, evidence in SCORES.items()
+        for tier in profile.tiers
+        if evidence is None or evidence in tier.combined
+    ]
+    corpora = sorted({name: None for row in rows for name in row[2]}, key=lambda name: name.endswith(", later"))
+    note = "On writers that the fitting did not see, with one threshold for each corpus."
+    return [
+        table(
+            title,
+            note,
+            {"Score": "", "References": "d"} | dict.fromkeys(corpora, form),
+            (
+                (name, count, *(getattr(found.get(corpus), measure, None) for corpus in corpora))
+                for name, count, found in rows
+                if any(getattr(one, measure) is not None for one in found.values())
+            ),
+        )
+        for title, measure, form in (("Equal error rate", "eer", ".1%"), ("Cllr", "cllr", ".2f"))
+    ]

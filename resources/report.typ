@@ -1,7 +1,8 @@
 // The report on a case.
 #import "style.typ": *
 #let stated(value) = if value == "" { text(fill: colours.muted)[not stated] } else { value }
-#let (details, validation, settings) = (data.details, data.validation, data.settings)
+#let (details, settings, terms) = (data.details, data.settings, data.terms)
+#let combined = terms.method == "combined"
 
 #show: paper.with("Signature comparison report", [
   #if details.identifier != "" [Case #details.identifier.clusters().slice(0, calc.min(40, details.identifier.clusters().len())).join() ·]
@@ -10,7 +11,7 @@
 
 #pair(
   facts(("Case", stated(details.identifier)), ("Known writer", stated(details.known_writer)), ("Examiner", stated(details.examiner))),
-  facts(("Report", data.identifier), ("Date", data.date), ("References", [#data.references distinct])),
+  facts(("Report", data.identifier), ("Date", data.date), ("References", [#data.references distinct, #if terms.originals [declared originals] else [not declared originals]])),
 )
 
 #if data.generated {
@@ -18,46 +19,73 @@
 }
 
 = The question
-Is each questioned signature consistent with the known writer's reference signatures? A program measured how
-closely each one follows the references, and compared that with a threshold that the examiner chose.
+#if combined [
+  A program measured how closely each questioned signature follows the known writer's reference signatures, and
+  weighed the measurements under two propositions: (1)~#data.propositions.at(0); (2)~#data.propositions.at(1).
+  The *strength of the evidence* says how much better one explains them than the other. The *verdict* is a separate
+  matter: it compares the score with a threshold that the examiner chose.
+] else [
+  Is each questioned signature consistent with the known writer's reference signatures? A program measured how
+  closely each one follows the references, and compared that with a threshold that the examiner chose.
+]
 
 = Findings
+#let lead(finding) = colours.at(if finding.strength == none { finding.decision } else { finding.strength.role })
 #let verdict(finding) = {
   set par(spacing: 0.6em)
-  text(13pt, weight: "semibold", fill: colours.at(finding.decision), finding.headline)
-  parbreak()
-  finding.explanation
-  for warning in finding.warnings { par(text(9.5pt)[*Warning.* #warning]) }
+  if finding.strength == none {
+    par(text(13pt, weight: "semibold", fill: lead(finding), finding.headline))
+    par(finding.explanation)
+  } else {
+    par(text(13pt, weight: "semibold", fill: lead(finding), finding.strength.headline))
+    par(finding.strength.sentence)
+    par[*Verdict:* #finding.headline. #finding.explanation]
+  }
+  for warning in finding.warnings { par(text(9.5pt)[*Note.* #warning]) }
 }
+#let about(finding) = [*#finding.label* · #breakable(finding.file) #if finding.basis != none [· #finding.basis]]
 #if data.findings == () [No questioned signature was submitted.]
 #for finding in data.findings {
   block(
-    breakable: false, width: 100%, spacing: 0.7em, inset: (left: 9pt, y: 4pt),
-    stroke: (left: 2.5pt + colours.at(finding.decision)),
+    breakable: false, width: 100%, spacing: 0.7em, inset: (left: 9pt, y: 3pt), stroke: (left: 2.5pt + lead(finding)),
     grid(
-      columns: (1fr, 52mm), column-gutter: 4mm, align: horizon,
-      { block(below: 0.6em, small[*#finding.label* · #breakable(finding.file)]); verdict(finding) },
+      columns: (1fr, 44mm), column-gutter: 4mm, align: horizon,
+      { set text(10pt); block(below: 0.6em, small(about(finding))); verdict(finding) },
       if "scan" in finding.figures { picture(finding.figures.scan) },
     ),
   )
 }
 
-#if validation != none [
-  = How often the method is wrong
-  The operating point is #validation.point. #validation.unmet In tests on #validation.writers other writers,
-  this threshold #validation.consequences.
-  #ruled(("Error", "Expected", "Interval"), validation.rates)
+#if data.validations != () [
+  = How often the verdict is wrong
+  The operating point is #data.point.
+  #for validation in data.validations [
+    #validation.unmet In tests on #validation.writers other writers by #validation.basis, this threshold
+    #validation.consequences.
+    #block(breakable: false, ruled(("Error", "Expected", "Interval"), validation.rates))
+  ]
 ]
 
-A verdict is a measurement, not a statement of who wrote the signature, and the error rates are not the chance
-that this verdict is wrong. The opinion on authorship is the examiner's.
+These are measurements. No figure here is the probability that a signature is genuine, or that a verdict is wrong.
+The opinion on authorship is the examiner's.
 
 #for finding in data.findings.filter(finding => "retinas" in finding.figures) {
   let figures = finding.figures
+  let shown(name) = if name in figures { plate(figures.at(name)) }
   pagebreak()
-  heading[#finding.label · #breakable(finding.file)]
+  heading(about(finding))
   verdict(finding)
-  plate(figures.retinas)
+  if "map" in figures {
+    shown("scale")
+    shown("map")
+    pair(shown("among"), shown("roc"))
+    for place in figures.places { plate(place) }
+    shown("left_out")
+    if "scale" in figures and "left_out" not in figures {
+      small[With this many references, the ratio was not worked out again without each of them.]
+    }
+  }
+  shown("retinas")
   if finding.votes != () {
     let cell(vote) = table.cell(
       colspan: if vote.retina == finding.votes.len() { finding.columns } else { 1 },
@@ -65,23 +93,19 @@ that this verdict is wrong. The opinion on authorship is the examiner's.
       [#small[#if vote.member [#vote.retina] else [(#vote.retina)] #if vote.retina == finding.votes.len() [whole signature]] \
         #text(9pt, fill: colours.at(vote.ballot), vote.text)],
     )
-    pair(
-      block(above: 1.2em, {
-        block(below: 0.7em)[*The votes*]
-        table(columns: (1fr,) * finding.columns, align: center, stroke: 1.5pt + white, inset: (x: 1pt, y: 5pt), ..finding.votes.map(cell))
-        small[✓ accepts and ✗ rejects. Shaded retinas are the ensemble; the others are shown but not counted.]
-        parbreak()
-        facts(("Score", finding.score), ("Threshold", validation.threshold), ("Turned", finding.turn))
-      }),
-      plate(figures.roc),
-    )
-    plate(figures.margins)
+    let votes = block(above: 1.2em, breakable: false, {
+      block(below: 0.7em)[*The votes*]
+      table(columns: (1fr,) * finding.columns, align: center, stroke: 1.5pt + white, inset: (x: 1pt, y: 4pt), ..finding.votes.map(cell))
+      small[✓ accepts and ✗ rejects. Shaded retinas are the ensemble; any others are shown but not counted.]
+    })
+    pair(votes, if "map" in figures {
+      block(above: 1.2em, inset: (top: 2em))[#finding.tally The vote is shown for comparison; the verdict follows the combined score.]
+    } else { shown("roc") })
+    shown("margins")
   }
   if "path" in figures {
-    block(breakable: false, {
-      pair(plate(figures.before), plate(figures.after))
-      pair(plate(figures.path), plate(figures.sinogram))
-    })
+    block(breakable: false, pair(shown("before"), shown("after")))
+    block(breakable: false, pair(shown("path"), shown("sinogram")))
   }
 }
 
@@ -105,33 +129,51 @@ Each item is shown as supplied and as measured. The SHA-256 identifies the whole
 
 = Method
 #facts(
-  ("Software", data.software), ("Method", data.method),
+  ("Software", data.software), ("Method", terms.method), ("Script", stated(terms.script)),
   ("Profile", [#data.profile.name \ #code(data.profile.sha256)]),
 )
 
-The method is that of M. S. Panton, _Off-line signature verification using ensembles of local Radon
+The retina vote is that of M. S. Panton, _Off-line signature verification using ensembles of local Radon
 transform-based HMMs_ (thesis, Stellenbosch University, 2011). The path of the pen is traced, turned to match the
 references, scaled to #settings.side_px pixels and redrawn with a constant pen, so that paper, ink and pen width
 do not count. #(settings.retinas - 1) circular windows, called retinas, are laid over it, and one more takes in the
 whole signature. The ink in each is projected at #settings.angles angles (the Radon transform), and a hidden Markov
 model of #settings.states states, trained on the references, measures how far those projections are from the writer's.
-Each retina's distance is set against the references' own and then votes. The verdict is “consistent” when at
-least half of the voting retinas accept.
+Each retina's distance is set against the references' own and then votes. The vote accepts when at least half of the
+voting retinas do.
+#if data.members != () [Retinas #data.members.map(str).join(", ", last: " and ") vote.]
 
-#if validation != none [
-  == Validation
-  The error rates were measured with #validation.references references a writer and one threshold for all, on
-  writers that the fitting did not see. A signature that could not be assessed counted as an error. Each interval is
-  the widest of a 95% bootstrap over writers, a 95% binomial interval, and the range over the collections.
-  Retinas #validation.members.map(str).join(", ", last: " and ") vote.
-  #ruled(("Collection", "Writers", "Genuine", "Skilled forgeries", "Equal error rate"), validation.populations)
-  #small(data.profile.credits.join(" "))
+#if combined [
+  The combined method adds a stroke matcher, which carries most of the weight. It finds each point of the questioned
+  line in every reference, rebuilds the shape round that point as a blend of its matches, and measures what is left
+  over against what the references leave over among themselves. Where every item is declared an original and has
+  grey levels, it does the same for the ink pattern: where, within each signature, the line is darker and broader.
+  Weights fitted on other writers join these with the retinas' distances into one score, and the score is
+  calibrated on skilled forgeries as a likelihood ratio.
+
+  The ratio is rounded down to one significant figure. From 1 to 2 it supports neither proposition; from 2 to 10 the
+  support is weak, from 10 to 100 moderate, and from 100 to 1,000 moderately strong. The reciprocals mean the same
+  for an imitation.
 ]
+
+#for validation in data.validations [
+  == Validation, by #validation.basis
+  The error rates were measured with #validation.references references a writer and one threshold for all, on
+  writers that the fitting did not see. A signature that could not be assessed counted as an error.
+  #if validation.later [
+    Genuine signatures written later than their references (“later”) carry two thirds of the weight.
+  ] else [No signature was known to be from a later sitting than its references, which flatters the rates.]
+  Each interval is the widest of a 95% bootstrap over writers, a 95% binomial interval, and the range over the rows below.
+  #if validation.bounds != none [The data supports ratios from #validation.bounds.at(0) to #validation.bounds.at(1).]
+  #block(breakable: false, ruled(("Collection", "Writers", "Genuine", "Skilled forgeries", "Equal error rate", "Cllr"), validation.populations))
+]
+#small(data.profile.credits.join(" "))
 
 = Limits
 - The rates are averages over the writers above. They can be worse for a simple or very variable signature, for
   another script, for a poor scan, and for a signature written long before or after the references.
-- The validation compared usual signatures with skilled imitations. It says nothing about disguise, illness or age.
+- The validation compared usual signatures with skilled imitations. A disguised signature, illness and age are
+  outside both.
 - The references are taken on trust to be the known writer's.
 - A tracing or a copy of a real signature can be consistent with the references. Copying is not excluded.
 

@@ -17,6 +17,7 @@ from sigverify_gui.figures.scene import (
     Role,
     Shape,
     Text,
+    box,
     circle,
     linear_axis,
     xy,
@@ -145,10 +146,7 @@ def retina_map(grid: tuple[int, int], ranks: Floats, eers: Sequence[float | None
         top, left = divmod(index, columns)
         width, height = (columns, 0.7) if whole else (1, 1)
         strength = 0.62 - 0.58 * (rank - 1) / len(ranks)
-        corners = xy(
-            left + np.array([0.03, width - 0.03, width - 0.03, 0.03]),
-            top + np.array([0.03, 0.03, height - 0.03, height - 0.03]),
-        )
+        corners = box(left + 0.03, left + width - 0.03, top + 0.03, top + height - 0.03)
         x, y, name = (
             left + width / 2,
             top + height / 2,

@@ -35,6 +35,11 @@ class Line:
     width: float = 1.5
     dashed: bool = False
     label: str = ""
+    tint: float = 0.0  # how far its colour is mixed towards the paper's
+
+    def colour(self, colours: dict[Role, str]) -> str:
+        own, paper = (bytes.fromhex(colours[role][1:]) for role in (self.role, "paper"))
+        return "#" + bytes(round(a + self.tint * (b - a)) for a, b in zip(own, paper, strict=True)).hex()
 
 
 @dataclass(frozen=True)
@@ -90,6 +95,10 @@ class Axis:
     label: str = ""
     ticks: tuple[tuple[float, str], ...] = ()
 
+    @property
+    def shown(self) -> bool:
+        return bool(self.label or self.ticks)
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -110,6 +119,10 @@ class Figure:
 def xy(x: ArrayLike, y: ArrayLike) -> Floats:
     """Return (n, 2) points. Either coordinate may be a single number."""
     return np.column_stack(np.broadcast_arrays(np.atleast_1d(x), y)).astype(float)
+
+
+def box(left: float, right: float, top: float, bottom: float) -> Floats:
+    return xy([left, right, right, left, left], [top, top, bottom, bottom, top])
 
 
 def circle(x: float, y: float, radius: float) -> Floats:

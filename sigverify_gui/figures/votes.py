@@ -7,9 +7,9 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
+from sigverify_gui.engine.evidence import z_p
 from sigverify_gui.engine.verdict import Vote
-from sigverify_gui.engine.writer import RawScores
-from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Markers, linear_axis, xy
+from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Markers, box, linear_axis, xy
 
 FARTHEST_SHOWN = -12.0
 
@@ -32,10 +32,10 @@ class Margins:
 def margins(now: Snapshot, item: Item | None) -> Margins | None:
     """Return an item's margins; None where it has no votes."""
     verdict, measurement = now.verdict(item) if item else None, now.measurement(item)
-    if not (verdict and verdict.threshold and measurement and now.tier and now.model):
+    if not (verdict and verdict.vote_threshold is not None and measurement and now.tier and now.model):
         return None
-    thresholds = np.array([one.inverse(verdict.threshold.score) for one in now.tier.ensemble.maps])
-    references = RawScores(now.model.retinas.distances, *now.model.usual).z_p
+    thresholds = np.array([one.inverse(verdict.vote_threshold) for one in now.tier.ensemble.maps])
+    references = z_p(now.model.retinas.distances, *now.model.usual)
     return Margins(verdict.votes, measurement.raw.z_p, thresholds, references)
 
 
@@ -48,10 +48,10 @@ def margins_figure(seen: Margins, selected: int | None = None) -> Figure:
     heights = seen.questioned.clip(low + 0.4)
     layers: list[Layer] = []
     if selected is not None:
-        layers.append(Area(xy(selected + np.array([-0.5, 0.5, 0.5, -0.5]), [low, low, high, high]), "focus", 0.12))
+        layers.append(Area(box(selected - 0.5, selected + 0.5, low, high), "focus", 0.12))
     for column in columns[voting]:
         floor = np.clip(seen.thresholds[int(column)], low, high)
-        band = xy(column + np.array([-0.3, 0.3, 0.3, -0.3]), [floor, floor, high, high])
+        band = box(column - 0.3, column + 0.3, floor, high)
         layers.append(Area(band, "accept", 0.14, "Accepting side" if column == columns[voting][0] else ""))
     ballots = np.array([vote.ballot for vote in seen.votes])
     accepted, rejected = ballots == "accept", ballots == "reject"

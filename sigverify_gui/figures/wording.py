@@ -19,7 +19,9 @@ def short_verdict(finding: Finding, verdict: Verdict) -> str:
 
 
 def headline(finding: Finding, verdict: Verdict) -> str:
-    return short_verdict(finding, verdict) + ("" if verdict.decision == "none" else " with the references")
+    if verdict.decision == "none":
+        return short_verdict(finding, verdict)
+    return f"{short_verdict(finding, verdict)} with the references" + " (borderline)" * verdict.borderline
 
 
 def explanation(finding: Finding, verdict: Verdict) -> str:
@@ -28,7 +30,12 @@ def explanation(finding: Finding, verdict: Verdict) -> str:
         return finding.reason
     if verdict.decision == "none":
         return next(caveat.message for caveat in finding.caveats if caveat.withholds)
-    return tally(verdict)
+    if finding.evidence is None:
+        return tally(verdict)
+    assert verdict.threshold and finding.score is not None
+    relation = "reaches" if verdict.decision == "accept" else "is below"
+    said = f"The score, {signed(finding.score, 2)}, {relation} the threshold, {signed(verdict.threshold.score, 2)}."
+    return said + " The retina vote alone disagrees." * verdict.votes_disagree
 
 
 def warnings(finding: Finding, verdict: Verdict) -> list[str]:
@@ -58,7 +65,7 @@ def interval(rate: Rate) -> str:
 
 def consequences(threshold: Threshold) -> str:
     return (
-        f"accepts {frequency(threshold.forgeries_accepted.expected)} skilled forgeries, and "
+        f"accepts {frequency(threshold.forgeries_accepted.expected)} skilled forgeries and "
         f"rejects {frequency(threshold.genuine_rejected.expected)} genuine signatures"
     )
 

@@ -2,21 +2,25 @@
 
 import hashlib
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import protect, write_whole
 from sigverify_gui.base.work import Progress, in_parallel, silent
+from sigverify_gui.casework.sensitivity import leave_each_out
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
+from sigverify_gui.engine.profile import Population
 from sigverify_gui.engine.profile_file import fingerprint
-from sigverify_gui.figures import rotation, wording
-from sigverify_gui.figures.roc import roc_figure
-from sigverify_gui.figures.signature import Placed, cleaned_figure, retinas_figure, scan_figure, vote_label
-from sigverify_gui.figures.sinogram import Sinogram
-from sigverify_gui.figures.votes import margins, margins_figure
-from sigverify_gui.report.typeset import FULL_WIDTH, HALF_WIDTH, drawn, typeset
+from sigverify_gui.figures import strength, wording
+from sigverify_gui.figures.signature import Placed, cleaned_figure, scan_figure
+from sigverify_gui.lab.section import Cell, table
+from sigverify_gui.report.finding_page import finding_page
+from sigverify_gui.report.typeset import drawn, typeset
+
+_POPULATION = {"Collection": "", "Writers": ",", "Genuine": ",", "Skilled forgeries": ",", "EER": ".1%", "Cllr": ".2f"}
 
 
 def write_report(now: Snapshot, path: Path, progress: Progress = silent) -> None:
@@ -25,6 +29,7 @@ def write_report(now: Snapshot, path: Path, progress: Progress = silent) -> None
         raise SigverifyError("The comparison is not finished, so there is nothing to report yet.")
     items = now.state.references + now.state.questioned
     protect([source.origin for source in (*now.inks, *(item.source for item in items))], path)
+    leave_each_out(now, now.state.questioned, progress)
     content = typeset("report.typ", _contents(now, progress))
     progress("Writing the report", 1, 1)
     write_whole(path, content)
@@ -39,87 +44,53 @@ def _contents(now: Snapshot, progress: Progress) -> dict[str, Any]:
         "identifier": hashlib.sha256(identity.encode()).hexdigest()[:10].upper(),
         "date": time.strftime("%Y-%m-%d %H:%M %z"),
         "generated": state.generated,
-        "method": state.method,
+        "terms": vars(state.terms),
         "settings": vars(state.settings.retinas) | {"retinas": state.settings.retinas.retinas},
         "profile": {"name": state.profile.name, "sha256": fingerprint(state.profile), "credits": state.profile.credits},
         "references": len(now.model.digests) if now.model else 0,
-        "validation": _validation(now),
-        "findings": list(
-            in_parallel(lambda item: _finding(now, item), state.questioned, "Drawing the report", progress)
-        ),
+        "point": state.operating_point.describe(),
+        "validations": _validations(now),
+        "members": [member + 1 for member in now.tier.ensemble.members] if now.tier else [],
+        "propositions": (strength.OWN, strength.IMITATED),
+        "findings": list(in_parallel(partial(finding_page, now), state.questioned, "Drawing the report", progress)),
         "items": list(in_parallel(lambda item: _item(now, item), items, "Listing the items", progress)),
         "log": [(entry.time.strftime("%Y-%m-%d %H:%M:%S"), entry.text) for entry in now.log],
     }
 
 
-def _validation(now: Snapshot) -> dict[str, Any] | None:
-    tier, threshold = now.tier, now.threshold
-    if not (tier and threshold):
-        return None
-    rates = {
-        "Skilled forgeries accepted": threshold.forgeries_accepted,
-        "Genuine signatures rejected": threshold.genuine_rejected,
+def _validations(now: Snapshot) -> list[dict[str, Any]]:
+    """Return the error rates of each kind of score that a finding rests on."""
+    scored = {
+        finding.evidence: item
+        for item in now.state.questioned
+        if (finding := now.finding(item)) and finding.score is not None
     }
-    return {
-        "point": now.state.operating_point.describe(),
-        "unmet": None if threshold.met else wording.unmet(threshold),
-        "threshold": wording.signed(threshold.score, 2),
-        "consequences": wording.consequences(threshold),
-        "rates": [(name, wording.frequency(rate.expected), wording.interval(rate)) for name, rate in rates.items()],
-        "references": tier.references,
-        "writers": sum(population.writers for population in tier.vote.populations),
-        "members": [member + 1 for member in tier.ensemble.members],
-        "populations": [
-            (
-                one.corpus,
-                f"{one.writers:,}",
-                f"{one.genuine:,}",
-                f"{one.forged:,}",
-                "–" if one.eer is None else f"{one.eer:.1%}",
-            )
-            for one in tier.vote.populations
-        ],
-    }
+    found = []
+    for evidence, item in scored.items():
+        threshold, finding = now.threshold(item), now.finding(item)
+        assert threshold and finding and now.tier
+        populations = now.tier.validation(evidence).populations
+        rates = {
+            "Skilled forgeries accepted": threshold.forgeries_accepted,
+            "Genuine signatures rejected": threshold.genuine_rejected,
+        }
+        bounds = now.tier.combined[evidence].ratio if evidence else None
+        found.append({
+            "basis": strength.basis(finding),
+            "unmet": None if threshold.met else wording.unmet(threshold),
+            "consequences": wording.consequences(threshold),
+            "rates": [(name, wording.frequency(one.expected), wording.interval(one)) for name, one in rates.items()],
+            "references": now.tier.references,
+            "writers": sum(one.writers for one in populations if not one.later),
+            "later": any(one.later for one in populations),
+            "bounds": (strength.ratio(bounds.low), strength.ratio(bounds.high)) if bounds else None,
+            "populations": table("", "", _POPULATION, map(_population, populations)).text(),
+        })  # fmt: skip
+    return found
 
 
-def _finding(now: Snapshot, item: Item) -> dict[str, Any]:
-    finding, verdict, ink = now.finding(item), now.verdict(item), now.ink(item)
-    assert finding is not None
-    figures, settings = {}, now.state.settings.retinas
-    seen = margins(now, item)
-    if ink:
-        placed = Placed(ink, now.rotation_deg(item), settings)
-        figures["scan"] = drawn(scan_figure(placed, "As supplied"), 220, 84)
-        votes = (seen.votes, seen.values) if seen else ()
-        figures["retinas"] = drawn(retinas_figure(placed, "The retinas and their votes", None, *votes), FULL_WIDTH, 250)
-        if sinogram := Sinogram(placed, settings.retinas - 1).after():
-            figures["sinogram"] = drawn(sinogram, HALF_WIDTH, 220)
-        if now.model:
-            figures["before"] = drawn(rotation.before_figure(placed), HALF_WIDTH, 140)
-            figures["after"] = drawn(rotation.after_figure(placed), HALF_WIDTH, 140)
-            figures["path"] = drawn(rotation.path_figure(placed, now.model), HALF_WIDTH, 220)
-    if seen and now.tier and verdict.threshold:
-        flips_at = None if verdict.decision == "none" else finding.score
-        figures["margins"] = drawn(margins_figure(seen), FULL_WIDTH, 200)
-        figures["roc"] = drawn(roc_figure(now.tier.vote.rates, verdict.threshold, flips_at), HALF_WIDTH, 250)
-    return {
-        "label": item.label,
-        "file": item.source.name,
-        "decision": verdict.decision,
-        "headline": wording.headline(finding, verdict),
-        "explanation": wording.explanation(finding, verdict),
-        "warnings": wording.warnings(finding, verdict),
-        "score": None if finding.score is None else wording.signed(finding.score, 2),
-        "turn": None if finding.rotation_deg is None else wording.turn(finding.rotation_deg),
-        "columns": settings.grid[1],
-        "votes": [
-            vars(vote) | {"text": vote_label(vote, margin)}
-            for vote, margin in zip(seen.votes, seen.values, strict=True)
-        ]
-        if seen
-        else [],
-        "figures": figures,
-    }
+def _population(one: Population) -> tuple[Cell, ...]:
+    return one.name, one.writers, one.genuine, one.forged, one.eer, one.cllr
 
 
 def _item(now: Snapshot, item: Item) -> dict[str, Any]:

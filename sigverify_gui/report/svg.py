@@ -21,8 +21,9 @@ PIXELS_PER_UNIT = 3  # a unit is 1/96 inch, so pictures print at about 300 dpi
 
 def to_svg(figure: Figure, width: float, height: float) -> str:
     """Return the figure without its title and caption. Sizes are in CSS pixels."""
-    legend, rows = _legend(figure, _PLOT_MARGINS[0], width)
+    legend, rows = _legend(figure, 0 if figure.on_paper else _PLOT_MARGINS[0], width)
     left, top, right, bottom = (0, 0, 0, 0) if figure.on_paper else _PLOT_MARGINS
+    left, bottom = min(left, left if figure.y.shown else right + 6), min(bottom, bottom if figure.x.label else 22)
     top += rows * _LEGEND_ROW
     size = np.array([width - left - right, height - top - bottom])
     scale = size / (figure.x.high - figure.x.low, figure.y.high - figure.y.low)
@@ -64,7 +65,7 @@ def _axes(figure: Figure, to_page: Floats, height: float) -> Iterator[str]:
     for at, text in y.ticks:
         yield _layer(Line(xy([x.low, x.high], at), "faint", 0.5), to_page)
         yield _layer(Text(x.low, at, text, "muted", align="right", offset=(-5, 0)), to_page)
-    yield _layer(Line(xy([x.low, x.low, x.high], [y.high, y.low, y.low]), "muted", 0.8), to_page)
+    yield _layer(Line(xy([x.low, x.low, x.high], [y.high, y.low, y.low])[not y.shown :], "muted", 0.8), to_page)
     across, down = to_page @ ((x.low + x.high) / 2, (y.low + y.high) / 2, 1)
     yield _layer(Text(across, height - 11, x.label, size=12), _IDENTITY)
     yield f'<g transform="rotate(-90)">{_layer(Text(-down, 10, y.label, size=12), _IDENTITY)}</g>'
@@ -82,7 +83,9 @@ def _layer(layer: Layer, to_page: Floats) -> str:
         return _text(replace(layer, x=x, y=y))
     points, colour = layer.points @ to_page[:, :2].T + to_page[:, 2], LIGHT[layer.role]
     if isinstance(layer, Line):
-        stroke = f'stroke="{colour}" stroke-width="{layer.width}"' + ' stroke-dasharray="4 4"' * layer.dashed
+        stroke = (
+            f'stroke="{layer.colour(LIGHT)}" stroke-width="{layer.width}"' + ' stroke-dasharray="4 4"' * layer.dashed
+        )
         return f'<polyline points="{_path(points)}" fill="none" {stroke}/>'
     if isinstance(layer, Area):
         return f'<polygon points="{_path(points)}" fill="{colour}" fill-opacity="{layer.opacity}"/>'

@@ -89,7 +89,9 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         item.setTextPen(theme.colour("muted"))
         item.setTicks([list(axis.ticks)])
         item.setLabel(axis.label.replace("&", "&amp;").replace("<", "&lt;"), **{"font-size": "11px"})
-        if side == "left":
+        item.setVisible(axis.shown)
+        item.showLabel(bool(axis.label))
+        if side == "left" and axis.shown:
             item.setWidth(24 + max((QFontMetrics(font).horizontalAdvance(text) for _, text in axis.ticks), default=0))
 
 
@@ -130,7 +132,7 @@ class Canvas(QWidget):
         self.figure: Figure | None = None
         self.plot = _Plot(on_paper)
         self.plot.pointed.connect(self.pointed)
-        self.plot.setMinimumHeight(70)
+        self.plot.setMinimumHeight(36)
         self._title, self._caption, self._empty = (
             label(style="section", wrap=False),
             label(style="caption"),

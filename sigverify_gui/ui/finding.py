@@ -5,10 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from sigverify_gui.figures import wording
+from sigverify_gui.engine.finding import Finding
+from sigverify_gui.figures import strength, wording
 from sigverify_gui.figures.scene import Role
+from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.panel import Panel
-from sigverify_gui.ui.parts import button, column, label, restyle, row
+from sigverify_gui.ui.parts import button, column, label, restyle, row, tip
 from sigverify_gui.ui.threshold import ThresholdPanel
 from sigverify_gui.ui.vote_grid import VoteGrid
 from sigverify_gui.ui.workspace import Workspace
@@ -18,34 +20,57 @@ class FindingPanel(Panel):
     def __init__(self, workspace: Workspace, export: Callable[[], None]) -> None:
         super().__init__(workspace)
         self._title, self.headline = label(style="section"), label(style="headline")
-        self.explanation, self.warnings = label(), label(style="warning")
+        self.explanation, self.warnings = label(style="muted"), label(style="warning")
+        self.strength, self.ratio, self.scale = label(style="headline"), label(), Canvas(titled=False, captioned=False)
+        self.scale.setFixedHeight(44)
         self.votes, self.threshold = VoteGrid(workspace), ThresholdPanel(workspace)
         self.export = button("Export report…", "Write the PDF report on every questioned signature.", export, True)
         # The words scroll in a box of their own, so that the slider never moves under the pointer.
         words, scroller = QWidget(), QScrollArea(widgetResizable=True)
-        words.setLayout(column(self.headline, self.explanation, self.warnings, None, spacing=4))
+        words.setLayout(
+            column(
+                self.strength, self.ratio, self.scale, self.headline, self.explanation, self.warnings, None, spacing=3
+            )
+        )
         scroller.setWidget(words)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setSizePolicy(scroller.sizePolicy().Policy.Ignored, scroller.sizePolicy().Policy.Ignored)
-        scroller.setMinimumHeight(110)
+        scroller.setMinimumHeight(150)
         votes_title = row(
             label("Retina votes", "section", wrap=False), None, label("shaded ones count", "caption", wrap=False)
         )
         self.setLayout(
-            column(self._title, (scroller, 2), votes_title, self.votes, (self.threshold, 5), self.export, margin=10)
+            column(self._title, (scroller, 9), votes_title, self.votes, (self.threshold, 10), self.export, margin=10)
         )
 
     def redraw(self) -> None:
         now, item = self.workspace.now, self.workspace.selection.questioned
         headline, explanation, role, warnings = self._words()
-        self._title.setText(f"Finding for {item.label}" if item else "Finding")
+        finding = now.finding(item) if item else None
+        basis = f" · {strength.basis(finding)}" if finding and finding.score is not None else ""
+        self._title.setText(f"Finding for {item.label}{basis}" if item else "Finding")
+        self._show_strength(finding)
         self.headline.setText(headline)
         restyle(self.headline, "role", role)
         self.explanation.setText(explanation)
         self.warnings.setText("\n".join(f"⚠ {warning}" for warning in warnings))
         self.warnings.setVisible(bool(warnings))
         self.export.setEnabled(bool(item) and now.complete)
+
+    def _show_strength(self, finding: Finding | None) -> None:
+        """The ratio leads where there is one, and the verdict then takes second place."""
+        tier, ratio = self.workspace.now.tier, finding.log10_lr if finding else None
+        for widget in (self.strength, self.ratio, self.scale):
+            widget.setVisible(ratio is not None)
+        restyle(self.headline, "style", "headline" if ratio is None else "section")
+        if finding and finding.evidence and tier and ratio is not None:
+            self.strength.setText(strength.headline(ratio))
+            restyle(self.strength, "role", strength.role(ratio))
+            bound = ", the most that the validation supports" * finding.at_bound
+            self.ratio.setText(f"Likelihood ratio {strength.ratio(ratio)}{bound}")
+            self.ratio.setToolTip(tip(strength.sentence(finding)))
+            self.scale.show_figure(strength.scale_figure(ratio, tier.combined[finding.evidence]))
 
     def _words(self) -> tuple[str, str, Role, list[str]]:
         now, item = self.workspace.now, self.workspace.selection.questioned

@@ -38,7 +38,7 @@ def paint(painter: QPainter, layers: Iterable[Layer], colours: dict[Role, str], 
             painter.setWorldTransform(QTransform())
         elif isinstance(layer, Text):
             _text(painter, layer, QPointF(*((layer.x, layer.y) * scale + shift + layer.offset)), colours, font)
-        else:
+        elif len(layer.points):
             _shape(painter, layer, layer.points * scale + shift, colours)
     painter.setWorldTransform(view)
 
@@ -47,7 +47,9 @@ def _shape(painter: QPainter, layer: Line | Area | Markers, points: Floats, colo
     colour = QColor(colours[layer.role])
     if isinstance(layer, Line):
         style = Qt.PenStyle.DashLine if layer.dashed else Qt.PenStyle.SolidLine
-        painter.setPen(QPen(colour, layer.width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.BevelJoin))
+        painter.setPen(
+            QPen(QColor(layer.colour(colours)), layer.width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.BevelJoin)
+        )
         painter.drawPolyline(_polygon(points))
         return
     painter.setPen(Qt.PenStyle.NoPen)

@@ -20,9 +20,9 @@ class JobProgress(QWidget):
         super().__init__()
         self._jobs = jobs
         self.message, self._bar = label(style="muted", wrap=not in_line), QProgressBar(textVisible=False)
-        self._bar.setMinimumWidth(120)
+        self._bar.setFixedWidth(130)
         self.cancel = button("Cancel", "Stop the work under way.", cancel)
-        self.setLayout((row if in_line else column)(self.message, row((self._bar, 1), self.cancel)))
+        self.setLayout((row if in_line else column)(self.message, self._bar, self.cancel))
         jobs.progressed.connect(self._progress)
 
     def _progress(self, stage: str, done: int, total: int) -> None:
@@ -49,8 +49,9 @@ class StatusBar(QStatusBar):
         self.setContentsMargins(8, 0, 8, 0)
         self.resume = button("Resume", "Go on with the work that was cancelled.", workspace.resume)
         self._open = button("Open", "Open the report in the system's PDF viewer.", self._open_report)
-        for widget in (self.progress, self.resume, self._open):
-            self.addWidget(widget)
+        strip = QWidget()
+        strip.setLayout(row(self.progress, self.resume, self._open, None))
+        self.addWidget(strip, 1)
         self.addPermanentWidget(self._summary)
         self.setFixedHeight(self.resume.sizeHint().height() + 8)
         workspace.changed.connect(self._show)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from sigverify_gui.base.files import resource
 from sigverify_gui.figures.scene import DARK, LIGHT, Role
 
 _GROUND = {False: "#eef1f5", True: "#171b22"}
@@ -18,7 +19,7 @@ QLabel[style="section"] {{ font-weight: 600; }}
 QLabel[style="caption"] {{ color: {muted}; font-size: 11px; }}
 QLabel[style="muted"] {{ color: {muted}; }}
 QLabel[style="title"] {{ font-size: 24px; font-weight: 600; }}
-QLabel[style="headline"] {{ font-size: 16px; font-weight: 700; }}
+QLabel[style="headline"] {{ font-size: 15px; font-weight: 700; }}
 QLabel[style="warning"] {{ background: {warm}; border-radius: 4px; padding: 4px 6px; font-size: 11px; }}
 QLabel[role="accept"] {{ color: {accept}; }}
 QLabel[role="reject"] {{ color: {reject}; }}
@@ -47,6 +48,11 @@ QScrollBar::handle {{ background: {faint}; border-radius: 4px; min-height: 24px;
 QScrollBar::handle:hover {{ background: {muted}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+QCheckBox::indicator {{ width: 13px; height: 13px; border: 1px solid {muted}; border-radius: 3px; }}
+QCheckBox::indicator:checked {{ border-color: #0b62b0; background: #0b62b0; image: url("{tick}"); }}
+QListWidget {{ border: none; }}
+QListWidget::item {{ padding: 4px; border-bottom: 1px solid {faint}; }}
+QListWidget::item:selected {{ background: {wash}; color: {ink}; }}
 QSplitter::handle {{ background: transparent; }}
 QStatusBar::item {{ border: none; }}
 QProgressBar {{ background: {faint}; border: none; border-radius: 3px; max-height: 6px; }}
@@ -96,5 +102,10 @@ def apply(dark: bool) -> None:
     for part in painted[roles["ink"]]:
         palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(roles["muted"]))
     _application().setPalette(palette)
-    tints = {"ground": ground, "wash": "#27364a" if dark else "#e8f1fa", "warm": "#3d3620" if dark else "#fdf4dc"}
+    tints = {
+        "tick": resource("tick.svg").as_posix(),
+        "ground": ground,
+        "wash": "#27364a" if dark else "#e8f1fa",
+        "warm": "#3d3620" if dark else "#fdf4dc",
+    }
     _application().setStyleSheet(_STYLE.format(**{str(role): value for role, value in roles.items()}, **tints))

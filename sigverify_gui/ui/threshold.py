@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QSlider
 from sigverify_gui.engine.verdict import Criterion, OperatingPoint, point_at
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.roc import nearest_step, roc_figure
+from sigverify_gui.fusion.rates import ErrorRates
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.panel import Panel
 from sigverify_gui.ui.parts import PercentBox, column, described, label, row, tip
@@ -22,7 +23,7 @@ class ThresholdPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.curve = Canvas(titled=False, captioned=False)
-        self.curve.setMinimumHeight(150)
+        self.curve.setMinimumHeight(140)
         self.curve.pointed.connect(self._drag)
         self.slider = described(
             QSlider(Qt.Orientation.Horizontal),
@@ -41,9 +42,18 @@ class ThresholdPanel(Panel):
         scale = row(label("Lenient", "caption"), (self.slider, 1), label("Strict", "caption"))
         self.setLayout(column((self.curve, 1), scale, self.consequences, row((self.preset, 1), self.limit), spacing=4))
 
+    @property
+    def _rates(self) -> ErrorRates | None:
+        return self.workspace.now.rates(self.workspace.selection.questioned)
+
     def redraw(self) -> None:
         now, selection = self.workspace.now, self.workspace.selection
-        tier, rates, threshold, point = now.tier, now.rates, now.threshold, now.state.operating_point
+        tier, rates, threshold, point = (
+            now.tier,
+            self._rates,
+            now.threshold(selection.questioned),
+            now.state.operating_point,
+        )
         self.slider.setEnabled(bool(threshold))
         self.preset.setEnabled(bool(threshold))
         self.limit.setEnabled(bool(threshold) and point.criterion != "balance")
@@ -64,7 +74,7 @@ class ThresholdPanel(Panel):
         own = tier.retina_curves[retina] if retina is not None else None
         named = (f"Retina {retina + 1}", own) if own and retina is not None else None
         self.curve.show_figure(roc_figure(rates, threshold, finding.score if finding else None, named))
-        said = f"This threshold {wording.consequences(threshold)}."
+        said = f"{wording.consequences(threshold).capitalize()}."
         self.consequences.setText(said if threshold.met else wording.unmet(threshold))
         self.consequences.setToolTip(
             tip(
@@ -75,11 +85,11 @@ class ThresholdPanel(Panel):
         )
 
     def _step_to(self, step: int) -> None:
-        if rates := self.workspace.now.rates:
+        if rates := self._rates:
             self.workspace.preview(point_at(rates, step))
 
     def _drag(self, x: float, y: float) -> None:
-        if rates := self.workspace.now.rates:
+        if rates := self._rates:
             self._step_to(nearest_step(rates, x, y))
 
     def _apply_preset(self) -> None:

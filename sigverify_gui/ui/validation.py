@@ -5,7 +5,16 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QComboBox, QGridLayout, QListWidget, QPlainTextEdit, QSpinBox, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QListWidget,
+    QPlainTextEdit,
+    QSpinBox,
+    QTabWidget,
+    QWidget,
+)
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.engine.finding import DEFAULT_METHOD, METHODS
@@ -21,10 +30,12 @@ from sigverify_gui.ui.items import dropped_paths, take_copy
 from sigverify_gui.ui.lab_run import LabRun
 from sigverify_gui.ui.parts import button, card, column, described, label, row
 from sigverify_gui.ui.status import JobProgress, Notice
+from sigverify_gui.ui.terms import ORIGINALS
 from sigverify_gui.ui.workspace import Workspace
 
 PAGES = {
     "Curves": (("summary", 0), ("summary", 1), ("summary", 2), ("references", 0)),
+    "Ratios": (("ratios", 0), ("ratios", 1), ("ratios", 2)),
     "Retinas": (("retinas", 0), ("ensemble-size", 0)),
 }
 """Each tab's plots, by experiment and by place among its figures."""
@@ -78,6 +89,10 @@ class ValidationView(QWidget):
         self.method.setCurrentText(DEFAULT_METHOD)
         self.fitting = described(QComboBox(), "Fitting", "Fit on other writers, or test the case's profile.")
         self.fitting.addItems(["Refit on other writers", "Test the case's profile"])
+        self.originals = described(QCheckBox("Every item is an original"), "Every item is an original", ORIGINALS)
+        self.later = described(
+            QCheckBox("Later sitting"), "Later sitting", "Take each writer's first files as the references."
+        )
         self.start = button("Run", "Score the corpus and measure the error rates.", self._start, primary=True)
         self._outputs = [
             button(
@@ -113,7 +128,8 @@ class ValidationView(QWidget):
         )
         controls = card(column(
             label("Corpus", "section"), self._corpus, choosers, label(), label("Run", "section"),
-            row(label("References"), self.references), self.method, self.fitting, keep, self._out,
+            row(label("References"), self.references), self.method, self.fitting, self.originals, self.later,
+            keep, self._out,
             self.start, self.progress, None, *self._outputs, margin=10,
         ))  # fmt: skip
         controls.setFixedWidth(240)
@@ -145,7 +161,15 @@ class ValidationView(QWidget):
         self.notice.hide()
         profile = self._workspace.now.state.profile if self.fitting.currentIndex() else None
         try:
-            self.run.start(Plan(self.references.value(), METHODS[self.method.currentIndex()], profile))
+            self.run.start(
+                Plan(
+                    self.references.value(),
+                    METHODS[self.method.currentIndex()],
+                    profile,
+                    self.originals.isChecked(),
+                    self.later.isChecked(),
+                )
+            )
         except SigverifyError as error:
             self.run.noticed.emit(str(error))
 
@@ -176,6 +200,7 @@ class ValidationView(QWidget):
             f"One threshold for all writers; 95% interval {skilled.interval[0]:.1%} to {skilled.interval[1]:.1%}.",
             f"With a threshold per writer, as papers often quote, {skilled.own_threshold_eer:.1%}.",
             f"On random forgeries, {random.curve.eer:.1%}." if random else "",
+            "" if study.cllr is None else f"The ratios' Cllr is {study.cllr:.2f}.",
             f"Measured with {protocol_in_words(study)}",
             f"{wording.counted(study.not_assessed, 'signature')} could not be assessed." if study.not_assessed else "",
             *(f"⚠ {warning}" for warning in study.warnings),

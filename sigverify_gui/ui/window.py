@@ -11,6 +11,7 @@ from sigverify_gui.base.files import is_folder
 from sigverify_gui.casework.actions import SetDetails, SetProfile
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.state import CaseState, Details
+from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.evaluation.study import Error
 from sigverify_gui.ui import dialogs, theme
@@ -18,6 +19,8 @@ from sigverify_gui.ui.finding import FindingPanel
 from sigverify_gui.ui.items import ItemPanel, dropped_paths, take_copy
 from sigverify_gui.ui.parts import card, column, described
 from sigverify_gui.ui.status import Notice, StatusBar
+from sigverify_gui.ui.stroke_views import RatioView, StrokesView
+from sigverify_gui.ui.terms import TermsPanel
 from sigverify_gui.ui.validation import ValidationView
 from sigverify_gui.ui.views import CompareView, RetinasView, RotationView, SinogramView
 from sigverify_gui.ui.welcome import welcome
@@ -25,7 +28,14 @@ from sigverify_gui.ui.workspace import Workspace
 from sigverify_gui.version import ENGINE_VERSION, __version__
 
 Keys = QKeySequence.StandardKey
-VIEWS = {"Compare": CompareView, "Retinas": RetinasView, "Sinogram": SinogramView, "Rotation": RotationView}
+VIEWS = {
+    "Compare": CompareView,
+    "Strokes": StrokesView,
+    "Ratio": RatioView,
+    "Retinas": RetinasView,
+    "Sinogram": SinogramView,
+    "Rotation": RotationView,
+}
 
 
 class Window(QMainWindow):
@@ -37,6 +47,7 @@ class Window(QMainWindow):
             ItemPanel(workspace, references=True),
             ItemPanel(workspace, references=False),
         )
+        self.terms = TermsPanel(workspace)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views")
         for name, view in VIEWS.items():
@@ -68,7 +79,9 @@ class Window(QMainWindow):
         lists.addWidget(self.questioned)
         lists.setSizes([380, 280])
         sides = QSplitter(childrenCollapsible=False, handleWidth=8)
-        for part in (lists, card(column((self._pages, 1), margin=3)), card(column(self.finding))):
+        left = QWidget()
+        left.setLayout(column((lists, 1), card(column(self.terms)), spacing=8))
+        for part in (left, card(column((self._pages, 1), margin=3)), card(column(self.finding))):
             sides.addWidget(part)
         self.finding.setMinimumWidth(320)
         sides.setStretchFactor(1, 1)
@@ -143,7 +156,9 @@ class Window(QMainWindow):
         profile, workspace = study.plan.profile or default_profile(), self.error_window.workspace
         details = Details(f"{study.corpus.name}, writer {error.draw.writer}: {error.kind.lower()}")
         workspace.cancel()
-        workspace.open(Case(CaseState(profile, profile.settings, study.plan.method, details=details)))
+        workspace.open(
+            Case(CaseState(profile, profile.settings, Terms(study.plan.method, study.plan.originals), details=details))
+        )
         workspace.add(error.draw.references, as_references=True)
         workspace.add([error.file], as_references=False)
         self.error_window.show()

@@ -12,6 +12,7 @@ from sigverify_gui.base.work import Progress, in_parallel
 from sigverify_gui.casework.actions import SetProfile
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.demo import demo_case, rehearse
+from sigverify_gui.casework.sensitivity import leave_each_out
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.profile_file import load_profile
@@ -30,6 +31,7 @@ class Selection:
     reference: Item | None = None
     on_reference: bool = False  # which of the two the single-signature views show
     retina: int | None = None  # from 0
+    point: int | None = None  # among the questioned signature's scored points
     angle: int = 0  # the sinogram's cursor, in steps
 
     @property
@@ -85,6 +87,8 @@ class Workspace(QObject):
 
     def select(self, **changes: object) -> None:
         selection = replace(self.selection, **changes)  # type: ignore[arg-type]
+        if selection.questioned != self.selection.questioned:
+            selection = replace(selection, point=None)
         if selection != self.selection:
             self.selection = selection
             self.changed.emit()
@@ -123,6 +127,15 @@ class Workspace(QObject):
     def preview(self, point: OperatingPoint) -> None:
         self.case.preview(point)
         self._settle.start()
+
+    def leave_each_out(self) -> None:
+        now, item = self.now, self.selection.questioned
+
+        def work(progress: Progress) -> list[None]:
+            leave_each_out(now, [item] if item else [], progress)
+            return []
+
+        self._before_analysis(work, lambda _: None)
 
     def export(self, path: Path) -> None:
         self.case.settle()
@@ -172,6 +185,7 @@ class Workspace(QObject):
             selection,
             questioned=selection.questioned if selection.questioned in questioned else next(iter(questioned), None),
             reference=selection.reference if selection.reference in references else next(iter(references), None),
+            point=selection.point if selection.questioned in questioned else None,
             retina=selection.retina if (selection.retina or 0) < now.state.settings.retinas.retinas else None,
         )
         wanted = references, questioned, now.state.settings

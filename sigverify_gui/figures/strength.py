@@ -1,0 +1,111 @@
+"""The strength of the evidence: the likelihood ratio in words, on its scale, and among the validation's scores."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from sigverify_gui.engine.finding import Finding
+from sigverify_gui.engine.profile import Scale
+from sigverify_gui.figures.curves import histograms
+from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Line, Markers, Role, Text, box, linear_axis, xy
+
+OWN = "the known writer wrote it in their usual way"
+IMITATED = "someone else imitated it"
+TERMS = ((100, "moderately strong"), (10, "moderate"), (2, "weak"))
+"""Each verbal term, with the ratio from which it applies. Below the last, the evidence favours neither side."""
+RATIO_TICKS = tuple((float(power), f"{10**power:,}" if power >= 0 else f"1/{10**-power:,}") for power in range(-3, 4))
+
+
+def times(log10_lr: float) -> int:
+    """Return how many times likelier the favoured side makes the evidence, rounded down to one significant figure."""
+    power = math.floor(abs(log10_lr) + 1e-9)
+    return int(math.floor(10 ** (abs(log10_lr) - power) + 1e-9) * 10**power)
+
+
+def ratio(log10_lr: float) -> str:
+    return f"{'1/' if log10_lr < 0 and times(log10_lr) > 1 else ''}{times(log10_lr):,}"
+
+
+def term(log10_lr: float) -> str | None:
+    return next((name for start, name in TERMS if times(log10_lr) >= start), None)
+
+
+def role(log10_lr: float) -> Role:
+    return "muted" if term(log10_lr) is None else "accept" if log10_lr > 0 else "reject"
+
+
+def headline(log10_lr: float) -> str:
+    name, side = term(log10_lr), "the known writer" if log10_lr > 0 else "an imitation"
+    return f"{name.capitalize()} support for {side}" if name else "Support for neither side"
+
+
+def sentence(finding: Finding) -> str:
+    """Return the ratio as a statement about the measurements, never about who wrote the signature."""
+    assert finding.log10_lr is not None
+    if term(finding.log10_lr) is None:
+        return f"The measurements are about as likely if {OWN} as if {IMITATED}."
+    first, second = (OWN, IMITATED) if finding.log10_lr > 0 else (IMITATED, OWN)
+    bound = " The validation supports no stronger figure." if finding.at_bound else ""
+    return (
+        f"The measurements are about {times(finding.log10_lr):,} times more likely if {first} than if {second}.{bound}"
+    )
+
+
+def basis(finding: Finding) -> str:
+    return {None: "the retina vote", "shape": "shape only", "ink": "shape and ink pattern"}[finding.evidence]
+
+
+def left_out_sentence(ratios: Mapping[str, float]) -> str:
+    low, high = min(ratios, key=ratios.__getitem__), max(ratios, key=ratios.__getitem__)
+    if ratio(ratios[low]) == ratio(ratios[high]):
+        return f"With any one reference left out, the ratio is {ratio(ratios[low])}."
+    return (
+        f"With any one reference left out, the ratio lies between {ratio(ratios[low])} (without {low}) "
+        f"and {ratio(ratios[high])} (without {high})."
+    )
+
+
+def scale_figure(log10_lr: float, scale: Scale, named: bool = False) -> Figure:
+    """Show the whole verbal scale, the part of it that the validation supports, and this ratio."""
+    layers: list[Layer] = [Area(box(-math.log10(2), math.log10(2), 0, 0.55), "muted", 0.12)]
+    names: list[Layer] = [Text(0, 0.27, "neither", size=10)]
+    for place, (start, name) in enumerate(TERMS):
+        low, high = math.log10(start), math.log10(TERMS[place - 1][0] if place else 1000)
+        for sign in (-1, 1):
+            layers.append(Area(box(sign * low, sign * high, 0, 0.55), role(sign), 0.46 - 0.14 * place))
+            names.append(Text(sign * (low + high) / 2, 0.27, name, size=10))
+    layers += [
+        Area(box(low, high, 0, 0.55), "paper", 0.6) for low, high in ((-3, scale.ratio.low), (scale.ratio.high, 3))
+    ]
+    layers += names * named
+    layers += [Line(xy(log10_lr, [0.5 * named, 0.8]), "ink", 2), Markers(xy(log10_lr, 0.8), "ink", "diamond", 9)]
+    caption = (
+        "Left favours an imitation, and right the known writer. Paled ends are beyond what the validation supports."
+    )
+    ticks = RATIO_TICKS if named else RATIO_TICKS[1:-1]
+    return Figure(
+        "The likelihood ratio on its scale", caption, Axis(-3.25, 3.25, "", ticks), Axis(0, 1.1), tuple(layers)
+    )
+
+
+def among_validation(score: float, scale: Scale, label: str) -> Figure:
+    shares = dict(zip(("Genuine", "Skilled forgeries"), 100 * scale.shares, strict=True))
+    top = 115 * float(scale.shares.max())
+    layers = [*histograms(scale.edges, shares), Line(xy(score, [0, top]), "ink", 2.5, label=label)]
+    x = linear_axis(min(scale.edges[0], score - 0.5), max(scale.edges[-1], score + 0.5), "Score")
+    caption = "Scores of other writers' signatures, each against that writer's references. Higher is more alike."
+    y = linear_axis(0, top, "Share of the class", "%", 5)
+    return Figure("This signature among the validation's", caption, x, y, tuple(layers))
+
+
+def left_out_figure(log10_lr: float, ratios: Mapping[str, float]) -> Figure:
+    places, values = np.arange(len(ratios)), list(ratios.values())
+    layers: list[Layer] = [Line(xy([-1, len(ratios)], log10_lr), "muted", 1.5, True, "With all of them")]
+    layers += [Line(xy(place, [log10_lr, value]), "focus", 1.5) for place, value in zip(places, values, strict=True)]
+    layers.append(Markers(xy(places, values), "focus", "circle", 8, "Without this one"))
+    every = 1 + len(ratios) // 17
+    x = Axis(-0.6, len(ratios) - 0.4, "Reference left out", tuple(zip(places.tolist(), ratios, strict=True))[::every])
+    low, high = math.floor(min(*values, log10_lr, 0) - 0.05), math.ceil(max(*values, log10_lr, 0) + 0.05)
+    y = Axis(low, high, "Likelihood ratio", tuple(tick for tick in RATIO_TICKS if low <= tick[0] <= high))
+    return Figure("Leaving out one reference", left_out_sentence(ratios), x, y, tuple(layers))

@@ -1,0 +1,42 @@
+"""What the examiner chooses and declares about the whole case."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox, QComboBox
+
+from sigverify_gui.casework.actions import SetTerms
+from sigverify_gui.engine.finding import METHODS
+from sigverify_gui.ui.panel import Panel
+from sigverify_gui.ui.parts import column, described, row
+from sigverify_gui.ui.workspace import Workspace
+
+SCRIPTS = ("Latin", "Arabic", "Chinese", "Cyrillic", "Devanagari", "Greek", "Hebrew", "Japanese", "Korean", "Other")
+ORIGINALS = (
+    "Tick only if every item was scanned from ink on paper, not from a copy or a print. The score then also uses "
+    "where the writer pressed."
+)
+
+
+class TermsPanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.originals = described(QCheckBox("Every item is an original"), "Every item is an original", ORIGINALS)
+        self.originals.clicked.connect(lambda ticked: self._set(originals=ticked))
+        self.method = described(
+            QComboBox(), "Method", "Strokes and retinas combined, or the thesis's retina vote alone."
+        )
+        self.method.addItems([method.replace("-", " ").capitalize() for method in METHODS])
+        self.method.activated.connect(lambda index: self._set(method=METHODS[index]))
+        self.script = described(QComboBox(), "Script", "A script that the profile hardly saw gets no likelihood ratio.")
+        self.script.addItems(["No script set", *SCRIPTS])
+        self.script.activated.connect(lambda index: self._set(script=SCRIPTS[index - 1] if index else ""))
+        self.setLayout(column(self.originals, row((self.method, 1), (self.script, 1), spacing=6), margin=8))
+
+    def redraw(self) -> None:
+        terms = self.workspace.now.state.terms
+        self.originals.setChecked(terms.originals)
+        self.method.setCurrentIndex(METHODS.index(terms.method))
+        self.script.setCurrentIndex(max(self.script.findText(terms.script), 0))
+
+    def _set(self, **changes: object) -> None:
+        self.workspace.case.do(SetTerms(replace(self.workspace.now.state.terms, **changes)))  # type: ignore[arg-type]

@@ -147,7 +147,9 @@ def measure_crops(root, most):
         for index, writer in enumerate(draw.sample(sorted((root / corpus).glob("*/genuine")), 6)):
             scans = [opened(path) for path in (sorted(writer.iterdir()) * 12)[:12]]
             for count, columns in ((12, (3, 1, 2)[index % 3]), (2 + index % 2, 1)):
-                sheet = pages.tiled(scans[:count], columns=columns, ruled=index >= 3)
+                margin = 0 if count == 12 else scans[0].height // 3
+                spaced = [ImageOps.expand(scan, margin, int(np.median(scan))) for scan in scans[:count]]
+                sheet = pages.tiled(spaced, columns=columns, ruled=index >= 3)
                 exact.append(len(boxes_on(sheet.image) or []) == count)
         print(
             f"{corpus}: {len(split)} of {len(seconds)} crops taken for pages {split[:3]},"
@@ -158,7 +160,12 @@ def measure_crops(root, most):
 
 
 def measure_pages(root):
-    tally("letters", [(boxes_on(document.image), document.boxes) for document in letters(root)])
+    surveys = [(survey(Page(document.image, None)), document.boxes) for document in letters(root)]
+    tally("letters", [(found and [one.box for one in found], truth) for found, truth in surveys])
+    sure = [(found and [one.box for one in found if one.score >= 0.5], truth) for found, truth in surveys]
+    tally("letters, scores of 0.5 or more", sure)
+    halved = [(page.image.reduce(2), np.reshape(page.boxes, (-1, 4)) / 2) for page in letters(root)]
+    tally("letters at half the resolution", [(boxes_on(image), truth) for image, truth in halved])
     for image in cheques(root):
         boxes = boxes_on(image) or [(0, 0, 0, 0)]
         print(f"cheque: first of {len(boxes)} is {boxes[0]}, in the signing area: {in_signing_area(boxes[0], image)}")

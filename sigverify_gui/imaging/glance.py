@@ -1,26 +1,35 @@
 """A first look at a thumbnail, which lets the usual crop of one signature skip the search of a page."""
 
+import math
+
 import cv2
 import numpy as np
 from PIL import Image
 
 from sigverify_gui.base.arrays import Indices, Pixels
 
+LARGEST_PX = 1_800_000  # few crops are larger, and the thumbnail of such an image shows too little of it
+PORTRAIT = 1.2  # most pages are this upright, and few signatures
+BORDER_SHARE = 0.06  # where a crop keeps scraps of the box that it was cut from
 SAMPLED_PX = 40_000  # how many of the image's pixels are looked at
 LEAST_CONTRAST, INK_SHARE = 12, 0.25  # in grey levels; of the way from the paper to the darkest ink
 RULE_SHARE = 0.4  # of the frame; a straight run this long is printed
 BLOCK_PX, MOST_BLOCKS = 7, 0.12  # paragraphs run together into solid blocks, and strokes do not
 SPECK_PX, MOST_PARTS = 4, 24
 LEAST_FRAME_SHARE = 0.2  # below this the thumbnail is too coarse to tell type from writing
-TALLEST_PART_SHARE, MOST_FILL = 0.45, 0.6
+TALLEST_PART_SHARE, MOST_FILL = 0.45, 0.5
 WIDEST_GAP_ACROSS, WIDEST_GAP_DOWN = 0.17, 0.1  # of the ink's width and height
 MOST_LINE_SPANS = 14.0  # the ink's outline, in lengths of its own width plus height
 
 
 def plainly_one_signature(image: Image.Image) -> bool:
     """Say whether the ink is a few open strokes that hang together. False only means "look closer"."""
+    if image.width * image.height > LARGEST_PX or image.height > PORTRAIT * image.width:
+        return False
     ink = _thumbnail_ink(image)
     if cv2.countNonZero(cv2.erode(ink, np.ones((BLOCK_PX, BLOCK_PX), np.uint8))) > MOST_BLOCKS * cv2.countNonZero(ink):
+        return False
+    if cv2.countNonZero(ink) > MOST_FILL * math.prod(cv2.boundingRect(ink)[2:]):
         return False
     ink = _without_rules(ink)
     stats = np.asarray(cv2.connectedComponentsWithStats(ink, connectivity=8)[2][1:], np.int32)
@@ -29,11 +38,9 @@ def plainly_one_signature(image: Image.Image) -> bool:
         return False
     low, high = stats[:, :2], stats[:, :2] + stats[:, 2:4]
     width, height = (high.max(0) - low.min(0)).tolist()
-    _, _, part_width, part_height, part_area = stats[stats[:, 3].argmax()].tolist()
     return bool(
         height >= LEAST_FRAME_SHARE * len(ink)
-        and part_height >= TALLEST_PART_SHARE * height
-        and part_area <= MOST_FILL * part_width * part_height
+        and stats[:, 3].max() >= TALLEST_PART_SHARE * height
         and np.count_nonzero(ink[1:] != ink[:-1]) <= MOST_LINE_SPANS * (width + height) / 2
         and _widest_gap(low[:, 0], high[:, 0]) <= WIDEST_GAP_ACROSS * width
         and _widest_gap(low[:, 1], high[:, 1]) <= WIDEST_GAP_DOWN * height
@@ -56,7 +63,9 @@ def _without_rules(ink: Pixels) -> Pixels:
     rows, columns = (int(RULE_SHARE * side) | 1 for side in ink.shape)
     level = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((1, columns), np.uint8))
     upright = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((min(2 * rows + 1, len(ink) | 1), 1), np.uint8))
-    return np.asarray(cv2.subtract(ink, cv2.max(level, upright)), np.uint8)
+    border = int(BORDER_SHARE * min(ink.shape))
+    rest = np.asarray(cv2.subtract(ink, cv2.max(level, upright)), np.uint8)
+    return rest[border : rest.shape[0] - border, border : rest.shape[1] - border]
 
 
 def _widest_gap(starts: Indices, ends: Indices) -> int:

@@ -10,16 +10,16 @@ from sigverify_gui.imaging.marks import Marks, components, enclosing, gaps, link
 
 # Lengths are in heights of the page's own type.
 TALLEST_TYPE, MENDED_BREAK, SHORTEST_SEED, SMALLEST_PIECE = 1.9, 0.12, 2.0, 0.7
-WORD_GAP, LETTER_GAP, NARROWEST, SURROUND = 4.0, 2.0, 3.0, 2.0
+WORD_GAP, LETTER_GAP, LONGEST_TAIL, NARROWEST = 4.0, 2.0, 8.0, 3.0
 SHARED_HEIGHT = 0.5  # of the lower of two parts, for them to be on one line
 LARGEST_SHARE = 0.6  # of the page's side; anything larger is a frame or a drawing
 SPECK, GRAIN_CELL, GRAIN_SPECKS = 0.4, 3.0, 4.0  # grain is more than so many specks to a cell
 MOST_SEEDS = 400
 
-FEATURES = ("width", "height", "shape", "fill", "slant", "flow", "type", "clutter", "opening", "edge")
+FEATURES = ("width", "height", "shape", "fill", "slant", "flow", "type", "intricacy", "grain", "opening", "edge")
 # A logistic model, fitted by benchmarks/pages.py --fit.
-WEIGHTS = (0.48, 6.2, -5.3, -7.32, 8.5, 1.13, -6.65, 2.46, -6.52, -43.49)
-BIAS = -15.38
+WEIGHTS = (0.62, 6.0, -5.06, -6.68, 8.37, 0.79, -4.19, 2.32, -1.01, -6.84, -40.06)
+BIAS = -15.79
 
 
 def signature_likeness(features: Floats) -> Floats:
@@ -32,6 +32,7 @@ def written_groups(marks: Marks) -> tuple[Indices, Floats]:
     letters = marks.typed & marks.drawn
     unit = float(np.median(marks.heights[letters])) if letters.any() else math.sqrt(marks.ink.size) / 120
     type_ = marks.typed & (marks.heights <= TALLEST_TYPE * unit)
+    type_ |= marks.typed_sideways & (marks.widths <= TALLEST_TYPE * unit)
     frames = (marks.heights > LARGEST_SHARE * len(marks.ink)) | (marks.widths > LARGEST_SHARE * marks.ink.shape[1])
     loose = marks.only(~type_ & ~frames & ~_grain(marks, unit))
     boxes = _gathered(loose, unit)
@@ -70,7 +71,8 @@ def _joined(boxes: Indices, unit: float) -> list[Indices]:
 
 
 def _extended(box: Indices, small: Indices, unit: float) -> Indices:
-    level = small[-gaps(box[None], small)[1][0] >= SHARED_HEIGHT * (small[:, 3] - small[:, 1])]
+    across, down = gaps(box[None], small)
+    level = small[(across[0] <= LONGEST_TAIL * unit) & (-down[0] >= SHARED_HEIGHT * (small[:, 3] - small[:, 1]))]
     while True:
         near = gaps(box[None], level)[0][0] <= LETTER_GAP * unit
         if not near.any():
@@ -85,8 +87,7 @@ def _features(marks: Marks, loose: Pixels, type_: Mask, box: Indices, unit: floa
     inked, written = max(1, cv2.countNonZero(marks.ink[window])), max(1, cv2.countNonZero(loose[window]))
     inside = np.unique(marks.labels[window][loose[window] > 0]) - 1
     lengths, areas = marks.lengths[inside], marks.areas[inside]
-    pad = round(SURROUND * unit)
-    around = marks.ink[max(0, top - pad) : bottom + pad, max(0, left - pad) : right + pad]
+    outlines = cv2.findContours(marks.ink[window], cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     text = marks.boxes[type_ & marks.drawn]
     rows, columns = marks.ink.shape
     return [
@@ -97,7 +98,8 @@ def _features(marks: Marks, loose: Pixels, type_: Mask, box: Indices, unit: floa
         _slant(loose[window]),
         math.log(1 + float(lengths**2 @ (lengths / areas) / max(1, lengths.sum())) / unit),  # long thin strokes
         1 - written / inked,
-        (cv2.countNonZero(around) - inked) / max(1, around.size - width * height),
+        math.log(min(max(lengths.sum() / math.hypot(width, height), 1), 3)),  # a tick is hardly longer than its box
+        max(len(outlines) * unit**2 / (width * height), 1.0),  # grain and halftones are all specks and holes
         max(0.0, 0.6 - float((text[:, 3] < bottom).mean())) if len(text) else 0.0,  # it follows what it signs
         max(0.0, 0.1 - min(left / columns, top / rows, 1 - right / columns, 1 - bottom / rows)),
     ]

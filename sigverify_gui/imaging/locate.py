@@ -12,11 +12,12 @@ from sigverify_gui.imaging.marks import Marks, enclosing, find_marks
 from sigverify_gui.imaging.page import Page
 from sigverify_gui.imaging.specimens import find_specimens
 
-LEAST_SCORE = 0.3  # a missed signature costs the examiner more than a box to dismiss
+LEAST_SCORE = 0.2  # a missed signature costs the examiner more than a box to dismiss
 PAGE_LETTERS = 30  # more than a name in capitals, or the caption under a line
-PAGE_MARKS = 150  # type that is turned or blurred stands in no rows, but is still many marks
+PAGE_MARKS = 150  # type that is askew or blurred stands in no rows, but is still many marks
 PAGE_SPAN = 12.0  # the writing's extent over its longest mark
 SHEET_TYPE_SHARE = 0.3  # of all the line on a sheet, at most this is headings and labels
+STEEPEST_RULE = 0.05
 SHEET_TYPE_HEIGHT, SMALLEST_WRITING = 0.5, 0.15  # of the writing's height
 
 
@@ -56,15 +57,14 @@ def _sheet_writing(marks: Marks) -> Mask:
     labels = marks.typed & (marks.heights < SHEET_TYPE_HEIGHT * height)
     if lengths[marks.typed].sum() > SHEET_TYPE_SHARE * lengths.sum():
         return np.zeros_like(labels)
-    thickness = marks.areas / marks.lengths
-    slivers = np.minimum(marks.widths, marks.heights) <= 2 * thickness + 1  # what is left of a rule
-    sizeable = np.maximum(marks.widths, marks.heights) >= SMALLEST_WRITING * height
-    return np.asarray(marks.drawn & sizeable & ~labels & ~slivers)
+    narrow, long = np.sort([marks.widths, marks.heights], axis=0)
+    slivers = narrow <= 2 * marks.areas / marks.lengths + STEEPEST_RULE * long + 1  # what is left of a rule
+    return np.asarray(marks.drawn & (long >= SMALLEST_WRITING * height) & ~labels & ~slivers)
 
 
 def _is_page(marks: Marks) -> bool:
     drawn = marks.drawn
-    if np.count_nonzero(marks.typed & drawn) >= PAGE_LETTERS:
+    if max(np.count_nonzero(typed & drawn) for typed in (marks.typed, marks.typed_sideways)) >= PAGE_LETTERS:
         return True
     left, top, right, bottom = enclosing(marks.boxes[drawn]).tolist()
     longest = np.hypot(marks.widths, marks.heights)[drawn].max()

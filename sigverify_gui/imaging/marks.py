@@ -14,7 +14,7 @@ from sigverify_gui.imaging.paper import flatten
 WORKING_PX = 2.2e6  # A4 at 150 dpi, where small type still falls into letters
 INK_SHARE = 0.3  # of the way from the paper to the usual ink
 RULE_SHARE, SHORTEST_RULE_PX = 0.07, 75  # of the page's side; no stroke of a pen stays level for so long
-SMALLEST_LETTER_PX = 5
+SMALLEST_LETTER_PX, LARGEST_LETTER_PX = 5, 48
 LEAST_SLENDERNESS = 1.6  # a mark's line over its thickness; a speck has about 1
 NEIGHBOUR_HEIGHTS, BASELINE_SHARE, UNLIKE_HEIGHTS = 2.5, 0.08, 1.65
 TYPE_NEIGHBOURS = 2
@@ -31,6 +31,7 @@ class Marks(Record):
     lengths: Floats  # of the line that would draw each
     drawn: Mask  # made of strokes, unlike a speck or a blot
     typed: Mask  # on one baseline with neighbours of its own size
+    typed_sideways: Mask  # likewise, in a line that runs up or down the page
     zoom: float  # working pixels per page pixel
 
     @property
@@ -59,11 +60,7 @@ def find_marks(image: Image.Image) -> Marks | None:
     lengths = line_lengths(labels, len(boxes))
     sizes = (boxes[:, 2:] - boxes[:, :2]).max(1)
     drawn = (sizes >= SMALLEST_LETTER_PX) & (lengths**2 >= LEAST_SLENDERNESS * 4 * areas)
-    letters = np.flatnonzero(boxes[:, 3] - boxes[:, 1] >= SMALLEST_LETTER_PX)
-    letters = letters[boxes[letters, 3].argsort(kind="stable")]
-    typed = np.zeros(len(boxes), bool)
-    typed[letters] = _in_a_row(boxes[letters])
-    return Marks(ink, labels, boxes, areas, lengths, drawn, typed, zoom)
+    return Marks(ink, labels, boxes, areas, lengths, drawn, _typed(boxes), _typed(boxes[:, [1, 0, 3, 2]]), zoom)
 
 
 def components(ink: Pixels) -> tuple[Indices, Indices, Indices]:
@@ -93,6 +90,15 @@ def linked(near: Mask) -> Indices:
         if (lowest == groups).all():
             return np.unique(groups, return_inverse=True)[1]
         groups = lowest[lowest]
+
+
+def _typed(boxes: Indices) -> Mask:
+    heights = boxes[:, 3] - boxes[:, 1]
+    letters = np.flatnonzero((heights >= SMALLEST_LETTER_PX) & (heights <= LARGEST_LETTER_PX))
+    letters = letters[boxes[letters, 3].argsort(kind="stable")]
+    typed = np.zeros(len(boxes), bool)
+    typed[letters] = _in_a_row(boxes[letters])
+    return typed
 
 
 def _reduced(image: Image.Image) -> tuple[Pixels, float]:

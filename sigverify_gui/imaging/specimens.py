@@ -1,22 +1,55 @@
 """Telling a sheet of specimens from one signature whose parts lie apart."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask
 from sigverify_gui.imaging.marks import Marks, enclosing, gaps, linked
 
-MOST_MARKS = 600
-REACHES = tuple(np.geomspace(0.45, 2.7, 9).tolist())  # the gaps tried between specimens, in heights of the writing
+MOST_MARKS, MOST_SPECIMENS = 600, 60
+REACHES = tuple(np.geomspace(2.7, 0.08, 20).tolist())  # the gaps tried between specimens, in heights of the writing
+CROWDED = 0.45  # the letters of one word can be so far apart
+COUNT_WEIGHT, VARIETY_WEIGHT = 0.35, 1.5
+STRAY_GAP, STRAY_OVERHANG = 0.3, 0.15  # of a specimen's height and width
 DOWN_WEIGHT = 2.5  # a gap between lines parts signatures sooner than a gap between words
-FRAGMENT_SHARE = 0.25  # of the usual specimen's line
+FRAGMENT_SHARE, FRAGMENT_REACH = 0.25, 1.8  # of the usual specimen's line; in heights of the writing
 LEAST_INTRICACY = 1.6  # a specimen's line over its diagonal; a dash or a plain letter has less
 MOST_SPREAD = 0.45  # the deviation of the logarithm of the specimens' sizes
 LEAST_COVER = 0.6  # of all the writing
 SMALLEST_SHARE = 0.14  # of the narrower side of the written area; the words of a handwritten letter are smaller
-MANY = 6  # no signature falls into so many intricate parts
-LIKENESS, CLEAR_GAP, FAR_GAP = 0.55, 0.9, 1.2
+MANY = 6  # a signature falls into so many parts only as its letters, which are plain and unlike one another
+ALIKE, BEYOND_A_LETTER = 0.45, 2.2
+# By the number of parts. The halves of one signature seldom correlate above 0.45, and two of one writer's signatures
+# usually do. The more parts there are, the less likely that they are one name.
+LIKENESS = {2: 0.6, 3: 0.45, 4: 0.3, 5: 0.2}
+CLEAR_GAP, FAR_GAP = 0.9, 1.2  # of a specimen's shorter side, and of its diagonal
 PORTRAIT_PX = 24
+
+
+@dataclass(frozen=True)
+class _Split:
+    """One way of dividing the writing into parts."""
+
+    boxes: Indices
+    lengths: Floats
+    correlations: Floats  # between every two parts
+    cover: float  # the share of all the writing that is in a part
+
+    @property
+    def sides(self) -> Indices:
+        return np.asarray(self.boxes[:, 2:] - self.boxes[:, :2])
+
+    @property
+    def likeness(self) -> float:
+        return float(self.correlations.mean())
+
+    @property
+    def merit(self) -> float:
+        """Words and whole rows can pass as specimens too, but words are of several kinds, and rows are fewer."""
+        variety = VARIETY_WEIGHT * self.correlations.std() + np.log(self.sides).std(0).sum()
+        return float(COUNT_WEIGHT * np.log(len(self.boxes)) - variety)
 
 
 def find_specimens(marks: Marks, written: Mask) -> list[Indices]:
@@ -29,13 +62,18 @@ def find_specimens(marks: Marks, written: Mask) -> list[Indices]:
     height = _weighted_median(marks.heights[chosen], lengths)
     across, down = gaps(boxes, boxes)
     distances = np.hypot(across.clip(0), DOWN_WEIGHT * down.clip(0)) / height
-    splits = [_split(distances, lengths, reach) for reach in REACHES]
-    splits = [split for split in splits if len(split) > 1 and _are_specimens(marks, [chosen[part] for part in split])]
-    if not splits:
-        return []
-    # Words and whole rows can pass as specimens too, but words look less alike, and rows are fewer.
-    best = max(splits, key=lambda split: _merit(marks, [chosen[part] for part in split]))
-    return _in_reading_order(np.array([enclosing(boxes[part]) for part in best]))
+    strays = marks.boxes[marks.drawn & ~written & ~marks.typed & (marks.widths > marks.heights)]
+    best, best_merit, tried = None, -np.inf, set()
+    for reach in REACHES:  # widest first, so that each split is judged by the widest gap that gives it
+        parts: list[Indices] = [chosen[part] for part in _split(distances, lengths, reach)]
+        sizes = tuple(map(len, parts))
+        if not 1 < len(parts) <= MOST_SPECIMENS or sizes in tried:
+            continue
+        tried.add(sizes)
+        split = _measured(marks, parts, strays)
+        if split.merit > best_merit and _are_specimens(split, crowded=reach < CROWDED):
+            best, best_merit = split, split.merit
+    return _in_reading_order(best.boxes) if best else []
 
 
 def _weighted_median(values: Indices | Floats, weights: Floats) -> float:
@@ -49,48 +87,51 @@ def _split(distances: Floats, lengths: Floats, reach: float) -> list[Indices]:
     totals = np.bincount(groups, lengths).astype(float)
     whole = totals[groups] >= FRAGMENT_SHARE * _weighted_median(totals, totals)
     to_whole = distances[:, whole]
-    nearest = np.where(to_whole.min(1) <= REACHES[-1], groups[whole][to_whole.argmin(1)], -1)
+    nearest = np.where(to_whole.min(1) <= FRAGMENT_REACH, groups[whole][to_whole.argmin(1)], -1)
     return [np.flatnonzero(nearest == group) for group in np.unique(groups[whole])]
 
 
-def _are_specimens(marks: Marks, parts: list[Indices]) -> bool:
-    boxes = np.array([enclosing(marks.boxes[part]) for part in parts])
-    sides = boxes[:, 2:] - boxes[:, :2]
-    diagonals = np.hypot(*sides.T)
+def _with_strays(box: Indices, strays: Indices) -> Indices:
+    """Take in a specimen's own underline and dashes, which could not be told from scraps of a rule until now."""
+    width, height = box[2:] - box[:2]
+    within = np.maximum(box[0] - strays[:, 0], strays[:, 2] - box[2]) <= STRAY_OVERHANG * width
+    return enclosing(np.vstack([box, strays[within & (gaps(box[None], strays)[1][0] <= STRAY_GAP * height)]]))
+
+
+def _measured(marks: Marks, parts: list[Indices], strays: Indices) -> _Split:
+    boxes = np.array([_with_strays(enclosing(marks.boxes[part]), strays) for part in parts])
     lengths = np.array([marks.lengths[part].sum() for part in parts])
-    if np.median(lengths / diagonals) < LEAST_INTRICACY or np.log(diagonals).std() > MOST_SPREAD:
+    writing = marks.lengths[marks.drawn & ~marks.typed].sum()
+    return _Split(boxes, lengths, _correlations(marks, boxes), float(lengths.sum() / max(writing, 1)))
+
+
+def _are_specimens(split: _Split, crowded: bool) -> bool:
+    boxes, count = split.boxes, len(split.boxes)
+    diagonals = np.hypot(*split.sides.T)
+    intricacy = np.median(split.lengths / diagonals)
+    if intricacy < LEAST_INTRICACY or np.log(diagonals).std() > MOST_SPREAD or split.cover < LEAST_COVER:
         return False
-    if lengths.sum() < LEAST_COVER * marks.lengths[marks.drawn & ~marks.typed].sum():
-        return False
-    if len(parts) >= MANY:
-        return bool(np.median(diagonals) >= SMALLEST_SHARE * np.ptp(boxes.reshape(-1, 2), axis=0).min())
+    if count >= MANY:
+        large = np.median(diagonals) >= SMALLEST_SHARE * np.ptp(boxes.reshape(-1, 2), axis=0).min()
+        return bool(large and (split.likeness >= ALIKE or (not crowded and intricacy >= BEYOND_A_LETTER)))
     # A few parts may be the words of one name. Specimens repeat one another, or lie far apart down the page.
-    across, down = gaps(boxes, boxes)
-    pairs = np.triu_indices(len(parts), 1)
-    width, height = np.median(sides, 0)
-    if (down[pairs] >= FAR_GAP * diagonals.max()).all():
+    across, down = (gap[np.triu_indices(count, 1)] for gap in gaps(boxes, boxes))
+    if down.min() >= FAR_GAP * diagonals.max():
         return True
-    clear = (np.maximum(across, 2 * down)[pairs] >= CLEAR_GAP * min(width, height)).all()
-    return bool(clear and _likeness(marks, parts) >= LIKENESS)
+    clear = np.maximum(across, 2 * down).min() >= CLEAR_GAP * np.median(split.sides, 0).min()
+    return bool(clear and split.likeness >= LIKENESS[count])
 
 
-def _merit(marks: Marks, parts: list[Indices]) -> float:
-    boxes = np.array([enclosing(marks.boxes[part]) for part in parts])
-    spread = np.log(boxes[:, 2:] - boxes[:, :2]).std(0).sum()
-    return float(0.2 * np.log(len(parts)) - spread)
-
-
-def _likeness(marks: Marks, parts: list[Indices]) -> float:
-    """Return the mean correlation between blurred portraits of the parts."""
+def _correlations(marks: Marks, boxes: Indices) -> Floats:
+    """Return the correlations between blurred portraits of the parts."""
     portraits = []
-    for part in parts:
-        left, top, right, bottom = enclosing(marks.boxes[part])
+    for left, top, right, bottom in boxes:
         ink = marks.ink[top:bottom, left:right].astype(np.float32)
         small = cv2.resize(ink, (PORTRAIT_PX, PORTRAIT_PX), interpolation=cv2.INTER_AREA)
         portrait = cv2.GaussianBlur(small, (0, 0), 1.2).ravel()
         portrait -= portrait.mean()
         portraits.append(portrait / (np.linalg.norm(portrait) + 1e-9))
-    return float(np.inner(portraits, portraits)[np.triu_indices(len(parts), 1)].mean())
+    return np.asarray(np.inner(portraits, portraits)[np.triu_indices(len(boxes), 1)])
 
 
 def _in_reading_order(boxes: Indices) -> list[Indices]:

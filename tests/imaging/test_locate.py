@@ -85,6 +85,17 @@ def test_a_letter_gives_its_signatures_and_none_of_its_type(signatures, lines, d
     assert all(0 < score <= 1 for score in scores)
 
 
+def test_a_page_of_sideways_type_is_a_page_without_candidates():
+    assert surveyed(pages.letter(1, signatures=0, lines=3, dpi=150).image.rotate(90, expand=True)) == []
+
+
+def test_a_copiers_grain_does_not_hide_a_signature():
+    letter = pages.letter(4, dpi=150)
+    pixels = np.array(letter.image)
+    pixels[np.random.default_rng(0).random(pixels.shape) < 0.02] = 0
+    assert_finds_exactly(pages.Document(Image.fromarray(pixels), letter.boxes))
+
+
 def test_a_cheque_gives_its_signature_and_not_its_logo():
     assert_finds_exactly(pages.cheque(2))
 

@@ -24,7 +24,8 @@ ALIKE, BEYOND_A_LETTER = 0.45, 2.2
 # By the number of parts. The halves of one signature seldom correlate above 0.45, and two of one writer's signatures
 # usually do. The more parts there are, the less likely that they are one name.
 LIKENESS = {2: 0.6, 3: 0.45, 4: 0.3, 5: 0.2}
-CLEAR_GAP, FAR_GAP = 0.9, 1.2  # of a specimen's shorter side, and of its diagonal
+SIDE_BY_SIDE_LIKENESS = 0.78  # two parts on one line are far more often a first name and a surname
+CLEAR_GAP, FAR_GAP = 0.9, 2.0  # of a specimen's shorter side, and of its diagonal
 PORTRAIT_PX = 24
 
 
@@ -119,7 +120,8 @@ def _are_specimens(split: _Split, crowded: bool) -> bool:
     if down.min() >= FAR_GAP * diagonals.max():
         return True
     clear = np.maximum(across, 2 * down).min() >= CLEAR_GAP * np.median(split.sides, 0).min()
-    return bool(clear and split.likeness >= LIKENESS[count])
+    needed = SIDE_BY_SIDE_LIKENESS if count == 2 and down[0] < 0 else LIKENESS[count]
+    return bool(clear and split.likeness >= needed)
 
 
 def _correlations(marks: Marks, boxes: Indices) -> Floats:

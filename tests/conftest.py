@@ -10,6 +10,7 @@ from hypothesis import settings
 from PIL import Image
 
 from sigverify_gui.casework.case import Case
+from sigverify_gui.engine.finding import Terms
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.study import Plan, Study
@@ -66,10 +67,11 @@ def unusable(tmp_path_factory, scans):
 
 @pytest.fixture(scope="session")
 def make_case(scans):
-    """Return a function from files, and any fields of the state, to a case that is not yet worked out."""
+    """Return a function from files, and any fields of the terms or the state, to a case that is not yet worked out."""
 
     def make(references=scans.references, questioned=(scans.genuine, scans.imitation), **state):
-        case = Case(replace(Case().now.state, **state))
+        terms = Terms(**{name: state.pop(name) for name in vars(Terms()) if name in state})
+        case = Case(replace(Case().now.state, terms=terms, **state))
         case.add_references(map(Source.from_path, references))
         case.add_questioned(map(Source.from_path, questioned))
         return case
@@ -81,6 +83,18 @@ def make_case(scans):
 def voted(make_case, scans):
     """The finished snapshot of the genuine signature, the imitation and the turned scan, under the retina vote."""
     return make_case(questioned=[scans.genuine, scans.imitation, scans.turned], method="retina-vote").compute()
+
+
+@pytest.fixture(scope="session")
+def combined(make_case, scans):
+    """The same three under the combined method, with nothing declared."""
+    return make_case(questioned=[scans.genuine, scans.imitation, scans.turned]).compute()
+
+
+@pytest.fixture(scope="session")
+def declaring(combined):
+    """Return a function from fields of the terms to that snapshot under them. Nothing is measured again."""
+    return lambda **terms: replace(combined, state=replace(combined.state, terms=Terms(**terms)))
 
 
 @pytest.fixture(scope="session")

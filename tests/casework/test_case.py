@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from sigverify_gui.casework.actions import Remove, SetDetails, SetOperatingPoint, SetProfile
+from sigverify_gui.casework.actions import Remove, SetDetails, SetOperatingPoint, SetProfile, SetTerms
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.state import Details
+from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.imaging.source import Source
 
@@ -16,6 +17,7 @@ CHANGES = {
     "remove": lambda case: case.do(Remove((case.now.state.references[1], case.now.state.questioned[0]))),
     "operating point": lambda case: case.do(SetOperatingPoint(STRICT)),
     "profile": lambda case: case.do(SetProfile(replace(case.now.state.profile, name="Laboratory"))),
+    "terms": lambda case: case.do(SetTerms(Terms(originals=True))),
     "details": lambda case: case.do(SetDetails(Details("17/4"))),
 }
 

@@ -22,7 +22,7 @@ def test_no_finding_outlives_its_references_and_each_one_is_logged(make_case):
     item = first.state.questioned[0]
     case.do(Remove(first.state.references[:1]))
     now = case.now
-    assert (now.finding(item), now.threshold, now.verdict(item).decision, now.complete) == (None, None, "none", False)
+    assert (now.finding(item), now.threshold(), now.verdict(item).decision, now.complete) == (None, None, "none", False)
     second = case.compute()
     assert scores(second) != scores(first)
     case.undo()
@@ -47,7 +47,7 @@ def test_the_threshold_moves_the_verdict_but_never_the_finding(make_case):
     case = make_case()
     before = case.compute()
     item = before.state.questioned[0]
-    case.preview(point_at(before.rates, before.rates.last))
+    case.preview(point_at(before.rates(), before.rates().last))
     assert case.now.complete
     assert case.now.finding(item) is before.finding(item)
     assert case.now.verdict(item).threshold.score > before.verdict(item).threshold.score
@@ -85,7 +85,7 @@ def test_duplicates_do_not_make_up_the_number_of_references(make_case, scans, di
     assert [now.repeats(one) for one in references] == [None] * distinct + list(references[:distinct]) * 2
     assert now.finding(item).reason == now.obstacle
     assert f"at least 3 distinct references, and this case has {distinct}" in now.obstacle
-    assert (now.verdict(item).decision, now.threshold) == ("none", None)
+    assert (now.verdict(item).decision, now.threshold()) == ("none", None)
 
 
 def test_an_unusable_reference_is_left_out_and_every_finding_says_so(make_case, scans, unusable, voted):

@@ -1,8 +1,10 @@
 import shutil
 
+import numpy as np
 import pytest
 
 from sigverify_gui.engine.profile_file import save_profile
+from sigverify_gui.evaluation.trials import Kind
 
 
 @pytest.fixture
@@ -85,3 +87,16 @@ def test_a_signature_of_the_corpus_is_never_overwritten(evaluate, lab, tmp_path)
     before = file.read_bytes()
     assert "never written to" in evaluate("copy", "--csv", file, "--force").refusal
     assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("flags", [(), ("--originals",)])
+def test_the_combined_method_gives_cllr_from_five_references(evaluate, lab, make_study, flags):
+    few, enough = (
+        evaluate(lab.clean, "--method", "combined", "--references", count, "--json", *flags).lines[0]
+        for count in (3, 5)
+    )
+    tested = make_study(method="combined", references=5, originals=bool(flags)).tested
+    ratios, kind = 10**tested.log10_lr, tested.trials.kind
+    cost = np.log2(1 + 1 / ratios[kind == Kind.GENUINE]).mean() + np.log2(1 + ratios[kind == Kind.SKILLED]).mean()
+    assert (few["cllr"], enough["method"], enough["cllr"]) == (None, "combined", pytest.approx(cost / 2))
+    assert 0 < enough["cllr"] < 1

@@ -15,6 +15,12 @@ OTHER_SETTINGS = replace(PROFILE.settings, retinas=replace(PROFILE.settings.reti
 def test_the_shipped_profile_fits_this_engine():
     assert PROFILE.fits(PROFILE.settings)
     assert [tier.references for tier in PROFILE.tiers] == [3, 5, 8, 12, 16]
+    for tier in PROFILE.tiers:
+        assert {name: len(scale.fusion.weights) for name, scale in tier.combined.items()} == {"shape": 3, "ink": 5}
+        for scale in tier.combined.values():
+            assert -3 <= scale.ratio.low < 0 < scale.ratio.high <= 3
+            assert any(one.later for one in scale.validation.populations)
+            np.testing.assert_allclose(scale.shares.sum(1), 1, atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +56,7 @@ def test_a_profile_fitted_otherwise_opens_but_gives_no_verdict_or_rate(make_case
     now = make_case(profile=load_profile(tmp_path / "other.sigprofile")).compute()
     item = now.state.questioned[0]
     assert now.verdict(item) == Verdict("none", (), None)
-    assert (now.rates, now.threshold, now.finding(item).score) == (None, None, None)
+    assert (now.rates(), now.threshold(), now.finding(item).score) == (None, None, None)
     assert "fitted again" in now.finding(item).reason
     assert "profile-mismatch" in [caveat.code for caveat in now.finding(item).caveats]
     assert now.finding(item).rotation_deg is not None

@@ -11,8 +11,13 @@ from sigverify_gui.engine.verdict import OperatingPoint, Verdict, decide, place,
 
 
 @pytest.fixture(params=default_profile().tiers, ids=lambda tier: f"{tier.references}-references")
-def rates(request):
-    return request.param.vote.rates
+def tier(request):
+    return request.param
+
+
+@pytest.fixture(params=[None, "shape", "ink"])
+def rates(tier, request):
+    return tier.validation(request.param).rates
 
 
 def steps(rates):
@@ -26,7 +31,7 @@ def with_scores(voted, scores):
 
 @pytest.mark.parametrize(("towards", "expected"), [(None, "accept"), (math.inf, "accept"), (-math.inf, "reject")])
 def test_a_score_equal_to_the_threshold_is_accepted(voted, towards, expected):
-    score = voted.threshold.score if towards is None else math.nextafter(voted.threshold.score, towards)
+    score = voted.threshold().score if towards is None else math.nextafter(voted.threshold().score, towards)
     finding = with_scores(voted, np.full(len(voted.tier.ensemble.maps), score))
     verdict = decide(finding, voted.tier, OperatingPoint())
     assert verdict.decision == expected
@@ -42,8 +47,8 @@ def test_the_verdict_is_the_count_of_member_votes_at_every_step(voted):
         findings.append(with_scores(voted, scores))
     seen = set()
     for finding in findings:
-        for step in steps(voted.rates):
-            verdict = decide(finding, voted.tier, point_at(voted.rates, step))
+        for step in steps(voted.rates()):
+            verdict = decide(finding, voted.tier, point_at(voted.rates(), step))
             ballots = [vote.ballot for vote in verdict.votes if vote.member]
             accepting, rejecting = ballots.count("accept"), ballots.count("reject")
             assert verdict.tally == (accepting, accepting + rejecting)
@@ -94,6 +99,7 @@ def test_the_default_is_equal_errors(rates):
     ("criterion", "limited", "looser"),
     [("forgeries-accepted", "forgeries_accepted", -1), ("genuine-rejected", "genuine_rejected", 1)],
 )
+@pytest.mark.parametrize("rates", [None], indirect=True)
 def test_a_limit_is_kept_and_no_more_is_given_up_than_it_needs(rates, criterion, limited, looser):
     curve = getattr(rates.curve, limited)
     on_a_step = float(curve[(rates.first + rates.last) // 2])
@@ -102,6 +108,13 @@ def test_a_limit_is_kept_and_no_more_is_given_up_than_it_needs(rates, criterion,
         assert threshold.met
         assert getattr(threshold, limited).expected == curve[threshold.step] <= limit
         assert threshold.step + looser not in steps(rates) or curve[threshold.step + looser] > limit
+
+
+@pytest.mark.parametrize("limited", ["forgeries_accepted", "genuine_rejected"])
+def test_every_shipped_curve_supports_a_limit_of_five_in_a_hundred(rates, limited):
+    threshold = place(OperatingPoint(limited.replace("_", "-"), 0.05), rates)
+    assert threshold.met
+    assert 0.04 < getattr(threshold, limited).expected <= 0.05
 
 
 def test_a_rate_that_the_validation_cannot_support_is_marked_and_stops_at_the_end(rates):

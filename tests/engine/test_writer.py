@@ -27,7 +27,8 @@ def same_result(voted):
     def check(references):
         model = enrol(references, voted.state.settings)
         found = measure(ink, model)
-        same_scores = np.array_equal(found.raw.z_p, expected.raw.z_p, equal_nan=True)
+        pairs = zip(*([*vars(one.raw).values(), *vars(one.strokes).values()] for one in (found, expected)), strict=True)
+        same_scores = all(np.array_equal(*pair, equal_nan=True) for pair in pairs)
         return same_scores and found.rotation_deg == expected.rotation_deg and model.digests == voted.model.digests
 
     return check

@@ -1,11 +1,13 @@
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import silent
-from sigverify_gui.evaluation.calibrate import fit_vote
+from sigverify_gui.evaluation.fitting import fit_combined, fit_vote
 from sigverify_gui.evaluation.folds import Partition, held_out
 from sigverify_gui.evaluation.selection import select
 from sigverify_gui.evaluation.trials import Kind
@@ -14,6 +16,8 @@ from sigverify_gui.fusion.roc import roc
 
 TIMES_TESTED = {"k-fold-shuffled": 2, "k-fold": 1, "shuffling": None, "hold-out": 1}
 HONEST = [Partition(scheme, repeats=2) for scheme in TIMES_TESTED]
+HALVES = Partition("hold-out")
+FITS = {"vote": fit_vote, "shape": partial(fit_combined, originals=False), "ink": partial(fit_combined, originals=True)}
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +28,8 @@ def trials(make_study):
 def rescored(trials, rows):
     noise = np.random.default_rng(0).uniform(0.3, 3, trials.raw.distances.shape)
     distances = trials.raw.distances * np.where(rows[:, None], noise, 1)
-    return replace(trials, raw=replace(trials.raw, distances=distances))
+    costs = trials.raw.costs + np.where(rows[:, None], np.log(noise[:, :3]), 0)
+    return replace(trials, raw=replace(trials.raw, distances=distances, costs=costs))
 
 
 def relabelled(trials, rows):
@@ -32,10 +37,10 @@ def relabelled(trials, rows):
     return replace(trials, kind=np.where(rows & (trials.kind != Kind.RANDOM), 1 - trials.kind, trials.kind))
 
 
-def fitted(trials, partition, probe):
-    """Return what each iteration's fitted vote makes of the same probe trials."""
+def fitted(trials, partition, probe, fit=fit_vote):
+    """Return what each iteration's fitted method makes of the same probe trials."""
     scorers = []
-    held_out(trials, lambda train: scorers.append(fit_vote(train)) or scorers[-1], partition)
+    held_out(trials, lambda train: scorers.append(fit(train)) or scorers[-1], partition)
     return [scorer(probe) for scorer in scorers]
 
 
@@ -49,13 +54,16 @@ def test_writers_are_either_fitted_on_or_tested(trials, partition):
     assert set(sum(test for _, test in splits)) == {times} if times else len(splits) == 2
 
 
-@pytest.mark.parametrize("partition", HONEST, ids=TIMES_TESTED)
+@pytest.mark.parametrize(
+    ("partition", "method"), [*product(HONEST, ["vote"]), *product([HALVES], ["shape", "ink"])], ids=str
+)
 @pytest.mark.parametrize("change", [rescored, relabelled])
-def test_nothing_fitted_sees_an_evaluation_writer(trials, partition, change):
-    before = fitted(trials, partition, trials)
+def test_nothing_fitted_sees_an_evaluation_writer(trials, partition, change, method):
+    refit = partial(fitted, partition=partition, probe=trials, fit=FITS[method])
+    before = refit(trials)
     for number, (_, test) in enumerate(partition.splits(trials)):
-        np.testing.assert_array_equal(fitted(change(trials, test), partition, trials)[number], before[number])
-        assert not np.array_equal(fitted(change(trials, ~test), partition, trials)[number], before[number])
+        np.testing.assert_array_equal(refit(change(trials, test))[number], before[number])
+        assert not np.array_equal(refit(change(trials, ~test))[number], before[number])
 
 
 def test_that_proof_fails_for_resubstitution(trials):
@@ -63,13 +71,13 @@ def test_that_proof_fails_for_resubstitution(trials):
     assert not np.array_equal(fitted(changed, partition, trials), fitted(trials, partition, trials))
 
 
-@pytest.mark.parametrize("partition", HONEST, ids=TIMES_TESTED)
+@pytest.mark.parametrize(("partition", "method"), [*product(HONEST, ["retina-vote"]), (HALVES, "combined")], ids=str)
 @pytest.mark.parametrize("change", [rescored, relabelled])
-def test_a_tested_trial_does_not_move_the_others_of_its_fold(make_study, trials, partition, change):
+def test_a_tested_trial_does_not_move_the_others_of_its_fold(make_study, trials, partition, change, method):
     _, test = next(partition.splits(trials))
     altered = test & (trials.row % 2 == 0)
     before, after = (
-        make_study(change=one, partition=partition).tested.scores[: test.sum()][~altered[test]]
+        make_study(change=one, partition=partition, method=method).tested.scores[: test.sum()][~altered[test]]
         for one in (lambda same: same, lambda same: change(same, altered))
     )
     np.testing.assert_array_equal(after, before)

@@ -44,11 +44,11 @@ def run(tmp_path, monkeypatch):
 
 def test_draws_are_nested_repeatable_and_each_writers_own():
     usable = list(range(20))
-    few, many = (Protocol(count).drawn("A", usable) for count in (3, 8))
-    assert all(set(a) < set(b) for a, b in zip(few, many, strict=True))
-    assert few == Protocol(3).drawn("A", usable) != Protocol(3).drawn("B", usable)
+    few, many = (Protocol(count).drawn("A", usable, usable) for count in (3, 8))
+    assert all(set(a.references) < set(b.references) for a, b in zip(few, many, strict=True))
+    assert few == Protocol(3).drawn("A", usable, usable) != Protocol(3).drawn("B", usable, usable)
     assert few[0] != few[1]
-    assert Protocol(20).drawn("A", usable) == []
+    assert Protocol(20).drawn("A", usable, usable) == []
 
 
 def test_each_trial_has_its_true_label_and_is_no_reference(make_study):

@@ -79,8 +79,8 @@ def test_an_empty_retina_says_so_and_has_no_sinogram(placed):
 
 
 def test_the_sign_of_every_margin_agrees_with_its_vote(voted):
-    for step in range(voted.rates.first, voted.rates.last + 1, 5):
-        now = replace(voted, state=replace(voted.state, operating_point=point_at(voted.rates, step)))
+    for step in range(voted.rates().first, voted.rates().last + 1, 5):
+        now = replace(voted, state=replace(voted.state, operating_point=point_at(voted.rates(), step)))
         for item in now.state.questioned:
             seen = margins(now, item)
             by_sign = ["abstain" if np.isnan(one) else "accept" if one >= 0 else "reject" for one in seen.values]
@@ -96,8 +96,8 @@ def test_abstaining_and_empty_retinas_are_put_in_words_and_drawn_finite(voted):
 
 
 def test_the_roc_marks_the_threshold_and_where_the_verdict_flips(voted):
-    rates = voted.rates
-    for step in (rates.first, voted.threshold.step, rates.last):
+    rates = voted.rates()
+    for step in (rates.first, voted.threshold().step, rates.last):
         threshold = place(point_at(rates, step), rates)
         figure = roc.roc_figure(rates, threshold, threshold.score)
         ((x, y),) = labelled(figure, "Threshold")

@@ -68,6 +68,9 @@ def degenerate(request, make_study):
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_every_experiment_gives_plain_numbers_on_a_degenerate_corpus(degenerate, name):
+    if name == "ratios":  # which only the combined method gives, from five references
+        plan = replace(degenerate.plan, method="combined", references=5, originals=True)
+        degenerate = type(degenerate)(degenerate.corpus, plan, degenerate.cache)
     section = experiment(degenerate, name)
     assert section.tables
     for table in section.tables:
@@ -132,7 +135,11 @@ def test_references_are_compared_as_far_as_the_corpus_allows(sections, study):
 
 
 def test_failures_count_as_errors_in_the_thesis_tables_too(make_study):
-    study = make_study(change=lambda trials: replace(no_errors(trials), assessed=trials.row % 4 > 0))
+    def failing(trials):
+        trials = replace(no_errors(trials), assessed=trials.row % 4 > 0)
+        return with_raw(trials, means=np.where(trials.assessed[:, None], trials.raw.means, np.nan))
+
+    study = make_study(change=failing)
     (table,) = experiment(study, "ensemble-size").tables
     assert min(row["μζ"] for row in table.records()) == pytest.approx(study.eer, abs=0.1)
 

@@ -54,7 +54,8 @@ def test_the_first_page_gives_each_verdict_under_its_own_item(now, report, pdf_t
     first = pdf_text(report, 0)
     for item in now.state.questioned[:3]:
         both = now.finding(item), now.verdict(item)
-        assert f"{item.label} · {item.source.name} {wording.headline(*both)} {wording.tally(both[1])}" in first
+        said = f"{wording.headline(*both)} {wording.tally(both[1])}"
+        assert f"{item.label} · {item.source.name} · the retina vote {said}" in first
     assert "The turn does not count against it" in first
 
 
@@ -72,7 +73,7 @@ def test_every_vote_is_printed_with_its_margin(now, text):
 
 
 def test_the_operating_point_and_its_error_rates_are_stated(now, text):
-    threshold = now.threshold
+    threshold = now.threshold()
     assert "The operating point is at most 7% of forgeries accepted." in text
     assert f"Threshold {wording.signed(threshold.score, 2)}" in text
     for name, rate in (
@@ -86,7 +87,7 @@ def test_the_method_its_validation_and_the_log_are_stated(now, text):
     for part in ("retina-vote", __version__, fingerprint(now.state.profile), *(entry.text for entry in now.log)):
         assert squeezed(part) in squeezed(text)
     for one in now.tier.vote.populations:
-        assert f"{one.corpus} {one.writers:,} {one.genuine:,} {one.forged:,}" in text
+        assert f"{one.name} {one.writers:,} {one.genuine:,} {one.forged:,}" in text
 
 
 def test_a_file_that_cannot_be_judged_is_named_with_the_cause(text, unusable):
@@ -116,10 +117,13 @@ def test_with_two_references_it_says_why_there_is_no_verdict_and_states_no_rate(
     assert "in 100" not in text
 
 
-def test_a_limit_that_cannot_be_kept_is_not_claimed(voted, tmp_path, pdf_text):
-    state = replace(voted.state, questioned=(), operating_point=OperatingPoint("forgeries-accepted", 1e-5))
+@pytest.mark.parametrize("count", [0, 1])
+def test_a_limit_that_cannot_be_kept_is_not_claimed(voted, tmp_path, pdf_text, count):
+    point = OperatingPoint("forgeries-accepted", 1e-5)
+    state = replace(voted.state, questioned=voted.state.questioned[:count], operating_point=point)
     write_report(replace(voted, state=state), tmp_path / "r.pdf")
-    assert "too few errors to support so low a rate" in pdf_text(tmp_path / "r.pdf", 0)
+    first = pdf_text(tmp_path / "r.pdf", 0)
+    assert ("too few errors to support so low a rate" in first, "The operating point is" in first) == (count > 0,) * 2
 
 
 @pytest.fixture

@@ -33,16 +33,16 @@ def locale(request):
 
 def test_every_slider_step_updates_the_votes_and_the_verdict_at_once(judged, panel):
     judged.workspace.select(questioned=judged.workspace.now.state.questioned[1])
-    rates, finding, tallies = judged.workspace.now.rates, judged.finding, []
+    rates, finding, tallies = judged.workspace.now.rates(), judged.finding, []
     assert (panel.slider.minimum(), panel.slider.maximum()) == (rates.first, rates.last)
     for step in range(rates.first, rates.last + 1):
         panel.slider.setValue(step)
         ballots = [vote.ballot for vote in finding.votes.seen.votes if vote.member]
         accepting, rejecting = ballots.count("accept"), ballots.count("reject")
-        assert judged.workspace.now.threshold.step == step
+        assert judged.workspace.now.threshold().step == step
         assert finding.headline.text().startswith("Consistent" if accepting >= rejecting else "Not consistent")
         assert f"{accepting} of the {accepting + rejecting} " in finding.explanation.text()
-        assert wording.consequences(judged.workspace.now.threshold) in panel.consequences.text()
+        assert wording.consequences(judged.workspace.now.threshold()).capitalize() in panel.consequences.text()
         tallies.append(accepting)
     assert tallies == sorted(tallies, reverse=True)
     assert tallies[0] > tallies[-1]
@@ -60,7 +60,7 @@ def test_a_slider_that_comes_to_rest_is_one_action(panel, qtbot):
 
 
 def test_dragging_on_the_curve_moves_the_threshold_and_stops_where_support_ends(panel, spot, qtbot):
-    rates, surface = panel.workspace.now.rates, panel.curve.plot.viewport()
+    rates, surface = panel.workspace.now.rates(), panel.curve.plot.viewport()
     points, start = roc.points(rates.curve), panel.slider.value()
     qtbot.mousePress(surface, LEFT, pos=spot(panel.curve, *points[start - 15]))
     assert panel.slider.value() == pytest.approx(start - 15, abs=2)
@@ -69,14 +69,14 @@ def test_dragging_on_the_curve_moves_the_threshold_and_stops_where_support_ends(
     qtbot.mouseMove(surface, spot(panel.curve, 0, 0))
     qtbot.mouseRelease(surface, LEFT, pos=spot(panel.curve, 0, 0))
     qtbot.mouseMove(surface, spot(panel.curve, *points[start]))
-    assert panel.workspace.now.threshold.step == panel.slider.value() == rates.last
+    assert panel.workspace.now.threshold().step == panel.slider.value() == rates.last
 
 
 def test_the_presets_keep_their_promise(panel, qtbot, type_limit):
     assert not panel.limit.isEnabled()
     for limited in ("forgeries_accepted", "genuine_rejected"):
         qtbot.keyClick(panel.preset, Qt.Key.Key_Down)
-        threshold = type_limit("3").threshold
+        threshold = type_limit("3").threshold()
         assert 0.02 < getattr(threshold, limited).expected <= 0.03
         assert panel.slider.value() == threshold.step
     qtbot.keyClick(panel.preset, Qt.Key.Key_Home)
@@ -85,7 +85,7 @@ def test_the_presets_keep_their_promise(panel, qtbot, type_limit):
 
 def test_a_limit_that_cannot_be_supported_says_so(panel, qtbot, type_limit):
     qtbot.keyClick(panel.preset, Qt.Key.Key_Down)
-    assert not type_limit("0.1").threshold.met
+    assert not type_limit("0.1").threshold().met
     assert "too few errors" in panel.consequences.text()
 
 

@@ -47,14 +47,27 @@ def test_nothing_can_be_run_or_saved_without_a_corpus(view):
     assert not any(control(view, text).isEnabled() for text in ("Run", "Save profile…", "Export report…"))
 
 
+def test_a_combined_run_plots_its_ratios(view, press, drop, lab, grey):
+    view.references.setValue(5)
+    view.method.setCurrentText("combined")
+    drop(view, lab.clean)
+    press("Run")
+    canvases = [view.canvases["ratios", index] for index in range(3)]
+    view.tabs.setCurrentWidget(canvases[0].parentWidget())
+    assert [one.figure.title for one in canvases] == ["Tippett plot", "PAV plot", "Empirical cross-entropy"]
+    assert all(grey(one.plot).std() > 3 for one in canvases)
+
+
 def test_a_run_shows_its_rate_its_plots_and_what_was_left_out(measured, grey):
     assert f"flawed: equal error rate {measured.run.study.eer:.1%}" in measured.headline.text()
     assert "1 signature could not be assessed" in measured.details.text()
     assert [one for one in ("letter.png", "writer 007") if one not in measured.left_out.toPlainText()] == []
     assert measured.tabs.tabText(measured.tabs.count() - 1) == "Left out (2)"
     assert not measured.notice.isVisible()
-    assert len(measured.canvases) == 6
-    for canvas in measured.canvases.values():
+    drawn = [canvas for (name, _), canvas in measured.canvases.items() if name != "ratios"]
+    assert len(drawn) == 6
+    assert [bool(measured.canvases["ratios", index].figure) for index in range(3)] == [False] * 3
+    for canvas in drawn:
         measured.tabs.setCurrentWidget(canvas.parentWidget())
         assert canvas.figure
         assert grey(canvas.plot).std() > 3

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 
 from sigverify_gui.figures.scene import Axis, Figure, Picture
 from sigverify_gui.ui.canvas import Canvas
+from sigverify_gui.ui.stroke_views import RatioView, StrokesView
 from sigverify_gui.ui.views import CompareView, RetinasView, SinogramView
 
 LEFT = Qt.MouseButton.LeftButton
@@ -40,8 +41,22 @@ def unpainted(window, grey):
     return look
 
 
-def test_every_view_paints(judged, unpainted):
+def of_the_combined_method(window):
+    views = window.findChild(StrokesView), window.findChild(RatioView)
+    return {window.finding.scale, *(canvas for view in views for canvas in view.findChildren(Canvas))}
+
+
+def test_every_view_paints(window, finish, make_case, unpainted):
+    window.workspace.open(make_case())
+    finish()
+    assert unpainted() == {window.findChild(RatioView).left_out}
+    show(window, RatioView).check.click()
+    finish()
     assert unpainted() == set()
+
+
+def test_the_retina_vote_paints_all_but_the_strokes_and_the_ratio(judged, unpainted):
+    assert unpainted() == of_the_combined_method(judged)
 
 
 def test_the_views_work_with_two_references_and_the_finding_says_why_there_is_no_verdict(
@@ -50,7 +65,9 @@ def test_the_views_work_with_two_references_and_the_finding_says_why_there_is_no
     window.workspace.open(make_case(scans.references[:2]))
     finish()
     finding = window.finding
-    assert unpainted() == {window.findChild(RetinasView).margins, finding.threshold.curve}
+    assert unpainted() == {window.findChild(RetinasView).margins, finding.threshold.curve} | of_the_combined_method(
+        window
+    )
     assert finding.headline.text() == "No verdict"
     assert "at least 3 distinct references" in finding.explanation.text()
     assert (finding.threshold.slider.isEnabled(), finding.threshold.consequences.text()) == (False, "")
@@ -61,7 +78,9 @@ def test_no_view_keeps_the_last_signature_when_an_unreadable_one_is_selected(jud
     unpainted()
     drop(judged, next(iter(unusable)))
     finish()
-    assert unpainted() == set(judged.tabs.findChildren(Canvas)) - {judged.findChild(CompareView).reference}
+    assert unpainted() == {*judged.tabs.findChildren(Canvas), judged.finding.scale} - {
+        judged.findChild(CompareView).reference
+    }
 
 
 @pytest.mark.parametrize("on_paper", [True, False])

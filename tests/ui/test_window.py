@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAction
 
 from sigverify_gui.cli import run
-from sigverify_gui.figures import wording
+from sigverify_gui.figures import strength, wording
 from sigverify_gui.ui import dialogs
 
 LEFT = Qt.MouseButton.LeftButton
@@ -41,18 +41,21 @@ def test_the_four_actions(window, finish, drop, export, scans, qtbot, monkeypatc
 
     disputed = Path(shutil.copy(scans.imitation, tmp_path / "é #1 50%25.png"))
     assert drop(window, disputed) == Qt.DropAction.CopyAction
-    before = finish().threshold
+    before = finish().threshold()
 
     slider = window.finding.threshold.slider
     qtbot.keyClick(slider, Qt.Key.Key_PageUp)
-    after = window.workspace.now.threshold
+    after = window.workspace.now.threshold()
     assert after.step == slider.value() > before.step
-    assert wording.consequences(after) in window.finding.threshold.consequences.text()
+    assert wording.consequences(after).capitalize() in window.finding.threshold.consequences.text()
     assert window.finding.headline.text() == "Not consistent with the references"
 
     export(tmp_path / "report.pdf")
     first = pdf_text(tmp_path / "report.pdf", 0)
-    assert f"Q1 · {disputed.name} Not consistent with the references {window.finding.explanation.text()}" in first
+    panel, finding = window.finding, window.workspace.now.finding(window.workspace.selection.questioned)
+    ratio = f"{panel.strength.text()} {strength.sentence(finding)}"
+    verdict = f"Verdict: {panel.headline.text()}. {panel.explanation.text()}"
+    assert f"Q1 · {disputed.name} · shape only {ratio} {verdict}" in first
     assert wording.consequences(after) in first
     whole = pdf_text(tmp_path / "report.pdf")
     assert "Found for Q1" in whole

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from sigverify_gui.strokes import matching
+
+MAP = np.array([[0.08, -0.15], [0.12, -0.05], [0.2, -0.1]])
+POINTS = np.random.default_rng(0).normal(size=(120, 2)).astype(np.float32)
+MOVED = (POINTS + POINTS @ MAP[:2] + MAP[2]).astype(np.float32)
+UNLIKE = (50 - 50 * np.eye(120)).astype(np.float32)  # each point resembles only its own target
+
+
+def test_a_known_map_is_recovered_whatever_the_order_of_the_targets():
+    order = np.random.default_rng(1).permutation(120)
+    affine, beyond, _, cost = matching.fit_affine(POINTS, MOVED[order], UNLIKE[order])
+    np.testing.assert_allclose(affine, MAP, atol=0.005)  # the ridge shrinks it by 2%
+    np.testing.assert_allclose(POINTS + POINTS @ affine[:2] + affine[2] + beyond, MOVED, atol=1e-5)
+    assert cost == pytest.approx(matching.COARSE_PULL * np.square(MOVED - POINTS).sum(1).mean(), rel=1e-4)
+
+
+def test_wrong_pairs_weigh_little_and_hardly_move_the_map():
+    targets = MOVED.copy()
+    targets[:20] += (1.0, 1.5)
+    affine, _, weights, _ = matching.fit_affine(POINTS, targets, UNLIKE)
+    np.testing.assert_allclose(affine, MAP, atol=0.01)
+    assert weights[:20].max() < 0.02 * weights[20:].min()
+
+
+def test_the_warp_follows_a_bend_that_no_affine_map_can():
+    points = np.column_stack([np.sin(np.linspace(0, 9, 120)) / 2, np.linspace(-2, 2, 120)]).astype(np.float32)
+    targets = (points + 0.08 * np.cos(2 * points[:, 1:])).astype(np.float32)
+    affine, beyond, weights, _ = matching.fit_affine(points, targets, UNLIKE)
+    places = matching.warped(points, matching.closeness(points), affine, beyond, weights)
+    assert np.abs(places - targets).mean() < 0.25 * np.abs(beyond).mean()
+
+
+@pytest.mark.parametrize("count", [1, 7, 333])
+def test_the_best_nearby_is_what_brute_force_finds(count):
+    random = np.random.default_rng(count)
+    places, values, targets, known = (
+        random.normal(0, 0.3, shape).astype(np.float32) for shape in ((60, 2), (60, 9), (count, 2), (count, 9))
+    )
+    apart = cdist(places, targets, "sqeuclidean")
+    costs = matching.FINE_PULL * apart + cdist(values, known, "sqeuclidean")
+    costs[apart > apart.min(1, keepdims=True) + matching.FINE_REACH**2] = np.inf
+    np.testing.assert_array_equal(matching.best_nearby(places, values, targets, known), costs.argmin(1))
+
+
+@pytest.mark.parametrize("count", [0, 1, 300])
+def test_spacing_keeps_what_brute_force_keeps(count):
+    points, kept = np.random.default_rng(0).normal(0, 2, (count, 2)).cumsum(0), []
+    for index, point in enumerate(points):
+        if all(np.linalg.norm(point - points[other]) >= 5.5 for other in kept):
+            kept.append(index)
+    assert matching.spaced(points, 5.5).tolist() == kept

@@ -6,11 +6,11 @@ Drift is the mean absolute change in score, over the gap between the median genu
 """
 
 import argparse
-import io
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageFilter, ImageOps
+from changes import CHANGES, source
+from PIL import Image
 
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.state import CaseState
@@ -21,52 +21,6 @@ from sigverify_gui.imaging.source import Source
 from sigverify_gui.retinas.rotation import half_turns
 
 EACH_KIND = 4
-LEVELS = np.arange(256)
-
-
-def paper(image):
-    return int(np.median(image))
-
-
-def scaled(factor):
-    return lambda image, _: image.resize([round(side * factor) for side in image.size], Image.Resampling.LANCZOS)
-
-
-def inked(factor):
-    return lambda image, _: image.point(list((paper(image) + factor * (LEVELS - paper(image))).clip(0, 255)))
-
-
-def broader(image, _):
-    """Half a pixel on each side of every stroke."""
-    doubled = image.resize([2 * side for side in image.size], Image.Resampling.BILINEAR)
-    return doubled.filter(ImageFilter.MinFilter(3)).reduce(2)
-
-
-def photocopied(image, _):
-    levels = np.asarray(image.filter(ImageFilter.GaussianBlur(0.6)), float)
-    ink = np.median(levels[levels < (paper(image) + np.quantile(levels, 0.001)) / 2])
-    return Image.fromarray(np.uint8(255) * (levels > paper(image) - 0.4 * (paper(image) - ink)))
-
-
-CHANGES = {
-    "margins": lambda image, _: ImageOps.expand(image, (150, 40, 60, 200), paper(image)),
-    "white margins": lambda image, _: ImageOps.expand(image, 120, 255),
-    "2/3 resolution": scaled(2 / 3),
-    "2x resolution": scaled(2),
-    "any turn": lambda image, turn: image.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=paper(image)),
-    "greyer paper": lambda image, _: image.point(lambda level: 0.8 * level),
-    "whiter paper": lambda image, _: image.point(list((LEVELS * 258 / paper(image)).clip(0, 255))),
-    "fainter ink": inked(0.6),
-    "darker ink": inked(1.4),
-    "broader pen": broader,
-    "photocopy": photocopied,
-}
-
-
-def source(image):
-    content = io.BytesIO()
-    image.save(content, "PNG", compress_level=1)
-    return Source.from_bytes("changed.png", content.getvalue())
 
 
 def findings(writer, state, random):

@@ -44,7 +44,7 @@
   for warning in finding.warnings { par(text(9.5pt)[*Note.* #warning]) }
 }
 #let about(finding) = [*#finding.label* · #breakable(finding.file) #if finding.basis != none [· #finding.basis]]
-#if data.findings == () [No questioned signature was submitted.]
+#if data.findings == () and data.unsigned == () [No questioned signature was submitted.]
 #for finding in data.findings {
   block(
     breakable: false, width: 100%, spacing: 0.7em, inset: (left: 9pt, y: 3pt), stroke: (left: 2.5pt + lead(finding)),
@@ -55,6 +55,8 @@
     ),
   )
 }
+
+#for (name, pages) in data.unsigned { par[No signature was found on these pages of #breakable(name): #pages.] }
 
 #if data.validations != () [
   = How often the verdict is wrong
@@ -119,13 +121,15 @@ Each item is shown as supplied and as measured. The SHA-256 identifies the whole
     table.cell(breakable: false, {
       set par(spacing: 0.5em, leading: 0.4em)
       par[*#item.label* · #breakable(item.file)]
-      par(small[Resolution #item.resolution])
+      par(small[#item.place · resolution #item.resolution. #item.cleaning])
       par(code(item.sha256))
       if item.note != none { par(small(item.note)) }
     }),
     ..if item.pictures == () { ([], []) } else { item.pictures.map(picture) },
   )).map(((about, ..pictures)) => (about, ..pictures)),
 )
+
+#if data.alike != none { plate(data.alike) }
 
 = Method
 #facts(

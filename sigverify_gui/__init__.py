@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from sigverify_gui.fusion.rules import fit_rule as fit_rule
     from sigverify_gui.lab.experiments import evaluate as evaluate
     from sigverify_gui.lab.experiments import experiment as experiment
+    from sigverify_gui.locating import locate as locate
     from sigverify_gui.retinas.settings import RetinaSettings as RetinaSettings
 
 _HOMES = {
@@ -42,6 +43,7 @@ _HOMES = {
     "fit_rule": "fusion.rules",
     "evaluate": "lab.experiments",
     "experiment": "lab.experiments",
+    "locate": "locating",
     "RetinaSettings": "retinas.settings",
 }
 __all__ = list(_HOMES)

@@ -2,20 +2,23 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, silent
+from sigverify_gui.casework.actions import SetTerms
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.sensitivity import leave_each_out, left_out_ratios
 from sigverify_gui.casework.state import CaseState
-from sigverify_gui.engine.finding import DEFAULT_METHOD, Caveat, Finding, Method, Terms
+from sigverify_gui.engine.finding import DEFAULT_METHOD, Finding, Method, Terms
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.profile_file import load_profile
 from sigverify_gui.engine.verdict import Decision, OperatingPoint, Verdict
 from sigverify_gui.figures import strength, wording
+from sigverify_gui.imaging.cutting import Box, known_signatures, pages
 from sigverify_gui.imaging.source import Source, expand, printable
 
 PathLike = str | os.PathLike[str]
@@ -30,6 +33,8 @@ class Result:
     finding: Finding
     verdict: Verdict
     left_out: dict[str, float] | None = None  # log10 of the ratio without each reference, if that was asked for
+    page: int | None = None  # in a file of several
+    box: Box | None = None  # left, top, right and bottom in the file's stored pixels, where it was found on a page
 
     @property
     def status(self) -> Literal["assessed", "not-assessable"]:
@@ -53,9 +58,11 @@ class Result:
 
     def as_dict(self) -> dict[str, Any]:
         """Return what `sigverify verify --json` prints."""
-        threshold, ratio = self.verdict.threshold, self.log10_lr
+        threshold, ratio, box = self.verdict.threshold, self.log10_lr, self.box
         return {
             "file": self.file,
+            "page": self.page or 1,
+            "box": box and {"x": box[0], "y": box[1], "width": box[2] - box[0], "height": box[3] - box[1]},
             "status": self.status,
             "reason": self.finding.reason,
             "decision": self.decision,
@@ -91,6 +98,7 @@ class Verifier:
         method: Method = DEFAULT_METHOD,
         originals: bool = False,
         script: str = "",
+        keep_odd_references: bool = False,
         profile: Profile | PathLike | None = None,
         max_forgeries_accepted: float | None = None,
         max_genuine_rejected: float | None = None,
@@ -104,27 +112,33 @@ class Verifier:
             raise SigverifyError("There are no files among the references.")
         self._progress = progress
         self.case = Case(CaseState(profile, profile.settings, terms, point))
-        self.case.add_references(map(Source.from_path, files))
+        self.case.add_references(known_signatures([Source.from_path(file) for file in files], progress))
         now = self.case.compute(progress)
+        if keep_odd_references and (odd := now.odd_references()):
+            kept = frozenset(ink.digest for ink in map(now.ink, odd) if ink)
+            self.case.do(SetTerms(replace(terms, kept=kept), keeping=tuple(odd)))
         if now.model is None:
             raise SigverifyError(now.obstacle)
         if (threshold := now.threshold()) and not threshold.met:
             raise SigverifyError(wording.unmet(threshold))
 
     def verify(self, questioned: Paths, leave_out: bool = False) -> list[Result]:
-        """Return a result for each file, in order. A file that cannot be judged gets one that says why.
+        """Return a result for each page of each file, in order. One that cannot be judged gets one that says why.
 
         With `leave_out`, each ratio is also worked out without each reference in turn.
         """
-        files = files_in(questioned)
-        items = self.case.add_questioned(map(Source.from_path, files))
+        cut = [(file, page) for file in files_in(questioned) for page in pages(Source.from_path(file))]
+        items = self.case.add_questioned(page for _, page in cut)
         now = self.case.compute(self._progress)
         leave_each_out(now, items if leave_out else (), self._progress)
         results = []
-        for file, item in zip(files, items, strict=True):
+        for (file, page), item in zip(cut, items, strict=True):
             ratios = left_out_ratios(now, item)
             left_out = {one.title: ratio for one, ratio in ratios.items()} if ratios else None
-            results.append(Result(printable(str(file)), now.finding(item) or Finding(), now.verdict(item), left_out))
+            finding, ink = now.finding(item) or Finding(), now.ink(item)
+            results.append(
+                Result(printable(str(file)), finding, now.verdict(item), left_out, page.page, ink.box if ink else None)
+            )
         return results
 
     def write_report(self, path: PathLike) -> None:

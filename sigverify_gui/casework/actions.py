@@ -7,6 +7,7 @@ from sigverify_gui.casework.state import CaseState, Details, Item
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.verdict import OperatingPoint
+from sigverify_gui.imaging.cutting import Cutting
 
 
 class Action(Protocol):
@@ -27,13 +28,16 @@ def _listed(items: tuple[Item, ...]) -> str:
 @dataclass(frozen=True)
 class AddReferences:
     items: tuple[Item, ...]
+    replacing: tuple[Item, ...] = ()
     name = "add references"
 
     def apply(self, state: CaseState) -> CaseState:
-        return replace(state, references=state.references + self.items)
+        return replace(state, references=Remove(self.replacing).apply(state).references + self.items)
 
     def describe(self) -> str:
-        return f"Added as references: {_listed(self.items)}."
+        return f"Added as references: {_listed(self.items)}." + f" They replace {_listed(self.replacing)}." * bool(
+            self.replacing
+        )
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,32 @@ class Remove:
 
 
 @dataclass(frozen=True)
+class Recut:
+    """Give an item another box or other cleaning steps. Its original is never touched."""
+
+    item: Item
+    cutting: Cutting
+    name = "change a box or a cleaning"
+
+    def apply(self, state: CaseState) -> CaseState:
+        def changed(items: tuple[Item, ...]) -> tuple[Item, ...]:
+            return tuple(replace(item, cutting=self.cutting) if item == self.item else item for item in items)
+
+        return replace(state, references=changed(state.references), questioned=changed(state.questioned))
+
+    def describe(self) -> str:
+        before, after = self.item.cutting, self.cutting
+        if (before.page, before.box) != (after.page, after.box):
+            return f"Set the box of {self.item.label} to {after.box} on {after.name}."
+        tool = {"erase": "the eraser", "restore": "the restoring brush", "colour": "a picked ink colour"}
+        return (
+            f"Corrected {self.item.title} with {tool[after.steps[-1].tool]}."
+            if after.steps
+            else f"Reset the cleaning of {self.item.title}."
+        )
+
+
+@dataclass(frozen=True)
 class SetOperatingPoint:
     point: OperatingPoint
     name = "move the threshold"
@@ -80,12 +110,15 @@ class SetOperatingPoint:
 @dataclass(frozen=True)
 class SetTerms:
     terms: Terms
+    keeping: tuple[Item, ...] = ()  # odd references that these terms confirm
     name = "change the method or the declarations"
 
     def apply(self, state: CaseState) -> CaseState:
         return replace(state, terms=self.terms)
 
     def describe(self) -> str:
+        if self.keeping:
+            return f"Kept, although they do not fit the other references: {_listed(self.keeping)}."
         originals = "every item declared an original" if self.terms.originals else "items not declared originals"
         return f"Set the method to {self.terms.method}; {originals}; script {self.terms.script or 'not stated'}."
 

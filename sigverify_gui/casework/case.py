@@ -12,6 +12,7 @@ from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint
+from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.source import Source
 
@@ -29,7 +30,7 @@ class Case:
         self._log: tuple[LogEntry, ...] = ()
         self._logged: dict[Item, Finding] = {}
         self._labels: Counter[str] = Counter()
-        self._inks: dict[Source, Ink | str] = {}
+        self._inks: dict[Cutting, Ink | str] = {}
         self._enrolments: dict[object, Enrolment] = {}
         self._observers: list[Callable[[], None]] = []
         self._now = self._snapshot()
@@ -43,18 +44,19 @@ class Case:
         """Have a function called after every change."""
         self._observers.append(observer)
 
-    def add_references(self, sources: Iterable[Source]) -> tuple[Item, ...]:
+    def add_references(self, sources: Iterable[Source | Cutting], replacing: tuple[Item, ...] = ()) -> tuple[Item, ...]:
         items = self._items("K", sources)
-        self.do(AddReferences(items))
+        self.do(AddReferences(items, replacing))
         return items
 
-    def add_questioned(self, sources: Iterable[Source]) -> tuple[Item, ...]:
+    def add_questioned(self, sources: Iterable[Source | Cutting]) -> tuple[Item, ...]:
         items = self._items("Q", sources)
         self.do(AddQuestioned(items))
         return items
 
-    def _items(self, letter: str, sources: Iterable[Source]) -> tuple[Item, ...]:
-        items = tuple(Item(f"{letter}{n}", source) for n, source in enumerate(sources, self._labels[letter] + 1))
+    def _items(self, letter: str, sources: Iterable[Source | Cutting]) -> tuple[Item, ...]:
+        cuttings = (one if isinstance(one, Cutting) else Cutting(one) for one in sources)
+        items = tuple(Item(f"{letter}{n}", cutting) for n, cutting in enumerate(cuttings, self._labels[letter] + 1))
         self._labels[letter] += len(items)
         return items
 
@@ -136,7 +138,7 @@ class Case:
 
     def _snapshot(self) -> Snapshot:
         state = replace(self._state, operating_point=self._preview) if self._preview else self._state
-        key = frozenset(item.source for item in state.references), state.settings
+        key = frozenset(item.cutting for item in state.references), state.settings
         self._enrolments[key] = self._enrolments.pop(key, Enrolment())
         if len(self._enrolments) > KEPT_ENROLMENTS:
             del self._enrolments[next(iter(self._enrolments))]

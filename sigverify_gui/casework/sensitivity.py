@@ -20,7 +20,7 @@ def left_out_ratios(now: Snapshot, item: Item) -> dict[Item, float] | None:
     found = now.enrolment.left_out.get(now.finding_key(item))
     if found is None:
         return None
-    return {one: found[ink.digest] for one in now.state.references if (ink := now.ink(one)) and not now.repeats(one)}
+    return {one: found[ink.digest] for one, ink in now.counted_references()}
 
 
 def leave_each_out(now: Snapshot, items: Sequence[Item], progress: Progress = silent) -> None:
@@ -31,7 +31,7 @@ def leave_each_out(now: Snapshot, items: Sequence[Item], progress: Progress = si
     wanted = [item for item in items if can_leave_out(now, item) and left_out_ratios(now, item) is None]
     if not (wanted and now.model):
         return
-    inks = {ink.digest: ink for ink in map(now.ink, now.state.references) if ink}
+    inks = {ink.digest: ink for _, ink in now.counted_references()}
     questioned = [(now.ink(item), now.evidence(item)) for item in wanted]
 
     def without(digest: str) -> list[float]:

@@ -4,22 +4,35 @@ Results are remembered under the inputs that gave them, so a stale one can never
 worker thread can fill them in while the window reads.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
-from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.caveat import Caveat
+from sigverify_gui.base.errors import NotAssessable, SigverifyError
 from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.engine.evidence import Evidence
-from sigverify_gui.engine.finding import Caveat, Finding, applicable_tier, interpret
+from sigverify_gui.engine.finding import Finding, applicable_tier, interpret
 from sigverify_gui.engine.profile import Profile, Tier
 from sigverify_gui.engine.verdict import Threshold, Verdict, decide, place
 from sigverify_gui.engine.writer import Measurement, WriterModel, enrol, measure
 from sigverify_gui.fusion.rates import ErrorRates
+from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.page import Page, read_page
+
+_OF_A_REFERENCE = {
+    "found-on-page": "References that were found on their pages automatically",
+    "low-resolution": "References that are small in pixels",
+    "little-ink": "References with very little writing",
+    "overprinted": "References that are heavily overprinted",
+    "clipped": "References that may be cut short",
+    "placed": "References that were placed electronically in a PDF",
+}
 
 
 @dataclass(frozen=True)
@@ -33,7 +46,7 @@ class Enrolment:
     """What follows from one set of references under one set of settings."""
 
     model: WriterModel | str | None = None  # or why there can be none; None until it is trained
-    measurements: dict[Source, Measurement] = field(default_factory=dict)
+    measurements: dict[Cutting, Measurement] = field(default_factory=dict)
     tiers: dict[Profile, Tier | Caveat] = field(default_factory=dict)
     findings: dict[tuple[object, ...], Finding] = field(default_factory=dict)
     left_out: dict[tuple[object, ...], dict[str, float]] = field(default_factory=dict)  # by finding, then by digest
@@ -43,27 +56,38 @@ class Enrolment:
 class Snapshot:
     state: CaseState
     log: tuple[LogEntry, ...]
-    inks: dict[Source, Ink | str]  # or why the file has none
+    inks: dict[Cutting, Ink | str]  # or why the file has none
     enrolment: Enrolment
 
     def ink(self, item: Item | None) -> Ink | None:
         """Return an item's ink, if it has been read and has any."""
-        ink = self.inks.get(item.source) if item else None
+        ink = self.inks.get(item.cutting) if item else None
         return ink if isinstance(ink, Ink) else None
 
     def problem(self, item: Item) -> str | None:
         """Return why an item's file cannot be used."""
-        ink = self.inks.get(item.source)
+        ink = self.inks.get(item.cutting)
         return ink if isinstance(ink, str) else None
 
+    def counted_references(self) -> list[tuple[Item, Ink]]:
+        """Return the references that the model learnt from, in the case's order."""
+        found: dict[str, tuple[Item, Ink]] = {}
+        for item in self.state.references:
+            if (ink := self.ink(item)) and (self.model is None or ink.digest in self.model.digests):
+                found.setdefault(ink.digest, (item, ink))
+        return list(found.values())
+
     def repeats(self, reference: Item) -> Item | None:
-        """Return the earlier reference that holds the same image, if there is one."""
+        """Return the reference that this one is the same signature as, if it is not counted itself."""
         ink = self.ink(reference)
-        same = (
-            item for item in self.state.references if (other := self.ink(item)) and ink and other.digest == ink.digest
-        )
-        first = next(same, reference)
+        digest = ink and (self.model.counted_as(ink.digest) if self.model else ink.digest)
+        first = next((item for item, other in self.counted_references() if other.digest == digest), reference)
         return None if first == reference else first
+
+    def odd_references(self) -> list[Item]:
+        """Return the references that look like another person's, or another style."""
+        odd = [self.model.digests[index] for index in self.model.review.odd] if self.model else []
+        return [item for item, ink in self.counted_references() if ink.digest in odd]
 
     @property
     def model(self) -> WriterModel | None:
@@ -102,7 +126,7 @@ class Snapshot:
         return place(self.state.operating_point, rates) if rates else None
 
     def measurement(self, item: Item | None) -> Measurement | None:
-        return self.enrolment.measurements.get(item.source) if item else None
+        return self.enrolment.measurements.get(item.cutting) if item else None
 
     def rotation_deg(self, item: Item | None) -> float:
         """Return the turn that aligns any item with the references; zero until that is known."""
@@ -127,7 +151,7 @@ class Snapshot:
 
     def finding_key(self, item: Item) -> tuple[object, ...]:
         """Return all that a finding depends on, beyond its enrolment."""
-        return item.source, self.state.profile, self.state.terms
+        return item.cutting, self.state.profile, self.state.terms
 
     def verdict(self, item: Item) -> Verdict:
         return decide(self.finding(item) or Finding(), self.tier, self.state.operating_point)
@@ -135,7 +159,17 @@ class Snapshot:
     @cached_property
     def _reference_caveats(self) -> tuple[Caveat, ...]:
         problems = filter(None, map(self.problem, self.state.references))
-        return tuple(Caveat("reference-unusable", f"A reference was left out. {problem}") for problem in problems)
+        caveats = [Caveat("reference-unusable", f"A reference was left out. {problem}") for problem in problems]
+        with_caveat: dict[str, list[str]] = defaultdict(list)
+        for item, ink in self.counted_references():
+            for caveat in ink.caveats:
+                with_caveat[caveat.code].append(item.cutting.name)
+        for code, names in with_caveat.items():
+            caveats.append(Caveat(f"reference-{code}", f"{_OF_A_REFERENCE[code]}: {'; '.join(dict.fromkeys(names))}."))
+        if odd := self.odd_references():
+            names = [item.cutting.name + (f" at {item.cutting.box[:2]}" if item.cutting.box else "") for item in odd]
+            caveats.append(Caveat("reference-odd", f"Not like the other references: {'; '.join(names)}."))
+        return tuple(caveats)
 
     @property
     def complete(self) -> bool:
@@ -147,17 +181,32 @@ class Snapshot:
 
     def compute(self, progress: Progress = silent) -> Iterator[Item | None]:
         """Work out what is missing. Yield each item as it is done, and None when the writer is enrolled."""
-        unread = [item for item in self.state.references if item.source not in self.inks]
-        yield from in_parallel(self._read, unread, "Reading the references", progress)
+        unread = [item for item in self.state.references if item.cutting not in self.inks]
+        yield from self._work_through(unread, "Reading the references", progress, measuring=False)
         if self.enrolment.model is None:
             self.enrolment.model = self._enrol(progress)
             yield None
-        yield from in_parallel(self._assess, self._unfinished(), "Comparing", progress)
+        yield from self._work_through(self._unfinished(), "Comparing", progress, measuring=True)
 
-    def _read(self, item: Item) -> Item:
-        if item.source not in self.inks:
-            self.inks[item.source] = ink_or_reason(item.source)
-        return item
+    def _work_through(self, items: list[Item], stage: str, progress: Progress, measuring: bool) -> Iterator[Item]:
+        """Items on one page are done together, so that it is decoded once."""
+        by_page: dict[object, list[Item]] = defaultdict(list)
+        for item in items:
+            by_page[item.source, item.cutting.page].append(item)
+
+        def work(together: list[Item]) -> list[Item]:
+            page: Page | None = None
+            with suppress(NotAssessable):  # each item then meets the same error, and records it
+                page = read_page(together[0].source, together[0].cutting.page or 1) if len(together) > 1 else None
+            for item in together:
+                if item.cutting not in self.inks:
+                    self.inks[item.cutting] = ink_or_reason(item.cutting, page)
+                if measuring and (ink := self.ink(item)) and self.model:
+                    self.enrolment.measurements[item.cutting] = measure(ink, self.model)
+            return together
+
+        for done in in_parallel(work, list(by_page.values()), stage, progress):
+            yield from done
 
     def _enrol(self, progress: Progress) -> WriterModel | str:
         references = self.state.references
@@ -172,9 +221,3 @@ class Snapshot:
             return enrol(inks, self.state.settings, progress)
         except SigverifyError as error:
             return str(error)
-
-    def _assess(self, item: Item) -> Item:
-        ink = self.ink(self._read(item))
-        if ink and self.model:
-            self.enrolment.measurements[item.source] = measure(ink, self.model)
-        return item

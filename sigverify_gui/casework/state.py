@@ -6,6 +6,7 @@ from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.engine.writer import Settings
+from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.source import Source
 
 
@@ -14,11 +15,15 @@ class Item:
     """One signature. K marks a known signature and Q a questioned one; a label is never used twice."""
 
     label: str
-    source: Source
+    cutting: Cutting
+
+    @property
+    def source(self) -> Source:
+        return self.cutting.source
 
     @property
     def title(self) -> str:
-        return f"{self.label} ({self.source.name})"
+        return f"{self.label} ({self.cutting.name})"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import click
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.cli.calibrate import calibrate
 from sigverify_gui.cli.evaluate import evaluate
+from sigverify_gui.cli.locate import locate
 from sigverify_gui.cli.verify import verify
 from sigverify_gui.cli.window import demo, open_window
 from sigverify_gui.version import __version__
@@ -21,7 +22,7 @@ def sigverify(context: click.Context) -> int:
     return 0 if context.invoked_subcommand else open_window()
 
 
-for command in (demo, verify, evaluate, calibrate):
+for command in (demo, verify, locate, evaluate, calibrate):
     sigverify.add_command(command)
 
 

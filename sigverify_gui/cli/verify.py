@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _COLUMNS = (
     "file",
+    "page",
     "status",
     "reason",
     "decision",
@@ -36,6 +37,7 @@ _COLUMNS = (
 @click.option("--max-forgeries-accepted", type=float, metavar="RATE", help="Such as 0.05.")
 @click.option("--max-genuine-rejected", type=float, metavar="RATE", help="With neither, the two rates are equal.")
 @click.option("--script", default="", help="Such as Latin or Chinese. One that the profile hardly saw gets no ratio.")
+@click.option("--keep-odd-references", is_flag=True, help="Confirm references that do not look like the others.")
 @click.option("--leave-one-out", is_flag=True, help="Also give each ratio without each reference in turn.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.option("--csv", type=PATH, metavar="FILE", help="Also write the results for a spreadsheet.")
@@ -51,7 +53,7 @@ def verify(
     force: bool,
     **options: Any,
 ) -> int:
-    """Compare QUESTIONED files or folders with a folder of REFERENCES."""
+    """Compare QUESTIONED files or folders with REFERENCES: a folder of them, or a sheet."""
     from sigverify_gui.api import Verifier, files_in
 
     files = files_in(questioned)
@@ -84,5 +86,8 @@ def _in_words(result: "Result") -> str:
     if result.log10_lr is not None:
         lines = [strength.headline(result.log10_lr), strength.sentence(result.finding), ". ".join(lines)]
         lines += [strength.left_out_sentence(result.left_out)] if result.left_out else []
-    lines[0] = f"{result.file}: {lines[0]}" + f" ({strength.basis(result.finding)})" * bool(result.finding.evidence)
+    place = f", page {result.page}" * bool(result.page) + f", box {result.box}" * bool(result.box)
+    lines[0] = f"{result.file}{place}: {lines[0]}" + f" ({strength.basis(result.finding)})" * bool(
+        result.finding.evidence
+    )
     return "\n  ".join(lines + [f"Warning: {message}" for message in wording.warnings(*both)])

@@ -6,9 +6,11 @@ from typing import Literal, get_args
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Record
+from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.engine.evidence import COSTS, Evidence, RawScores
 from sigverify_gui.engine.profile import Profile, Tier
+from sigverify_gui.engine.review import one_act
 from sigverify_gui.engine.writer import Measurement, WriterModel
 
 Method = Literal["combined", "retina-vote"]
@@ -25,21 +27,13 @@ def checked_method(method: str) -> Method:
 
 
 @dataclass(frozen=True)
-class Caveat:
-    """A warning that belongs to a finding, and so reaches the report."""
-
-    code: str
-    message: str
-    withholds: bool = False  # no verdict is given while it stands
-
-
-@dataclass(frozen=True)
 class Terms:
     """What the examiner has chosen or declared that bears on a finding."""
 
     method: Method = DEFAULT_METHOD
     originals: bool = False  # every item was scanned from ink on paper, not from a copy
     script: str = ""  # of the signatures, where it is recorded
+    kept: frozenset[str] = frozenset()  # the digests of odd references that the examiner has confirmed
 
     def __post_init__(self) -> None:
         checked_method(self.method)
@@ -112,6 +106,8 @@ def _outside_validation(raw: RawScores, model: WriterModel, tier: Tier, terms: T
     count, writers = len(model.digests), tier.scripts.get(terms.script.casefold(), 0)
     reasons = {
         "few-references": count < FEWEST_FOR_RATIO and f"it needs {FEWEST_FOR_RATIO} distinct references, not {count}",
+        "odd-reference": not {model.digests[index] for index in model.review.odd} <= terms.kept
+        and "not all the references look like one person's in one style. Keep those that do not fit, or leave them out",
         "too-simple": raw.complexity < tier.simplest and "the writing is simpler than nearly all that was validated",
         "script": terms.script
         and writers < FEWEST_OF_A_SCRIPT
@@ -121,9 +117,11 @@ def _outside_validation(raw: RawScores, model: WriterModel, tier: Tier, terms: T
 
 
 def _caveats(measurement: Measurement, model: WriterModel) -> tuple[Caveat, ...]:
-    caveats = []
-    if measurement.digest in model.digests:
-        message = "This is the same image as one of the references, so comparing them shows nothing."
+    caveats = list(measurement.caveats)
+    if measurement.digest in model.digests or measurement.strokes.pairs.min() < one_act(model.strokes.pairs):
+        message = (
+            "It matches a reference more closely than a hand can repeat, so both seem to come from one act of writing."
+        )
         caveats.append(Caveat("copy", message, withholds=True))
     if abs(measurement.rotation_deg) > LARGE_ROTATION_DEG:
         message = (

@@ -62,6 +62,7 @@ class Tier(Record):
     combined: dict[Evidence, Scale]  # without "ink" where the corpora had too few grey scans
     simplest: float  # nearly every validation signature was more complex than this
     scripts: dict[str, int]  # how many writers of each took part
+    baseline_deciles: Floats  # of how much the validation's sets of references vary
 
     def validation(self, evidence: Evidence | None) -> Validation:
         """Return how the combined method did on some evidence or, for None, how the retina vote did."""

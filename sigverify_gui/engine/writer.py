@@ -1,15 +1,17 @@
 """What the matchers learn from the references, and what they measure on a questioned signature."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Record
+from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, serial_blas, silent
 from sigverify_gui.engine.evidence import RawScores
+from sigverify_gui.engine.review import Review, repeats, review
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.retinas.settings import RetinaSettings
@@ -36,6 +38,12 @@ class WriterModel(Record):
     strokes: strokes.StrokeModel
     has_grey_levels: bool  # every reference has
     complexity: float  # of the usual reference
+    review: Review
+    rescans: dict[str, str] = field(default_factory=dict)  # from a reference that is not counted to the one that is
+
+    def counted_as(self, digest: str) -> str:
+        """Return the digest under which a reference counts, which differs for another scan of the same signature."""
+        return self.rescans.get(digest, digest)
 
     @cached_property
     def usual(self) -> tuple[Floats, Floats]:
@@ -54,6 +62,7 @@ class Measurement(Record):
     rotation_deg: float
     raw: RawScores
     strokes: strokes.StrokeMeasurement
+    caveats: tuple[Caveat, ...]  # on the picture
 
 
 @serial_blas
@@ -63,15 +72,18 @@ def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = si
     if not 0 < len(distinct) <= MOST_REFERENCES:
         raise SigverifyError(f"A writer needs 1 to {MOST_REFERENCES} usable references, not {len(distinct)}.")
     rings = retinas.enrol([ink.line for ink in distinct.values()], settings.retinas, progress)
-    traces = [trace(ink) for ink in distinct.values()]
-    return WriterModel(
-        settings,
-        tuple(distinct),
-        rings,
-        strokes.enrol(traces, rings.rotations_deg.tolist(), progress),
+    traces, digests = [trace(ink) for ink in distinct.values()], tuple(distinct)
+    points = strokes.enrol(traces, rings.rotations_deg.tolist(), progress)
+    if rescans := {digests[later]: digests[earlier] for later, earlier in repeats(points.pairs).items()}:
+        model = enrol([ink for ink in references if ink.digest not in rescans], settings, progress)
+        return replace(
+            model, rescans={later: model.counted_as(earlier) for later, earlier in rescans.items()} | model.rescans
+        )
+    grey, complexity = (
         all(ink.has_grey_levels for ink in references),
         float(np.median([one.complexity for one in traces])),
     )
+    return WriterModel(settings, digests, rings, points, grey, complexity, review(points.pairs))
 
 
 @serial_blas
@@ -87,4 +99,4 @@ def measure(ink: Ink, model: WriterModel) -> Measurement:
         np.array(float(ink.has_grey_levels and model.has_grey_levels)),
         np.array(min(traced.complexity, model.complexity)),
     )
-    return Measurement(ink.digest, rings.rotation_deg, raw, points)
+    return Measurement(ink.digest, rings.rotation_deg, raw, points, ink.caveats)

@@ -86,7 +86,9 @@ def _fit_tier(references: int, trials: Trials, simplest: float, scripts: dict[st
     kinds = {evidence: with_evidence(trials, evidence) for evidence in COSTS}
     combined = {evidence: _fit_scale(some, evidence) for evidence, some in kinds.items() if some}
     validation = _validation(Tested(tested.trials, vote))
-    return Tier(references, fit_retinas(for_fitting(trials)), curves, validation, combined, simplest, scripts)
+    fitted = for_fitting(trials)
+    deciles = np.quantile(fitted.raw.baseline[np.unique(fitted.draw, return_index=True)[1], 0], np.arange(1, 10) / 10)
+    return Tier(references, fit_retinas(fitted), curves, validation, combined, simplest, scripts, deciles)
 
 
 def _fit_scale(trials: Trials, evidence: Evidence) -> Scale:

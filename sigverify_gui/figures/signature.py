@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -24,6 +25,12 @@ def on_white(ink: Ink, strength: float = 1.0, thickened: bool = False) -> Pixels
     shades = (255 - np.clip((np.arange(256) - 18) * 1.6, 0, 255) * strength).astype(np.uint8)
     darkness = cv2.dilate(ink.darkness, np.ones((4, 4), np.uint8)) if thickened else ink.darkness
     return np.asarray(cv2.LUT(darkness, shades), np.uint8)
+
+
+def mended_strokes(ink: Ink) -> list[Floats]:
+    """Return the stretches of the line that were mended."""
+    breaks = np.union1d(ink.line.starts, np.flatnonzero(np.diff(ink.mended)) + 1)
+    return [ink.line.points[start:end] for start, end in pairwise(breaks) if ink.mended[start]]
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,7 @@ class Placed:
     @cached_property
     def scan(self) -> Picture:
         """The untouched picture."""
-        (top, left, bottom, right), pixels = self.ink.scan.box, self.ink.scan.pixels
+        (left, top, right, bottom), pixels = self.ink.scan.box, self.ink.scan.pixels
         steps = np.array([[0, 0], [0, (right - left) / pixels.shape[1]], [(bottom - top) / pixels.shape[0], 0]])
         return Picture(pixels, self._matrix(self.ink.from_page(steps + np.array([top, left]) - 0.5)))
 
@@ -89,7 +96,8 @@ def scan_figure(placed: Placed, title: str) -> Figure:
 def cleaned_figure(placed: Placed, title: str) -> Figure:
     """Show what is measured: the centre line, over the ink that it was traced from."""
     strokes = [Line(placed.at(stroke), "ink", 1.2) for stroke in placed.ink.line.strokes()]
-    caption = "The dark line is all that is measured. Grey ink with no line on it was left out."
+    strokes += [Line(placed.at(stroke), "second", 3) for stroke in mended_strokes(placed.ink)]
+    caption = "The dark line is all that is measured, and green stretches were mended. Grey ink alone was left out."
     return placed.figure(title, caption, [placed.cleaned(0.3), *strokes, *placed.scale_bar()])
 
 

@@ -12,7 +12,7 @@ from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.scene import Axis, Figure, Layer, Line, Picture, Role, Text, box, circle
-from sigverify_gui.figures.signature import Placed
+from sigverify_gui.figures.signature import Placed, mended_strokes
 
 GRADE_EDGES = (-3.0, -1.0, 1.0, 3.0)
 GRADES: tuple[tuple[Role, float, float, str], ...] = (
@@ -66,7 +66,8 @@ class StrokeMap:
         for grade, points in key + sorted(runs, key=lambda run: -run[0]):
             role, tint, width, name = GRADES[grade]
             lines.append(Line(points, role, width, label="" if len(points) else name, tint=tint))
-        return lines
+        mended = [Line(self.placed.at(stroke), "second", 4) for stroke in mended_strokes(self.placed.ink)]
+        return lines + mended + [Line(np.empty((0, 2)), "second", 4, label="Mended, not scored")] * bool(mended)
 
     def figure(self, title: str, selected: int | None = None, marks: dict[str, int] | None = None) -> Figure:
         """Return the map, with a ring round the selected point and round each lettered place."""
@@ -120,8 +121,7 @@ def stroke_map(now: Snapshot, item: Item) -> StrokeMap | None:
     settings, matches = now.state.settings.retinas, measurement.strokes.matches
     references = tuple(
         (one.label, Placed(known, now.rotation_deg(one), settings), matches[:, model.digests.index(known.digest)])
-        for one in now.state.references
-        if (known := now.ink(one)) and not now.repeats(one)
+        for one, known in now.counted_references()
     )
     placed = Placed(ink, measurement.rotation_deg, settings)
     return StrokeMap(item.label, placed, placed.at(measurement.strokes.points), finding.point_scores, references)

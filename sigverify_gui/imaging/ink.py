@@ -1,29 +1,40 @@
 """The ink of one signature, at a working size that does not depend on the scan's."""
 
 import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from sigverify_gui.base.arrays import Floats, Indices, Pixels, Record
+from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels, Record
+from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.work import Held
+from sigverify_gui.imaging.cleaning import TOO_MUCH, clean
+from sigverify_gui.imaging.cutting import Box, Cutting, Step
 from sigverify_gui.imaging.line import CentreLine
-from sigverify_gui.imaging.page import Page, read_page
-from sigverify_gui.imaging.paper import Flattened, flatten
+from sigverify_gui.imaging.locate import survey
+from sigverify_gui.imaging.page import Page, page_count, read_page
+from sigverify_gui.imaging.paper import Flattened
+from sigverify_gui.imaging.quality import check_size, judge
 from sigverify_gui.imaging.ridges import trace
-from sigverify_gui.imaging.ruling import find_ruling
 from sigverify_gui.imaging.source import Source
 
 WORKING_RADIUS_PX = 140.0  # the ink's root-mean-square distance from its centre, once scaled
 FARTHEST_RADII, MARGIN_RADII, BORDER_PX = 5.0, 0.2, 8
-SMALLEST_RADIUS_PX, LARGEST_SCAN_PX = 12.0, 2000
-SHORTEST_LINE_RADII, LONGEST_LINE_RADII, MOST_OUTLINES = 2.0, 70.0, 400
+LARGEST_SCAN_PX = 2000
+SHORTEST_LINE_RADII, LONGEST_LINE_RADII = 2.0, 70.0
 NARROWEST_PENS, NARROWEST_RADII = 0.7, 0.01  # spread across the writing; one straight stroke has half a pen
 LEAST_VARIATION = 0.03
-FAINT_INK, SOLID_INK = 0.27, 0.45  # of the way from the paper to the usual ink
+SOLID_INK = 0.45  # of the way from the paper to the usual ink
+BOX_MARGIN = 0.15  # of a box's longer side: enough to see that a rule or a line of print goes on past it
+MOSTLY_PLACED = 0.5
+CLEAR_SCORE, RIVAL_SCORE = 0.5, 0.3  # a page is judged unasked only with one clear candidate and no rival
+NO_SIGNATURE = "no signature was found on the page"
+NEEDS_CHOICE = "a box must be picked: use the Page tab in the window, or cut them out with `sigverify locate --out`"
 
 
 def _one_opencv_thread() -> Callable[[], None]:
@@ -37,10 +48,11 @@ _serial_opencv = Held(_one_opencv_thread)  # waking its threads takes longer tha
 
 @dataclass(frozen=True)
 class Scan(Record):
-    """The untouched picture around a signature, for viewing. A very large one is reduced."""
+    """The untouched picture round a signature and what was removed from it, for viewing. A large one is reduced."""
 
     pixels: Pixels  # grey or RGB
-    box: tuple[int, int, int, int]  # top, left, bottom and right on the page
+    box: Box
+    removed: Pixels | None  # as many as `pixels`, and not zero where ink was taken out
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,7 @@ class Ink(Record):
 
     darkness: Pixels  # 0 is paper and 128 the signature's usual ink
     line: CentreLine
+    mended: Mask  # for each point of the line: something that was removed crossed it here
     pen_px: float
     corner: tuple[float, float]  # where working pixel (0, 0) lies on the page
     zoom: float  # working pixels per page pixel
@@ -56,76 +69,128 @@ class Ink(Record):
     has_grey_levels: bool
     dpi: float | None
     digest: str  # the same for two files that hold the same pixels
+    box: Box | None  # where it was found or said to be, in the file's stored pixels; None for a whole image
+    removed: tuple[str, ...]  # what the cleaning took out, in words
+    caveats: tuple[Caveat, ...]
 
     def from_page(self, points: Floats) -> Floats:
         """Return where (row, column) points of the page lie in working pixels."""
         return np.asarray((points - self.corner) * self.zoom)
 
+    def on_page(self, points: Floats) -> Floats:
+        return np.asarray(points / self.zoom + self.corner)
 
-def read_ink(source: Source) -> Ink:
-    """Return the ink in a file, or raise `NotAssessable` with the file's name and the cause."""
-    page = read_page(source)
+
+@_serial_opencv
+def read_ink(cutting: Cutting | Source, page: Page | None = None) -> Ink:
+    """Return a cutting's ink, or raise `NotAssessable` with its name and the cause. `page` saves a decoding."""
+    cutting = Cutting(cutting) if isinstance(cutting, Source) else cutting
+    if cutting.page is None and page_count(cutting.source) > 1:
+        raise cutting.refuse("the file holds several pages where one signature is expected")
+    page = page or read_page(cutting.source, cutting.page or 1)
     try:
-        return extract(page)
+        ink = extract(page, cutting.box or _only_signature(page), cutting.steps)
     except NotAssessable as error:
-        raise source.refuse(str(error)) from None
+        raise cutting.refuse(str(error)) from None
+    found = Caveat(
+        "found-on-page", "The signature was found on the page automatically; check its box and its cleaning."
+    )
+    return replace(ink, caveats=(found, *ink.caveats)) if ink.box and not cutting.box else ink
 
 
-def ink_or_reason(source: Source) -> Ink | str:
-    """Return the ink in a file, or the message that says why there is none."""
+def ink_or_reason(cutting: Cutting | Source, page: Page | None = None) -> Ink | str:
+    """Return a cutting's ink, or the message that says why there is none."""
     try:
-        return read_ink(source)
+        return read_ink(cutting, page)
     except NotAssessable as error:
         return str(error)
 
 
+def _only_signature(page: Page) -> Box | None:
+    """Return the box of a page's one signature; None where the whole image is the signature."""
+    found = survey(page)
+    if found is None:
+        return None
+    if not found:
+        raise NotAssessable(NO_SIGNATURE)
+    if found[0].score < CLEAR_SCORE or any(other.score >= RIVAL_SCORE for other in found[1:]):
+        count = "one doubtful signature was" if len(found) == 1 else f"{len(found)} possible signatures were"
+        raise NotAssessable(f"{count} found, and {NEEDS_CHOICE}")
+    return found[0].box
+
+
+def with_margin(box: Box, size: tuple[int, int], share: float = BOX_MARGIN) -> Box:
+    margin = math.ceil(share * max(box[2] - box[0], box[3] - box[1]))
+    return (
+        max(box[0] - margin, 0),
+        max(box[1] - margin, 0),
+        min(box[2] + margin, size[0]),
+        min(box[3] + margin, size[1]),
+    )
+
+
 @_serial_opencv
-def extract(page: Page) -> Ink:
-    """Return the ink of a page that holds one signature and little else."""
-    flat = flatten(np.asarray(page.image.convert("L")))
-    if flat is None:
-        raise NotAssessable("the image is blank, with no ink that stands out from the paper")
-    mask = flat.darker_than(FAINT_INK)
-    outline = _outline(mask)
-    ruling = find_ruling(mask, outline)
-    if ruling is not None:
-        flat = flat.erased(ruling, mask)
-        if flat is None:
-            raise NotAssessable("the image holds printed lines, but no writing")
-        outline = _outline(flat.darker_than(FAINT_INK))
-    (top, left, bottom, right), radius, pen_px = _extent(flat, outline)
-    zoom = WORKING_RADIUS_PX / radius
-    crop = flat.darkness[top:bottom, left:right]
-    gain = 128 / (flat.ink_level - flat.paper_level)
-    small = _resized(crop, zoom)
-    darkness = cv2.addWeighted(small, gain, small, 0, -gain * flat.paper_level)
-    darkness = np.pad(np.asarray(darkness, np.uint8), BORDER_PX)
+def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> Ink:
+    """Return the ink of the signature in a box or, with none, of a page that holds one and little else."""
+    x, y, *_ = region = with_margin(box, page.image.size) if box else (0, 0, *page.image.size)
+    image = page.image.crop(region) if box else page.image
+    moved = [replace(step, path=tuple((across - x, down - y) for across, down in step.path)) for step in steps]
+    cleaned = clean(image, box and (box[0] - x, box[1] - y, box[2] - x, box[3] - y), moved)
+    flat = cleaned.flat
+    (top, left, bottom, right), radius, pen_px = _extent(flat, cleaned.outline)
+    zoom, crop = WORKING_RADIUS_PX / radius, flat.darkness[top:bottom, left:right]
+    gain, small = 128 / (flat.ink_level - flat.paper_level), _resized(crop, zoom)
+    darkness = np.pad(np.asarray(cv2.addWeighted(small, gain, small, 0, -gain * flat.paper_level), np.uint8), BORDER_PX)
     line = trace(darkness * np.float32(1 / 128), pen_px * zoom)
     length = line.sampled(WORKING_RADIUS_PX).lengths.sum() / WORKING_RADIUS_PX
     if length < SHORTEST_LINE_RADII:
         raise NotAssessable("the image holds too little writing to be a signature")
     if length > LONGEST_LINE_RADII:
-        raise _more_than_a_signature()
+        raise NotAssessable(TOO_MUCH)
     inset = (0.5 - BORDER_PX) / zoom - 0.5
-    digest = hashlib.blake2b(line.points.tobytes(), digest_size=16).hexdigest()
-    corner = top + inset, left + inset
-    box = top, left, top + crop.shape[0], left + crop.shape[1]
-    shown = page.image.reduce(-(-max(crop.shape) // LARGEST_SCAN_PX), (left, top, box[3], box[2]))
-    scan = Scan(np.asarray(shown), box)
-    grey = _has_grey_levels(crop, line.points / zoom + inset)
-    return Ink(darkness, line, pen_px * zoom, corner, zoom, scan, grey, page.dpi, digest)
+    rows, columns = np.rint(line.points / zoom + inset).astype(int).clip(0, np.array(crop.shape) - 1).T
+    mended = np.zeros(len(rows), bool) if cleaned.doubtful is None else cleaned.doubtful[rows + top, columns + left] > 0
+    caveats = judge(radius, length, float(mended.mean()), cleaned.mask, pen_px)
+    caveats += _if_placed(page, columns + left + x, rows + top + y)
+    scan = _scan(image, (left, top, left + crop.shape[1], top + crop.shape[0]), cleaned.removed, x, y)
+    return Ink(
+        darkness, line, mended, pen_px * zoom, (y + top + inset, x + left + inset), zoom, scan,
+        _has_grey_levels(crop, rows[::4], columns[::4]), page.dpi,
+        hashlib.blake2b(line.points.tobytes(), digest_size=16).hexdigest(),
+        box and stored_box(page, box), tuple(cleaned.kinds), tuple(caveats),
+    )  # fmt: skip
 
 
-def _has_grey_levels(darkness: Pixels, points: Floats) -> bool:
+def stored_box(page: Page, box: Box) -> Box:
+    """Return a box in the pixels that the file stores, which may not be square."""
+    across, down = (stored / shown for stored, shown in zip(page.stored_size, page.image.size, strict=True))
+    return round(box[0] * across), round(box[1] * down), round(box[2] * across), round(box[3] * down)
+
+
+def _if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
+    inside = [(left <= x) & (x < right) & (top <= y) & (y < bottom) for left, top, right, bottom in page.placed]
+    message = (
+        "This signature is an object of its own in the PDF, so it was placed there electronically and not written."
+    )
+    return (
+        [Caveat("placed", message, withholds=True)] if inside and np.any(inside, axis=0).mean() > MOSTLY_PLACED else []
+    )
+
+
+def _scan(image: Image.Image, shown: Box, removed: Pixels | None, x: int, y: int) -> Scan:
+    left, top, right, bottom = (0, 0, *image.size) if removed is not None else shown
+    factor = -(-max(right - left, bottom - top) // LARGEST_SCAN_PX)
+    taken = None if removed is None else np.asarray(Image.fromarray(255 * removed).reduce(factor))
+    return Scan(
+        np.asarray(image.reduce(factor, (left, top, right, bottom))), (left + x, top + y, right + x, bottom + y), taken
+    )
+
+
+def _has_grey_levels(darkness: Pixels, rows: Indices, columns: Indices) -> bool:
     """Say whether the darkness varies along the line. It does not in a black-and-white scan, even one saved as JPEG."""
-    rows, columns = np.rint(points[::4]).astype(int).clip(0, np.array(darkness.shape) - 1).T
     crest = np.sort(np.asarray(cv2.dilate(darkness, np.ones((3, 3), np.uint8)))[rows, columns])
     low, high = crest[[len(crest) // 4, 3 * len(crest) // 4]].tolist()
     return bool(high - low > LEAST_VARIATION * high)
-
-
-def _more_than_a_signature() -> NotAssessable:
-    return NotAssessable("the image holds much more than one signature; crop it to the signature")
 
 
 def _resized(image: Pixels, zoom: float) -> Pixels:
@@ -137,24 +202,11 @@ def _resized(image: Pixels, zoom: float) -> Pixels:
     return np.asarray(cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_LINEAR))
 
 
-def _outline(mask: Pixels) -> Indices:
-    """Return the (row, column) points round the ink. They weigh a stroke by its length, whatever its width."""
-    outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-    speck = max(12, max(map(len, outlines)) / 40)
-    kept = [outline for outline in outlines if len(outline) >= speck]
-    if not kept:
-        raise NotAssessable("the image is blank but for specks")
-    if len(kept) > MOST_OUTLINES:
-        raise _more_than_a_signature()
-    return np.asfortranarray(np.concatenate(kept)[:, 0, ::-1], np.int32)
-
-
 def _extent(flat: Flattened, outline: Indices) -> tuple[tuple[int, int, int, int], float, float]:
     """Return the box around the writing, its radius and the pen's width, all in page pixels."""
     points = outline.T
     centre, radius = points.mean(1), float(np.sqrt(points.var(1).sum()))
-    if radius < SMALLEST_RADIUS_PX:
-        raise NotAssessable("the writing is too small in pixels to compare; scan it at a higher resolution")
+    check_size(radius)
     low = np.maximum(points.min(1), centre - FARTHEST_RADII * radius) - MARGIN_RADII * radius
     high = np.minimum(points.max(1), centre + FARTHEST_RADII * radius) + MARGIN_RADII * radius
     (top, left), (bottom, right) = np.floor(low).clip(0).astype(int), np.floor(high).astype(int) + 1

@@ -30,7 +30,7 @@ class Flattened(Record):
     def erased(self, pixels: Pixels, ink: Pixels) -> "Flattened | None":
         """Return the image without some of its ink and the fringe round that, and measure what is left."""
         gone = cv2.dilate(pixels, np.ones((5, 5), np.uint8)) > ink - pixels
-        return _measured(np.where(gone, np.uint8(self.paper_level), self.darkness))
+        return measured(np.where(gone, np.uint8(self.paper_level), self.darkness))
 
 
 def flatten(grey: Pixels) -> Flattened | None:
@@ -41,10 +41,11 @@ def flatten(grey: Pixels) -> Flattened | None:
         grey = np.invert(grey)
     paper = _paper(grey)
     darkness = np.asarray(cv2.divide(cv2.subtract(paper, grey), paper, scale=255), np.uint8)
-    return _measured(darkness)
+    return measured(darkness)
 
 
-def _measured(darkness: Pixels) -> Flattened | None:
+def measured(darkness: Pixels) -> Flattened | None:
+    """Measure the paper and the ink in an image of darkness. Return None where nothing stands out."""
     levels = _histogram(darkness)
     low, paper_level = _quantiles(levels, 0.16, 0.5)
     floor = max(FAINTEST_INK, NOISE_MARGIN * (paper_level - low))

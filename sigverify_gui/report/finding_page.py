@@ -30,7 +30,7 @@ def finding_page(now: Snapshot, item: Item) -> dict[str, Any]:
         }
     return {
         "label": item.label,
-        "file": item.source.name,
+        "file": item.cutting.name,
         "decision": verdict.decision,
         "strength": support,
         "basis": None if finding.score is None else strength.basis(finding),

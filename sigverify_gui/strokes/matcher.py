@@ -12,7 +12,7 @@ from sigverify_gui.strokes.describe import Description, Outline, describe, outli
 from sigverify_gui.strokes.trace import Trace
 
 BLEND_RIDGE, RESIDUAL_FLOOR = 0.3, 0.01
-MOST_BLENDED = 24  # of the references: the nearest to the signature. As many are probed for the baseline
+MOST_BLENDED = 24  # of the references: the nearest to the signature
 GUIDES, TURN_ROUNDS, SAME_TURN_DEG = 7, 2, 15.0
 SHAPE_ALONE, SHAPE_WITH_INK, INK = range(3)
 """The columns of a cost. The last two share one blend, and the first has its own."""
@@ -29,6 +29,7 @@ class Reference(Record):
 class StrokeModel(Record):
     references: tuple[Reference, ...]
     baseline: Floats  # (3,), the mean cost of a reference against the others; NaN for a lone one
+    pairs: Floats  # (references, references), the shape cost of one against one other; symmetric
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class StrokeMeasurement(Record):
     points: Floats  # in the ink's working pixels
     costs: Floats  # (points, 3), the log of the squared residual
     matches: Floats  # (points, references, 2), in each reference's working pixels
+    pairs: Floats  # (references,), the shape cost against each alone
 
 
 def _squared_distances(rows: Floats, columns: Floats) -> Floats:
@@ -70,8 +72,8 @@ def find_turn(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> floa
     return turn
 
 
-def _compare(questioned: Description, references: Sequence[Reference]) -> tuple[Floats, Indices]:
-    """Return each point's costs, and its match in each reference."""
+def _compare(questioned: Description, references: Sequence[Reference]) -> tuple[Floats, Indices, Floats]:
+    """Return each point's costs, its match in each reference, and the mean shape cost against each alone."""
     points = questioned.outline.points
     near = matching.closeness(points)
     matches = np.empty((len(points), len(references)), np.int64)
@@ -83,13 +85,14 @@ def _compare(questioned: Description, references: Sequence[Reference]) -> tuple[
         found = matches[:, index] = matching.best_nearby(places, questioned.fine, known.outline.points, known.fine)
         blend.gather_gaps(shape, index, known.shape, found, questioned.shape)
         blend.gather_gaps(ink, index, known.ink, found, questioned.ink)
+    pairs = np.log(np.einsum("prv,prv->pr", shape, shape) + RESIDUAL_FLOOR).mean(0, dtype=float)
     if len(references) > MOST_BLENDED:
-        nearest = np.sort(np.argsort(np.einsum("prv,prv->r", shape, shape), kind="stable")[:MOST_BLENDED])
+        nearest = np.sort(np.argsort(pairs, kind="stable")[:MOST_BLENDED])
         shape, ink = np.take(shape, nearest, axis=1), np.take(ink, nearest, axis=1)
     shapes, inks = blend.grams(shape), blend.grams(ink)
     alone, together = blend.blend_weights(shapes, BLEND_RIDGE), blend.blend_weights(shapes + inks, BLEND_RIDGE)
     left = [blend.residuals(*pair) for pair in ((shapes, alone), (shapes, together), (inks, together))]
-    return np.log(np.column_stack(left).astype(float) + RESIDUAL_FLOOR), matches
+    return np.log(np.column_stack(left).astype(float) + RESIDUAL_FLOOR), matches, pairs
 
 
 def _at(description: Description, rows: Indices) -> Description:
@@ -110,18 +113,23 @@ def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: P
 
     references = tuple(in_parallel(prepare, range(len(pairs)), "Describing the strokes", progress))
 
-    def left_out(index: int) -> Floats:
-        probe = _at(references[index].description, references[index].trace.scored)
-        return np.asarray(_compare(probe, references[:index] + references[index + 1 :])[0].mean(0))
+    if len(references) == 1:
+        return StrokeModel(references, np.full(3, np.nan), np.zeros((1, 1)))
 
-    probes = range(min(len(references), MOST_BLENDED) if len(references) > 1 else 0)
-    costs = list(in_parallel(left_out, probes, "Comparing the references", progress))
-    return StrokeModel(references, np.mean(costs, axis=0) if costs else np.full(3, np.nan))
+    def left_out(index: int) -> tuple[Floats, Floats]:
+        probe = _at(references[index].description, references[index].trace.scored)
+        costs, _, against = _compare(probe, references[:index] + references[index + 1 :])
+        return costs.mean(0), np.insert(against, index, 0)
+
+    costs, against = zip(
+        *in_parallel(left_out, range(len(references)), "Comparing the references", progress), strict=True
+    )
+    return StrokeModel(references, np.mean(costs, axis=0), (np.array(against) + np.transpose(against)) / 2)
 
 
 def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> StrokeMeasurement:
     """Turn a signature to fit the references, and rebuild each of its scored points from them."""
     turn = find_turn(trace, [reference.outline for reference in model.references[:GUIDES]], rough_turn_deg)
-    costs, matches = _compare(describe(trace, turn, trace.scored), model.references)
+    costs, matches, pairs = _compare(describe(trace, turn, trace.scored), model.references)
     places = [reference.trace.in_ink(found) for reference, found in zip(model.references, matches.T, strict=True)]
-    return StrokeMeasurement(trace.in_ink(trace.scored), costs, np.stack(places, axis=1).astype(np.float32))
+    return StrokeMeasurement(trace.in_ink(trace.scored), costs, np.stack(places, axis=1).astype(np.float32), pairs)

@@ -53,7 +53,11 @@ def trace(ink: Ink) -> Trace:
     smooth = smooth_along(samples.points, samples.starts, BEND_SIGMAS[0] / SPACING)
     bends = smooth_along(smooth, samples.starts, BEND_SIGMAS[1] / SPACING) - smooth
     pattern = _ink_pattern(ink, samples, samples.points / scale + centre)
-    return Trace(samples, spaced(samples.points, SCORED_SPACING), bends, *_free_ends(line), pattern, centre, scale)
+    scored = spaced(samples.points, SCORED_SPACING)
+    if ink.mended.any():  # a mended stretch is a guess, so it is not scored
+        gaps = np.square(samples.points[scored, None] - scale * (ink.line.points[ink.mended] - centre)).sum(2).min(1)
+        scored = scored[gaps > min(SPACING**2, np.median(gaps) / 2)]
+    return Trace(samples, scored, bends, *_free_ends(line), pattern, centre, scale)
 
 
 def _free_ends(line: CentreLine) -> tuple[Floats, Floats]:

@@ -1,5 +1,6 @@
 """A widget that shows any figure. pyqtgraph supplies the axes, the zoom and the pan."""
 
+import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
@@ -39,8 +40,11 @@ class _Layers(pg.GraphicsObject):  # type: ignore[misc]
 
 class _Plot(pg.PlotWidget):  # type: ignore[misc]
     pointed = Signal(float, float)
+    drawn = Signal(object, bool)  # while `drawing`: the drag's (x, y) points so far, and whether it has ended
 
     def __init__(self, on_paper: bool) -> None:
+        self.drawing = False
+        self._path: list[tuple[float, float]] = []
         super().__init__(enableMenu=False)
         self.on_paper = on_paper
         self.box = self.getViewBox()
@@ -66,16 +70,34 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
             self.pointed.emit(*self.box.mapSceneToView(event.scenePos()).toTuple())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        super().mousePressEvent(event)
-        self._point(event)
+        if self.drawing and event.button() == Qt.MouseButton.LeftButton:
+            self._path = [self._place(event)]
+        else:
+            super().mousePressEvent(event)
+            self._point(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        super().mouseMoveEvent(event)
-        self._point(event)
+        if self._path:
+            self._path.append(self._place(event))
+            self.drawn.emit(np.array(self._path), False)
+        else:
+            super().mouseMoveEvent(event)
+            self._point(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        path, self._path = self._path, []
+        if path:
+            self.drawn.emit(np.array([*path, self._place(event)]), True)
+        else:
+            super().mouseReleaseEvent(event)
+
+    def _place(self, event: QMouseEvent) -> tuple[float, float]:
+        place = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
+        return place.x(), place.y()
 
     def _point(self, event: QMouseEvent) -> None:
         if not self.on_paper and event.buttons() & Qt.MouseButton.LeftButton:
-            self.pointed.emit(*self.box.mapSceneToView(self.mapToScene(event.position().toPoint())).toTuple())
+            self.pointed.emit(*self._place(event))
 
     def fit(self) -> None:
         if figure := self.layers.figure:

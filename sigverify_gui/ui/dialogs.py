@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayou
 
 from sigverify_gui.casework.state import Details
 
-_SUFFIXES = "png jpg jpeg jfif tif tiff bmp webp gif"
-IMAGES = f"Images ({' '.join(f'*.{one} *.{one.upper()}' for one in _SUFFIXES.split())});;All files (*)"
+_SUFFIXES = "png jpg jpeg jfif tif tiff bmp webp gif heic pdf"
+IMAGES = f"Images and PDFs ({' '.join(f'*.{one} *.{one.upper()}' for one in _SUFFIXES.split())});;All files (*)"
 LISTS = "CSV lists (*.csv *.CSV *.tsv *.txt);;All files (*)"
 PROFILES = "Sigverify profiles (*.sigprofile);;All files (*)"
 _DETAILS = {"identifier": "Case", "known_writer": "Known writer", "examiner": "Examiner"}

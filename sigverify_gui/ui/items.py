@@ -3,7 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QItemSelectionModel,
+    QMimeData,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import (
     QAction,
     QColor,
@@ -22,6 +31,7 @@ from sigverify_gui.casework.state import Item
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.scene import Role
 from sigverify_gui.figures.signature import on_white
+from sigverify_gui.imaging.ink import NEEDS_CHOICE, NO_SIGNATURE
 from sigverify_gui.ui import dialogs, theme
 from sigverify_gui.ui.painting import to_image
 from sigverify_gui.ui.parts import button, column, described, label, restyle, row, tip
@@ -31,8 +41,18 @@ Index = QModelIndex | QPersistentModelIndex
 THUMBNAIL, ROW_HEIGHT, KEPT_THUMBNAILS = QSize(88, 40), 48, 300
 
 
+_PAGE_PROBLEMS: dict[str, tuple[str, Role]] = {
+    NO_SIGNATURE: ("No signature", "muted"),
+    NEEDS_CHOICE: ("⚠ Pick a box", "reject"),
+}
+
+
 def dropped_paths(event: QDropEvent) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+    return local_paths(event.mimeData())
+
+
+def local_paths(content: QMimeData | None) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()] if content else []
 
 
 class _Items(QAbstractListModel):
@@ -52,6 +72,9 @@ class _Items(QAbstractListModel):
 
     def status(self, item: Item) -> tuple[str, Role]:
         now = self.workspace.now
+        for cause, said in _PAGE_PROBLEMS.items():
+            if cause in (now.problem(item) or ""):
+                return said
         if not self.references and (finding := now.finding(item)):
             verdict = now.verdict(item)
             return (
@@ -62,7 +85,13 @@ class _Items(QAbstractListModel):
             return "⚠ Not usable", "reject"
         if self.references and now.ink(item):
             repeated = now.repeats(item)
-            return (f"⚠ Same as {repeated.label}", "reject") if repeated else ("", "muted")
+            return (
+                (f"⚠ Same as {repeated.label}", "reject")
+                if repeated
+                else ("⚠ Does not fit", "reject")
+                if item in now.odd_references()
+                else ("", "muted")
+            )
         return "Paused" if self.workspace.paused else "Working…", "muted"
 
 
@@ -92,7 +121,7 @@ class _Row(QStyledItemDelegate):
             place.moveCenter(frame.center())
             painter.drawPixmap(place, thumbnail)
         status, role = self._items.status(item)
-        lines: list[tuple[str, Role, bool]] = [(item.label, "ink", True), (item.source.name, "muted", False)]
+        lines: list[tuple[str, Role, bool]] = [(item.label, "ink", True), (item.cutting.name, "muted", False)]
         lines += [(status, role, True)] if status else []
         font, width = QFont(option.font), box.right() - frame.right() - 9
         font.setPixelSize(11)

@@ -25,6 +25,7 @@ QLabel[role="accept"] {{ color: {accept}; }}
 QLabel[role="reject"] {{ color: {reject}; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QPushButton {{ background: {paper}; border: 1px solid {faint}; border-radius: 6px; padding: 5px 10px; }}
+QPushButton:checked {{ background: {wash}; border-color: {accept}; font-weight: 600; }}
 QPushButton:hover {{ background: {wash}; }}
 QPushButton:focus {{ border-color: {accept}; outline: none; }}
 QPushButton:disabled {{ color: {muted}; background: {ground}; }}
@@ -32,7 +33,7 @@ QPushButton[primary="true"]:enabled {{ background: {accept}; color: {paper}; fon
 QPushButton[primary="true"]:enabled:focus {{ border-color: {ink}; }}
 #card QListView#items, QScrollArea, QScrollArea > QWidget > QWidget {{ background: {paper}; border: none; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {faint}; }}
-QTabBar::tab {{ padding: 7px 14px; color: {muted}; border-bottom: 2px solid transparent; }}
+QTabBar::tab {{ padding: 7px 9px; color: {muted}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accept}; }}
 QTabBar::tab:focus {{ background: {wash}; }}
 QSlider::groove:horizontal {{ height: 4px; background: {faint}; border-radius: 2px; }}

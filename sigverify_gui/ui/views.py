@@ -21,7 +21,7 @@ def why_not_shown(workspace: Workspace, item: Item | None, absent: str) -> str:
 
 
 def heading(item: Item) -> str:
-    return f"{'Reference' if item.label.startswith('K') else 'Questioned'} {item.label} · {item.source.name}"
+    return f"{'Reference' if item.label.startswith('K') else 'Questioned'} {item.label} · {item.cutting.name}"
 
 
 class CompareView(Panel):

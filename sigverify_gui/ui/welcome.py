@@ -10,8 +10,8 @@ from sigverify_gui.base.files import resource
 from sigverify_gui.ui.parts import button, column, label, restyle, row
 
 _STEPS = (
-    ("Add the references", "A folder of signatures known to be the writer's, each cropped. Eight or more is best."),
-    ("Drop the questioned signature", "It is compared as soon as it lands."),
+    ("Add the references", "A folder or a sheet of signatures known to be the writer's. Eight or more is best."),
+    ("Drop the questioned signature", "A crop, a photo, a page or a PDF. It is compared as soon as it lands."),
     ("Move the slider", "Choose how to weigh accepted forgeries against rejected genuine signatures."),
     ("Export the report", "A PDF with the items, the finding, the figures and the method's error rates."),
 )

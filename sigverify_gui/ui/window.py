@@ -3,21 +3,26 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QStackedLayout, QTabBar, QTabWidget, QWidget
 
 from sigverify_gui.base.files import is_folder
 from sigverify_gui.casework.actions import SetDetails, SetProfile
 from sigverify_gui.casework.case import Case
-from sigverify_gui.casework.state import CaseState, Details
+from sigverify_gui.casework.state import CaseState, Details, Item
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.evaluation.study import Error
+from sigverify_gui.imaging.ink import NEEDS_CHOICE
+from sigverify_gui.imaging.source import Source
 from sigverify_gui.ui import dialogs, theme
+from sigverify_gui.ui.clean_view import CleanView
 from sigverify_gui.ui.finding import FindingPanel
-from sigverify_gui.ui.items import ItemPanel, dropped_paths, take_copy
+from sigverify_gui.ui.items import ItemPanel, dropped_paths, local_paths, take_copy
+from sigverify_gui.ui.page_view import PageView
 from sigverify_gui.ui.parts import card, column, described
+from sigverify_gui.ui.review_view import ReviewView
 from sigverify_gui.ui.status import Notice, StatusBar
 from sigverify_gui.ui.stroke_views import RatioView, StrokesView
 from sigverify_gui.ui.terms import TermsPanel
@@ -30,6 +35,9 @@ from sigverify_gui.version import ENGINE_VERSION, __version__
 Keys = QKeySequence.StandardKey
 VIEWS = {
     "Compare": CompareView,
+    "Page": PageView,
+    "Clean": CleanView,
+    "References": ReviewView,
     "Strokes": StrokesView,
     "Ratio": RatioView,
     "Retinas": RetinasView,
@@ -66,6 +74,7 @@ class Window(QMainWindow):
         self.mode.addTab("Validation")
         self.mode.currentChanged.connect(self._set_mode)
         self.menuBar().setCornerWidget(self.mode)
+        self._asked: set[Item] = set()  # items whose page has been put before the examiner for a choice
         self.error_window: Window | None = None
         self._lay_out()
         self._add_menus()
@@ -119,6 +128,9 @@ class Window(QMainWindow):
         self._undo = add(edit, "&Undo", Keys.Undo, lambda: self.workspace.case.undo())
         self._redo = add(edit, "&Redo", "Ctrl+Shift+Z", lambda: self.workspace.case.redo())
         self._redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        edit.addSeparator()
+        add(edit, "&Paste as questioned", Keys.Paste, lambda: self._paste(as_references=False))
+        add(edit, "Paste as a re&ference", "Ctrl+Shift+V", lambda: self._paste(as_references=True))
         add(case, "&Details…", "Ctrl+D", self._edit_details)
         case.addSeparator()
         add(case, "Choose a &profile…", "", self._choose_profile)
@@ -136,6 +148,10 @@ class Window(QMainWindow):
         case, state = self.workspace.case, self.workspace.now.state
         self._pages.setCurrentIndex(int(bool(state.references or state.questioned)))
         self.setWindowTitle(f"{state.details.identifier} – Sigverify" if state.details.identifier else "Sigverify")
+        item = self.workspace.selection.subject
+        if item and item not in self._asked and NEEDS_CHOICE in (self.workspace.now.problem(item) or ""):
+            self._asked.add(item)
+            self.tabs.setCurrentIndex(list(VIEWS).index("Page"))
         self._export.setEnabled(bool(state.questioned) and self.workspace.now.complete)
         for action, verb, change in ((self._undo, "&Undo", case.undoable), (self._redo, "&Redo", case.redoable)):
             action.setEnabled(bool(change))
@@ -163,6 +179,24 @@ class Window(QMainWindow):
         workspace.add([error.file], as_references=False)
         self.error_window.show()
         self.error_window.raise_()
+
+    def _paste(self, as_references: bool) -> None:
+        clipboard = QGuiApplication.clipboard()
+        paths, image = local_paths(clipboard.mimeData()), clipboard.image()
+
+        def encode(_: object) -> list[Source]:
+            buffer = QBuffer()
+            image.save(buffer, "PNG")  # type: ignore[call-overload]
+            return [Source.from_bytes("pasted.png", bytes(buffer.data().data()))]
+
+        if paths:
+            self.workspace.add(paths, as_references)
+        elif image.isNull():
+            self.workspace.noticed.emit("The clipboard holds no picture and no file.")
+        else:
+            image.setDotsPerMeterX(1)  # the clipboard gives the screen's density, which is no scale for a document
+            image.setDotsPerMeterY(1)
+            self.workspace.add_sources(encode, as_references)
 
     def export(self) -> None:
         if path := dialogs.choose_output(self, "Export the report", "signature-report.pdf"):

@@ -18,6 +18,7 @@ from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.profile_file import load_profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.figures.signature import Placed
+from sigverify_gui.imaging.cutting import Cutting, known_signatures, pages
 from sigverify_gui.imaging.source import Source, expand
 from sigverify_gui.ui.jobs import JobRunner, Result
 
@@ -32,11 +33,17 @@ class Selection:
     on_reference: bool = False  # which of the two the single-signature views show
     retina: int | None = None  # from 0
     point: int | None = None  # among the questioned signature's scored points
+    page: int | None = None  # of the subject's file, where the Page tab has left the subject's own
     angle: int = 0  # the sinogram's cursor, in steps
 
     @property
     def subject(self) -> Item | None:
         return (self.reference if self.on_reference else self.questioned) or self.reference or self.questioned
+
+
+def _successor(chosen: Item | None, items: tuple[Item, ...]) -> Item | None:
+    """Return the item that has the chosen one's label, which a change of box keeps; or else the first."""
+    return next((item for item in items if chosen and item.label == chosen.label), next(iter(items), None))
 
 
 class Workspace(QObject):
@@ -73,7 +80,7 @@ class Workspace(QObject):
         self._case_changed()
 
     def open_demo(self) -> None:
-        self._before_analysis(lambda progress: [demo_case(progress)], self.open)
+        self.ahead_of_analysis(lambda progress: [demo_case(progress)], self.open)
 
     def warm_up(self) -> None:
         """Load the compiled loops while the examiner is still choosing files."""
@@ -89,6 +96,8 @@ class Workspace(QObject):
         selection = replace(self.selection, **changes)  # type: ignore[arg-type]
         if selection.questioned != self.selection.questioned:
             selection = replace(selection, point=None)
+        if selection.subject != self.selection.subject:
+            selection = replace(selection, page=None)
         if selection != self.selection:
             self.selection = selection
             self.changed.emit()
@@ -106,23 +115,34 @@ class Workspace(QObject):
     def add(self, paths: Sequence[Path], as_references: bool) -> None:
         """Read files and folders in the background, and add them as one action."""
 
-        def read(progress: Progress) -> Iterator[list[Source]]:
+        def read(progress: Progress) -> list[Source]:
             files = expand(paths)
             if not files:
                 raise SigverifyError(f"There are no files in {', '.join(path.name for path in paths)}.")
-            yield list(in_parallel(Source.from_path, files, "Opening files", progress))
-
-        def receive(sources: list[Source]) -> None:
-            if as_references:
-                self.case.add_references(sources)
-            else:
-                self.select(questioned=self.case.add_questioned(sources)[0], on_reference=False)
+            return list(in_parallel(Source.from_path, files, "Opening files", progress))
 
         if paths:
-            self._before_analysis(read, receive)
+            self.add_sources(read, as_references)
+
+    def add_sources(self, read: Callable[[Progress], list[Source]], as_references: bool) -> None:
+        def cut(progress: Progress) -> Iterator[list[Cutting]]:
+            sources = read(progress)
+            yield (
+                known_signatures(sources, progress)
+                if as_references
+                else [page for one in sources for page in pages(one)]
+            )
+
+        def receive(cuttings: list[Cutting]) -> None:
+            if as_references:
+                self.case.add_references(cuttings)
+            else:
+                self.select(questioned=self.case.add_questioned(cuttings)[0], on_reference=False)
+
+        self.ahead_of_analysis(cut, receive)
 
     def choose_profile(self, path: Path) -> None:
-        self._before_analysis(lambda _: [load_profile(path)], lambda profile: self.case.do(SetProfile(profile)))
+        self.ahead_of_analysis(lambda _: [load_profile(path)], lambda profile: self.case.do(SetProfile(profile)))
 
     def preview(self, point: OperatingPoint) -> None:
         self.case.preview(point)
@@ -135,7 +155,7 @@ class Workspace(QObject):
             leave_each_out(now, [item] if item else [], progress)
             return []
 
-        self._before_analysis(work, lambda _: None)
+        self.ahead_of_analysis(work, lambda _: None)
 
     def export(self, path: Path) -> None:
         self.case.settle()
@@ -172,29 +192,37 @@ class Workspace(QObject):
         self._refresh.stop()
         self.jobs.close()
 
-    def _before_analysis(self, work: Callable[[Progress], Iterable[Result]], receive: Callable[[Result], None]) -> None:
+    def ahead_of_analysis(
+        self, work: Callable[[Progress], Iterable[Result]], receive: Callable[[Result], None], name: str | None = None
+    ) -> None:
         """Run a short job ahead of the analysis, which then goes on from where it was."""
         self.jobs.cancel(ANALYSIS)
-        self.jobs.start(work, receive)
-        self.resume()
+        self.jobs.start(work, receive, name)
+        if name is None or not self.paused:
+            self._analysed = None
+            self._analyse()
 
     def _case_changed(self) -> None:
         now, selection = self.now, self.selection
         references, questioned = now.state.references, now.state.questioned
         self.selection = replace(
             selection,
-            questioned=selection.questioned if selection.questioned in questioned else next(iter(questioned), None),
-            reference=selection.reference if selection.reference in references else next(iter(references), None),
+            questioned=_successor(selection.questioned, questioned),
+            reference=_successor(selection.reference, references),
             point=selection.point if selection.questioned in questioned else None,
             retina=selection.retina if (selection.retina or 0) < now.state.settings.retinas.retinas else None,
         )
-        wanted = references, questioned, now.state.settings
+        self._analyse()
+        self.changed.emit()
+
+    def _analyse(self) -> None:
+        now = self.now
+        wanted = now.state.references, now.state.questioned, now.state.settings
         if wanted != self._analysed:
             self._analysed, self.paused = wanted, False
             self.jobs.cancel(ANALYSIS)
             if self._has_work():
                 self.jobs.start(now.compute, self._took_in, ANALYSIS)
-        self.changed.emit()
 
     def _has_work(self) -> bool:
         return bool(self.now.state.references or self.now.state.questioned) and not self.now.complete

@@ -1,0 +1,10 @@
+"""A warning that belongs to a finding, and so reaches the report."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Caveat:
+    code: str
+    message: str
+    withholds: bool = False  # no verdict and no ratio are given while it stands

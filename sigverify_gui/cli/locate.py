@@ -1,0 +1,35 @@
+"""`sigverify locate`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.files import make_folder
+from sigverify_gui.cli.console import PATH, progress_bar
+
+
+@click.command()
+@click.argument("pages", metavar="PAGE...", type=PATH, nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each page.")
+@click.option("--out", type=PATH, metavar="FOLDER", help="Save each signature here, cut from the original.")
+def locate(pages: tuple[Path, ...], as_json: bool, out: Path | None) -> int:
+    """List the signatures on each page of some files or folders, best first."""
+    from sigverify_gui.api import files_in
+    from sigverify_gui.locating import locate as find
+
+    files, failed = files_in(pages), False
+    if not files:
+        raise SigverifyError("There are no files among the pages.")
+    if out:
+        make_folder(out)
+    with progress_bar() as progress:
+        for page in find(files, out=out, progress=progress):
+            failed |= page.reason is not None
+            lines = [f"{page.file}, page {page.page}: {page.reason or f'{len(page.boxes)} found'}"]
+            for box in page.boxes:
+                notes = " (placed electronically)" * box.placed + f", saved as {box.saved}" * bool(box.saved)
+                lines.append(f"  {box.width} × {box.height} at ({box.x}, {box.y}){notes}")
+            click.echo(json.dumps(page.as_dict()) if as_json else "\n".join(lines))
+    return int(failed)

@@ -1,0 +1,77 @@
+"""A page with its boxes, and a signature with what the cleaning took from it. Positions are the page's pixels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Pixels
+from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Line, Picture, Role, Text, box, xy
+from sigverify_gui.figures.signature import mended_strokes
+from sigverify_gui.imaging.cutting import Box
+from sigverify_gui.imaging.ink import Ink
+from sigverify_gui.imaging.locate import survey
+from sigverify_gui.imaging.page import read_page
+from sigverify_gui.imaging.source import Source
+
+OVERVIEW_PX = 3000
+_REMOVED = np.array([247, 149, 81], np.uint16)
+
+
+@dataclass(frozen=True)
+class Overview:
+    """A page for viewing, reduced if it is large, with the signatures that were found on it."""
+
+    pixels: Pixels
+    size: tuple[int, int]  # of the full page
+    boxes: tuple[Box, ...] | None  # None where the whole image is one signature
+
+
+def overview(source: Source, number: int) -> Overview:
+    page = read_page(source, number)
+    found = survey(page)
+    pixels = np.asarray(page.image.reduce(-(-max(page.image.size) // OVERVIEW_PX)))
+    return Overview(pixels, page.image.size, None if found is None else tuple(one.box for one in found))
+
+
+def _stretched(pixels: Pixels, to: Box) -> Picture:
+    left, top, right, bottom = to
+    return Picture(
+        pixels, np.array([[(right - left) / pixels.shape[1], 0, left], [0, (bottom - top) / pixels.shape[0], top]])
+    )
+
+
+def page_figure(page: Overview, title: str, used: Sequence[tuple[str, Box]]) -> Figure:
+    """Show the boxes that were found, numbered, and those that are already items of the case, by their labels."""
+    width, height = page.size
+    layers: list[Layer] = [_stretched(page.pixels, (0, 0, width, height)), Line(box(0, width, 0, height), "faint", 1)]
+    free = [(str(number), one) for number, one in enumerate(page.boxes or (), 1) if one not in [at for _, at in used]]
+    for boxes, taken in ((free, False), (used, True)):
+        for name, (left, top, right, bottom) in boxes:
+            role: Role = "accept" if taken else "reject"
+            outline = box(left, right, top, bottom)
+            layers += [Area(outline, role, 0.08), Line(outline, role, 1.5, dashed=not taken)]
+            layers.append(Text(left, top, name, role, align="left", offset=(0, -9), bold=True, halo=True))
+    caption = "Dashed boxes were found; solid ones are in the case. Click one, and drag its corners to adjust it."
+    return Figure(title, caption, Axis(0, width), Axis(0, height), tuple(layers), on_paper=True)
+
+
+def cleaning_figure(ink: Ink, title: str) -> Figure:
+    pixels, removed = ink.scan.pixels, ink.scan.removed
+    if removed is not None:
+        pixels = np.array(np.broadcast_to(np.atleast_3d(pixels), (*removed.shape, 3)))
+        pixels[removed > 0] = (pixels[removed > 0] + 4 * _REMOVED) // 5
+
+    def on_page(points: Floats) -> Floats:
+        return ink.on_page(points)[:, ::-1] + 0.5
+
+    nothing = np.empty((0, 2))
+    layers: list[Layer] = [_stretched(pixels, ink.scan.box), Line(nothing, "accept", 1.5, label="Measured")]
+    layers += [Line(nothing, "second", 4, label="Mended, and not scored"), Area(xy([], []), "reject", 0.55, "Removed")]
+    layers += [Line(on_page(stroke), "accept", 1.3) for stroke in ink.line.strokes()]
+    layers += [Line(on_page(stroke), "second", 4) for stroke in mended_strokes(ink)]
+    left, top, right, bottom = ink.scan.box
+    caption = (
+        f"Removed automatically: {', '.join(ink.removed)}." if ink.removed else "Nothing was removed automatically."
+    )
+    return Figure(title, caption, Axis(left, right), Axis(top, bottom), tuple(layers), on_paper=True)

@@ -1,0 +1,69 @@
+"""Which part of which file is one signature, and how the examiner has corrected its cleaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.base.work import Progress, in_parallel, silent
+from sigverify_gui.imaging.locate import survey
+from sigverify_gui.imaging.page import page_count, read_page
+from sigverify_gui.imaging.source import Source
+
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom, in the pixels of a page's image."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """Erase along a path, bring the original back along it, or take the ink's colour from its first point."""
+
+    tool: Literal["erase", "restore", "colour"]
+    path: tuple[tuple[int, int], ...]  # (x, y) on the page
+    radius_px: int = 0
+
+
+@dataclass(frozen=True)
+class Cutting:
+    """The source is never altered. Without a `box`, the signature is looked for."""
+
+    source: Source
+    page: int | None = None  # from 1; None in a file of a single page
+    box: Box | None = None
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.source.name if self.page is None else f"{self.source.name}, page {self.page}"
+
+    def refuse(self, cause: str) -> NotAssessable:
+        return NotAssessable(f"{self.name}: {cause}.")
+
+
+def pages(source: Source) -> list[Cutting]:
+    """Return one cutting for each page. A file that cannot be opened gets one, which says why when it is read."""
+    try:
+        count = page_count(source)
+    except NotAssessable:
+        count = 1
+    return [Cutting(source, number if count > 1 else None) for number in range(1, count + 1)]
+
+
+def known_signatures(sources: Sequence[Source], progress: Progress = silent) -> list[Cutting]:
+    """Return a cutting for each page and, on a sheet of specimens, for each specimen.
+
+    Several signatures on a page of text stay one cutting that asks for a choice, since witnesses sign too.
+    """
+
+    def on_page(cutting: Cutting) -> list[Cutting]:
+        try:
+            found = survey(read_page(cutting.source, cutting.page or 1))
+        except NotAssessable:
+            return [cutting]
+        if found and all(candidate.score == 1 for candidate in found):
+            return [Cutting(cutting.source, cutting.page, candidate.box) for candidate in found]
+        return [] if found == [] else [cutting]
+
+    every = [pages(source) for source in sources]
+    cut = iter(in_parallel(on_page, [page for file in every for page in file], "Looking for signatures", progress))
+    return [one for file in every for one in [one for _ in file for one in next(cut)] or file[:1]]

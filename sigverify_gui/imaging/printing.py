@@ -1,0 +1,65 @@
+"""Lines of print in a signature's box: many small marks that stand on one baseline, as handwriting never quite does."""
+
+import cv2
+import numpy as np
+
+from sigverify_gui.base.arrays import Indices, Pixels
+from sigverify_gui.base.kernels import kernel
+
+FEWEST_LETTERS, FEWEST_OF_KNOWN_SIZE, SMALLEST_PX = 6, 4, 5
+TALLEST_SHARE, TALLEST_OF_WIDTH = 0.3, 0.07  # of the tallest mark; of the width of all the ink
+BASELINE_SLACK, WIDEST_GAP, WIDEST_LETTER, TALLER = 0.07, 2.5, 3.0, 1.7  # in letter heights
+ASCENT, DESCENT = 1.7, 0.6
+
+
+def find_print(mask: Pixels, boxes: Indices) -> tuple[Pixels, Pixels] | None:
+    """Return the printed marks that do not touch the writing, and the bands that they stand in; None if there are none.
+
+    `boxes` holds the left, top, width and height of the mask's outer outlines.
+    """
+    if len(boxes) < FEWEST_LETTERS:
+        return None
+    lefts, _, widths, heights = (boxes := boxes[np.argsort(boxes[:, 0])].astype(np.int64)).T
+    tallest = max(TALLEST_SHARE * heights.max(), TALLEST_OF_WIDTH * ((lefts + widths).max() - lefts[0]))
+    letters = (heights >= SMALLEST_PX) & (widths <= WIDEST_LETTER * heights)
+    rows = _rows(boxes[letters & (heights <= tallest)], FEWEST_LETTERS)
+    if not len(rows):
+        return None
+    # Once the size of the type is known, a shorter run of it is enough, as where the writing crosses a word.
+    like_type = np.abs(np.log(heights / np.median(rows[:, 4]))) <= np.log(TALLER)
+    rows = np.vstack([rows, _rows(boxes[letters & like_type], FEWEST_OF_KNOWN_SIZE)])
+    bands = np.zeros_like(mask)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)
+    left, top, width, height = np.asarray(stats[:, :4], int).T
+    printed = np.zeros(count, bool)
+    for first, last, low, high, size in rows:
+        above, below = low - ASCENT * size, high + DESCENT * size
+        within = (top >= above) & (top + height <= below)
+        printed |= (
+            within & (width <= 4 * WIDEST_LETTER * size) & (left + width > first - 8 * size) & (left < last + 8 * size)
+        )
+        bands[max(low - size, 0) : high, max(first - 3 * size, 0) : last + 3 * size] = 1
+    return np.asarray(printed[np.asarray(labels, np.int32)] & mask, np.uint8), bands
+
+
+@kernel
+def _rows(boxes: Indices, fewest: int) -> Indices:
+    """Chain letters from the left. Return each long chain's ends, highest and lowest baseline, and letter height."""
+    used, rows, count = np.zeros(len(boxes), np.bool_), np.empty((len(boxes), 5), np.int64), 0
+    for start in range(len(boxes)):
+        left, top, width, size = boxes[start]
+        right, base, chain = left + width, top + size, [start]
+        low = high = base
+        for other in range(start + 1, 0 if used[start] else len(boxes)):
+            x, y, w, h = boxes[other]
+            if x - right > WIDEST_GAP * size:
+                break
+            if abs(y + h - base) <= max(1, BASELINE_SLACK * size) and size / TALLER <= h <= size * TALLER:
+                right, base, low, high = x + w, y + h, min(low, y + h), max(high, y + h)
+                chain.append(other)
+        if len(chain) >= fewest:
+            for member in chain:
+                used[member] = True
+            rows[count] = left, right, low, high, size
+            count += 1
+    return rows[:count]

@@ -1,0 +1,66 @@
+"""The References tab: how alike they are, and what to do about any that do not fit."""
+
+from dataclasses import replace
+
+from sigverify_gui.casework.actions import Remove, SetTerms
+from sigverify_gui.casework.state import Item
+from sigverify_gui.figures.references import references_figure
+from sigverify_gui.ui.canvas import Canvas
+from sigverify_gui.ui.panel import Panel
+from sigverify_gui.ui.parts import button, card, column, label, row
+from sigverify_gui.ui.workspace import Workspace
+
+
+class ReviewView(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.canvas, self.question = Canvas(), label()
+        self.canvas.pointed.connect(self._pick)
+        self.keep = button("Keep", "Confirm that these are the known writer's. The report will say so.", self._keep)
+        self.leave_out = button("Leave out", "Remove the flagged references from the case.", lambda: self._remove(True))
+        self.only = button("Keep only these", "Use this style, and remove the others.", lambda: self._remove(False))
+        self._decision = card(
+            column(self.question, row(None, self.keep, self.leave_out, self.only), margin=8), "notice"
+        )
+        self.setLayout(column(self._decision, (self.canvas, 1), spacing=10, margin=10))
+
+    def redraw(self) -> None:
+        now = self.workspace.now
+        odd = now.odd_references()
+        self.canvas.show_figure(references_figure(now), "This compares the references once there are two or more.")
+        self._decision.setVisible(bool(odd))
+        self.only.setVisible(len(odd) > 1)
+        self.keep.setEnabled(not self._kept(odd))
+        labels = ", ".join(item.label for item in odd)
+        what = (
+            f"{labels} look like another style or another person."
+            if len(odd) > 1
+            else f"{labels} does not look like the others."
+        )
+        then = (
+            "You have kept this as it is."
+            if self._kept(odd)
+            else "That widens what passes as the writer's, so there is no ratio until you decide."
+        )
+        self.question.setText(f"⚠ {what} {then}")
+
+    def _digests(self, items: list[Item]) -> frozenset[str]:
+        return frozenset(ink.digest for ink in map(self.workspace.now.ink, items) if ink)
+
+    def _kept(self, items: list[Item]) -> bool:
+        return self._digests(items) <= self.workspace.now.state.terms.kept
+
+    def _keep(self) -> None:
+        now = self.workspace.now
+        odd, terms = now.odd_references(), now.state.terms
+        self.workspace.case.do(SetTerms(replace(terms, kept=terms.kept | self._digests(odd)), keeping=tuple(odd)))
+
+    def _remove(self, flagged: bool) -> None:
+        now = self.workspace.now
+        odd = now.odd_references()
+        chosen = (item for item in now.state.references if ((now.repeats(item) or item) in odd) == flagged)
+        self.workspace.case.do(Remove(tuple(chosen)))
+
+    def _pick(self, x: float, _: float) -> None:
+        counted = self.workspace.now.counted_references()
+        self.workspace.select(reference=counted[min(max(round(x), 0), len(counted) - 1)][0], on_reference=True)

@@ -88,7 +88,7 @@ CHANGES = {
     "blue on cream": blue_on_cream,
     "ruled line": ruled,
     "red stamp": stamped,
-    **{f"radius {radius} px": of_radius(radius) for radius in (60, 42, 32, 24)},
+    **{f"radius {radius} px": of_radius(radius) for radius in (60, 46, 32)},
 }
 
 

@@ -99,6 +99,7 @@ The opinion on authorship is the examiner's.
       block(below: 0.7em)[*The votes*]
       table(columns: (1fr,) * finding.columns, align: center, stroke: 1.5pt + white, inset: (x: 1pt, y: 4pt), ..finding.votes.map(cell))
       small[✓ accepts and ✗ rejects. Shaded retinas are the ensemble; any others are shown but not counted.]
+      if not combined { parbreak(); facts(("Score", finding.numbers.at(0)), ("Threshold", finding.numbers.at(1))) }
     })
     pair(votes, if "map" in figures {
       block(above: 1.2em, inset: (top: 2em))[#finding.tally The vote is shown for comparison; the verdict follows the combined score.]
@@ -165,7 +166,8 @@ voting retinas do.
   The error rates were measured with #validation.references references a writer and one threshold for all, on
   writers that the fitting did not see. A signature that could not be assessed counted as an error.
   #if validation.later [
-    Genuine signatures written later than their references (“later”) carry two thirds of the weight.
+    In the rows marked “later”, the references are from the first half of a writer's files and the genuine signatures
+    from the second, which stands for another day. They carry two thirds of the weight.
   ] else [No signature was known to be from a later sitting than its references, which flatters the rates.]
   Each interval is the widest of a 95% bootstrap over writers, a 95% binomial interval, and the range over the rows below.
   #if validation.bounds != none [The data supports ratios from #validation.bounds.at(0) to #validation.bounds.at(1).]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+FEWEST_EARLIER = 3
 TWO_SITTINGS_FROM = 20
 """A writer with this many genuine signatures is taken to have given the later half, in file order, on another day."""
 
@@ -44,7 +45,8 @@ class Protocol:
             return [draw(usable, genuine)]
         random = np.random.default_rng([self.seed, zlib.crc32(writer.encode())])
         draws = [draw(random.permutation(usable).tolist(), genuine) for _ in range(self.draws)]
-        if len(usable) >= TWO_SITTINGS_FROM:
-            first = usable[: len(usable) // 2]
-            draws.append(draw(random.permutation(first).tolist(), [i for i in genuine if i > first[-1]], later=True))
+        later = genuine[len(genuine) // 2 :]
+        first = [index for index in usable if index < later[0]]
+        if len(genuine) >= TWO_SITTINGS_FROM and FEWEST_EARLIER <= len(first) < len(usable):
+            draws.append(draw(random.permutation(first).tolist(), later, later=True))
         return draws

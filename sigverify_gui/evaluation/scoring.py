@@ -11,6 +11,7 @@ import numpy as np
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
 from sigverify_gui.engine.evidence import RawScores
+from sigverify_gui.engine.profile import REFERENCE_COUNTS
 from sigverify_gui.engine.writer import Settings, enrol, measure
 from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
@@ -78,8 +79,9 @@ class _Signatures:
             asked = draw.questioned + [index for index in inks if index not in genuine]
             raw = {index: measure(usable[index], model).raw for index in asked if index in usable}
             nothing = RawScores(**{name: np.asarray(values * np.nan) for name, values in vars(raw[min(raw)]).items()})
-            rows += [(number, index, index in raw) for index in asked]
-            scores += [raw.get(index, nothing) for index in asked]
+            enough = len(model.digests) >= REFERENCE_COUNTS[0]  # second scans of one signature count once
+            rows += [(number, index, enough and index in raw) for index in asked]
+            scores += [raw.get(index, nothing) if enough else nothing for index in asked]
             own = np.array(draw.references), model.retinas.distances, model.retinas.ink_px
             arrays |= {f"{name}{number}": values for name, values in zip(_OF_A_DRAW, own, strict=True)}
         return arrays | {"rows": np.array(rows)} | (vars(stacked(scores)) if scores else {})

@@ -57,7 +57,7 @@ def other_colour(image: Pixels, darkness: Pixels, mask: Pixels, picked: tuple[in
     """
     inked = np.flatnonzero(mask.view(bool))
     levels, colours = darkness.ravel()[inked], image.reshape(-1, 3)
-    solid = inked[levels >= np.median(levels[:: len(levels) // SAMPLES + 1]) * 0.8]
+    solid = inked[levels >= 0.8 * cv2.dilate(darkness, np.ones((3, 3), np.uint8)).ravel()[inked]]  # not the fringes
     some, paper = solid[:: len(solid) // SAMPLES + 1], np.median(colours[:: len(colours) // SAMPLES | 1], axis=0)
     centres, share = _two_means(_chroma(colours[some], paper, darkness.ravel()[some]))
     apart = np.hypot(*(centres[0] - centres[1])) >= LEAST_APART_WHEN_PICKED

@@ -6,7 +6,7 @@ from sigverify_gui.base.arrays import Floats, Pixels
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 
-SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 22.0, 40.0  # the writing's root-mean-square radius in the scan
+SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square radius in the scan
 LITTLE_INK_RADII = 4.0
 HEAVY_OVERPRINT, RUINED = 0.15, 0.5  # shares of the line
 CLIPPED_STROKES = 3

@@ -51,7 +51,7 @@ def _contents(now: Snapshot, progress: Progress) -> dict[str, Any]:
         "identifier": hashlib.sha256(identity.encode()).hexdigest()[:10].upper(),
         "date": time.strftime("%Y-%m-%d %H:%M %z"),
         "generated": state.generated,
-        "terms": vars(state.terms),
+        "terms": vars(state.terms) | {"kept": len(state.terms.kept)},
         "settings": vars(state.settings.retinas) | {"retinas": state.settings.retinas.retinas},
         "profile": {"name": state.profile.name, "sha256": fingerprint(state.profile), "credits": state.profile.credits},
         "references": len(now.model.digests) if now.model else 0,

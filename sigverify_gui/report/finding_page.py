@@ -38,6 +38,9 @@ def finding_page(now: Snapshot, item: Item) -> dict[str, Any]:
         "explanation": wording.explanation(finding, verdict),
         "warnings": wording.warnings(finding, verdict),
         "tally": wording.tally(verdict) if seen else None,
+        "numbers": (wording.signed(finding.score, 2), wording.signed(verdict.threshold.score, 2))
+        if verdict.threshold and finding.score is not None
+        else None,
         "columns": now.state.settings.retinas.grid[1],
         "votes": [vars(vote) | {"text": vote_label(vote, margin)} for vote, margin in votes],
         "figures": _score_figures(now, item, finding) | _retina_figures(now, item, seen) | _stroke_figures(now, item),

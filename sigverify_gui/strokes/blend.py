@@ -25,7 +25,7 @@ def blend_weights(gram: Floats, ridge: float) -> Floats:
     """Return each point's weights that sum to 1 and leave the least residual. The ridge is a share of the mean gap."""
     points, count, _ = gram.shape
     # Cholesky's method, with the points as the inner loop so that it vectorises.
-    lower = np.ascontiguousarray(gram.transpose(1, 2, 0))
+    lower = gram.transpose(1, 2, 0).copy()
     weights, extra = np.ones((count, points), np.float32), np.full(points, 1e-5, np.float32)
     for i in range(count):
         for point in range(points):

@@ -13,7 +13,7 @@ from sigverify_gui.strokes.trace import Trace
 
 BLEND_RIDGE, RESIDUAL_FLOOR = 0.3, 0.01
 MOST_BLENDED = 24  # of the references: the nearest to the signature
-GUIDES, TURN_ROUNDS, SAME_TURN_DEG = 7, 2, 15.0
+GUIDES, TURN_ROUNDS, SAME_TURN_DEG = 7, 3, 20.0
 SHAPE_ALONE, SHAPE_WITH_INK, INK = range(3)
 """The columns of a cost. The last two share one blend, and the first has its own."""
 
@@ -62,10 +62,8 @@ def find_turn(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> floa
         (a, b), (c, d), _ = np.sort([fit[0] for fit in fits], axis=0)[[len(fits) // 2, ~(len(fits) // 2)]].mean(0)
         return sum(fit[3] for fit in fits), turn_deg + float(np.degrees(np.arctan2(b - c, 2 + a + d)))
 
-    # A ring model's usual mistake is half a turn; any other is caught by also trying the scan as it lies.
-    starts = [rough_deg, rough_deg + 180]
-    if SAME_TURN_DEG < abs(rough_deg) < 180 - SAME_TURN_DEG:
-        starts.append(0.0)
+    # A ring model's usual mistake is half a turn, and any other is caught by trying the scan as it lies.
+    starts = [0.0, *(turn for turn in (rough_deg, rough_deg + 180) if abs((turn + 180) % 360 - 180) > SAME_TURN_DEG)]
     _, turn = min(map(tried, starts))
     for _ in range(TURN_ROUNDS - 1):
         _, turn = tried(turn)

@@ -22,7 +22,7 @@ _REMOVED = np.array([247, 149, 81], np.uint16)
 class Overview:
     """A page for viewing, reduced if it is large, with the signatures that were found on it."""
 
-    pixels: Pixels
+    picture: Picture
     size: tuple[int, int]  # of the full page
     boxes: tuple[Box, ...] | None  # None where the whole image is one signature
 
@@ -31,7 +31,11 @@ def overview(source: Source, number: int) -> Overview:
     page = read_page(source, number)
     found = survey(page)
     pixels = np.asarray(page.image.reduce(-(-max(page.image.size) // OVERVIEW_PX)))
-    return Overview(pixels, page.image.size, None if found is None else tuple(one.box for one in found))
+    return Overview(
+        _stretched(pixels, (0, 0, *page.image.size)),
+        page.image.size,
+        None if found is None else tuple(one.box for one in found),
+    )
 
 
 def _stretched(pixels: Pixels, to: Box) -> Picture:
@@ -44,7 +48,7 @@ def _stretched(pixels: Pixels, to: Box) -> Picture:
 def page_figure(page: Overview, title: str, used: Sequence[tuple[str, Box]]) -> Figure:
     """Show the boxes that were found, numbered, and those that are already items of the case, by their labels."""
     width, height = page.size
-    layers: list[Layer] = [_stretched(page.pixels, (0, 0, width, height)), Line(box(0, width, 0, height), "faint", 1)]
+    layers: list[Layer] = [page.picture, Line(box(0, width, 0, height), "faint", 1)]
     free = [(str(number), one) for number, one in enumerate(page.boxes or (), 1) if one not in [at for _, at in used]]
     for boxes, taken in ((free, False), (used, True)):
         for name, (left, top, right, bottom) in boxes:

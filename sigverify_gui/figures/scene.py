@@ -1,10 +1,11 @@
 """The few shapes that every figure is made of. Positions are (x, y); sizes are in screen pixels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
 from sigverify_gui.base.arrays import Floats, Pixels
 
@@ -83,6 +84,14 @@ class Picture:
 
     pixels: Pixels  # grey or RGB
     matrix: Floats
+    _reduced: dict[int, Pixels] = field(default_factory=dict, repr=False, compare=False)
+
+    def at_most(self, scale: float) -> Pixels:
+        """Return the pixels, averaged down for showing at a scale, since mere sampling would drop thin strokes."""
+        factor = min(int(1 / max(scale, 1e-6)), *self.pixels.shape[:2])
+        if factor > 1 and factor not in self._reduced:
+            self._reduced[factor] = np.asarray(Image.fromarray(self.pixels).reduce(factor))
+        return self._reduced.get(factor, self.pixels)
 
 
 Layer = Line | Area | Markers | Text | Picture

@@ -109,11 +109,11 @@ def _text(text: Text) -> str:
 
 def _picture(picture: Picture, to_page: Floats) -> str:
     matrix = to_page @ np.vstack([picture.matrix, (0, 0, 1)])
-    image, content = Image.fromarray(picture.pixels), io.BytesIO()
-    finer = int(1 / (PIXELS_PER_UNIT * np.hypot(*matrix[:, :2]).max()))
-    image.reduce(max(finer, 1)).save(content, "PNG", compress_level=1)
+    (height, width, *_), content = picture.pixels.shape, io.BytesIO()
+    pixels = picture.at_most(PIXELS_PER_UNIT * np.hypot(*matrix[:, :2]).max())
+    Image.fromarray(pixels).save(content, "PNG", compress_level=1)
     numbers = " ".join(f"{value:.6f}" for value in matrix.T.ravel())
     return (
-        f'<image width="{image.width}" height="{image.height}" preserveAspectRatio="none" transform="matrix({numbers})"'
+        f'<image width="{width}" height="{height}" preserveAspectRatio="none" transform="matrix({numbers})"'
         f' href="data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"/>'
     )

@@ -32,9 +32,10 @@ def paint(painter: QPainter, layers: Iterable[Layer], colours: dict[Role, str], 
     painter.setWorldTransform(QTransform())
     for layer in layers:
         if isinstance(layer, Picture):
-            pixels = np.ascontiguousarray(layer.pixels)
+            shown = np.abs(scale).max() * np.hypot(*layer.matrix[:, :2]).max() * painter.device().devicePixelRatioF()
+            pixels = np.ascontiguousarray(layer.at_most(shown))
             painter.setWorldTransform(QTransform(*layer.matrix.T.ravel().tolist()) * view)
-            painter.drawImage(0, 0, to_image(pixels))
+            painter.drawImage(QRectF(0, 0, layer.pixels.shape[1], layer.pixels.shape[0]), to_image(pixels))
             painter.setWorldTransform(QTransform())
         elif isinstance(layer, Text):
             _text(painter, layer, QPointF(*((layer.x, layer.y) * scale + shift + layer.offset)), colours, font)

@@ -28,7 +28,7 @@ class TermsPanel(Panel):
         self.method.addItems([method.replace("-", " ").capitalize() for method in METHODS])
         self.method.activated.connect(lambda index: self._set(method=METHODS[index]))
         self.script = described(QComboBox(), "Script", "A script that the profile hardly saw gets no likelihood ratio.")
-        self.script.addItems(["No script set", *SCRIPTS])
+        self.script.addItems(["Script…", *SCRIPTS])
         self.script.activated.connect(lambda index: self._set(script=SCRIPTS[index - 1] if index else ""))
         self.setLayout(column(self.originals, row((self.method, 1), (self.script, 1), spacing=6), margin=8))
 

@@ -73,6 +73,7 @@ class Window(QMainWindow):
         self.mode.addTab("Case")
         self.mode.addTab("Validation")
         self.mode.currentChanged.connect(self._set_mode)
+        self.mode.setStyleSheet("QTabBar::tab { padding: 3px 12px; }")
         self.menuBar().setCornerWidget(self.mode)
         self._asked: set[Item] = set()  # items whose page has been put before the examiner for a choice
         self.error_window: Window | None = None

@@ -75,7 +75,7 @@ class Window(QMainWindow):
         self.mode.currentChanged.connect(self._set_mode)
         self.mode.setStyleSheet("QTabBar::tab { padding: 3px 12px; }")
         self.menuBar().setCornerWidget(self.mode)
-        self._asked: set[Item] = set()  # items whose page has been put before the examiner for a choice
+        self._offered: set[object] = set()
         self.error_window: Window | None = None
         self._lay_out()
         self._add_menus()
@@ -149,14 +149,21 @@ class Window(QMainWindow):
         case, state = self.workspace.case, self.workspace.now.state
         self._pages.setCurrentIndex(int(bool(state.references or state.questioned)))
         self.setWindowTitle(f"{state.details.identifier} – Sigverify" if state.details.identifier else "Sigverify")
-        item = self.workspace.selection.subject
-        if item and item not in self._asked and NEEDS_CHOICE in (self.workspace.now.problem(item) or ""):
-            self._asked.add(item)
-            self.tabs.setCurrentIndex(list(VIEWS).index("Page"))
+        self._offer_page(self.workspace.selection.subject)
         self._export.setEnabled(bool(state.questioned) and self.workspace.now.complete)
         for action, verb, change in ((self._undo, "&Undo", case.undoable), (self._redo, "&Redo", case.redoable)):
             action.setEnabled(bool(change))
             action.setText(f"{verb} {change.name}" if change else verb)
+
+    def _offer_page(self, item: Item | None) -> None:
+        """Turn to the Page tab, once, for a file of several pages and for a page that needs a choice."""
+        if item is None:
+            return
+        reasons: set[object] = {item.source} if item.cutting.page and not item.cutting.box else set()
+        reasons |= {item} if NEEDS_CHOICE in (self.workspace.now.problem(item) or "") else set()
+        if reasons - self._offered:
+            self._offered |= reasons
+            self.tabs.setCurrentIndex(list(VIEWS).index("Page"))
 
     def _set_mode(self, index: int) -> None:
         self._modes.setCurrentIndex(index)

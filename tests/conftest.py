@@ -1,13 +1,15 @@
+import io
 import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pypdfium2
 import pytest
 from hypothesis import settings
-from PIL import Image
+from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from sigverify_gui.casework.case import Case
 from sigverify_gui.engine.finding import Terms
@@ -15,7 +17,7 @@ from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.study import Plan, Study
 from sigverify_gui.imaging.source import Source
-from sigverify_gui.synthetic import Writer, png, write_corpus
+from sigverify_gui.synthetic import Writer, pages, png, write_corpus
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -141,3 +143,82 @@ def make_study(lab):
         return Altered(open_corpus(corpus), Plan(**usual | plan), lab.cache)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def alter():
+    """What happens to a grey scan in real casework, as functions from one image to another."""
+
+    def paper(image):
+        return int(np.median(image))
+
+    def shadowed(image):
+        shade = 1 - 0.5 / (1 + np.exp(-(np.arange(image.width) / image.width - 0.5) * 14))
+        return Image.fromarray((np.asarray(image) * shade).astype(np.uint8))
+
+    def blue_on_cream(image):
+        ink = (1 - np.asarray(image) / paper(image)).clip(0)[..., None]
+        return Image.fromarray((np.array([247, 238, 208]) * (1 - ink * [0.95, 0.85, 0.25])).astype(np.uint8))
+
+    def ruled(image):
+        lined, row = ImageOps.expand(image, (40, 0), paper(image)), round(0.6 * image.height)
+        ImageDraw.Draw(lined).line([0, row, lined.width, row + 3], 60, 2)
+        return lined
+
+    def stamped(image):
+        stamp, centre = Image.new("RGB", image.size, "white"), (image.width * 0.6, image.height * 0.5)
+        for radius in (0.4 * image.height, 0.3 * image.height):
+            ImageDraw.Draw(stamp).circle(centre, radius, outline=(215, 70, 80), width=4)
+        return ImageChops.multiply(blue_on_cream(image), stamp)
+
+    def rescanned(image):
+        turned, content = image.rotate(3, Image.Resampling.BICUBIC, expand=True, fillcolor=paper(image)), io.BytesIO()
+        ImageOps.scale(turned, 0.8, Image.Resampling.LANCZOS).save(content, "JPEG", quality=75)
+        return Image.open(content)
+
+    return SimpleNamespace(**{one.__name__: one for one in (shadowed, blue_on_cream, ruled, stamped, rescanned)})
+
+
+@pytest.fixture(scope="session")
+def documents(tmp_path_factory):
+    """Pages for the writer of `scans`, each with its `path`, `image` and true `boxes`. Never write beside them.
+
+    The signature on `will` is the first of the references in `scans`; `others` are the five that follow it.
+    `two_pages` is a file of `unsigned` and then `will`.
+    """
+    root = tmp_path_factory.mktemp("documents")
+
+    def saved(name, document):
+        (root / name).write_bytes(png(document.image))
+        return SimpleNamespace(path=root / name, image=document.image, boxes=document.boxes)
+
+    others = [saved(f"known {n}.png", pages.Document(Writer(57).genuine(n), ())).path for n in range(1, 6)]
+    will, unsigned = pages.letter(57), pages.letter(57, signatures=0)
+    unsigned.image.copy().save(root / "will.tif", save_all=True, append_images=[will.image.copy()])
+    return SimpleNamespace(
+        others=others,
+        two_pages=root / "will.tif",
+        will=saved("signed.png", will),
+        witnessed=saved("witnessed.png", pages.letter(57, signatures=3)),
+        unsigned=saved("unsigned.png", unsigned),
+        sheet=saved("sheet.png", pages.sheet(57)),
+        stranger=saved("stranger.png", pages.Document(Writer(3).genuine(0), ())),
+        stranger_again=saved("stranger again.png", pages.Document(Writer(3).genuine(1), ())),
+    )
+
+
+@pytest.fixture(scope="session")
+def overlap():
+    """Return the intersection over union of two boxes, each given by its corners or as the command prints it."""
+
+    def corners(box):
+        if isinstance(box, dict):
+            return np.array([[box["x"], box["y"]], [box["x"] + box["width"], box["y"] + box["height"]]])
+        return np.reshape(box, (2, 2))
+
+    def measure(one, other):
+        (a, b), (c, d) = corners(one), corners(other)
+        shared = (np.minimum(b, d) - np.maximum(a, c)).clip(0).prod()
+        return shared / ((b - a).prod() + (d - c).prod() - shared)
+
+    return measure

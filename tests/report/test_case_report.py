@@ -45,8 +45,8 @@ def text(report, pdf_text):
 
 def test_every_file_is_listed_with_its_own_hash(text, scans):
     for path in (*scans.references, scans.genuine, scans.imitation, scans.turned):
-        assert f"{path.name}Resolution300dpi{hashlib.sha256(path.read_bytes()).hexdigest()}" in squeezed(text)
-    assert "The same image as K1; counted once." in text
+        assert f"{path.name}Page1·resolution300dpi.{hashlib.sha256(path.read_bytes()).hexdigest()}" in squeezed(text)
+    assert "The same signature as K1; counted once." in text
     assert "References 5 distinct" in text
 
 

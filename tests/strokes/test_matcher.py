@@ -17,7 +17,7 @@ WRITER = Writer(57)
 TURN = np.linspace(0, 2 * np.pi, 300)
 ODD_PATHS = {
     "closed loop": np.column_stack([250 + 150 * np.cos(TURN), 130 + 70 * np.sin(TURN)]),
-    "tiny scribble": np.column_stack([200 + 11 * TURN, 120 + 16 * np.sin(2.5 * TURN)]),
+    "tiny scribble": np.column_stack([200 + 16 * TURN, 120 + 23 * np.sin(2.5 * TURN)]),
     "tick": np.array([[100, 130], [150, 200], [330, 40]]),
 }
 

@@ -3,9 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
 from sigverify_gui.figures.scene import Axis, Figure, Picture
 from sigverify_gui.ui.canvas import Canvas
+from sigverify_gui.ui.review_view import ReviewView
 from sigverify_gui.ui.stroke_views import RatioView, StrokesView
 from sigverify_gui.ui.views import CompareView, RetinasView, SinogramView
 
@@ -19,7 +21,7 @@ def show(window, kind):
 
 
 @pytest.fixture
-def unpainted(window, grey):
+def unpainted(window, grey, finish):
     """Go through every tab, and return the canvases that have no figure or whose figure leaves no mark."""
 
     def paints(canvas):
@@ -35,6 +37,8 @@ def unpainted(window, grey):
         missing = set()
         for index in range(window.tabs.count()):
             window.tabs.setCurrentIndex(index)
+            QApplication.processEvents()
+            finish()  # the Page tab reads its page only once it is shown
             missing |= {one for one in window.tabs.currentWidget().findChildren(Canvas) if not paints(one)}
         return missing | {one for one in window.finding.findChildren(Canvas) if not paints(one)}
 
@@ -79,7 +83,8 @@ def test_no_view_keeps_the_last_signature_when_an_unreadable_one_is_selected(jud
     drop(judged, next(iter(unusable)))
     finish()
     assert unpainted() == {*judged.tabs.findChildren(Canvas), judged.finding.scale} - {
-        judged.findChild(CompareView).reference
+        judged.findChild(CompareView).reference,
+        judged.findChild(ReviewView).canvas,
     }
 
 

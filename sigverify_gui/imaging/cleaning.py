@@ -16,7 +16,7 @@ from sigverify_gui.imaging.printing import find_print
 from sigverify_gui.imaging.ruling import find_ruling
 
 FAINT_INK = 0.27  # of the way from the paper to the usual ink
-MOST_OUTLINES = 600
+MOST_OUTLINES, MOST_OUTLINES_WHEN_CLEAN = 600, 400  # a box's margin may hold print that is still to be removed
 MOSTLY_OUTSIDE = 0.7
 MENDED_REACH_PX = 7
 TOO_MUCH = "the image holds much more than one signature; draw a box round the signature"
@@ -31,6 +31,7 @@ class Cleaning:
     outlines: Sequence[Indices] = field(init=False)
     removed: Pixels | None = None
     doubtful: Pixels | None = None  # where what is left may hold, or may have lost, some of what was removed
+    outside: Pixels | None = None  # the part of `removed` that only the box ruled out
     kinds: list[str] = field(default_factory=list)  # what was removed, in words
 
     def __post_init__(self) -> None:
@@ -43,10 +44,14 @@ class Cleaning:
         ]
 
     @property
+    def large_outlines(self) -> list[Indices]:
+        speck = max(12, max(map(len, self.outlines), default=0) / 40)
+        return [one for one in self.outlines if len(one) >= speck]
+
+    @property
     def outline(self) -> Indices:
         """The (row, column) points round the ink. They weigh a stroke by its length, whatever its width."""
-        speck = max(12, max(map(len, self.outlines), default=0) / 40)
-        kept = [one for one in self.outlines if len(one) >= speck]
+        kept = self.large_outlines
         if not kept:
             raise NotAssessable("the image is blank but for specks")
         if len(kept) > MOST_OUTLINES:
@@ -84,9 +89,12 @@ def clean(image: Image.Image, box: Box | None, steps: Sequence[Step]) -> Cleanin
     if printed := find_print(state.mask, np.array(outer).reshape(-1, 4)):
         state.remove(printed[0], "printed text", printed[1])
     if box:
-        state.remove(_outside(state.mask, box), "marks outside the box", np.zeros_like(state.mask))
+        state.outside = _outside(state.mask, box)
+        state.remove(state.outside, "marks outside the box", np.zeros_like(state.mask))
     if any(step.tool != "colour" for step in steps):
         _retouch(state, original, steps)
+    if box and len(state.large_outlines) > MOST_OUTLINES_WHEN_CLEAN:
+        raise NotAssessable(TOO_MUCH)
     return state
 
 
@@ -121,4 +129,5 @@ def _retouch(state: Cleaning, original: Flattened, steps: Sequence[Step]) -> Non
         [painted == erased, painted == restored], [original.darker_than(FAINT_INK), np.uint8(0)], automatic
     )
     state.doubtful = None if state.doubtful is None else state.doubtful & (painted != restored)
+    state.outside = None if state.outside is None else state.outside & (painted == 0)
     state.become(flat)

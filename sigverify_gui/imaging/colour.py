@@ -7,7 +7,8 @@ from sigverify_gui.base.arrays import Floats, Mask, Pixels
 
 SAMPLES = 1500
 LEAST_APART, LEAST_APART_WHEN_PICKED, LEAST_SHARE = 0.3, 0.12, 0.03
-NEUTRAL, OTHER_HUE_COS = 0.3, 0.6  # saturation, as a share of the other colour's; the cosine between two hues
+NEUTRAL = 0.2  # saturation, as a share of the other colour's
+OTHER_HUE_COS, OTHER_HUE_COS_WHEN_PICKED = 0.6, 0.88  # the cosine between two hues
 OWN_GROUND, REACH_PX = 0.5, 9  # a real second colour lies mostly away from the first, and not along its edges
 LONG_SHARE, STAMP_HUE_DOUBT = 0.12, 0.4
 _OPPONENTS = np.array([[1, 0.5], [-1, 0.5], [0, -1]], np.float32)
@@ -35,10 +36,12 @@ def _two_means(chroma: Floats) -> tuple[Floats, float]:
     return np.array([chroma[~upper].mean(0), chroma[upper].mean(0)]), float(min(upper.mean(), 1 - upper.mean()))
 
 
-def _two_inks(centres: Floats, share: float) -> bool:
+def _two_inks(centres: Floats, share: float, picked: bool) -> bool:
+    """One hue at two saturations is one ink, since JPEG washes the colour out of thin strokes."""
     weak, strong = np.sort(np.hypot(*centres.T))
-    distinct = weak < NEUTRAL * strong or centres[0] @ centres[1] < OTHER_HUE_COS * weak * strong
-    return bool(share >= LEAST_SHARE and np.hypot(*(centres[0] - centres[1])) >= LEAST_APART and distinct)
+    apart, cosine = (LEAST_APART_WHEN_PICKED, OTHER_HUE_COS_WHEN_PICKED) if picked else (LEAST_APART, OTHER_HUE_COS)
+    distinct = weak < NEUTRAL * strong or centres[0] @ centres[1] < cosine * weak * strong
+    return bool((picked or share >= LEAST_SHARE) and np.hypot(*(centres[0] - centres[1])) >= apart and distinct)
 
 
 def _like_writing(mask: Pixels, centre: Floats) -> float:
@@ -60,8 +63,7 @@ def other_colour(image: Pixels, darkness: Pixels, mask: Pixels, picked: tuple[in
     solid = inked[levels >= 0.8 * cv2.dilate(darkness, np.ones((3, 3), np.uint8)).ravel()[inked]]  # not the fringes
     some, paper = solid[:: len(solid) // SAMPLES + 1], np.median(colours[:: len(colours) // SAMPLES | 1], axis=0)
     centres, share = _two_means(_chroma(colours[some], paper, darkness.ravel()[some]))
-    apart = np.hypot(*(centres[0] - centres[1])) >= LEAST_APART_WHEN_PICKED
-    if not (apart if picked else _two_inks(centres, share)):
+    if not _two_inks(centres, share, picked is not None):
         return None
     lean = np.zeros(mask.shape, np.float32)
     axis = centres[1] - centres[0]

@@ -7,7 +7,8 @@ from PIL import Image, ImageOps
 from scipy.spatial import KDTree
 
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.ink import Ink, ink_or_reason, read_ink
+from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.imaging.ink import NO_SIGNATURE, Ink, ink_or_reason, read_ink
 
 TURN = np.linspace(0, 2 * np.pi, 4000)
 SHAPES = {
@@ -43,7 +44,7 @@ def test_the_traced_line_lies_on_the_drawn_one_in_page_pixels(saved, on_page, ga
 def test_the_scan_and_the_darkness_lead_back_to_the_same_page_pixels(saved, signature, on_page):
     page = ImageOps.expand(signature, (300, 100, 10, 40), 245)
     ink = read_ink(saved(page, dpi=(300, 300)))
-    top, left, bottom, right = ink.scan.box
+    left, top, right, bottom = ink.scan.box
     assert np.array_equal(ink.scan.pixels, np.asarray(page)[top:bottom, left:right])
     assert np.quantile(np.asarray(page)[tuple(np.rint(on_page(ink)).astype(int).T)], 0.9) < 130
     assert np.median(ink.darkness[tuple(np.rint(ink.from_page(on_page(ink))).astype(int).T)]) > 128
@@ -111,7 +112,7 @@ def test_a_fax_or_a_lossy_file_gives_nearly_the_same_line(saved, signature, on_p
         (relit(lambda grey: np.random.default_rng(0).normal(220, 6, grey.shape)), "is blank"),
         (relit(lambda grey: speckled(0 * grey + 255)), "blank but for specks"),
         (lambda image: drawn(SHAPES["loop"], 0.08, 2), "too small in pixels"),
-        (relit(lambda grey: np.tile(grey[::2, ::2], (14, 6))), "much more than one signature"),
+        (relit(lambda grey: np.tile(grey[::2, ::2], (14, 6))), "possible signatures were found, and a box must be"),
         (lambda image: drawn(np.outer(TURN, [20, 60]) + 50, 1, 4), "a straight line, but no writing"),
     ],
 )
@@ -120,12 +121,18 @@ def test_an_image_without_one_signature_is_refused_by_name(saved, signature, cha
         read_ink(saved(change(signature)))
 
 
+def test_a_box_round_a_crowd_of_signatures_is_refused(saved, signature):
+    crowd = Image.fromarray(np.tile(np.asarray(signature)[::2, ::2], (14, 6)))
+    with pytest.raises(NotAssessable, match=r"^Exhibit #1\.img: .*much more than one signature"):
+        read_ink(Cutting(saved(crowd), None, (0, 0, *crowd.size)))
+
+
 def assert_sound_or_refused(result):
     """Run with NUMBA_BOUNDSCHECK=1 and an empty NUMBA_CACHE_DIR to check the kernels' indices as well."""
     if isinstance(result, Ink):
         assert ((result.line.points > 0) & (result.line.points < result.darkness.shape)).all()
     else:
-        assert result.startswith("Exhibit #1.img: the ")
+        assert result.startswith("Exhibit #1.img: the ") or result == f"Exhibit #1.img: {NO_SIGNATURE}."
 
 
 PATTERNS = {
@@ -142,7 +149,9 @@ PATTERNS = {
 @pytest.mark.parametrize("shape", [(1, 1), (2, 3), (1, 300), (300, 1), (1, 3000), (3, 3000), (3000, 2), (150, 260)])
 def test_degenerate_images(saved, shape):
     for pattern in PATTERNS.values():
-        assert_sound_or_refused(ink_or_reason(saved(Image.fromarray(~pattern(*np.indices(shape))))))
+        source = saved(Image.fromarray(~pattern(*np.indices(shape))))
+        assert_sound_or_refused(ink_or_reason(source))
+        assert_sound_or_refused(ink_or_reason(Cutting(source, None, (0, 0, *shape[::-1]))))
 
 
 shares = st.sampled_from([0.0, 1.0]) | st.floats(0, 1)

@@ -1,0 +1,158 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+from scipy.spatial import KDTree
+
+from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.cleaning import clean
+from sigverify_gui.imaging.cutting import Cutting, Step
+from sigverify_gui.imaging.ink import read_ink
+from sigverify_gui.imaging.page import read_page
+from sigverify_gui.strokes.trace import trace
+from sigverify_gui.synthetic import Writer, pages
+
+
+@pytest.fixture(scope="module")
+def roomy(signature):
+    """The signature with empty paper below it."""
+    return ImageOps.expand(signature, (0, 0, 0, 70), int(np.median(signature)))
+
+
+@pytest.fixture(scope="module")
+def captioned(roomy):
+    image = roomy.copy()
+    ImageDraw.Draw(image).text((150, image.height - 60), "Signature of the testator", 30, ImageFont.load_default(30))
+    return image
+
+
+@pytest.fixture(scope="module")
+def over_caption(roomy):
+    """Return a function from a tool to a stroke of it that covers the caption."""
+    return lambda tool: Step(tool, ((0, roomy.height - 40), (roomy.width, roomy.height - 40)), 30)
+
+
+def test_print_is_removed_and_the_writing_is_left(saved, roomy, captioned, on_page, gaps):
+    plain, cleaned = read_ink(saved(roomy)), read_ink(saved(captioned))
+    assert (plain.removed, cleaned.removed) == ((), ("printed text",))
+    assert gaps(on_page(plain), on_page(cleaned)).max() < 3
+    assert not cleaned.mended.any()
+
+
+def test_mended_points_lie_on_the_rule_and_are_not_scored(saved, signature, alter):
+    ink = read_ink(saved(alter.ruled(signature)))
+    mended, traced = ink.line.points[ink.mended], trace(ink)
+    assert ink.removed == ("printed lines",)
+    assert np.abs(ink.on_page(mended)[:, 0] - 0.6 * signature.height).max() < 10
+    to_mended = KDTree(mended).query(traced.in_ink(slice(None)))[0]
+    assert to_mended.min() < 1 < to_mended[traced.scored].min()
+
+
+def test_a_signatures_own_underline_stays(saved, roomy, on_page):
+    image, across = roomy.copy(), np.linspace(0.15, 0.85, 60)
+    path = np.column_stack([across * image.width, image.height - 70 + 14 * np.sin(3.5 * across)])
+    ImageDraw.Draw(image).line(path.ravel().tolist(), 70, 4, "curve")
+    ink = read_ink(saved(image))
+    assert ink.removed == ()
+    assert KDTree(on_page(ink)).query(path[1:-1, ::-1])[0].max() < 3
+
+
+@pytest.mark.parametrize("seed", [57, 1, 2, 3])
+def test_one_blue_ink_is_never_split(saved, alter, seed):
+    blue = alter.blue_on_cream(Writer(seed).genuine(0))
+    files = [saved(blue), saved(blue, "JPEG", quality=50), saved(blue, "JPEG", quality=15)]
+    assert [read_ink(file).removed for file in files] == [(), (), ()]
+
+
+def test_a_stamp_is_removed_and_the_writing_is_left(saved, signature, alter, on_page, gaps):
+    plain, cleaned = read_ink(saved(signature)), read_ink(saved(alter.stamped(signature)))
+    assert cleaned.removed == ("another colour",)
+    assert np.quantile(gaps(on_page(plain), on_page(cleaned)), 0.97) < 3
+
+
+def test_a_cheques_signature_is_taken_from_its_pattern(saved, overlap):
+    cheque = pages.cheque(57)
+    ink = read_ink(saved(cheque.image))
+    points = ink.on_page(ink.line.points)[:, ::-1]
+    assert overlap([*points.min(0), *points.max(0)], cheque.boxes[0]) > 0.85
+
+
+def test_the_last_colour_that_was_picked_is_kept(signature, alter):
+    image = alter.stamped(signature)
+    red, _, blue = np.asarray(image, int).transpose(2, 0, 1)
+    stamp, pen = red - blue > 100, blue - red > 80
+    on_stamp, on_pen = (Step("colour", (tuple(np.argwhere(ink)[50, ::-1].tolist()),)) for ink in (stamp, pen))
+    for steps, kept, gone in (([on_pen, on_stamp], stamp, pen), ([on_stamp, on_pen], pen, stamp)):
+        mask = clean(image, None, steps).mask
+        assert mask[kept].mean() > 0.9
+        assert mask[gone].mean() < 0.1
+
+
+def test_picking_the_only_colour_removes_nothing(signature, alter):
+    blue = alter.blue_on_cream(signature)
+    assert clean(blue, None, [Step("colour", ((300, 100),))]).kinds == []
+
+
+def test_the_eraser_takes_only_what_it_covers(signature):
+    before = clean(signature, None, ()).mask
+    after = clean(signature, None, [Step("erase", ((300, 0), (300, signature.height)), 20)])
+    assert before[:, 282:318].any()
+    assert not after.mask[:, 282:318].any()
+    assert np.array_equal(after.removed[:, 282:318], before[:, 282:318])
+    assert np.mean(after.mask[:, 325:] != before[:, 325:]) < 0.002
+
+
+def test_the_brush_brings_back_only_what_was_there(roomy, captioned, over_caption):
+    brush = [over_caption("restore")]
+    assert np.array_equal(clean(roomy, None, brush).mask, clean(roomy, None, ()).mask)
+    restored, original = clean(captioned, None, brush), np.asarray(captioned)[-65:]
+    assert restored.mask[-65:][original < 80].all()
+    assert not restored.mask[-65:][original >= np.median(original)].any()
+    assert not restored.removed.any()
+
+
+def test_steps_apply_in_order(captioned, over_caption):
+    erase, restore = over_caption("erase"), over_caption("restore")
+    assert clean(captioned, None, [erase, restore]).mask[-65:].any()
+    assert not clean(captioned, None, [restore, erase]).mask[-65:].any()
+
+
+def test_steps_are_placed_on_the_page_and_leave_the_original_alone(saved, documents, on_page):
+    source, box = saved(documents.will.image), documents.will.boxes[0]
+    middle = (box[0] + box[2]) // 2
+    before = read_ink(Cutting(source, None, box))
+    after = read_ink(Cutting(source, None, box, (Step("erase", ((middle, box[1]), (middle, box[3])), 15),)))
+    assert np.abs(on_page(before)[:, 1] - middle).min() < 1 < 12 < np.abs(on_page(after)[:, 1] - middle).min()
+    assert np.array_equal(after.scan.pixels, documents.will.image.crop(after.scan.box))
+
+
+def test_erasing_everything_is_refused(signature):
+    with pytest.raises(NotAssessable, match="nothing is left"):
+        clean(signature, None, [Step("erase", ((0, 0),), 2 * signature.width)])
+
+
+def test_print_alone_is_no_signature(saved):
+    image = Image.new("L", (700, 120), 255)
+    ImageDraw.Draw(image).text((20, 40), "NAME OF THE TESTATOR IN FULL", 0, ImageFont.load_default(32))
+    with pytest.raises(NotAssessable, match="printed text, but no writing"):
+        read_ink(Cutting(saved(image), None, (0, 0, *image.size)))
+
+
+def through_jpeg(saved, image, quality):
+    return read_page(saved(image, "JPEG", quality=quality), 1).image
+
+
+@pytest.mark.parametrize("quality", [75, 20])
+@pytest.mark.parametrize("reduction", [1, 2])
+def test_a_lossy_file_of_one_ink_loses_nothing_whether_or_not_it_is_picked(saved, alter, quality, reduction):
+    image = through_jpeg(saved, alter.blue_on_cream(Writer(3).genuine(0)).reduce(reduction), quality)
+    assert clean(image, None, ()).kinds == []
+    assert clean(image, None, [Step("colour", ((150, 50),))]).kinds == []
+
+
+@pytest.mark.parametrize("colour", [(130, 70, 190), (60, 150, 220), (50, 50, 50)], ids=["violet", "cyan", "black"])
+def test_a_pick_tells_blue_from_a_colour_near_it(saved, roomy, alter, colour):
+    image = alter.blue_on_cream(roomy)
+    ImageDraw.Draw(image).ellipse((100, image.height - 60, 700, image.height - 10), outline=colour, width=4)
+    picked = clean(through_jpeg(saved, image, 75), None, [Step("colour", ((300, 100),))])
+    assert picked.mask[-65:].sum() < 0.002 * picked.removed[-65:].sum()
+    assert picked.mask[np.asarray(roomy) < 120].mean() > 0.9

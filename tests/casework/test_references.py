@@ -1,0 +1,87 @@
+"""The review of the references, and what the report says of a case that came from pages."""
+
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+from sigverify_gui import Verifier
+from sigverify_gui.casework.actions import Recut, Remove
+from sigverify_gui.imaging.cutting import Step
+from sigverify_gui.synthetic import Writer, png
+
+
+def codes(finding):
+    return {caveat.code for caveat in finding.caveats}
+
+
+@pytest.fixture
+def rescan(scans, alter, tmp_path):
+    with Image.open(scans.references[2]) as image:
+        alter.rescanned(image).save(tmp_path / "again.png")
+    return tmp_path / "again.png"
+
+
+@pytest.mark.parametrize("count", [1, 2], ids=["a stranger", "a second style"])
+def test_odd_references_withhold_the_ratio_until_they_are_left_out(make_case, scans, documents, count):
+    odd = [documents.stranger.path, documents.stranger_again.path][:count]
+    case = make_case([*odd, *scans.references], [scans.genuine])
+    now = case.compute()
+    (item,) = now.state.questioned
+    assert [one.source.origin for one in now.odd_references()] == odd
+    assert (now.finding(item).log10_lr, codes(now.finding(item))) == (None, {"odd-reference", "reference-odd"})
+    assert now.verdict(item).decision != "none"
+    case.do(Remove(tuple(now.odd_references())))
+    finding = case.compute().finding(item)
+    assert (finding.log10_lr > 0, codes(finding)) == (True, set())
+
+
+def test_a_kept_stranger_gives_a_ratio_and_is_still_named(scans, documents):
+    verifier = Verifier([scans.folder, documents.stranger.path], keep_odd_references=True)
+    (result,) = verifier.verify(scans.genuine)
+    assert result.log10_lr is not None
+    assert [(one.code, "stranger.png" in one.message) for one in result.warnings] == [("reference-odd", True)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_clean_set_is_not_flagged_and_counts_in_full(make_case, tmp_path, seed):
+    for number in range(6):
+        (tmp_path / f"{number}.png").write_bytes(png(Writer(seed).genuine(number, scale=0.6)))
+    now = make_case(sorted(tmp_path.iterdir()), []).compute()
+    assert (now.odd_references(), len(now.counted_references())) == ([], 6)
+
+
+def test_a_rescanned_reference_counts_once(make_case, scans, rescan):
+    now = make_case([*scans.references, rescan], []).compute()
+    repeats = [{item.label, now.repeats(item).label} for item in now.state.references if now.repeats(item)]
+    assert (len(now.counted_references()), repeats, now.odd_references()) == (5, [{"K3", "K6"}], [])
+
+
+def test_a_reference_that_is_questioned_in_another_scan_is_a_copy(scans, documents, rescan):
+    for result in Verifier(scans.folder).verify([rescan, documents.will.path]):
+        assert "copy" in codes(result.finding)
+        assert (result.status, result.decision, result.log10_lr) == ("assessed", "none", None)
+
+
+def test_the_report_gives_the_page_the_cleaning_and_the_kept_reference(documents, pdf_text, tmp_path):
+    verifier = Verifier([*documents.others, documents.stranger.path], keep_odd_references=True)
+    _, result = verifier.verify(documents.two_pages)
+    item = verifier.case.now.state.questioned[1]
+    verifier.case.do(Recut(item, replace(item.cutting, steps=(Step("erase", (result.box[:2],), 5),))))
+    verifier.case.compute()
+    verifier.write_report(tmp_path / "report.pdf")
+    text = pdf_text(tmp_path / "report.pdf")
+    said = [
+        "No signature was found on these pages",
+        f"Page 2, box {result.box}",
+        "Removed: printed lines",
+        "Corrected by hand in 1 step.",
+        "with the eraser",
+        "found on the page automatically",
+        "Not like the other references: stranger.png",
+        "Kept, although they do not fit",
+        "How alike the references are",
+        item.source.sha256[:16],
+    ]
+    assert [words for words in said if words not in text.replace("\u200b", "")] == []
+    assert documents.two_pages.parent.name not in text

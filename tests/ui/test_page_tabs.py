@@ -1,0 +1,203 @@
+"""The Page, Clean and References tabs under the mouse, and pasting."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QImage, QMouseEvent
+from PySide6.QtWidgets import QApplication
+
+from sigverify_gui.ui.clean_view import TOOLS, CleanView
+from sigverify_gui.ui.page_view import PageView
+from sigverify_gui.ui.review_view import ReviewView
+
+LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+
+
+@pytest.fixture
+def tab(window, finish, make_case):
+    """Return a function that opens a case on a tab, and waits until all of it is shown."""
+
+    def show(kind, references=(), questioned=()):
+        window.workspace.open(make_case(references, questioned))
+        finish()
+        window.tabs.setCurrentWidget(window.findChild(kind))
+        QApplication.processEvents()
+        finish()
+        return window.findChild(kind)
+
+    return show
+
+
+@pytest.fixture
+def press(qtbot, finish):
+    """Return a function that clicks a button, and gives the case once the work is done."""
+
+    def click(button):
+        QApplication.processEvents()
+        assert button.isVisible() and button.isEnabled()
+        qtbot.mouseClick(button, LEFT)
+        return finish()
+
+    return click
+
+
+@pytest.fixture
+def drag(qtbot, spot, finish):
+    """Return a function that presses the mouse at one place in a figure, and lets go at the last."""
+
+    def through(canvas, *places):
+        def send(kind, pixel, button, held):
+            at = QPointF(pixel), QPointF(viewport.mapToGlobal(pixel))
+            QApplication.sendEvent(viewport, QMouseEvent(kind, *at, button, held, Qt.KeyboardModifier.NoModifier))
+
+        viewport, pixels = canvas.plot.viewport(), [spot(canvas, *place) for place in places]
+        send(QEvent.Type.MouseMove, pixels[0], NONE, NONE)
+        send(QEvent.Type.MouseButtonPress, pixels[0], LEFT, LEFT)
+        for pixel in pixels[1:]:
+            qtbot.wait(20)  # pyqtgraph drops moves that come faster than a hand's
+            send(QEvent.Type.MouseMove, pixel, NONE, LEFT)
+        send(QEvent.Type.MouseButtonRelease, pixels[-1], LEFT, NONE)
+        return finish()
+
+    return through
+
+
+def middle(box):
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+
+
+def test_a_witnessed_will_is_judged_once_a_box_is_clicked(window, tab, press, drag, documents, overlap):
+    view, (testator, witness, _) = (
+        tab(PageView, documents.others, [documents.witnessed.path]),
+        documents.witnessed.boxes,
+    )
+    (waiting,) = window.workspace.now.state.questioned
+    assert (window.workspace.now.verdict(waiting).decision, view.use.isEnabled()) == ("none", False)
+    drag(view.canvas, middle(testator))
+    press(view.use)
+    drag(view.canvas, middle(witness))
+    now = press(view.add)
+    first, second = now.state.questioned
+    assert min(overlap(first.cutting.box, testator), overlap(second.cutting.box, witness)) > 0.5
+    assert [(item.label, now.verdict(item).decision) for item in (first, second)] == [
+        ("Q1", "accept"),
+        ("Q2", "reject"),
+    ]
+    window.workspace.case.undo()
+    window.workspace.case.undo()
+    assert window.workspace.now.state.questioned == (waiting,)
+
+
+def test_a_box_is_drawn_backwards_and_adjusted_by_its_corner(tab, press, drag, documents):
+    view = tab(PageView, [], [documents.will.path])
+    press(view.draw)
+    drag(view.canvas, (700, 1550), (400, 1400), (200, 1300))
+    assert not view.draw.isChecked()
+    drag(view.canvas, view.box.mapToParent(view.box.size()).toTuple(), (760, 1580), (800, 1600))
+    (item,) = press(view.use).state.questioned
+    assert item.cutting.box == pytest.approx((200, 1300, 800, 1600), abs=12)
+
+
+def test_every_box_becomes_a_reference_in_one_action(window, tab, press, documents):
+    view = tab(PageView, [documents.witnessed.path])
+    now = press(view.add_all)
+    assert [bool(now.ink(item)) for item in now.state.references] == [True] * 3
+    assert not view.add_all.isEnabled()
+    window.workspace.case.undo()
+    assert [item.cutting.box for item in window.workspace.now.state.references] == [None]
+
+
+def test_the_strip_leads_to_another_page(tab, press, finish, qtbot, documents, overlap):
+    view = tab(PageView, [], [documents.two_pages])
+    assert (view.strip.count(), view.next.isEnabled()) == (2, False)
+    qtbot.mouseClick(view.strip.viewport(), LEFT, pos=view.strip.visualItemRect(view.strip.item(1)).center())
+    QApplication.processEvents()
+    finish()
+    press(view.next)
+    (item,) = press(view.use).state.questioned
+    assert item.cutting.page == 2
+    assert overlap(item.cutting.box, documents.will.boxes[0]) > 0.8
+
+
+def test_corrections_are_steps_that_can_be_undone(window, tab, press, drag, scans):
+    def crosses():
+        ink = window.workspace.now.ink(window.workspace.selection.subject)
+        return np.abs(ink.on_page(ink.line.points)[:, 1] - 300).min() < 3
+
+    content, view = scans.genuine.read_bytes(), tab(CleanView, [], [scans.genuine])
+    stroke = [(300, view.canvas.figure.y.low + 2), (300, view.canvas.figure.y.high - 2)]
+    assert drag(view.canvas, (300, 100)).state.questioned[0].cutting.steps == ()
+    for tool, remains in (("Eraser", False), ("Brush", True)):
+        press(view.tools.button(list(TOOLS).index(tool)))
+        now = drag(view.canvas, *stroke)
+        assert crosses() == remains
+    assert [step.tool for step in now.state.questioned[0].cutting.steps] == ["erase", "restore"]
+    window.workspace.case.undo()
+    assert not crosses()
+    assert press(view.reset).state.questioned[0].cutting.steps == ()
+    assert crosses()
+    assert scans.genuine.read_bytes() == now.state.questioned[0].source.content == content
+
+
+def test_a_click_on_the_stamp_keeps_the_stamp(tab, press, drag, scans, alter, tmp_path):
+    with Image.open(scans.genuine) as image:
+        alter.stamped(image).save(tmp_path / "stamped.png")
+    centre, view = np.array([0.5 * image.height, 0.6 * image.width]), tab(CleanView, [], [tmp_path / "stamped.png"])
+    press(view.tools.button(list(TOOLS).index("Ink colour")))
+    now = drag(view.canvas, (centre[1], 0.9 * image.height - 2))
+    ink = now.ink(now.state.questioned[0])
+    assert np.quantile(np.hypot(*(ink.on_page(ink.line.points) - centre).T), 0.9) < 0.42 * image.height
+
+
+def test_a_stranger_is_kept_or_left_out(window, tab, press, drag, scans, documents):
+    view = tab(ReviewView, [*scans.references, documents.stranger.path], [scans.genuine])
+    (item,) = window.workspace.now.state.questioned
+    assert window.workspace.now.finding(item).log10_lr is None
+    assert ("K6 does not look like" in view.question.text(), view.only.isVisible()) == (True, False)
+    assert press(view.keep).finding(item).log10_lr is not None
+    assert not view.keep.isEnabled()
+    window.workspace.case.undo()
+    assert window.workspace.now.finding(item).log10_lr is None
+    drag(view.canvas, (2, (view.canvas.figure.y.low + view.canvas.figure.y.high) / 2))
+    assert window.workspace.selection.subject.label == "K3"
+    now = press(view.leave_out)
+    assert (len(now.state.references), now.finding(item).log10_lr > 0, view.question.isVisible()) == (5, True, False)
+
+
+def test_the_second_style_can_be_the_one_that_stays(tab, press, scans, documents):
+    view = tab(ReviewView, [*scans.references, documents.stranger.path, documents.stranger_again.path])
+    assert [item.label for item in press(view.only).state.references] == ["K6", "K7"]
+
+
+@pytest.fixture
+def paste(window, finish):
+    def by_keys(keys):
+        next(one for one in window.findChildren(QAction) if one.shortcut().toString() == keys).trigger()
+        return finish()
+
+    yield by_keys
+    QApplication.clipboard().clear()
+
+
+def test_a_pasted_picture_keeps_its_pixels_and_has_no_scale(paste, scans, make_case):
+    QApplication.clipboard().setImage(QImage(str(scans.genuine)))
+    now, filed = paste("Ctrl+V"), make_case([], [scans.genuine]).compute()
+    ink = now.ink(now.state.questioned[0])
+    assert (ink.digest, ink.dpi) == (filed.ink(filed.state.questioned[0]).digest, None)
+
+
+def test_copied_files_are_pasted_as_references(paste, scans):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in scans.references[:2]])
+    QApplication.clipboard().setMimeData(data)
+    assert [item.source.name for item in paste("Ctrl+Shift+V").state.references] == ["1.png", "2.png"]
+
+
+@pytest.mark.parametrize("text", ["Dear Sir", None])
+def test_a_clipboard_without_a_picture_is_explained(window, paste, qtbot, text):
+    if text:
+        QApplication.clipboard().setText(text)
+    with qtbot.waitSignal(window.workspace.noticed) as noticed:
+        assert paste("Ctrl+V").state.questioned == ()
+    assert "no picture" in noticed.args[0]

@@ -1,0 +1,61 @@
+"""The docs say what the program does."""
+
+import ast
+import re
+import shutil
+from pathlib import Path
+
+import click
+import pytest
+
+from sigverify_gui.cli import sigverify
+
+ROOT = Path(__file__).resolve().parents[1]
+DOCS = {path.name: path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md")}
+
+
+def test_the_python_examples_run_in_order(scans, documents, lab, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(scans.folder, "references")
+    shutil.copytree(lab.clean, "corpus", ignore=shutil.ignore_patterns("writer 00[4-6]", "07.png"))
+    shutil.copy(scans.genuine, "questioned.png")
+    shutil.copy(documents.will.path, "letter.png")
+    names, examples = {}, re.findall(r"```python\n(.*?)```", DOCS["python.md"], re.DOTALL)
+    for number, example in enumerate(examples, 1):
+        exec(compile(example, f"example {number} of python.md", "exec"), names)
+        assert bool(capsys.readouterr().out) == ("print(" in example)
+    assert names["result"].decision == "accept"
+    assert all(Path(name).is_file() for name in ("report.pdf", "crops/letter-p1-1.png", "rigid.sigprofile"))
+
+
+def warning_codes():
+    """Yield the first argument of each `Caveat`, or where that is a variable, the keys of the table beside it."""
+    for path in (ROOT / "sigverify_gui").rglob("*.py"):
+        text = path.read_text(encoding="utf-8")
+        for function in ast.walk(ast.parse(text)) if "Caveat(" in text else ():
+            nodes = list(ast.walk(function)) if isinstance(function, ast.FunctionDef) else []
+            for call in nodes:
+                if isinstance(call, ast.Call) and ast.unparse(call.func) == "Caveat":
+                    if isinstance(code := call.args[0], ast.Constant):
+                        yield code.value
+                    elif isinstance(code, ast.JoinedStr):
+                        yield f"{code.values[0].value}…"
+                    else:
+                        table = next(node for node in nodes if isinstance(node, ast.Dict))
+                        yield from (key.value for key in table.keys)
+
+
+def test_the_warnings_in_the_docs_are_those_of_the_source():
+    rows = [line.split("|") for line in DOCS["findings.md"].split("## Warnings")[1].splitlines() if line[:3] == "| `"]
+    listed = {code for row in rows for code in re.findall("`(.+?)`", row[1])}
+    (of_references,) = (row[2] for row in rows if "`reference-…`" in row[1])
+    listed |= {f"reference-{code}" for code in re.findall("`(.+?)`", of_references)}
+    assert set(warning_codes()) == listed
+
+
+@pytest.mark.parametrize("command", [sigverify, *sigverify.commands.values()], ids=lambda command: command.name)
+def test_every_option_has_help_or_is_in_the_docs(command):
+    documented = set(re.findall(r"--[a-z-]+", "\n".join(DOCS.values())))
+    options = [one for one in command.params if isinstance(one, click.Option)]
+    assert command.help
+    assert [one.opts for one in options if not one.help and documented.isdisjoint(one.opts)] == []

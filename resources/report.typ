@@ -29,6 +29,9 @@
   closely each one follows the references, and compared that with a threshold that the examiner chose.
 ]
 
+These are measurements. No figure here is the probability that a signature is genuine, or that a verdict is wrong.
+The opinion on authorship is the examiner's.
+
 = Findings
 #let lead(finding) = colours.at(if finding.strength == none { finding.decision } else { finding.strength.role })
 #let verdict(finding) = {
@@ -42,6 +45,9 @@
     par[*Verdict:* #finding.headline. #finding.explanation]
   }
   for warning in finding.warnings { par(text(9.5pt)[*Note.* #warning]) }
+  if finding.first != none {
+    par(text(9.5pt)[*Changed since first shown.* First: #finding.first.at(0). Final: #finding.first.at(1). The log lists what changed.])
+  }
 }
 #let about(finding) = [*#finding.label* · #breakable(finding.file) #if finding.basis != none [· #finding.basis]]
 #if data.findings == () and data.unsigned == () [No questioned signature was submitted.]
@@ -59,7 +65,7 @@
 #for (name, pages) in data.unsigned { par[No signature was found on these pages of #breakable(name): #pages.] }
 
 #if data.validations != () [
-  = How often the verdict is wrong
+  = The method's error rates at this threshold
   The operating point is #data.point.
   #for validation in data.validations [
     #validation.unmet In tests on #validation.writers other writers by #validation.basis, this threshold
@@ -67,9 +73,6 @@
     #block(breakable: false, ruled(("Error", "Expected", "Interval"), validation.rates))
   ]
 ]
-
-These are measurements. No figure here is the probability that a signature is genuine, or that a verdict is wrong.
-The opinion on authorship is the examiner's.
 
 #for finding in data.findings.filter(finding => "retinas" in finding.figures) {
   let figures = finding.figures
@@ -114,21 +117,22 @@ The opinion on authorship is the examiner's.
 
 #pagebreak()
 = Items examined
-Each item is shown as supplied and as measured. The SHA-256 identifies the whole file.
-#ruled(
-  ("Item", "As supplied", "As measured"),
-  columns: (1fr, 52mm, 52mm), align: left + horizon,
-  data.items.map(item => (
-    table.cell(breakable: false, {
-      set par(spacing: 0.5em, leading: 0.4em)
-      par[*#item.label* · #breakable(item.file)]
-      par(small[#item.place · resolution #item.resolution. #item.cleaning])
-      par(code(item.sha256))
-      if item.note != none { par(small(item.note)) }
-    }),
-    ..if item.pictures == () { ([], []) } else { item.pictures.map(picture) },
-  )).map(((about, ..pictures)) => (about, ..pictures)),
-)
+Each item is shown as supplied, on the left, and as measured. The SHA-256 identifies the whole file.
+#for item in data.items {
+  block(breakable: false, width: 100%, spacing: 0pt, inset: (y: 4pt), stroke: (top: 0.3pt + colours.faint), {
+    set par(spacing: 0.5em, leading: 0.4em)
+    grid(
+      columns: (1fr, 52mm, 52mm), column-gutter: 3mm, align: horizon,
+      {
+        par[*#item.label* · #breakable(item.file)]
+        par(small[#item.place · resolution #item.resolution. #item.cleaning])
+        if item.note != none { par(small(item.note)) }
+      },
+      ..item.pictures.map(picture),
+    )
+    block(above: 2pt, code(item.sha256))
+  })
+}
 
 #if data.alike != none { plate(data.alike) }
 
@@ -185,4 +189,4 @@ voting retinas do.
 
 = Log
 #set text(9pt)
-#ruled(("Time", "Entry"), data.log, columns: (auto, 1fr), align: left)
+#ruled(("Time", "Entry"), data.log.map(((time, entry)) => (time, entry.split(" ").map(word => if word.len() > 64 { breakable(word) } else { word }).join(" "))), columns: (auto, 1fr), align: left)

@@ -66,7 +66,8 @@ class Remove:
         )
 
     def describe(self) -> str:
-        return f"Removed: {_listed(self.items)}."
+        listed = (f"{item.title}, SHA-256 {item.source.sha256 or 'unknown'}" for item in self.items)
+        return f"Removed: {'; '.join(listed)}."
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from sigverify_gui.casework.snapshot import Enrolment, LogEntry, Snapshot
 from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.profile_file import default_profile
-from sigverify_gui.engine.verdict import OperatingPoint
+from sigverify_gui.engine.verdict import Decision, OperatingPoint
 from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.source import Source
@@ -28,7 +28,8 @@ class Case:
         self._undoable: list[tuple[Action, CaseState]] = []  # each with the state before it
         self._redoable: list[Action] = []
         self._log: tuple[LogEntry, ...] = ()
-        self._logged: dict[Item, Finding] = {}
+        self._logged: dict[str, tuple[Finding, Decision]] = {}
+        self._first: dict[str, str] = {}
         self._labels: Counter[str] = Counter()
         self._inks: dict[Cutting, Ink | str] = {}
         self._enrolments: dict[object, Enrolment] = {}
@@ -109,20 +110,26 @@ class Case:
         self.note(entry)
 
     def note(self, *entries: str) -> None:
-        """Add to the log."""
+        """Add to the log, followed by every result that is new."""
         time = datetime.now().astimezone()
-        self._log += tuple(LogEntry(time, text) for text in entries)
+        self._log += tuple(LogEntry(time, text) for text in (*entries, *self._new_results()))
         self._changed()
 
     def refresh(self) -> None:
-        """Take in whatever `Snapshot.compute` has worked out, and log each finding that is new."""
-        entries = []
+        """Take in whatever `Snapshot.compute` has worked out."""
+        self.note()
+
+    def _new_results(self) -> list[str]:
+        """Return an entry for each finding or verdict that differs from the last one logged for its item."""
+        entries, now = [], self._snapshot(settled=True)
         for item in self._state.questioned:
-            finding = self._now.finding(item)
-            if finding and finding.score is not None and finding is not self._logged.get(item):
-                self._logged[item] = finding
-                entries.append(f"Found for {item.label}: {finding.describe()}.")
-        self.note(*entries)
+            finding, decision = now.finding(item), now.verdict(item).decision
+            before, decided = self._logged.get(item.label, (None, None))
+            if finding and (finding is not before or decision != decided) and (result := now.result(item)):
+                self._logged[item.label] = finding, decision
+                self._first.setdefault(item.label, result)
+                entries.append(f"Found for {item.label}: {result}.")
+        return entries
 
     def compute(self, progress: Progress = silent) -> Snapshot:
         """Work everything out in this thread, and return the finished snapshot."""
@@ -136,10 +143,10 @@ class Case:
         for observer in self._observers:
             observer()
 
-    def _snapshot(self) -> Snapshot:
-        state = replace(self._state, operating_point=self._preview) if self._preview else self._state
+    def _snapshot(self, settled: bool = False) -> Snapshot:
+        state = replace(self._state, operating_point=self._preview) if self._preview and not settled else self._state
         key = frozenset(item.cutting for item in state.references), state.settings
         self._enrolments[key] = self._enrolments.pop(key, Enrolment())
         if len(self._enrolments) > KEPT_ENROLMENTS:
             del self._enrolments[next(iter(self._enrolments))]
-        return Snapshot(state, self._log, self._inks, self._enrolments[key])
+        return Snapshot(state, self._log, self._inks, self._enrolments[key], self._first)

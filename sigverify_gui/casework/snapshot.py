@@ -16,7 +16,7 @@ from sigverify_gui.base.errors import NotAssessable, SigverifyError
 from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.engine.evidence import Evidence
-from sigverify_gui.engine.finding import Finding, applicable_tier, interpret
+from sigverify_gui.engine.finding import Finding, applicable_tier, copied_reference, interpret
 from sigverify_gui.engine.profile import Profile, Tier
 from sigverify_gui.engine.verdict import Threshold, Verdict, decide, place
 from sigverify_gui.engine.writer import Measurement, WriterModel, enrol, measure
@@ -33,6 +33,11 @@ _OF_A_REFERENCE = {
     "clipped": "References that may be cut short",
     "placed": "References that were placed electronically in a PDF",
 }
+
+
+def _named(item: Item) -> str:
+    """Name an item by what a finding depends on. Its label would change if it were removed and added again."""
+    return item.cutting.name + (f" at {item.cutting.box[:2]}" if item.cutting.box else "")
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ class Snapshot:
     log: tuple[LogEntry, ...]
     inks: dict[Cutting, Ink | str]  # or why the file has none
     enrolment: Enrolment
+    first_results: dict[str, str] = field(default_factory=dict)  # in words, by label: the first that was shown
 
     def ink(self, item: Item | None) -> Ink | None:
         """Return an item's ink, if it has been read and has any."""
@@ -146,7 +152,12 @@ class Snapshot:
         key = self.finding_key(item)
         if key not in self.enrolment.findings:
             finding = interpret(measurement, model, self._applicable(model), self.state.terms)
-            self.enrolment.findings[key] = replace(finding, caveats=finding.caveats + self._reference_caveats)
+            copied = copied_reference(measurement, model)
+            named = "".join(
+                f" That reference is {_named(one)}." for one, ink in self.counted_references() if ink.digest == copied
+            )
+            caveats = (replace(one, message=one.message + named * (one.code == "copy")) for one in finding.caveats)
+            self.enrolment.findings[key] = replace(finding, caveats=(*caveats, *self._reference_caveats))
         return self.enrolment.findings[key]
 
     def finding_key(self, item: Item) -> tuple[object, ...]:
@@ -155,6 +166,14 @@ class Snapshot:
 
     def verdict(self, item: Item) -> Verdict:
         return decide(self.finding(item) or Finding(), self.tier, self.state.operating_point)
+
+    def result(self, item: Item) -> str | None:
+        """Return an item's finding and verdict in a few words, as the log keeps them; None without a score."""
+        finding, verdict = self.finding(item), self.verdict(item)
+        if not (finding and verdict.threshold):
+            return None
+        said = {"accept": "consistent", "reject": "not consistent", "none": "no verdict"}[verdict.decision]
+        return f"{finding.describe()}; {said} at the threshold {verdict.threshold.score:+.2f}"
 
     @cached_property
     def _reference_caveats(self) -> tuple[Caveat, ...]:
@@ -166,9 +185,13 @@ class Snapshot:
                 with_caveat[caveat.code].append(item.cutting.name)
         for code, names in with_caveat.items():
             caveats.append(Caveat(f"reference-{code}", f"{_OF_A_REFERENCE[code]}: {'; '.join(dict.fromkeys(names))}."))
+        if repeats := [_named(item) for item in self.state.references if self.repeats(item)]:
+            message = f"References that repeat another, and so are not counted: {'; '.join(repeats)}."
+            caveats.append(Caveat("reference-repeat", message))
         if odd := self.odd_references():
-            names = [item.cutting.name + (f" at {item.cutting.box[:2]}" if item.cutting.box else "") for item in odd]
-            caveats.append(Caveat("reference-odd", f"Not like the other references: {'; '.join(names)}."))
+            kept = all(ink.digest in self.state.terms.kept for ink in map(self.ink, odd) if ink)
+            which = "References that do not fit the rest" + ", but that the examiner kept" * kept
+            caveats.append(Caveat("reference-odd", f"{which}: {'; '.join(map(_named, odd))}."))
         return tuple(caveats)
 
     @property

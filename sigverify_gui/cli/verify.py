@@ -86,7 +86,10 @@ def _in_words(result: "Result") -> str:
     if result.log10_lr is not None:
         lines = [strength.headline(result.log10_lr), strength.sentence(result.finding), ". ".join(lines)]
         lines += [strength.left_out_sentence(result.left_out)] if result.left_out else []
-    place = f", page {result.page}" * bool(result.page) + f", box {result.box}" * bool(result.box)
+    box = result.as_dict()["box"]
+    place = f", page {result.page}" * bool(result.page) + (
+        ", {width} × {height} at ({x}, {y})".format(**box) if box else ""
+    )
     lines[0] = f"{result.file}{place}: {lines[0]}" + f" ({strength.basis(result.finding)})" * bool(
         result.finding.evidence
     )

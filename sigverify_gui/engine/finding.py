@@ -1,6 +1,6 @@
 """From raw scores to a finding. No threshold is in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -17,6 +17,8 @@ Method = Literal["combined", "retina-vote"]
 METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_METHOD: Method = "combined"
 LARGE_ROTATION_DEG = 30.0  # Panton (2011), section 5.4.5
+CUT_THROUGH = 2  # strokes; a single one off the edge is usually a tail
+EXTRA_LINE, FOREIGN_LINE, RARE_FORGERIES = 1.3, 1.6, 0.03
 FEWEST_FOR_RATIO, FEWEST_OF_A_SCRIPT = 5, 20  # references; writers in the validation
 
 
@@ -88,10 +90,14 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
         vote = float(tier.ensemble.vote(calibrated))
         if np.isnan(vote):
             return Finding("The references leave every voting retina empty.", rotation_deg=turn, caveats=caveats)
-        return Finding(None, vote, turn, calibrated, caveats)
+        return Finding(None, vote, turn, calibrated, _if_against(caveats, measurement, vote))
     scale, columns = tier.combined[evidence], COSTS[evidence]
     score = float(scale.fusion(raw.features(evidence)))
     points = score + (raw.costs - measurement.strokes.costs)[:, columns] @ scale.fusion.weights[: len(columns)]
+    caveats = _if_against(caveats, measurement, score)
+    if score < np.interp(RARE_FORGERIES, np.cumsum(scale.shares[1]), scale.edges[1:]):
+        message = "It is less like the references than nearly all skilled forgeries. Check that it is the right item"
+        caveats += (Caveat("unlike", f"{message}, whole, and free of other marks."),)
     outside = _outside_validation(raw, model, tier, terms)
     ratio = None if outside or any(caveat.withholds for caveat in caveats) else float(scale.ratio(score))
     if terms.originals and evidence == "shape":
@@ -101,24 +107,45 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
     return Finding(None, score, turn, calibrated, caveats + outside, evidence, ratio, bounded, points)
 
 
+def _if_against(caveats: tuple[Caveat, ...], measurement: Measurement, score: float) -> tuple[Caveat, ...]:
+    """Missing or foreign ink can only lower a score. So it leaves a high one standing, and undoes a low one."""
+    if score >= 0:
+        return caveats
+    if measurement.length_ratio > EXTRA_LINE:
+        message = "It holds far more line than any reference, such as a stamp or other writing would add."
+        caveats += (
+            Caveat("extra-ink", f"{message} Check the cleaning.", withholds=measurement.length_ratio > FOREIGN_LINE),
+        )
+    cut = measurement.extra_cuts >= CUT_THROUGH
+    return tuple(replace(caveat, withholds=True) if cut and caveat.code == "clipped" else caveat for caveat in caveats)
+
+
 def _outside_validation(raw: RawScores, model: WriterModel, tier: Tier, terms: Terms) -> tuple[Caveat, ...]:
     """Return every reason to give no likelihood ratio."""
-    count, writers = len(model.digests), tier.scripts.get(terms.script.casefold(), 0)
+    count, script = len(model.digests), f"{terms.script} script" if terms.script else "any one script"
+    writers = tier.scripts.get(terms.script.casefold(), 0) if terms.script else max(tier.scripts.values())
     reasons = {
         "few-references": count < FEWEST_FOR_RATIO and f"it needs {FEWEST_FOR_RATIO} distinct references, not {count}",
         "odd-reference": not {model.digests[index] for index in model.review.odd} <= terms.kept
         and "not all the references look like one person's in one style. Keep those that do not fit, or leave them out",
         "too-simple": raw.complexity < tier.simplest and "the writing is simpler than nearly all that was validated",
-        "script": terms.script
-        and writers < FEWEST_OF_A_SCRIPT
-        and f"the profile saw {writers} writers of {terms.script} script, and {FEWEST_OF_A_SCRIPT} are needed",
+        "script": writers < FEWEST_OF_A_SCRIPT
+        and f"the profile saw {writers} writers of {script}, and {FEWEST_OF_A_SCRIPT} are needed",
     }
     return tuple(Caveat(code, f"There is no likelihood ratio: {why}.") for code, why in reasons.items() if why)
 
 
+def copied_reference(measurement: Measurement, model: WriterModel) -> str | None:
+    """Return the digest of the reference that a signature is too like, if there is one."""
+    if measurement.digest in model.digests:
+        return measurement.digest
+    pairs = measurement.strokes.pairs
+    return model.digests[pairs.argmin()] if pairs.min() < one_act(model.strokes.pairs) else None
+
+
 def _caveats(measurement: Measurement, model: WriterModel) -> tuple[Caveat, ...]:
     caveats = list(measurement.caveats)
-    if measurement.digest in model.digests or measurement.strokes.pairs.min() < one_act(model.strokes.pairs):
+    if copied_reference(measurement, model):
         message = (
             "It matches a reference more closely than a hand can repeat, so both seem to come from one act of writing."
         )

@@ -38,7 +38,7 @@ class OperatingPoint:
         if not self.value:
             return "equal error rates"
         leaning = "stricter" if self.value > 0 else "more lenient"
-        return f"a threshold {leaning} than equal errors (balance {self.value:+.2f})"
+        return f"a threshold set by hand, {leaning} than equal error rates"
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ class WriterModel(Record):
     strokes: strokes.StrokeModel
     has_grey_levels: bool  # every reference has
     complexity: float  # of the usual reference
+    cuts: int  # the most strokes that run off any reference's picture
     review: Review
     rescans: dict[str, str] = field(default_factory=dict)  # from a reference that is not counted to the one that is
 
@@ -63,6 +64,8 @@ class Measurement(Record):
     raw: RawScores
     strokes: strokes.StrokeMeasurement
     caveats: tuple[Caveat, ...]  # on the picture
+    extra_cuts: int  # strokes that run off it, beyond the most that do in a reference
+    length_ratio: float  # its line over the longest reference's, each at the standard size
 
 
 @serial_blas
@@ -83,7 +86,9 @@ def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = si
         all(ink.has_grey_levels for ink in references),
         float(np.median([one.complexity for one in traces])),
     )
-    return WriterModel(settings, digests, rings, points, grey, complexity, review(points.pairs))
+    return WriterModel(
+        settings, digests, rings, points, grey, complexity, max(ink.cuts for ink in references), review(points.pairs)
+    )
 
 
 @serial_blas
@@ -99,4 +104,6 @@ def measure(ink: Ink, model: WriterModel) -> Measurement:
         np.array(float(ink.has_grey_levels and model.has_grey_levels)),
         np.array(min(traced.complexity, model.complexity)),
     )
-    return Measurement(ink.digest, rings.rotation_deg, raw, points, ink.caveats)
+    longest = max(reference.trace.samples.lengths.sum() for reference in model.strokes.references)
+    length_ratio = float(traced.samples.lengths.sum() / longest)
+    return Measurement(ink.digest, rings.rotation_deg, raw, points, ink.caveats, ink.cuts - model.cuts, length_ratio)

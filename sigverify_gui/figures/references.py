@@ -12,6 +12,8 @@ def consistency(now: Snapshot) -> str:
     model, tier, evidence = now.model, now.tier, now.evidence()
     if not (model and tier):
         return now.obstacle or ""
+    if model.review.odd:
+        return "Settle those that do not fit before judging whether more would help."
     steadier = int(np.searchsorted(tier.baseline_deciles, model.strokes.baseline[0]))
     against = f"more than those of {steadier} in 10" if steadier >= 5 else f"less than those of {9 - steadier} in 10"
     said = f"These references vary {against} validation writers."

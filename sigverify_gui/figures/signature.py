@@ -139,5 +139,11 @@ def retinas_figure(
 
 def vote_label(vote: Vote, margin: float) -> str:
     """Return a vote's mark, and its margin or why it has none."""
-    text = "abstains" if np.isnan(margin) else "empty" if np.isinf(margin) else wording.signed(margin)
+    text = (
+        "abstains"
+        if np.isnan(margin)
+        else "empty"
+        if np.isinf(margin)
+        else wording.signed(margin, 1 + (abs(margin) < 0.05))
+    )
     return text if vote.ballot == "abstain" else f"{wording.MARKS[vote.ballot]} {text}"

@@ -23,6 +23,10 @@ def times(log10_lr: float) -> int:
     return int(math.floor(10 ** (abs(log10_lr) - power) + 1e-9) * 10**power)
 
 
+def _as_stated(log10_lr: float) -> float:
+    return math.copysign(math.log10(times(log10_lr)), log10_lr)
+
+
 def ratio(log10_lr: float) -> str:
     return f"{'1/' if log10_lr < 0 and times(log10_lr) > 1 else ''}{times(log10_lr):,}"
 
@@ -62,7 +66,7 @@ def left_out_sentence(ratios: Mapping[str, float]) -> str:
         return f"With any one reference left out, the ratio is {ratio(ratios[low])}."
     return (
         f"With any one reference left out, the ratio lies between {ratio(ratios[low])} (without {low}) "
-        f"and {ratio(ratios[high])} (without {high})."
+        f"and {ratio(ratios[high])} (without {high}). Each rests on one reference fewer, which often weakens it."
     )
 
 
@@ -70,18 +74,18 @@ def scale_figure(log10_lr: float, scale: Scale, named: bool = False) -> Figure:
     """Show the whole verbal scale, the part of it that the validation supports, and this ratio."""
     layers: list[Layer] = [Area(box(-math.log10(2), math.log10(2), 0, 0.55), "muted", 0.12)]
     names: list[Layer] = [Text(0, 0.27, "neither", size=10)]
+    unsupported = (-3, _as_stated(scale.ratio.low)), (_as_stated(scale.ratio.high), 3)
     for place, (start, name) in enumerate(TERMS):
         low, high = math.log10(start), math.log10(TERMS[place - 1][0] if place else 1000)
         for sign in (-1, 1):
             layers.append(Area(box(sign * low, sign * high, 0, 0.55), role(sign), 0.46 - 0.14 * place))
             names.append(Text(sign * (low + high) / 2, 0.27, name, size=10))
-    layers += [
-        Area(box(low, high, 0, 0.55), "paper", 0.6) for low, high in ((-3, scale.ratio.low), (scale.ratio.high, 3))
-    ]
+    layers += [Area(box(low, high, 0, 0.55), "faint", 1) for low, high in unsupported]
     layers += names * named
+    log10_lr = _as_stated(log10_lr)
     layers += [Line(xy(log10_lr, [0.5 * named, 0.8]), "ink", 2), Markers(xy(log10_lr, 0.8), "ink", "diamond", 9)]
     caption = (
-        "Left favours an imitation, and right the known writer. Paled ends are beyond what the validation supports."
+        "Left favours an imitation, and right the known writer. Grey ends are beyond what the validation supports."
     )
     ticks = RATIO_TICKS if named else RATIO_TICKS[1:-1]
     return Figure(

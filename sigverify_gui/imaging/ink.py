@@ -13,13 +13,13 @@ from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels, Record
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.work import Held
-from sigverify_gui.imaging.cleaning import TOO_MUCH, clean
+from sigverify_gui.imaging.cleaning import TOO_MUCH, Cleaning, clean
 from sigverify_gui.imaging.cutting import Box, Cutting, Step
 from sigverify_gui.imaging.line import CentreLine
 from sigverify_gui.imaging.locate import survey
 from sigverify_gui.imaging.page import Page, page_count, read_page
 from sigverify_gui.imaging.paper import Flattened
-from sigverify_gui.imaging.quality import check_size, judge
+from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, judge
 from sigverify_gui.imaging.ridges import trace
 from sigverify_gui.imaging.source import Source
 
@@ -31,10 +31,10 @@ NARROWEST_PENS, NARROWEST_RADII = 0.7, 0.01  # spread across the writing; one st
 LEAST_VARIATION = 0.03
 SOLID_INK = 0.45  # of the way from the paper to the usual ink
 BOX_MARGIN = 0.15  # of a box's longer side: enough to see that a rule or a line of print goes on past it
-MOSTLY_PLACED = 0.5
+MOSTLY_PLACED, LEFT_OUT_SHARE = 0.5, 0.06
 CLEAR_SCORE, RIVAL_SCORE = 0.5, 0.3  # a page is judged unasked only with one clear candidate and no rival
 NO_SIGNATURE = "no signature was found on the page"
-NEEDS_CHOICE = "a box must be picked: use the Page tab in the window, or cut them out with `sigverify locate --out`"
+NEEDS_CHOICE = "a box must be picked: use the Page tab in the window, or cut them out with “sigverify locate --out”"
 
 
 def _one_opencv_thread() -> Callable[[], None]:
@@ -71,6 +71,7 @@ class Ink(Record):
     digest: str  # the same for two files that hold the same pixels
     box: Box | None  # where it was found or said to be, in the file's stored pixels; None for a whole image
     removed: tuple[str, ...]  # what the cleaning took out, in words
+    cuts: int  # strokes that run off the picture
     caveats: tuple[Caveat, ...]
 
     def from_page(self, points: Floats) -> Floats:
@@ -135,7 +136,8 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     x, y, *_ = region = with_margin(box, page.image.size) if box else (0, 0, *page.image.size)
     image = page.image.crop(region) if box else page.image
     moved = [replace(step, path=tuple((across - x, down - y) for across, down in step.path)) for step in steps]
-    cleaned = clean(image, box and (box[0] - x, box[1] - y, box[2] - x, box[3] - y), moved)
+    inner = box and (box[0] - x, box[1] - y, box[2] - x, box[3] - y)
+    cleaned = clean(image, inner, moved)
     flat = cleaned.flat
     (top, left, bottom, right), radius, pen_px = _extent(flat, cleaned.outline)
     zoom, crop = WORKING_RADIUS_PX / radius, flat.darkness[top:bottom, left:right]
@@ -150,15 +152,25 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     inset = (0.5 - BORDER_PX) / zoom - 0.5
     rows, columns = np.rint(line.points / zoom + inset).astype(int).clip(0, np.array(crop.shape) - 1).T
     mended = np.zeros(len(rows), bool) if cleaned.doubtful is None else cleaned.doubtful[rows + top, columns + left] > 0
-    caveats = judge(radius, length, float(mended.mean()), cleaned.mask, pen_px)
+    cuts = _cuts(cleaned, pen_px, inner)
+    caveats = judge(radius, length, float(mended.mean()), cuts)
     caveats += _if_placed(page, columns + left + x, rows + top + y)
     scan = _scan(image, (left, top, left + crop.shape[1], top + crop.shape[0]), cleaned.removed, x, y)
     return Ink(
         darkness, line, mended, pen_px * zoom, (y + top + inset, x + left + inset), zoom, scan,
         _has_grey_levels(crop, rows[::4], columns[::4]), page.dpi,
         hashlib.blake2b(line.points.tobytes(), digest_size=16).hexdigest(),
-        box and stored_box(page, box), tuple(cleaned.kinds), tuple(caveats),
+        box and stored_box(page, box), tuple(cleaned.kinds), cuts, tuple(caveats),
     )  # fmt: skip
+
+
+def _cuts(cleaned: Cleaning, pen_px: float, box: Box | None) -> int:
+    """Writing that was left out beside a box counts too, as where a box is drawn through a name."""
+    cuts = cut_strokes(cleaned.flat.darker_than(FULL_INK), pen_px)
+    if box is None or cleaned.outside is None:
+        return cuts
+    beside = np.count_nonzero(cleaned.outside[box[1] : box[3]])
+    return cuts + 2 * int(beside > LEFT_OUT_SHARE * np.count_nonzero(cleaned.mask))
 
 
 def stored_box(page: Page, box: Box) -> Box:

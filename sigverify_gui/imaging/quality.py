@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from sigverify_gui.base.arrays import Floats, Pixels
+from sigverify_gui.base.arrays import Pixels
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 
 SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square radius in the scan
 LITTLE_INK_RADII = 4.0
 HEAVY_OVERPRINT, RUINED = 0.15, 0.5  # shares of the line
-CLIPPED_STROKES = 3
+FULL_INK = 0.6  # of the way from the paper to the usual ink
 
 
 def check_size(radius_px: float) -> None:
@@ -17,22 +17,30 @@ def check_size(radius_px: float) -> None:
         raise NotAssessable("the writing is too small in pixels to compare; scan it at a higher resolution")
 
 
-def judge(radius_px: float, length_radii: float, mended_share: float, mask: Pixels, pen_px: float) -> list[Caveat]:
-    """Return the warnings on one signature, or raise `NotAssessable` where no result could be trusted."""
-    if mended_share > RUINED:
-        raise NotAssessable("most of the writing is overprinted; erase the print by hand, or find a cleaner copy")
+def judge(radius_px: float, length_radii: float, mended_share: float, cuts: int) -> list[Caveat]:
+    """Return the warnings on one signature's picture."""
     found = {
-        "low-resolution": radius_px < LOW_RADIUS_PX
-        and "The writing is small in pixels, which makes the score less sure.",
+        "low-resolution": radius_px < LOW_RADIUS_PX and "The writing is small in pixels, so the score is less sure.",
         "little-ink": length_radii < LITTLE_INK_RADII and "There is very little writing; part of it may be missing.",
         "overprinted": mended_share > HEAVY_OVERPRINT
         and f"Print or another colour crosses {mended_share:.0%} of the line, which is left out of the stroke score.",
-        "clipped": _clipped(mask, pen_px) and "Several strokes run off the edge of the image, so it may be cut short.",
+        "clipped": cuts > 0 and "The writing runs off the edge of its picture or box. A missing part lowers the score.",
     }
-    return [Caveat(code, message) for code, message in found.items() if message]
+    return [Caveat(code, text, code == "overprinted" and mended_share > RUINED) for code, text in found.items() if text]
 
 
-def _clipped(mask: Pixels, pen_px: float) -> bool:
-    """A tight crop touches each edge once or twice. A cut through the writing leaves several ends on one edge."""
-    edges: list[Floats | Pixels] = [mask[0], mask[-1], mask[:, 0], mask[:, -1]]
-    return any(np.count_nonzero(np.diff(np.flatnonzero(edge)) > 2 * pen_px) + 1 >= CLIPPED_STROKES for edge in edges)
+def cut_strokes(dark: Pixels, pen_px: float) -> int:
+    """Count the strokes that cross the edge of a mask of full-strength ink.
+
+    A tight crop also touches the writing, but only with the faint fringe of a tip or along the back of a curve.
+    """
+    cuts = 0
+    for turn in range(4):
+        edge, inner = (np.rot90(dark, turn)[row] for row in (0, min(round(2 * pen_px), min(dark.shape) - 1)))
+        starts, ends = np.flatnonzero(np.diff(edge, prepend=0, append=0)).reshape(-1, 2).T
+        reach = round(4 * pen_px)
+        cuts += sum(
+            0.5 * pen_px <= end - start <= 3 * pen_px and bool(inner[max(start - reach, 0) : end + reach].any())
+            for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
+        )
+    return cuts

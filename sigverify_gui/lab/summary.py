@@ -69,7 +69,7 @@ def summary(study: Study) -> Section:
         ),
     )
     named = {NAMES[kind]: one.curve for kind, one in study.accuracy.items()}
-    scores = {name: study.scores[study.trials.kind == kind] for kind, name in NAMES.items()}
+    scores = {name: study.tested.scores[study.tested.trials.kind == kind] for kind, name in NAMES.items()}
     figures = curves.roc_curves(named), curves.det_curves(named), curves.distributions(scores)
     return Section("Accuracy", (rates,), figures)
 

@@ -21,7 +21,7 @@ def finding_page(now: Snapshot, item: Item) -> dict[str, Any]:
     finding, verdict, seen = now.finding(item), now.verdict(item), margins(now, item)
     assert finding is not None
     ratio, votes = finding.log10_lr, zip(seen.votes, seen.values, strict=True) if seen else ()
-    support = None
+    support, first = None, now.first_results.get(item.label)
     if ratio is not None:
         support = {
             "headline": strength.headline(ratio),
@@ -37,6 +37,7 @@ def finding_page(now: Snapshot, item: Item) -> dict[str, Any]:
         "headline": wording.headline(finding, verdict),
         "explanation": wording.explanation(finding, verdict),
         "warnings": wording.warnings(finding, verdict),
+        "first": (first, now.result(item) or "no score") if first and first != now.result(item) else None,
         "tally": wording.tally(verdict) if seen else None,
         "numbers": (wording.signed(finding.score, 2), wording.signed(verdict.threshold.score, 2))
         if verdict.threshold and finding.score is not None
@@ -91,6 +92,9 @@ def _stroke_figures(now: Snapshot, item: Item) -> dict[str, Any]:
     for typical, letters in ((False, "AB"), (True, "CD")):
         for letter, point in zip(letters, strokes.places(typical), strict=False):
             title = f"{letter}: one of the {'most' if typical else 'least'} typical places"
+            title += f", with the first {REFERENCES_AT_A_PLACE} references" * (
+                len(strokes.references) > REFERENCES_AT_A_PLACE
+            )
             marks[letter] = point
             places.append(
                 drawn(strokes.details(point, title, 1 + REFERENCES_AT_A_PLACE, REFERENCES_AT_A_PLACE), FULL_WIDTH, 108)

@@ -110,7 +110,11 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         item.setPen(theme.colour("muted", 0.6))
         item.setTextPen(theme.colour("muted"))
         item.setTicks([list(axis.ticks)])
-        item.setLabel(axis.label.replace("&", "&amp;").replace("<", "&lt;"), **{"font-size": "11px"})
+        item.setLabel(
+            axis.label.replace("&", "&amp;").replace("<", "&lt;"),
+            color=theme.colours()["muted"],
+            **{"font-size": "11px"},
+        )
         item.setVisible(axis.shown)
         item.showLabel(bool(axis.label))
         if side == "left" and axis.shown:

@@ -29,7 +29,7 @@ class FindingPanel(Panel):
         words, scroller = QWidget(), QScrollArea(widgetResizable=True)
         words.setLayout(
             column(
-                self.strength, self.ratio, self.scale, self.headline, self.explanation, self.warnings, None, spacing=3
+                self.strength, self.ratio, self.headline, self.warnings, self.explanation, self.scale, None, spacing=3
             )
         )
         scroller.setWidget(words)
@@ -49,11 +49,17 @@ class FindingPanel(Panel):
         headline, explanation, role, warnings = self._words()
         finding = now.finding(item) if item else None
         basis = f" · {strength.basis(finding)}" if finding and finding.score is not None else ""
-        self._title.setText(f"Finding for {item.label}{basis}" if item else "Finding")
+        alerts = f" · ⚠ {len(finding.caveats)}" if finding and finding.caveats else ""
+        self._title.setText(f"Finding for {item.label}{basis}{alerts}" if item else "Finding")
         self._show_strength(finding)
         self.headline.setText(headline)
         restyle(self.headline, "role", role)
         self.explanation.setText(explanation)
+        restyle(
+            self.explanation,
+            "style",
+            "warning" if finding and any(one.withholds for one in finding.caveats) else "muted",
+        )
         self.warnings.setText("\n".join(f"⚠ {warning}" for warning in warnings))
         self.warnings.setVisible(bool(warnings))
         self.export.setEnabled(bool(item) and now.complete)
@@ -67,7 +73,7 @@ class FindingPanel(Panel):
         if finding and finding.evidence and tier and ratio is not None:
             self.strength.setText(strength.headline(ratio))
             restyle(self.strength, "role", strength.role(ratio))
-            bound = ", the most that the validation supports" * finding.at_bound
+            bound = ", at the validation's bound" * finding.at_bound
             self.ratio.setText(f"Likelihood ratio {strength.ratio(ratio)}{bound}")
             self.ratio.setToolTip(tip(strength.sentence(finding)))
             self.scale.show_figure(strength.scale_figure(ratio, tier.combined[finding.evidence]))

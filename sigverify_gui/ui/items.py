@@ -72,15 +72,13 @@ class _Items(QAbstractListModel):
 
     def status(self, item: Item) -> tuple[str, Role]:
         now = self.workspace.now
-        for cause, said in _PAGE_PROBLEMS.items():
+        for cause, status in _PAGE_PROBLEMS.items():
             if cause in (now.problem(item) or ""):
-                return said
+                return status
         if not self.references and (finding := now.finding(item)):
-            verdict = now.verdict(item)
-            return (
-                f"{wording.MARKS[verdict.decision]} {wording.short_verdict(finding, verdict)}",
-                wording.ROLES[verdict.decision],
-            )
+            verdict, own = now.verdict(item), any(not one.code.startswith("reference-") for one in finding.caveats)
+            said = "Borderline" if verdict.borderline else wording.short_verdict(finding, verdict)
+            return f"{wording.MARKS[verdict.decision]} {said}{' ⚠' * own}", wording.ROLES[verdict.decision]
         if now.problem(item):
             return "⚠ Not usable", "reject"
         if self.references and now.ink(item):

@@ -25,7 +25,7 @@ QLabel[role="accept"] {{ color: {accept}; }}
 QLabel[role="reject"] {{ color: {reject}; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QPushButton {{ background: {paper}; border: 1px solid {faint}; border-radius: 6px; padding: 5px 10px; }}
-QPushButton:checked {{ background: {wash}; border-color: {accept}; font-weight: 600; }}
+QPushButton:checked {{ background: {wash}; border-color: {accept}; color: {accept}; }}
 QPushButton:hover {{ background: {wash}; }}
 QPushButton:focus {{ border-color: {accept}; outline: none; }}
 QPushButton:disabled {{ color: {muted}; background: {ground}; }}

@@ -76,6 +76,8 @@ class Window(QMainWindow):
         self.mode.setStyleSheet("QTabBar::tab { padding: 3px 12px; }")
         self.menuBar().setCornerWidget(self.mode)
         self._offered: set[object] = set()
+        self._exported: CaseState | None = None
+        workspace.exported.connect(lambda _: setattr(self, "_exported", workspace.now.state))
         self.error_window: Window | None = None
         self._lay_out()
         self._add_menus()
@@ -125,7 +127,7 @@ class Window(QMainWindow):
         file.addSeparator()
         self._export = add(file, "&Export report…", "Ctrl+E", self.export)
         file.addSeparator()
-        add(file, "Q&uit", "Ctrl+Q", self.close)
+        add(file, "Q&uit", "Ctrl+Q", lambda: self._may_discard() and self.close())
         self._undo = add(edit, "&Undo", Keys.Undo, lambda: self.workspace.case.undo())
         self._redo = add(edit, "&Redo", "Ctrl+Shift+Z", lambda: self.workspace.case.redo())
         self._redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
@@ -211,9 +213,13 @@ class Window(QMainWindow):
             self.workspace.export(path)
 
     def _may_discard(self) -> bool:
-        state = self.workspace.now.state
-        untouched = not (state.references or state.questioned) or (state.generated and not self.workspace.case.undoable)
-        return untouched or dialogs.confirm(self, "Close this case", "Close this case? Your files are not touched.")
+        """Ask before findings are lost that no report holds."""
+        now = self.workspace.now
+        untouched_demo = now.state.generated and not self.workspace.case.undoable
+        if untouched_demo or self._exported == now.state or not any(map(now.result, now.state.questioned)):
+            return True
+        question = "This case has not been exported, and its findings, boxes and cleaning will be lost. Close it?"
+        return dialogs.confirm(self, "Close this case", question)
 
     def _new_case(self) -> None:
         if self._may_discard():
@@ -247,6 +253,9 @@ class Window(QMainWindow):
         self.workspace.add(paths, as_references=several and not self.workspace.now.state.references)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if event.spontaneous() and self.parent() is None and not self._may_discard():
+            event.ignore()
+            return
         self.hide()
         if self.error_window:
             self.error_window.close()

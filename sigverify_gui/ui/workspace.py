@@ -59,7 +59,6 @@ class Workspace(QObject):
         self.selection = Selection()
         self.paused = False  # the examiner cancelled the analysis
         self._analysed: object = None
-        self._judged_by: object = None
         self._placed: dict[tuple[Item, float], Placed] = {}
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settle.timeout.connect(lambda: self.case.settle())
@@ -214,11 +213,6 @@ class Workspace(QObject):
             retina=selection.retina if (selection.retina or 0) < now.state.settings.retinas.retinas else None,
         )
         self._analyse()
-        if (
-            judged_by := (now.state.terms, now.state.profile)
-        ) != self._judged_by:  # new findings, with no job to log them
-            self._judged_by = judged_by
-            self.case.refresh()
         self.changed.emit()
 
     def _analyse(self) -> None:

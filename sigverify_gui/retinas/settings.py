@@ -29,6 +29,10 @@ class RetinaSettings:
     least_spread: float = 0.15  # the floor of Z_P's deviation, as a share of the references' mean
 
     def __post_init__(self) -> None:
+        # So that equal settings are written, and hashed, alike.
+        for name in ("row_shares", "column_shares"):
+            object.__setattr__(self, name, tuple(map(float, getattr(self, name))))
+        object.__setattr__(self, "least_spread", float(self.least_spread))
         shares = (self.row_shares, self.column_shares)
         rules = {
             "zoning must be flexible or rigid": self.zoning in ("flexible", "rigid"),

@@ -35,7 +35,7 @@ class Flattened(Record):
 
 def flatten(grey: Pixels) -> Flattened | None:
     """Divide out the paper and measure the ink. Return None where nothing stands out from the paper."""
-    counts = _histogram(grey)
+    counts = _histogram(grey[::3])
     darkest, usual, lightest = _quantiles(counts, 0.0005, 0.5, 0.9995)
     if usual < 128 and lightest - usual > 2 * (usual - darkest):  # light ink on a dark ground
         grey = np.invert(grey)

@@ -32,15 +32,13 @@ def judge(radius_px: float, length_radii: float, mended_share: float, cuts: int)
 def cut_strokes(dark: Pixels, pen_px: float) -> int:
     """Count the strokes that cross the edge of a mask of full-strength ink.
 
-    A tight crop also touches the writing, but only with the faint fringe of a tip or along the back of a curve.
+    A tight crop touches the writing on every side, so there one stroke an edge does not count.
     """
-    cuts = 0
+    cuts, touched, reach = [], 0, round(4 * pen_px)
     for turn in range(4):
         edge, inner = (np.rot90(dark, turn)[row] for row in (0, min(round(2 * pen_px), min(dark.shape) - 1)))
-        starts, ends = np.flatnonzero(np.diff(edge, prepend=0, append=0)).reshape(-1, 2).T
-        reach = round(4 * pen_px)
-        cuts += sum(
-            0.5 * pen_px <= end - start <= 3 * pen_px and bool(inner[max(start - reach, 0) : end + reach].any())
-            for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-        )
-    return cuts
+        runs = np.flatnonzero(np.diff(edge, prepend=0, append=0)).reshape(-1, 2).tolist()
+        across = (run for run in runs if 0.5 * pen_px <= run[1] - run[0] <= 3 * pen_px)  # not the back of a curve
+        cuts.append(sum(bool(inner[max(start - reach, 0) : end + reach].any()) for start, end in across))
+        touched += bool(np.rot90(dark, turn)[:2].any())
+    return sum(max(count - (touched == 4), 0) for count in cuts)

@@ -26,30 +26,27 @@ def drawn(figure: Figure, width: float, height: float) -> dict[str, str]:
 
 def typeset(template: str, data: dict[str, Any]) -> bytes:
     """Return the PDF. A character that no installed font has is shown by its code, since PDF/A allows no gap."""
-    text = json.dumps(_printable(data | {"software": SOFTWARE}), ensure_ascii=False)
-    compiler = typst.Compiler(str(resource(template)))
+    compiler, missing = typst.Compiler(str(resource(template))), set[str]()
     while True:
+        # Encoded piece by piece, a long report does not hold the interpreter, and so the window, all the while.
+        text = "".join(json.JSONEncoder().iterencode(_printable(data | {"software": SOFTWARE}, missing)))
         try:
             return cast(bytes, compiler.compile(format="pdf", sys_inputs={"data": text}, pdf_standards=["a-2b"]))
         except typst.TypstError as error:
-            missing = _NO_GLYPH.search(error.message)
-            named = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), missing[1]) if missing else ""
-            codes = {ord(character): _code(character) for character in named if not character.isascii()}
-            if text.translate(codes) == text:
+            found = _NO_GLYPH.search(error.message)
+            named = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), found[1]) if found else ""
+            if not (new := {character for character in named if not character.isascii()} - missing):
                 raise SigverifyError(f"The PDF could not be typeset: {error.message}.") from error
-            text = text.translate(codes)
+            missing |= new
 
 
-def _code(character: str) -> str:
-    return f"[U+{ord(character):04X}]"
-
-
-def _printable(data: Any) -> Any:
-    """Show control and private characters by their code: they have no glyph, or reorder the text round them."""
+def _printable(data: Any, missing: set[str]) -> Any:
+    """Show control and private characters by their code too: they have no glyph, or reorder the text round them."""
     if isinstance(data, dict):
-        return {key: _printable(value) for key, value in data.items()}
+        return {key: _printable(value, missing) for key, value in data.items()}
     if isinstance(data, list | tuple):
-        return [_printable(value) for value in data]
-    if isinstance(data, str) and not data.isprintable():
-        return "".join(_code(c) if unicodedata.category(c)[0] == "C" and c not in "\n\u200c\u200d" else c for c in data)
+        return [_printable(value, missing) for value in data]
+    if isinstance(data, str) and not (data.isprintable() and not any(character in data for character in missing)):
+        hidden = {one for one in set(data) if unicodedata.category(one)[0] == "C" and one not in "\n\u200c\u200d"}
+        return data.translate({ord(one): f"[U+{ord(one):04X}]" for one in hidden | missing})
     return data

@@ -4,7 +4,7 @@ Each histogram is kept as its smoothest few waves. These do as well as principal
 and nothing in them is fitted, so no corpus can have leaked into them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
@@ -43,6 +43,19 @@ class Outline(Record):
 
     points: Floats  # in radii
     coarse: Floats
+    _as_rows: Floats = field(init=False, repr=False)
+    _as_columns: Floats = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # With its squares and ones appended, a table of squared distances is a single matrix product.
+        squares, ones = np.square(self.coarse).sum(1, keepdims=True), np.ones((len(self.coarse), 1), np.float32)
+        object.__setattr__(self, "_as_rows", np.hstack([self.coarse, squares, ones]))
+        object.__setattr__(self, "_as_columns", np.hstack([-2 * self.coarse, ones, squares]).T.copy())
+
+    def costs(self, other: "Outline") -> Floats:
+        """Return the squared distance from each of this outline's descriptors to each of another's."""
+        return self._as_rows @ other._as_columns
 
 
 @dataclass(frozen=True)

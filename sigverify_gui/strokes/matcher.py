@@ -42,14 +42,8 @@ class StrokeMeasurement(Record):
     pairs: Floats  # (references,), the shape cost against each alone
 
 
-def _squared_distances(rows: Floats, columns: Floats) -> Floats:
-    return np.asarray(np.square(rows).sum(1)[:, None] + np.square(columns).sum(1) - rows @ (2 * columns).T)
-
-
 def _fit(questioned: Outline, reference: Outline) -> tuple[Floats, Floats, Floats, float]:
-    return matching.fit_affine(
-        questioned.points, reference.points, _squared_distances(reference.coarse, questioned.coarse)
-    )
+    return matching.fit_affine(questioned.points, reference.points, reference.costs(questioned))
 
 
 def find_turn(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> float:

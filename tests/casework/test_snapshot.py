@@ -29,7 +29,9 @@ def test_no_finding_outlives_its_references_and_each_one_is_logged(make_case):
     assert case.now.complete
     assert scores(case.compute()) == scores(first)
     case.compute()
-    assert found(case) == [f"Found for Q1: {one.finding(item).describe()}." for one in (first, second, first)]
+    assert found(case) == [f"Found for Q1: {one.result(item)}." for one in (first, second, first)]
+    assert first.result(item).startswith(f"{first.finding(item).describe()}; consistent at the threshold")
+    assert case.now.first_results["Q1"] == first.result(item)
 
 
 def test_work_that_ends_after_the_references_changed_is_not_taken_for_the_new_ones(make_case):

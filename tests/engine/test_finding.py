@@ -97,7 +97,8 @@ def test_a_profile_without_grey_scans_makes_the_score_shape_only(combined):
 
 def test_four_distinct_references_give_a_verdict_but_no_ratio(make_case, scans):
     now = make_case([*scans.references[:4], scans.references[0]], [scans.genuine]).compute()
-    assert (first(now).log10_lr, first(now).at_bound, codes(first(now))) == (None, False, ["few-references"])
+    assert (first(now).log10_lr, first(now).at_bound) == (None, False)
+    assert codes(first(now)) == ["few-references", "reference-repeat"]
     assert now.verdict(now.state.questioned[0]).decision != "none"
 
 

@@ -42,12 +42,11 @@ def test_many_rules_through_the_writing_are_overprinting(warned, signature):
     assert warned(image) == ["overprinted"]
 
 
-def test_the_mended_share_is_stated_and_over_half_is_refused():
+def test_the_mended_share_is_stated_and_over_half_withholds():
     def judged(share):
-        return judge(100, 20, share, np.zeros((9, 9), np.uint8), 3)
+        return judge(100, 20, share, 0)
 
     (caveat,) = judged(0.5)
     assert (judged(0.15), caveat.code, caveat.withholds) == ([], "overprinted", False)
     assert "50%" in caveat.message
-    with pytest.raises(NotAssessable, match="overprinted"):
-        judged(0.51)
+    assert judged(0.51)[0].withholds

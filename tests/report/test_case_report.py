@@ -45,7 +45,8 @@ def text(report, pdf_text):
 
 def test_every_file_is_listed_with_its_own_hash(text, scans):
     for path in (*scans.references, scans.genuine, scans.imitation, scans.turned):
-        assert f"{path.name}Page1·resolution300dpi.{hashlib.sha256(path.read_bytes()).hexdigest()}" in squeezed(text)
+        listed = squeezed(text).split(f"·{path.name}Page1·resolution300dpi.")[1]
+        assert re.search("[0-9a-f]{64}", listed)[0] == hashlib.sha256(path.read_bytes()).hexdigest()
     assert "The same signature as K1; counted once." in text
     assert "References 5 distinct" in text
 

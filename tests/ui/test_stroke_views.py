@@ -47,7 +47,7 @@ def test_the_originals_tick_changes_the_evidence_and_undo_takes_it_back(window, 
 def test_the_finding_that_a_declaration_brings_is_logged(window, workspace, finish):
     window.terms.originals.click()
     now = finish()
-    assert f"Found for Q1: {now.finding(now.state.questioned[0]).describe()}." in [entry.text for entry in now.log]
+    assert f"Found for Q1: {now.result(now.state.questioned[0])}." in [entry.text for entry in now.log]
 
 
 def test_the_slider_never_moves_the_ratio(window, workspace):

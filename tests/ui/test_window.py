@@ -59,7 +59,7 @@ def test_the_four_actions(window, finish, drop, export, scans, qtbot, monkeypatc
     assert wording.consequences(after) in first
     whole = pdf_text(tmp_path / "report.pdf")
     assert "Found for Q1" in whole
-    assert "Set the operating point to a threshold stricter" in whole
+    assert "Set the operating point to a threshold set by hand, stricter" in whole
     assert window.status.progress.message.text() == "Exported report.pdf."
 
 

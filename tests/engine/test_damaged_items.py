@@ -1,0 +1,76 @@
+"""Ink that is missing from a signature, or foreign to it, must not count against its writer."""
+
+from dataclasses import replace
+
+import pytest
+from PIL import Image, ImageChops, ImageDraw
+
+from sigverify_gui.casework.actions import SetOperatingPoint, SetProfile
+from sigverify_gui.engine.profile_file import default_profile
+from sigverify_gui.engine.verdict import OperatingPoint
+from sigverify_gui.report.case_report import write_report
+from sigverify_gui.synthetic import Writer
+
+
+@pytest.fixture
+def judged(make_case, tmp_path):
+    def judge(image):
+        image.save(tmp_path / "changed.png")
+        now = make_case(questioned=[tmp_path / "changed.png"]).compute()
+        finding = now.finding(now.state.questioned[0])
+        return finding, now.verdict(now.state.questioned[0]).decision, [one.code for one in finding.caveats]
+
+    return judge
+
+
+def test_a_signature_cut_through_gets_no_conclusion_against_its_writer(judged):
+    whole = Writer(57).genuine(20)
+    finding, decision, codes = judged(whole.crop((0, 0, round(0.6 * whole.width), round(0.6 * whole.height))))
+    assert finding.score < 0
+    assert (decision, finding.log10_lr, "clipped" in codes) == ("none", None, True)
+
+
+def test_a_clipped_tail_leaves_a_good_match_standing(judged):
+    whole = Writer(57).genuine(20)
+    right = whole.point(lambda level: level < 150).getbbox()[2]
+    finding, decision, codes = judged(whole.crop((0, 0, right - 25, whole.height)))
+    assert (decision, finding.log10_lr > 0, "clipped" in codes) == ("accept", True, True)
+
+
+def test_a_stamp_in_the_pen_s_colour_gets_no_conclusion(judged):
+    whole = Writer(57).genuine(20)
+    stamp = Image.new("L", whole.size, 255)
+    for radius in (50, 75, 100, 125):
+        ImageDraw.Draw(stamp).circle((whole.width / 2, whole.height / 2), radius, outline=70, width=4)
+    finding, decision, codes = judged(ImageChops.multiply(whole, stamp))
+    assert (decision, finding.log10_lr, "extra-ink" in codes) == ("none", None, True)
+
+
+def test_another_name_altogether_is_rejected_with_advice_to_check_the_item(judged):
+    _, decision, codes = judged(Writer(3).genuine(0))
+    assert (decision, "unlike" in codes) == ("reject", True)
+
+
+def test_a_copy_alarm_names_its_reference(make_case, scans):
+    now = make_case(questioned=[scans.references[2]]).compute()
+    (alarm,) = now.finding(now.state.questioned[0]).caveats
+    assert alarm.message.endswith("That reference is 3.png.")
+
+
+@pytest.mark.parametrize(("writers", "has_ratio"), [(19, False), (20, True)])
+def test_leaving_the_script_blank_does_not_excuse_a_small_profile(make_case, writers, has_ratio):
+    tiers = tuple(replace(tier, scripts={"latin": writers, "greek": 15}) for tier in default_profile().tiers)
+    case = make_case()
+    case.do(SetProfile(replace(default_profile(), tiers=tiers)))
+    now = case.compute()
+    assert (now.finding(now.state.questioned[0]).log10_lr is not None) == has_ratio
+
+
+def test_the_report_gives_the_first_result_only_once_it_has_changed(make_case, scans, tmp_path, pdf_text):
+    case = make_case(questioned=[scans.genuine])
+    first = case.compute().result(case.now.state.questioned[0])
+    write_report(case.now, tmp_path / "before.pdf")
+    case.do(SetOperatingPoint(OperatingPoint("forgeries-accepted", 0.02)))
+    write_report(case.now, tmp_path / "after.pdf")
+    assert "Changed since first shown" not in pdf_text(tmp_path / "before.pdf")
+    assert f"First: {first}." in pdf_text(tmp_path / "after.pdf", 0)

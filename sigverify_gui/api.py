@@ -21,6 +21,7 @@ from sigverify_gui.figures import strength, wording
 from sigverify_gui.imaging.cutting import Box, known_signatures, pages
 from sigverify_gui.imaging.source import Source, expand, printable
 
+NEAR_MISS = 2.0  # a limit that the validation misses by more than this factor is refused; by less, it is warned of
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
@@ -54,7 +55,9 @@ class Result:
 
     @property
     def warnings(self) -> tuple[Caveat, ...]:
-        return self.finding.caveats
+        threshold = self.verdict.threshold
+        unmet = (Caveat("unsupported-rate", wording.unmet(threshold)),) if threshold and not threshold.met else ()
+        return self.finding.caveats + unmet
 
     def as_dict(self) -> dict[str, Any]:
         """Return what `sigverify verify --json` prints."""
@@ -120,7 +123,9 @@ class Verifier:
         if now.model is None:
             raise SigverifyError(now.obstacle)
         if (threshold := now.threshold()) and not threshold.met:
-            raise SigverifyError(wording.unmet(threshold))
+            nearest = threshold.genuine_rejected if max_forgeries_accepted is None else threshold.forgeries_accepted
+            if nearest.expected > NEAR_MISS * point.value:
+                raise SigverifyError(wording.unmet(threshold))
 
     def verify(self, questioned: Paths, leave_out: bool = False) -> list[Result]:
         """Return a result for each page of each file, in order. One that cannot be judged gets one that says why.

@@ -83,3 +83,13 @@ def test_the_progress_callback_can_cancel(scans):
 
     with pytest.raises(Cancelled):
         Verifier(scans.folder, progress=cancel)
+
+
+def test_a_limit_that_is_narrowly_out_of_reach_is_warned_of_and_one_far_out_is_refused(scans):
+    rates = sigverify_gui.Verifier(scans.folder).case.now.rates()
+    lowest = float(rates.curve.forgeries_accepted[rates.last])
+    (result,) = sigverify_gui.verify(scans.folder, scans.genuine, max_forgeries_accepted=0.6 * lowest)
+    assert [warning.code for warning in result.warnings] == ["unsupported-rate"]
+    assert result.as_dict()["forgeries_accepted"] == lowest
+    with pytest.raises(sigverify_gui.SigverifyError, match="too few errors"):
+        sigverify_gui.Verifier(scans.folder, max_forgeries_accepted=0.4 * lowest)

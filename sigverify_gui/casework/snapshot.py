@@ -31,6 +31,7 @@ _OF_A_REFERENCE = {
     "little-ink": "References with very little writing",
     "overprinted": "References that are heavily overprinted",
     "clipped": "References that may be cut short",
+    "two-colours": "References from which a second colour of ink was removed",
     "placed": "References that were placed electronically in a PDF",
 }
 

@@ -66,10 +66,12 @@ def verify(
     for result in results:
         click.echo(json.dumps(result.as_dict(), allow_nan=False) if as_json else _in_words(result))
     if not as_json:
-        from sigverify_gui.figures.wording import consequences
+        from sigverify_gui.figures.wording import consequences, unmet
 
         for threshold in dict.fromkeys(filter(None, (result.verdict.threshold for result in results))):
             click.echo(f"On other writers, the threshold {threshold.score:+.2f} {consequences(threshold)}.")
+            if not threshold.met:
+                click.echo(f"Warning: {unmet(threshold)}")
     if csv:
         rows = [[*map(r.as_dict().get, _COLUMNS), " ".join(w.message for w in r.warnings)] for r in results]
         write_whole(csv, to_csv([[*_COLUMNS, "warnings"], *rows]))

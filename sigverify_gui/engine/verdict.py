@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from sigverify_gui.base.arrays import Floats
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.profile import Tier
@@ -93,17 +94,28 @@ def point_at(rates: ErrorRates, step: int) -> OperatingPoint:
     return OperatingPoint("balance", float(balance(rates.curve)[step]))
 
 
+def guarded(expected: Floats, interval: Floats) -> Floats:
+    """Return the rate that a limit is held against: midway from the average over writers to the top of its interval.
+
+    "At most" must hold for writers who are harder than the average, too.
+    """
+    return np.asarray((expected + interval[1]) / 2)
+
+
 def place(point: OperatingPoint, rates: ErrorRates) -> Threshold:
     """Return the threshold for an operating point, kept within the part of the curve that is supported."""
     curve = rates.curve
     if point.criterion == "balance":
         wanted, met = int(np.abs(balance(curve) - point.value).argmin()), True
     elif point.criterion == "forgeries-accepted":
-        wanted = int(np.count_nonzero(curve.forgeries_accepted > point.value))
-        met = wanted <= rates.last
+        above = np.flatnonzero(guarded(curve.forgeries_accepted, rates.forgeries_interval) > point.value)
+        wanted, met = int(above.max(initial=-1)) + 1, bool(curve.forgeries_accepted[rates.last] <= point.value)
     else:
-        wanted = int(np.count_nonzero(curve.genuine_rejected <= point.value)) - 1
-        met = wanted >= rates.first
+        above = np.flatnonzero(guarded(curve.genuine_rejected, rates.genuine_interval) > point.value)
+        wanted, met = (
+            int(above.min(initial=rates.last + 1)) - 1,
+            bool(curve.genuine_rejected[rates.first] <= point.value),
+        )
     step = min(max(wanted, rates.first), rates.last)
     return Threshold(
         step,

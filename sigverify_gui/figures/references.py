@@ -3,8 +3,11 @@
 import numpy as np
 
 from sigverify_gui.casework.snapshot import Snapshot
-from sigverify_gui.figures import wording
+from sigverify_gui.engine.evidence import Evidence
+from sigverify_gui.engine.profile import Tier
 from sigverify_gui.figures.scene import Axis, Figure, Layer, Line, Markers, linear_axis, xy
+
+WORTHWHILE_GAIN = 0.1
 
 
 def consistency(now: Snapshot) -> str:
@@ -17,17 +20,22 @@ def consistency(now: Snapshot) -> str:
     steadier = int(np.searchsorted(tier.baseline_deciles, model.strokes.baseline[0]))
     against = f"more than those of {steadier} in 10" if steadier >= 5 else f"less than those of {9 - steadier} in 10"
     said = f"These references vary {against} validation writers."
-    rate = tier.validation(evidence).rates.eer
-    larger = [
-        one
-        for one in now.state.profile.tiers
-        if one.references > len(model.digests) and evidence in (None, *one.combined)
-    ]
-    best = min(larger, key=lambda one: one.validation(evidence).rates.eer, default=None)
-    if best and (lower := best.validation(evidence).rates.eer) < rate - 0.01:
-        fall = f"from {wording.frequency(rate)} to {wording.frequency(lower)}"
-        return f"{said} With {best.references}, equal errors would fall {fall}."
+    larger = (one for one in now.state.profile.tiers if one.references > len(model.digests))
+    gains = {one.references: _gain(tier, one, evidence) for one in larger if evidence in (None, *one.combined)}
+    if enough := [count for count, gain in gains.items() if gain >= max(WORTHWHILE_GAIN, 0.8 * max(gains.values()))]:
+        return f"{said} In the validation, {enough[0]} references made about {gains[enough[0]]:.0%} fewer errors."
     return f"{said} The validation shows little gain from having more."
+
+
+def _gain(fewer: Tier, more: Tier, evidence: Evidence | None) -> float:
+    """Return the share of errors that more references save, on the corpora whose writers all took part in both."""
+    before, after = (
+        {(one.name, one.writers): one.eer or 0 for one in tier.validation(evidence).populations}
+        for tier in (fewer, more)
+    )
+    common = before.keys() & after.keys()
+    total = sum(before[key] * key[1] for key in common)
+    return 1 - sum(after[key] * key[1] for key in common) / total if total else 0.0
 
 
 def references_figure(now: Snapshot) -> Figure | None:

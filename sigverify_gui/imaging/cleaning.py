@@ -19,6 +19,7 @@ FAINT_INK = 0.27  # of the way from the paper to the usual ink
 MOST_OUTLINES, MOST_OUTLINES_WHEN_CLEAN = 600, 400  # a box's margin may hold print that is still to be removed
 MOSTLY_OUTSIDE = 0.7
 MENDED_REACH_PX = 7
+OTHER_COLOUR = "another colour"
 TOO_MUCH = "the image holds much more than one signature; draw a box round the signature"
 
 
@@ -84,7 +85,7 @@ def clean(image: Image.Image, box: Box | None, steps: Sequence[Step]) -> Cleanin
     state.remove(find_ruling(state.mask, state.outline), "printed lines")
     if image.mode == "RGB":
         picked = next((step.path[0] for step in reversed(steps) if step.tool == "colour"), None)
-        state.remove(other_colour(np.asarray(image), state.flat.darkness, state.mask, picked), "another colour")
+        state.remove(other_colour(np.asarray(image), state.flat.darkness, state.mask, picked), OTHER_COLOUR)
     outer = [cv2.boundingRect(one) for one in state.outlines if cv2.contourArea(one, oriented=True) < 0]
     if printed := find_print(state.mask, np.array(outer).reshape(-1, 4)):
         state.remove(printed[0], "printed text", printed[1])

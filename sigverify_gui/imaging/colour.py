@@ -10,7 +10,7 @@ LEAST_APART, LEAST_APART_WHEN_PICKED, LEAST_SHARE = 0.3, 0.12, 0.03
 NEUTRAL = 0.2  # saturation, as a share of the other colour's
 OTHER_HUE_COS, OTHER_HUE_COS_WHEN_PICKED = 0.6, 0.88  # the cosine between two hues
 OWN_GROUND, REACH_PX = 0.5, 9  # a real second colour lies mostly away from the first, and not along its edges
-LONG_SHARE, STAMP_HUE_DOUBT = 0.12, 0.4
+LONG_SHARE, STAMP_HUE_DOUBT = 0.12, 0.08
 _OPPONENTS = np.array([[1, 0.5], [-1, 0.5], [0, -1]], np.float32)
 
 

@@ -13,7 +13,7 @@ from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels, Record
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.work import Held
-from sigverify_gui.imaging.cleaning import TOO_MUCH, Cleaning, clean
+from sigverify_gui.imaging.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, clean
 from sigverify_gui.imaging.cutting import Box, Cutting, Step
 from sigverify_gui.imaging.line import CentreLine
 from sigverify_gui.imaging.locate import survey
@@ -154,6 +154,8 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     mended = np.zeros(len(rows), bool) if cleaned.doubtful is None else cleaned.doubtful[rows + top, columns + left] > 0
     cuts = _cuts(cleaned, pen_px, inner)
     caveats = judge(radius, length, float(mended.mean()), cuts)
+    if OTHER_COLOUR in cleaned.kinds and not any(step.tool == "colour" for step in steps):
+        caveats.append(Caveat("two-colours", "There are two colours of ink. Check that the one kept is the pen's."))
     caveats += _if_placed(page, columns + left + x, rows + top + y)
     scan = _scan(image, (left, top, left + crop.shape[1], top + crop.shape[0]), cleaned.removed, x, y)
     return Ink(

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 from scipy.spatial import KDTree
 
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.imaging.cleaning import clean
 from sigverify_gui.imaging.cutting import Cutting, Step
-from sigverify_gui.imaging.ink import read_ink
-from sigverify_gui.imaging.page import read_page
+from sigverify_gui.imaging.ink import extract, read_ink
+from sigverify_gui.imaging.page import Page, read_page
 from sigverify_gui.strokes.trace import trace
 from sigverify_gui.synthetic import Writer, pages
 
@@ -156,3 +156,17 @@ def test_a_pick_tells_blue_from_a_colour_near_it(saved, roomy, alter, colour):
     picked = clean(through_jpeg(saved, image, 75), None, [Step("colour", ((300, 100),))])
     assert picked.mask[-65:].sum() < 0.002 * picked.removed[-65:].sum()
     assert picked.mask[np.asarray(roomy) < 120].mean() > 0.9
+
+
+def test_a_blue_signature_is_kept_over_a_red_stamp_with_far_more_line():
+    grey = Writer(57).genuine(0)
+    ink = (1 - np.asarray(grey) / np.median(grey)).clip(0)[..., None]
+    blue = Image.fromarray((250 * (1 - ink * [0.95, 0.85, 0.25])).astype(np.uint8))
+    page, stamp = Image.new("RGB", (1100, 900), (250, 250, 250)), Image.new("RGB", (1100, 900), "white")
+    page.paste(blue, (150, 300))
+    for radius in (250, 300, 350, 400):
+        ImageDraw.Draw(stamp).circle((550, 450), radius, outline=(215, 70, 80), width=4)
+    kept = extract(Page(ImageChops.multiply(page, stamp), None))
+    rows = kept.on_page(kept.line.points)[:, 0]
+    assert 300 < rows.min() < rows.max() < 300 + grey.height
+    assert "two-colours" in [caveat.code for caveat in kept.caveats]

@@ -19,7 +19,7 @@ from pathlib import Path
 import sigverify_gui as sigverify
 from sigverify_gui.synthetic import write_corpus
 
-REFERENCES, ENROLLED, REPEATS = 12, 15, 3
+REFERENCES, ENROLLED, MANY, REPEATS = 12, 15, 100, 3
 
 
 def on_one_core(*command):
@@ -62,6 +62,18 @@ def enrol_seconds(references):
     return statistics.median(times[1:])
 
 
+def many_references(folder):
+    """No corpus has so many signatures of one writer, so these are generated."""
+    write_corpus(folder, 1, MANY, 12)
+    start = time.perf_counter()
+    verifier = sigverify.Verifier(sorted(folder.glob("*/genuine/*")))
+    enrolled, forged = time.perf_counter(), sorted(folder.glob("*/forged/*"))
+    for path in forged:
+        verifier.verify(path)
+    each = 1000 * (time.perf_counter() - enrolled) / len(forged)
+    print(f"{MANY} generated references: enrolled in {enrolled - start:.1f} s, then {each:.0f} ms for one more")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("writers", type=Path, nargs="*")
@@ -83,6 +95,7 @@ def main():
                     each, first = one_more_ms(genuine[:REFERENCES], questioned, options, Path(scratch))
                 ratio = f", {baseline / each:.0f} times the baseline's {baseline:.0f} ms" if baseline else ""
                 print(f"  {method or 'default'}: {each:.1f} ms for one more{ratio}; {first:.2f} s for the first")
+        many_references(Path(folder, "many"))
 
 
 if __name__ == "__main__":

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, silent
-from sigverify_gui.casework.actions import SetTerms
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.sensitivity import leave_each_out, left_out_ratios
 from sigverify_gui.casework.state import CaseState
@@ -117,9 +116,8 @@ class Verifier:
         self.case = Case(CaseState(profile, terms, point))
         self.case.add_references(known_signatures([Source.from_path(file) for file in files], progress))
         now = self.case.compute(progress)
-        if keep_odd_references and (odd := now.odd_references()):
-            kept = frozenset(ink.digest for ink in map(now.ink, odd) if ink)
-            self.case.do(SetTerms(replace(terms, kept=kept), keeping=tuple(odd)))
+        if keep_odd_references:
+            self.case.keep_odd_references()
         if now.model is None:
             raise SigverifyError(now.obstacle)
         if (threshold := now.threshold()) and not threshold.met:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from sigverify_gui.base.work import Progress, silent
-from sigverify_gui.casework.actions import Action, AddQuestioned, AddReferences, SetOperatingPoint
+from sigverify_gui.casework.actions import Action, AddQuestioned, AddReferences, SetOperatingPoint, SetTerms
 from sigverify_gui.casework.snapshot import Enrolment, LogEntry, Snapshot
 from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.engine.finding import Finding
@@ -60,6 +60,12 @@ class Case:
         items = tuple(Item(f"{letter}{n}", cutting) for n, cutting in enumerate(cuttings, self._labels[letter] + 1))
         self._labels[letter] += len(items)
         return items
+
+    def keep_odd_references(self) -> None:
+        """Confirm the references that do not look like the others, if there are any."""
+        model, terms = self._now.model, self._state.terms
+        if model and model.odd:
+            self.do(SetTerms(replace(terms, kept=terms.kept | model.odd), keeping=tuple(self._now.odd_references())))
 
     def do(self, action: Action) -> None:
         """Apply an action and log it. One that changes nothing is ignored."""

@@ -93,7 +93,7 @@ class Snapshot:
 
     def odd_references(self) -> list[Item]:
         """Return the references that look like another person's, or another style."""
-        odd = [self.model.digests[index] for index in self.model.review.odd] if self.model else []
+        odd = self.model.odd if self.model else ()
         return [item for item, ink in self.counted_references() if ink.digest in odd]
 
     @property
@@ -189,8 +189,8 @@ class Snapshot:
         if repeats := [_named(item) for item in self.state.references if self.repeats(item)]:
             message = f"References that repeat another, and so are not counted: {'; '.join(repeats)}."
             caveats.append(Caveat("reference-repeat", message))
-        if odd := self.odd_references():
-            kept = all(ink.digest in self.state.terms.kept for ink in map(self.ink, odd) if ink)
+        if self.model and (odd := self.odd_references()):
+            kept = self.state.terms.keeps(self.model)
             which = "References that do not fit the rest" + ", but that the examiner kept" * kept
             caveats.append(Caveat("reference-odd", f"{which}: {'; '.join(map(_named, odd))}."))
         return tuple(caveats)

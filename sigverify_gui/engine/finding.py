@@ -40,6 +40,10 @@ class Terms:
     def __post_init__(self) -> None:
         checked_method(self.method)
 
+    def keeps(self, model: WriterModel) -> bool:
+        """Say whether the examiner has confirmed every odd reference that there is."""
+        return model.odd <= self.kept
+
     def evidence(self, grey: bool, tier: Tier) -> Evidence | None:
         """Return what the score rests on, for scans with or without grey levels. None is the retina vote."""
         if self.method == "retina-vote":
@@ -126,7 +130,7 @@ def _outside_validation(raw: RawScores, model: WriterModel, tier: Tier, terms: T
     writers = tier.scripts.get(terms.script.casefold(), 0) if terms.script else max(tier.scripts.values())
     reasons = {
         "few-references": count < FEWEST_FOR_RATIO and f"it needs {FEWEST_FOR_RATIO} distinct references, not {count}",
-        "odd-reference": not {model.digests[index] for index in model.review.odd} <= terms.kept
+        "odd-reference": not terms.keeps(model)
         and "not all the references look like one person's in one style. Keep those that do not fit, or leave them out",
         "too-simple": raw.complexity < tier.simplest and "the writing is simpler than nearly all that was validated",
         "script": writers < FEWEST_OF_A_SCRIPT

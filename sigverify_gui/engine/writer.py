@@ -46,6 +46,11 @@ class WriterModel(Record):
         """Return the digest under which a reference counts, which differs for another scan of the same signature."""
         return self.rescans.get(digest, digest)
 
+    @property
+    def odd(self) -> frozenset[str]:
+        """The digests of the references that look like another person's, or another style."""
+        return frozenset(self.digests[index] for index in self.review.odd)
+
     @cached_property
     def usual(self) -> tuple[Floats, Floats]:
         """The mean and the deviation of the references' own distances in each retina; NaN where it abstains."""

@@ -1,9 +1,6 @@
 """The References tab: how alike they are, and what to do about any that do not fit."""
 
-from dataclasses import replace
-
-from sigverify_gui.casework.actions import Remove, SetTerms
-from sigverify_gui.casework.state import Item
+from sigverify_gui.casework.actions import Remove
 from sigverify_gui.figures.references import references_figure
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.panel import Panel
@@ -26,11 +23,11 @@ class ReviewView(Panel):
 
     def redraw(self) -> None:
         now = self.workspace.now
-        odd = now.odd_references()
+        odd, kept = now.odd_references(), bool(now.model and now.state.terms.keeps(now.model))
         self.canvas.show_figure(references_figure(now), "This compares the references once there are two or more.")
         self._decision.setVisible(bool(odd))
         self.only.setVisible(len(odd) > 1)
-        self.keep.setEnabled(not self._kept(odd))
+        self.keep.setEnabled(not kept)
         labels = ", ".join(item.label for item in odd)
         what = (
             f"{labels} look like another style or another person."
@@ -39,21 +36,13 @@ class ReviewView(Panel):
         )
         then = (
             "You have kept this as it is."
-            if self._kept(odd)
+            if kept
             else "That widens what passes as the writer's, so there is no ratio until you decide."
         )
         self.question.setText(f"⚠ {what} {then}")
 
-    def _digests(self, items: list[Item]) -> frozenset[str]:
-        return frozenset(ink.digest for ink in map(self.workspace.now.ink, items) if ink)
-
-    def _kept(self, items: list[Item]) -> bool:
-        return self._digests(items) <= self.workspace.now.state.terms.kept
-
     def _keep(self) -> None:
-        now = self.workspace.now
-        odd, terms = now.odd_references(), now.state.terms
-        self.workspace.case.do(SetTerms(replace(terms, kept=terms.kept | self._digests(odd)), keeping=tuple(odd)))
+        self.workspace.case.keep_odd_references()
 
     def _remove(self, flagged: bool) -> None:
         now = self.workspace.now

@@ -43,7 +43,7 @@ def main():
     parser.add_argument("--originals", action="store_true")
     parser.add_argument("--writers", type=int, default=12)
     arguments = parser.parse_args()
-    state = CaseState(default_profile(), Terms(arguments.method, arguments.originals))
+    state = CaseState(default_profile(), default_profile().settings, Terms(arguments.method, arguments.originals))
     for corpus in map(open_corpus, arguments.corpora):
         random = np.random.default_rng(0)
         writers = [writer for writer in corpus.writers if writer.forged][-arguments.writers :]

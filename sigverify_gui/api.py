@@ -113,7 +113,7 @@ class Verifier:
         if not files:
             raise SigverifyError("There are no files among the references.")
         self._progress = progress
-        self.case = Case(CaseState(profile, terms, point))
+        self.case = Case(CaseState(profile, profile.settings, terms, point))
         self.case.add_references(known_signatures([Source.from_path(file) for file in files], progress))
         now = self.case.compute(progress)
         if keep_odd_references:

@@ -130,7 +130,7 @@ class SetProfile:
     name = "choose a profile"
 
     def apply(self, state: CaseState) -> CaseState:
-        return replace(state, profile=self.profile)
+        return replace(state, profile=self.profile, settings=self.profile.settings)
 
     def describe(self) -> str:
         return f"Chose the profile “{self.profile.name}”."

@@ -23,7 +23,7 @@ class Case:
     """A state, the actions that led to it, and a log that only grows. Use it from one thread."""
 
     def __init__(self, state: CaseState | None = None) -> None:
-        self._state = state or CaseState(default_profile())
+        self._state = state or CaseState(default_profile(), default_profile().settings)
         self._preview: OperatingPoint | None = None
         self._undoable: list[tuple[Action, CaseState]] = []  # each with the state before it
         self._redoable: list[Action] = []

@@ -38,13 +38,10 @@ class Details:
 @dataclass(frozen=True)
 class CaseState:
     profile: Profile
+    settings: Settings
     terms: Terms = field(default_factory=Terms)
     operating_point: OperatingPoint = field(default_factory=OperatingPoint)
     references: tuple[Item, ...] = ()
     questioned: tuple[Item, ...] = ()
     details: Details = field(default_factory=Details)
     generated: bool = False  # some of its signatures were made by the program, not by a person
-
-    @property
-    def settings(self) -> Settings:
-        return self.profile.settings

@@ -182,7 +182,9 @@ class Window(QMainWindow):
         profile, workspace = study.plan.profile or default_profile(), self.error_window.workspace
         details = Details(f"{study.corpus.name}, writer {error.draw.writer}: {error.kind.lower()}")
         workspace.cancel()
-        workspace.open(Case(CaseState(profile, Terms(study.plan.method, study.plan.originals), details=details)))
+        workspace.open(
+            Case(CaseState(profile, profile.settings, Terms(study.plan.method, study.plan.originals), details=details))
+        )
         workspace.add(error.draw.references, as_references=True)
         workspace.add([error.file], as_references=False)
         self.error_window.show()

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask
-from sigverify_gui.fusion.hull import upper_hull
+from sigverify_gui.fusion.ratios import pav
 from sigverify_gui.fusion.roc import roc
 from sigverify_gui.fusion.thresholds import BOUND, Calibration, ThresholdMap, fit_map, g_fpr, g_r
 from sigverify_gui.fusion.training import Entry, Training, Transform, abstain, by_column, varies
@@ -47,11 +47,8 @@ def _convex_hull(scores: Floats, genuine: Mask) -> Transform:
     """Map each score to the slope of the hull's edge that holds it, as an angle: equal angles are equal trade-offs."""
     if genuine.all() or not genuine.any():
         return abstain
-    curve = roc(scores, genuine)
-    corners = np.sort(upper_hull(curve.forgeries_accepted, 1 - curve.genuine_rejected))
-    rise, run = np.diff(curve.genuine_rejected[corners]), -np.diff(curve.forgeries_accepted[corners])
-    edge = np.searchsorted(corners, np.arange(len(curve.thresholds) - 1), side="right") - 1
-    return _rising(curve.thresholds[:-1], np.degrees(np.arctan2(rise, run))[edge] - 45)
+    knots, first = np.unique(scores, return_index=True)
+    return _rising(knots, np.degrees(np.arctan(10 ** pav(scores, genuine)[first])) - 45)
 
 
 def _from_class(fit: Callable[[Floats], Transform], wanted: bool) -> Callable[[Training], Transform]:

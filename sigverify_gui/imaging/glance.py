@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from sigverify_gui.base.arrays import Indices, Pixels
+from sigverify_gui.imaging.marks import components
 
 LARGEST_PX = 1_800_000  # few crops are larger, and the thumbnail of such an image shows too little of it
 PORTRAIT = 1.2  # most pages are this upright, and few signatures
@@ -32,15 +33,15 @@ def plainly_one_signature(image: Image.Image) -> bool:
     if cv2.countNonZero(ink) > MOST_FILL * math.prod(cv2.boundingRect(ink)[2:]):
         return False
     ink = _without_rules(ink)
-    stats = np.asarray(cv2.connectedComponentsWithStats(ink, connectivity=8)[2][1:], np.int32)
-    stats = stats[stats[:, 4] > SPECK_PX]
-    if not 0 < len(stats) <= MOST_PARTS:
+    _, boxes, areas = components(ink)
+    boxes = boxes[areas > SPECK_PX]
+    if not 0 < len(boxes) <= MOST_PARTS:
         return False
-    low, high = stats[:, :2], stats[:, :2] + stats[:, 2:4]
+    low, high = boxes[:, :2], boxes[:, 2:]
     width, height = (high.max(0) - low.min(0)).tolist()
     return bool(
         height >= LEAST_FRAME_SHARE * len(ink)
-        and stats[:, 3].max() >= TALLEST_PART_SHARE * height
+        and (high - low)[:, 1].max() >= TALLEST_PART_SHARE * height
         and np.count_nonzero(ink[1:] != ink[:-1]) <= MOST_LINE_SPANS * (width + height) / 2
         and _widest_gap(low[:, 0], high[:, 0]) <= WIDEST_GAP_ACROSS * width
         and _widest_gap(low[:, 1], high[:, 1]) <= WIDEST_GAP_DOWN * height

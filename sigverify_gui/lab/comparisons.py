@@ -86,6 +86,7 @@ def normalisations(study: Study) -> Section:
     """Section 7.3, on the writers who have forgeries, since four of the six need them."""
     trials = study.trials
     forged = np.isin(trials.writer, trials.forged_writers)
+    alone = for_fitting(trials[forged])
     candidates = {"z-p with the floor": (trials.raw.z_p, "What retina-vote uses")}
     for name, entry in WRITER_NORMALISATIONS.items():
         use = "Experiments only: it sees the writer's forgeries" if entry.needs_forgeries else "Usable in a case"
@@ -93,7 +94,6 @@ def normalisations(study: Study) -> Section:
 
     def row(name: str) -> list[Cell]:
         scores, use = candidates[name]
-        alone = for_fitting(trials[forged])
         try:
             votes = [_eer(study, _vote_on(scores, calibration), forged) for calibration in (g_r, g_fpr)]
         except SigverifyError:

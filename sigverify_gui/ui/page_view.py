@@ -116,9 +116,13 @@ class PageView(Panel):
             self.strip.setCurrentRow(number - 1)
         self.redraw()
 
+    @property
+    def _found(self) -> tuple[Box, ...]:
+        return (self.page.boxes or ()) if isinstance(self.page, Overview) else ()
+
     def _used(self) -> list[tuple[str, Box]]:
         """Return the case's items on this page. One that was found without help has the page's best box."""
-        state, found = self.workspace.now.state, self.page.boxes if isinstance(self.page, Overview) else None
+        state, found = self.workspace.now.state, self._found
         here = [
             one for one in state.references + state.questioned if (one.source, one.cutting.page or 1) == self._wanted
         ]
@@ -126,8 +130,7 @@ class PageView(Panel):
         return [(one.label, box) for one in here if (box := one.cutting.box or (best if ink(one) else None))]
 
     def _free(self) -> list[Box]:
-        found = self.page.boxes if isinstance(self.page, Overview) else None
-        return [box for box in found or () if box not in [used for _, used in self._used()]]
+        return [box for box in self._found if box not in [used for _, used in self._used()]]
 
     def _select(self, box: Box) -> None:
         self.box.setPos(box[:2])
@@ -142,7 +145,7 @@ class PageView(Panel):
                 return
 
     def _next(self) -> None:
-        boxes, current = self.page.boxes if isinstance(self.page, Overview) else None, self._selected()
+        boxes, current = self._found, self._selected()
         if boxes:
             self._select(boxes[(boxes.index(current) + 1) % len(boxes) if current in boxes else 0])
 

@@ -39,6 +39,7 @@ class WriterModel(Record):
     has_grey_levels: bool  # every reference has
     complexity: float  # of the usual reference
     cuts: int  # the most strokes that run off any reference's picture
+    longest: float  # the most line that any reference has, for its size
     review: Review
     rescans: dict[str, str] = field(default_factory=dict)  # from a reference that is not counted to the one that is
 
@@ -73,10 +74,20 @@ class Measurement(Record):
     length_ratio: float  # its line over the longest reference's, each at the standard size
 
 
+def _relative_length(ink: Ink) -> float:
+    """Return the length of the line over its root-mean-square radius."""
+    samples = ink.line.sampled(8.0)
+    length = samples.lengths.sum()
+    centre = samples.lengths @ samples.points / length
+    return float(length / np.sqrt(samples.lengths @ np.square(samples.points - centre).sum(1) / length))
+
+
 @serial_blas
 def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = silent) -> WriterModel:
     """Learn a writer. Duplicates count once, and the order of the references does not matter."""
-    distinct = dict(sorted({ink.digest: ink for ink in references}.items()))
+    # Unlike an order by digest, this one survives the last bits in which two computers differ.
+    by_digest = {ink.digest: ink for ink in references}
+    distinct = dict(sorted(by_digest.items(), key=lambda pair: (_relative_length(pair[1]), pair[0])))
     if not 0 < len(distinct) <= MOST_REFERENCES:
         raise SigverifyError(f"A writer needs 1 to {MOST_REFERENCES} usable references, not {len(distinct)}.")
     rings = retinas.enrol([ink.line for ink in distinct.values()], settings.retinas, progress)
@@ -91,9 +102,8 @@ def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = si
         all(ink.has_grey_levels for ink in references),
         float(np.median([one.complexity for one in traces])),
     )
-    return WriterModel(
-        settings, digests, rings, points, grey, complexity, max(ink.cuts for ink in references), review(points.pairs)
-    )
+    cuts, longest = max(ink.cuts for ink in references), max(map(_relative_length, references))
+    return WriterModel(settings, digests, rings, points, grey, complexity, cuts, longest, review(points.pairs))
 
 
 @serial_blas
@@ -109,6 +119,5 @@ def measure(ink: Ink, model: WriterModel) -> Measurement:
         np.array(float(ink.has_grey_levels and model.has_grey_levels)),
         np.array(min(traced.complexity, model.complexity)),
     )
-    longest = max(reference.trace.samples.lengths.sum() for reference in model.strokes.references)
-    length_ratio = float(traced.samples.lengths.sum() / longest)
+    length_ratio = _relative_length(ink) / model.longest
     return Measurement(ink.digest, rings.rotation_deg, raw, points, ink.caveats, ink.cuts - model.cuts, length_ratio)

@@ -1,0 +1,29 @@
+"""Records as MessagePack. Only the fields of the type that is asked for are read, so no file can run code."""
+
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+Kind = TypeVar("Kind")
+
+
+def _from_array(array: Any) -> Any:
+    if isinstance(array, np.generic):
+        return array.item()
+    return array.dtype.str, array.shape, array.tobytes()
+
+
+def _to_array(_: type, parts: Any) -> Any:
+    kind, shape, content = parts
+    return np.frombuffer(content, kind).reshape(shape)
+
+
+def pack(record: object) -> bytes:
+    """An array becomes a list of its NumPy type string, its shape and its bytes."""
+    return msgspec.msgpack.encode(record, enc_hook=_from_array, order="deterministic")
+
+
+def unpack(content: bytes, kind: type[Kind]) -> Kind:
+    """Raises `msgspec.DecodeError` if the bytes are not a record of that type."""
+    return msgspec.msgpack.decode(content, type=kind, dec_hook=_to_array)

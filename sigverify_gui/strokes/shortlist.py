@@ -1,0 +1,96 @@
+"""For each of many imprints, the few others that it might be a copy of, without comparing all with all.
+
+Sorting every chord's code by a random choice of its bits brings like codes together. After several such sorts each
+chord knows the likest chord that it has met, and votes for that chord's signature.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Indices
+from sigverify_gui.base.kernels import kernel
+from sigverify_gui.base.work import Progress, in_parallel
+from sigverify_gui.strokes.chords import BITS, ones
+from sigverify_gui.strokes.imprint import Imprint
+
+SORTS, NEIGHBOURS, CANDIDATES = 16, 4, 4
+FARTHEST_BITS = 24
+OWNER_BITS = 24
+
+
+def shortlist(imprints: Sequence[Imprint], stage: str, progress: Progress) -> list[tuple[int, int]]:
+    """Return pairs (i < j), at most `CANDIDATES` for each imprint."""
+    counts = np.array([len(one.chords) for one in imprints])
+    codes = np.concatenate([one.codes.T for one in imprints])
+    owners = np.repeat(np.arange(len(imprints), dtype=np.int32), counts)
+    index_bits = max(OWNER_BITS, len(codes).bit_length())
+
+    def meet(seed: int) -> Indices:
+        # The legacy generator's stream is the one that numpy promises never to change.
+        keys = _keys(codes, np.random.RandomState(seed).permutation(BITS)[: 64 - index_bits])
+        keys.sort()
+        return _likest(codes, owners, (keys & np.uint64(2**index_bits - 1)).view(np.int64))
+
+    likest = np.full(len(codes), FARTHEST_BITS << OWNER_BITS, np.int32)
+    for met in in_parallel(meet, range(SORTS), stage, progress):
+        np.minimum(likest, met, out=likest)
+    chosen = _elected(likest, counts).tolist()
+    return sorted({(min(i, j), max(i, j)) for i, row in enumerate(chosen) for j in row if j >= 0})
+
+
+@kernel
+def _keys(codes: Indices, bits: Indices) -> Indices:
+    """Return, for each code, the chosen bits followed by its index. Tables move a byte's worth at a time."""
+    tables = np.zeros((BITS // 8, 256), np.int64)
+    for rank in range(len(bits)):
+        for byte in range(256):
+            tables[bits[rank] // 8, byte] |= (byte >> bits[rank] % 8 & 1) << 63 - rank
+    keys = np.empty(len(codes), np.uint64)
+    for at in range(len(codes)):
+        key = at
+        for part in range(BITS // 8):
+            key |= tables[part, np.int64(codes[at, part // 8]) >> part % 8 * 8 & 255]
+        keys[at] = key
+    return keys
+
+
+@kernel
+def _likest(codes: Indices, owners: Indices, order: Indices) -> Indices:
+    """Return each chord's least distance to a neighbour in the order, followed by the neighbour's owner."""
+    count = len(order)
+    along, across, whose = np.empty(count, np.uint64), np.empty(count, np.uint64), np.empty(count, np.int32)
+    for at in range(count):
+        along[at], across[at], whose[at] = codes[order[at], 0], codes[order[at], 1], owners[order[at]]
+    best, apart = np.full(count, FARTHEST_BITS << OWNER_BITS, np.int32), np.empty(count, np.int32)
+    for step in range(1, NEIGHBOURS + 1):
+        next_along, next_across, next_whose, next_best = along[step:], across[step:], whose[step:], best[step:]
+        for at in range(count - step):
+            bits = ones(along[at] ^ next_along[at]) + ones(across[at] ^ next_across[at])
+            apart[at] = (FARTHEST_BITS if whose[at] == next_whose[at] else min(bits, FARTHEST_BITS)) << OWNER_BITS
+            best[at] = min(best[at], apart[at] | next_whose[at])
+        for at in range(count - step):
+            next_best[at] = min(next_best[at], apart[at] | whose[at])
+    for at in range(count):
+        apart[order[at]] = best[at]
+    return apart
+
+
+@kernel
+def _elected(likest: Indices, counts: Indices) -> Indices:
+    """Return, for each imprint, those for which its chords cast most votes; -1 fills the row."""
+    chosen, votes, first = np.full((len(counts), CANDIDATES), -1, np.int64), np.zeros(len(counts)), 0
+    for voter in range(len(counts)):
+        ballots = likest[first : first + counts[voter]]
+        first += counts[voter]
+        for ballot in ballots:
+            votes[ballot % 2**OWNER_BITS] += (FARTHEST_BITS - (ballot >> OWNER_BITS)) ** 2
+        for place in range(CANDIDATES):
+            most = 0.0
+            for ballot in ballots:
+                if votes[ballot % 2**OWNER_BITS] > most:
+                    chosen[voter, place], most = ballot % 2**OWNER_BITS, votes[ballot % 2**OWNER_BITS]
+            votes[chosen[voter, place]] = 0
+        for ballot in ballots:
+            votes[ballot % 2**OWNER_BITS] = 0
+    return chosen

@@ -78,7 +78,7 @@ class Cleaning:
 
 def clean(image: Image.Image, box: Box | None, steps: Sequence[Step]) -> Cleaning:
     """Clean a picture. `box` is where the signature is said to be; it and the steps are in the picture's pixels."""
-    original = flatten(np.asarray(image.convert("L")))
+    original = flatten(np.asarray(image if image.mode == "L" else image.convert("L")))
     if original is None:
         raise NotAssessable("the image is blank, with no ink that stands out from the paper")
     state = Cleaning(original)

@@ -8,6 +8,7 @@ from PIL import Image
 
 from sigverify_gui.base.arrays import Indices, Pixels
 from sigverify_gui.imaging.marks import components
+from sigverify_gui.imaging.paper import histogram
 
 LARGEST_PX = 1_800_000  # few crops are larger, and the thumbnail of such an image shows too little of it
 PORTRAIT = 1.2  # most pages are this upright, and few signatures
@@ -54,7 +55,7 @@ def _thumbnail_ink(image: Image.Image) -> Pixels:
     size = max(1, round(image.width * zoom)), max(1, round(image.height * zoom))
     small = image.resize(size, Image.Resampling.NEAREST)
     grey = np.asarray(small if small.mode == "L" else small.convert("L"))
-    counts = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel().cumsum()
+    counts = histogram(grey.copy()).cumsum()
     darkest, paper = counts.searchsorted([0.002 * grey.size, 0.5 * grey.size]).tolist()
     ink = cv2.threshold(grey, paper - max(LEAST_CONTRAST, INK_SHARE * (paper - darkest)), 1, cv2.THRESH_BINARY_INV)[1]
     return np.ascontiguousarray(cv2.dilate(ink, np.ones((3, 3), np.uint8))[::2, ::2], np.uint8)

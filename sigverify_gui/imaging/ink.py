@@ -17,14 +17,15 @@ from sigverify_gui.imaging.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, cle
 from sigverify_gui.imaging.cutting import Box, Cutting, Step
 from sigverify_gui.imaging.line import CentreLine
 from sigverify_gui.imaging.locate import survey
-from sigverify_gui.imaging.page import Page, page_count, read_page
+from sigverify_gui.imaging.page import Page, read_page
 from sigverify_gui.imaging.paper import Flattened
 from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, judge
-from sigverify_gui.imaging.ridges import trace
+from sigverify_gui.imaging.ridges import USUAL_DARKNESS, trace
 from sigverify_gui.imaging.source import Source
 
 WORKING_RADIUS_PX = 140.0  # the ink's root-mean-square distance from its centre, once scaled
 FARTHEST_RADII, MARGIN_RADII, BORDER_PX = 5.0, 0.2, 8
+_BORDER = BORDER_PX, BORDER_PX, BORDER_PX, BORDER_PX, cv2.BORDER_CONSTANT
 LARGEST_SCAN_PX = 2000
 SHORTEST_LINE_RADII, LONGEST_LINE_RADII = 2.0, 70.0
 NARROWEST_PENS, NARROWEST_RADII = 0.7, 0.01  # spread across the writing; one straight stroke has half a pen
@@ -68,7 +69,7 @@ class Ink(Record):
     scan: Scan
     has_grey_levels: bool
     dpi: float | None
-    digest: str  # the same for two files that hold the same pixels
+    digest: str  # of the outline in whole pixels, so the same for the same pixels, in any file and on any computer
     box: Box | None  # where it was found or said to be, in the file's stored pixels; None for a whole image
     removed: tuple[str, ...]  # what the cleaning took out, in words
     cuts: int  # strokes that run off the picture
@@ -86,9 +87,9 @@ class Ink(Record):
 def read_ink(cutting: Cutting | Source, page: Page | None = None) -> Ink:
     """Return a cutting's ink, or raise `NotAssessable` with its name and the cause. `page` saves a decoding."""
     cutting = Cutting(cutting) if isinstance(cutting, Source) else cutting
-    if cutting.page is None and page_count(cutting.source) > 1:
-        raise cutting.refuse("the file holds several pages where one signature is expected")
     page = page or read_page(cutting.source, cutting.page or 1)
+    if cutting.page is None and page.one_of_several:
+        raise cutting.refuse("the file holds several pages where one signature is expected")
     try:
         ink = extract(page, cutting.box or _only_signature(page), cutting.steps)
     except NotAssessable as error:
@@ -138,12 +139,13 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     moved = [replace(step, path=tuple((across - x, down - y) for across, down in step.path)) for step in steps]
     inner = box and (box[0] - x, box[1] - y, box[2] - x, box[3] - y)
     cleaned = clean(image, inner, moved)
-    flat = cleaned.flat
-    (top, left, bottom, right), radius, pen_px = _extent(flat, cleaned.outline)
+    flat, outline = cleaned.flat, cleaned.outline
+    (top, left, bottom, right), radius, pen_px = _extent(flat, outline)
     zoom, crop = WORKING_RADIUS_PX / radius, flat.darkness[top:bottom, left:right]
-    gain, small = 128 / (flat.ink_level - flat.paper_level), _resized(crop, zoom)
-    darkness = np.pad(np.asarray(cv2.addWeighted(small, gain, small, 0, -gain * flat.paper_level), np.uint8), BORDER_PX)
-    line = trace(darkness * np.float32(1 / 128), pen_px * zoom)
+    shares = (np.arange(256) - flat.paper_level) / (flat.ink_level - flat.paper_level)
+    levels = np.rint(USUAL_DARKNESS * shares).clip(0, 255).astype(np.uint8)
+    darkness = np.asarray(cv2.copyMakeBorder(cv2.LUT(_resized(crop, zoom), levels), *_BORDER), np.uint8)
+    line = trace(darkness, pen_px * zoom)
     length = line.sampled(WORKING_RADIUS_PX).lengths.sum() / WORKING_RADIUS_PX
     if length < SHORTEST_LINE_RADII:
         raise NotAssessable("the image holds too little writing to be a signature")
@@ -161,7 +163,7 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     return Ink(
         darkness, line, mended, pen_px * zoom, (y + top + inset, x + left + inset), zoom, scan,
         _has_grey_levels(crop, rows[::4], columns[::4]), page.dpi,
-        hashlib.blake2b(line.points.tobytes(), digest_size=16).hexdigest(),
+        hashlib.blake2b((outline - outline.min(0)).astype("<i4").tobytes("F"), digest_size=16).hexdigest(),
         box and stored_box(page, box), tuple(cleaned.kinds), cuts, tuple(caveats),
     )  # fmt: skip
 
@@ -195,9 +197,8 @@ def _scan(image: Image.Image, shown: Box, removed: Pixels | None, x: int, y: int
     left, top, right, bottom = (0, 0, *image.size) if removed is not None else shown
     factor = -(-max(right - left, bottom - top) // LARGEST_SCAN_PX)
     taken = None if removed is None else np.asarray(Image.fromarray(255 * removed).reduce(factor))
-    return Scan(
-        np.asarray(image.reduce(factor, (left, top, right, bottom))), (left + x, top + y, right + x, bottom + y), taken
-    )
+    pixels = np.asarray(image.reduce(factor, (left, top, right, bottom)))
+    return Scan(pixels, (left + x, top + y, right + x, bottom + y), taken)
 
 
 def _has_grey_levels(darkness: Pixels, rows: Indices, columns: Indices) -> bool:
@@ -219,13 +220,16 @@ def _resized(image: Pixels, zoom: float) -> Pixels:
 def _extent(flat: Flattened, outline: Indices) -> tuple[tuple[int, int, int, int], float, float]:
     """Return the box around the writing, its radius and the pen's width, all in page pixels."""
     points = outline.T
-    centre, radius = points.mean(1), float(np.sqrt(points.var(1).sum()))
+    centre = points.mean(1)
+    offsets = points - centre[:, None]
+    (down, both), (_, across) = (np.einsum("in,jn->ij", offsets, offsets) / len(outline)).tolist()
+    radius, narrowest = math.sqrt(down + across), (down + across) / 2 - math.hypot((down - across) / 2, both)
     check_size(radius)
     low = np.maximum(points.min(1), centre - FARTHEST_RADII * radius) - MARGIN_RADII * radius
     high = np.minimum(points.max(1), centre + FARTHEST_RADII * radius) + MARGIN_RADII * radius
     (top, left), (bottom, right) = np.floor(low).clip(0).astype(int), np.floor(high).astype(int) + 1
     # An outline runs through the outermost ink pixels, so it is 0.9 of the perimeter in pixels.
     pen_px = 2 * cv2.countNonZero(flat.darker_than(SOLID_INK)) / (points.shape[1] / 0.9)
-    if np.linalg.eigvalsh(np.cov(points))[0] < max(NARROWEST_PENS * pen_px, NARROWEST_RADII * radius) ** 2:
+    if narrowest < max(NARROWEST_PENS * pen_px, NARROWEST_RADII * radius) ** 2:
         raise NotAssessable("the image holds a straight line, but no writing")
     return (int(top), int(left), int(bottom), int(right)), radius, float(pen_px)

@@ -52,8 +52,9 @@ def turn_matrix(degrees: float) -> Floats:
 def smooth_along(values: Floats, starts: Indices, sigma: float) -> Floats:
     """Smooth (points, columns) values along each stroke. The window narrows towards the ends, which keep theirs."""
     reach = int(3 * sigma + 0.5)
-    weights = np.exp(-0.5 * (np.arange(reach + 1) / sigma) ** 2)
-    smooth = np.empty(values.shape)
+    weights, smooth = np.empty(reach + 1), np.empty(values.shape)
+    for gap in range(reach + 1):
+        weights[gap] = np.exp(-0.5 * (gap / sigma) ** 2)
     for stroke in range(len(starts) - 1):
         first, last = starts[stroke], starts[stroke + 1] - 1
         for column in range(values.shape[1]):

@@ -65,9 +65,26 @@ def find_marks(image: Image.Image) -> Marks | None:
 
 def components(ink: Pixels) -> tuple[Indices, Indices, Indices]:
     """Return the labels, boxes and areas of the connected parts."""
-    _, labels, found, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
-    stats = np.asarray(found[1:], np.int64)
-    return np.asarray(labels, np.int32), np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]]), stats[:, 4]
+    count, found = cv2.connectedComponents(ink, connectivity=8)
+    labels = np.asarray(found, np.int32)
+    return labels, *_extents(labels, count)
+
+
+@kernel
+def _extents(labels: Indices, count: int) -> tuple[Indices, Indices]:
+    """Return each part's box and area. OpenCV takes several times as long, since it measures the paper too."""
+    boxes, areas = np.zeros((count, 4), np.int64), np.zeros(count, np.int64)
+    for row in range(len(labels)):
+        line = labels[row]
+        for column in range(len(line)):
+            label = line[column]
+            if label:
+                if not areas[label]:
+                    boxes[label, 0], boxes[label, 1] = column, row
+                boxes[label, 0], boxes[label, 2] = min(boxes[label, 0], column), max(boxes[label, 2], column + 1)
+                boxes[label, 3] = row + 1
+                areas[label] += 1
+    return boxes[1:], areas[1:]
 
 
 def enclosing(boxes: Indices) -> Indices:

@@ -6,7 +6,7 @@ import struct
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -38,6 +38,7 @@ class Page(Record):
     dpi: float | None  # of `image`, so lower in a reduced copy
     stored_size: tuple[int, int] = (0, 0)  # after the EXIF turn, before squaring or reducing; by default the image's
     placed: tuple[tuple[int, int, int, int], ...] = ()  # left, top, right, bottom of a PDF's electronic objects
+    one_of_several: bool = False  # its file has other pages
 
     def __post_init__(self) -> None:
         if self.stored_size == (0, 0):
@@ -71,7 +72,7 @@ def read_page(source: Source, number: int = 1, longest_px: int | None = None) ->
                 image.info.pop("dpi", None)
                 image.palette = None
             image.seek(frames[number - 1])
-        return _decode(source, image, longest_px)
+        return replace(_decode(source, image, longest_px), one_of_several=len(frames) > 1)
 
 
 @contextmanager
@@ -161,13 +162,14 @@ def _subfile_types(content: bytes) -> Iterator[int]:
 def _pdf_page(source: Source, number: int, longest_px: int | None) -> Page:
     from sigverify_gui.imaging import pdf
 
-    _check_number(source, number, _within_limit(source, pdf.count(source)))
+    pages = _within_limit(source, pdf.count(source))
+    _check_number(source, number, pages)
     try:
         drawn = pdf.render(source, number, longest_px, MOST_MEGAPIXELS * 1e6)
     except pdf.TooLarge as error:
         raise _too_large(source) from error
     dpi = drawn.dpi and drawn.dpi * max(drawn.image.size) / max(drawn.full_size)
-    return Page(drawn.image, dpi, drawn.full_size, drawn.placed)
+    return Page(drawn.image, dpi, drawn.full_size, drawn.placed, pages > 1)
 
 
 def _decode(source: Source, image: Image.Image, longest_px: int | None) -> Page:
@@ -220,7 +222,8 @@ def _eight_bit(image: Image.Image) -> Image.Image:
 
 
 def _on_white(image: Image.Image) -> Image.Image:
-    if image.has_transparency_data:
+    opaque = image.mode in ("LA", "RGBA") and image.getchannel("A").getextrema() == (255, 255)
+    if image.has_transparency_data and not opaque:
         paper = Image.new("RGB", image.size)
         for box in _bands(image):
             band = image.crop(box).convert("RGBA")
@@ -228,7 +231,9 @@ def _on_white(image: Image.Image) -> Image.Image:
         return paper
     if image.mode in ("L", "RGB"):
         return image._new(image.im)  # the same pixels, uncopied, without the decoder and its hold on the file
-    return image.convert("L" if image.mode == "1" else "RGB")
+    palette = image.getpalette() if image.mode == "P" else None
+    grey = palette[0::3] == palette[1::3] == palette[2::3] if palette else image.mode in ("1", "LA")
+    return image.convert("L" if grey else "RGB")
 
 
 def _bands(image: Image.Image) -> list[tuple[int, int, int, int]]:

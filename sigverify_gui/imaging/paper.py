@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from sigverify_gui.base.arrays import Floats, Pixels, Record
+from sigverify_gui.base.arrays import Indices, Pixels, Record
+from sigverify_gui.base.kernels import kernel
 
 PAPER_SIDE_PX = 160  # the paper's shading is estimated on a copy about this long
 PAPER_REACH = 15  # in that copy's pixels: anything dark and narrower than this lies on the paper
 FAINTEST_INK, NOISE_MARGIN = 14.0, 5.0  # ink must be this many grey levels, and noise deviations, dark
 INK_EDGE = 0.4  # of the ink's level
-_LEVELS = np.arange(256.0)
+_STRETCH = 64  # pixels that are counted at once where all are alike
 
 
 @dataclass(frozen=True)
@@ -35,18 +36,18 @@ class Flattened(Record):
 
 def flatten(grey: Pixels) -> Flattened | None:
     """Divide out the paper and measure the ink. Return None where nothing stands out from the paper."""
-    counts = _histogram(grey[::3])
+    counts = histogram(grey[::3].copy())
     darkest, usual, lightest = _quantiles(counts, 0.0005, 0.5, 0.9995)
     if usual < 128 and lightest - usual > 2 * (usual - darkest):  # light ink on a dark ground
         grey = np.invert(grey)
-    paper = _paper(grey)
-    darkness = np.asarray(cv2.divide(cv2.subtract(paper, grey), paper, scale=255), np.uint8)
+    darkness = _paper(grey)
+    _darken(darkness, grey)
     return measured(darkness)
 
 
 def measured(darkness: Pixels) -> Flattened | None:
     """Measure the paper and the ink in an image of darkness. Return None where nothing stands out."""
-    levels = _histogram(darkness)
+    levels = histogram(darkness)
     low, paper_level = _quantiles(levels, 0.16, 0.5)
     floor = max(FAINTEST_INK, NOISE_MARGIN * (paper_level - low))
     contrast = _ink_contrast(levels, paper_level, floor / 2)
@@ -55,13 +56,41 @@ def measured(darkness: Pixels) -> Flattened | None:
     return Flattened(darkness, paper_level, paper_level + contrast)
 
 
-def _histogram(image: Pixels) -> Floats:
-    return np.asarray(cv2.calcHist([image], [0], None, [256], [0, 256]), np.float64).ravel()
+@kernel
+def histogram(image: Pixels) -> Indices:
+    """Count the pixels at each level."""
+    flat, counts = image.ravel(), np.zeros((4, 256), np.int64)  # in four tallies, so that no count waits for the last
+    whole = len(flat) - len(flat) % _STRETCH
+    for first in range(0, whole, _STRETCH):
+        stretch, unlike = flat[first:], np.uint8(0)
+        for index in range(_STRETCH):
+            unlike = np.uint8(unlike | (stretch[index] ^ stretch[0]))
+        if unlike:
+            for index in range(_STRETCH):
+                counts[index & 3, stretch[index]] += 1
+        else:
+            counts[0, stretch[0]] += _STRETCH
+    for index in range(whole, len(flat)):
+        counts[0, flat[index]] += 1
+    for level in range(256):
+        counts[0, level] += counts[1, level] + counts[2, level] + counts[3, level]
+    return counts.ravel()[:256]
 
 
-def _quantiles(counts: Floats, *shares: float) -> list[float]:
-    cumulative = np.cumsum(counts)
-    return [float(level) for level in np.searchsorted(cumulative, np.array(shares) * cumulative[-1])]
+def _quantiles(counts: Indices, *shares: float) -> list[float]:
+    cumulative = counts.cumsum()
+    return [float(level) for level in cumulative.searchsorted(np.array(shares) * cumulative[-1])]
+
+
+@kernel
+def _darken(paper: Pixels, grey: Pixels) -> None:
+    """Replace the paper's brightness by how much of it the image lacks, from 0 to 255."""
+    for row in range(len(paper)):
+        bright, seen = paper[row], grey[row]
+        for column in range(len(bright)):
+            whole = np.float32(bright[column])
+            lack = whole - np.float32(min(seen[column], bright[column]))
+            bright[column] = np.int32(np.rint(lack * np.float32(255) / max(whole, np.float32(1))))
 
 
 def _paper(grey: Pixels) -> Pixels:
@@ -74,17 +103,21 @@ def _paper(grey: Pixels) -> Pixels:
     return np.asarray(cv2.resize(closed, (width, height), interpolation=cv2.INTER_LINEAR), np.uint8)
 
 
-def _ink_contrast(levels: Floats, paper_level: float, least: float) -> float:
+@kernel
+def _ink_contrast(levels: Indices, paper_level: float, least: float) -> float:
     """Return the usual darkness of the ink above the paper.
 
     Only pixels that could be ink count, so unlike Otsu's method it does not move with the margins.
     It climbs from the noise, so one black speck cannot hide a faint signature.
     """
-    above = _LEVELS - paper_level
     contrast = 0.0
     for _ in range(4):
-        weights = np.where(above >= max(least, INK_EDGE * contrast), levels * above, 0)
-        if not weights.any():
+        total = moment = 0.0
+        for level in range(len(levels)):
+            above = level - paper_level
+            if above >= max(least, INK_EDGE * contrast):
+                total, moment = total + levels[level] * above, moment + levels[level] * above * above
+        if not total:
             return 0.0
-        contrast = float(weights @ above / weights.sum())
+        contrast = moment / total
     return contrast

@@ -45,21 +45,23 @@ def find_print(mask: Pixels, boxes: Indices) -> tuple[Pixels, Pixels] | None:
 @kernel
 def _rows(boxes: Indices, fewest: int) -> Indices:
     """Chain letters from the left. Return each long chain's ends, highest and lowest baseline, and letter height."""
-    used, rows, count = np.zeros(len(boxes), np.bool_), np.empty((len(boxes), 5), np.int64), 0
+    used, rows, count = np.zeros(len(boxes), np.uint8), np.empty((len(boxes), 5), np.int64), 0
+    chain = np.empty(len(boxes), np.int64)
     for start in range(len(boxes)):
-        left, top, width, size = boxes[start]
-        right, base, chain = left + width, top + size, [start]
+        left, size = boxes[start, 0], boxes[start, 3]
+        right, base, chain[0], length = left + boxes[start, 2], boxes[start, 1] + size, start, 1
         low = high = base
         for other in range(start + 1, 0 if used[start] else len(boxes)):
-            x, y, w, h = boxes[other]
+            x, y, w, h = boxes[other, 0], boxes[other, 1], boxes[other, 2], boxes[other, 3]
             if x - right > WIDEST_GAP * size:
                 break
             if abs(y + h - base) <= max(1, BASELINE_SLACK * size) and size / TALLER <= h <= size * TALLER:
                 right, base, low, high = x + w, y + h, min(low, y + h), max(high, y + h)
-                chain.append(other)
-        if len(chain) >= fewest:
-            for member in chain:
-                used[member] = True
-            rows[count] = left, right, low, high, size
+                chain[length], length = other, length + 1
+        if length >= fewest:
+            for member in range(length):
+                used[chain[member]] = 1
+            for index, value in enumerate((left, right, low, high, size)):
+                rows[count, index] = value
             count += 1
     return rows[:count]

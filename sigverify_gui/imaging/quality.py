@@ -5,6 +5,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Pixels
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.ruling import sides
 
 SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square radius in the scan
 LITTLE_INK_RADII = 4.0
@@ -34,11 +35,11 @@ def cut_strokes(dark: Pixels, pen_px: float) -> int:
 
     A tight crop touches the writing on every side, so there one stroke an edge does not count.
     """
-    cuts, touched, reach = [], 0, round(4 * pen_px)
-    for turn in range(4):
-        edge, inner = (np.rot90(dark, turn)[row] for row in (0, min(round(2 * pen_px), min(dark.shape) - 1)))
-        runs = np.flatnonzero(np.diff(edge, prepend=0, append=0)).reshape(-1, 2).tolist()
-        across = (run for run in runs if 0.5 * pen_px <= run[1] - run[0] <= 3 * pen_px)  # not the back of a curve
-        cuts.append(sum(bool(inner[max(start - reach, 0) : end + reach].any()) for start, end in across))
-        touched += bool(np.rot90(dark, turn)[:2].any())
-    return sum(max(count - (touched == 4), 0) for count in cuts)
+    cuts, reach = [], round(4 * pen_px)
+    for side in sides(dark):
+        if side[:2].any():
+            edge, inner = side[0], side[min(round(2 * pen_px), min(dark.shape) - 1)]
+            runs = np.flatnonzero(np.diff(np.concatenate([[0], edge, [0]]))).reshape(-1, 2).tolist()
+            across = (run for run in runs if 0.5 * pen_px <= run[1] - run[0] <= 3 * pen_px)  # not the back of a curve
+            cuts.append(sum(bool(inner[max(start - reach, 0) : end + reach].any()) for start, end in across))
+    return sum(max(count - (len(cuts) == 4), 0) for count in cuts)

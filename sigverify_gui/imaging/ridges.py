@@ -3,33 +3,37 @@
 A ridge, unlike a threshold, keeps faint hairlines and still parts two heavy strokes that touch.
 """
 
-import cv2
 import numpy as np
 
-from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels
+from sigverify_gui.base.arrays import Floats, Indices, Pixels
 from sigverify_gui.base.kernels import kernel
 from sigverify_gui.imaging.line import CentreLine
-from sigverify_gui.imaging.skeleton import chains
+from sigverify_gui.imaging.skeleton import chains, neighbours
 
 BLUR_PER_PEN, LEAST_BLUR_PX = 0.33, 1.3
 WEAK_RIDGE, STRONG_RIDGE = 0.22, 0.6  # of the signature's usual ridge
 WEAK_INK, STRONG_INK = 0.2, 0.5  # of its usual darkness
+USUAL_DARKNESS = 128
 USUAL = 0.7  # the quantile that counts as usual
 LARGEST_HOLE_PX, LARGEST_SHIFT_PX, SMOOTHING_PX = 3, 0.8, 2.0
 SPECK_PX, STRAY_PX, STRAY_GAP_PX = 8, 30, 50
+_STRETCH = 16  # pixels of a row that are passed over together where all are paper
 
 
-def trace(darkness: Floats, pen_px: float) -> CentreLine:
-    """Trace an image whose ink has darkness about 1 and paper 0. Specks and stray marks are left out."""
-    blurred = np.asarray(cv2.GaussianBlur(darkness, (0, 0), max(LEAST_BLUR_PX, BLUR_PER_PEN * pen_px)), np.float32)
+def trace(darkness: Pixels, pen_px: float) -> CentreLine:
+    """Trace an image whose usual ink is `USUAL_DARKNESS` and paper 0. Specks and stray marks are left out."""
+    sigma = max(LEAST_BLUR_PX, BLUR_PER_PEN * pen_px)
+    bell = np.exp(-0.5 * (np.arange(round(8 * sigma + 1) // 2 + 1) / sigma) ** 2)
+    blurred = _blurred(darkness, (bell / (2 * bell.sum() - 1)).astype(np.float32))
     pixels, ridge, ink = _ridges(blurred, 0.06)
     solid = ink > 0.25
     if not solid.any():
         return CentreLine(np.empty((0, 2)), np.zeros(1, np.int64))
     usual_ridge, usual_ink = (_usual(values[solid]) for values in (ridge, ink))
-    weak = (ridge > WEAK_RIDGE * usual_ridge) & (ink > WEAK_INK * usual_ink)
-    strong = (ridge > STRONG_RIDGE * usual_ridge) & (ink > STRONG_INK * usual_ink)
-    mask = _strokes(blurred.shape, pixels[weak], strong[weak])
+    mask, width = np.zeros_like(darkness), darkness.shape[1]
+    flat = mask.reshape(-1)
+    _draw_writing(flat, *_parts(flat, pixels, ridge / usual_ridge, ink / usual_ink, neighbours(width)), width)
+    _fill_pinholes(flat, pixels, width)
     path, starts = chains(mask, int(pen_px + 1))
     return CentreLine(_crests(blurred, path, 0.2 * usual_ridge), starts).smoothed(SMOOTHING_PX)
 
@@ -37,6 +41,31 @@ def trace(darkness: Floats, pen_px: float) -> CentreLine:
 def _usual(values: Floats) -> float:
     rank = int(USUAL * len(values))
     return float(np.partition(values, rank)[rank])
+
+
+@kernel
+def _blurred(image: Pixels, bell: Floats) -> Floats:
+    """Blur by half a symmetric bell, to a darkness of about 1. OpenCV's last bits would depend on the processor."""
+    (height, width), reach = image.shape, len(bell) - 1
+    blurred, padded = np.empty((height, width), np.float32), np.zeros(width + 2 * reach, np.float32)
+    blank, down = np.zeros(width, np.uint8), padded[reach:]
+    for row in range(height):
+        middle, out, weight = image[row], blurred[row], bell[0] / np.float32(USUAL_DARKNESS)
+        for column in range(width):
+            down[column] = weight * np.float32(middle[column])
+        for gap in range(1, reach + 1):
+            above, below = image[row - gap] if row >= gap else blank, image[row + gap] if row + gap < height else blank
+            weight = bell[gap] / np.float32(USUAL_DARKNESS)
+            for column in range(width):
+                down[column] += weight * np.float32(np.int32(above[column] + below[column]))
+        weight = bell[0]
+        for column in range(width):
+            out[column] = weight * down[column]
+        for gap in range(1, reach + 1):
+            left, right, weight = padded[reach - gap :], padded[reach + gap :], bell[gap]
+            for column in range(width):
+                out[column] += weight * (left[column] + right[column])
+    return blurred
 
 
 @kernel
@@ -57,48 +86,67 @@ def _ridges(image: Floats, least: float) -> tuple[Indices, Floats, Floats]:
     pixels, ridge, ink = np.empty(image.size, np.int64), np.empty(image.size), np.empty(image.size)
     count = 0
     for row in range(2, height - 2):
-        for column in range(2, width - 2):
-            if image[row, column] > least:
-                strength = _curvature(image, row, column)[0]
-                if strength > 0:
-                    pixels[count], ridge[count], ink[count] = (row * width + column, strength, image[row, column])
-                    count += 1
+        for first in range(2, width - 2, _STRETCH):
+            stretch, dark = image[row, first : min(first + _STRETCH, width - 2)], False
+            for index in range(len(stretch)):
+                dark |= stretch[index] > np.float32(least)
+            for index in range(len(stretch) if dark else 0):
+                strength = _curvature(image, row, first + index)[0]
+                pixels[count], ridge[count], ink[count] = row * width + first + index, strength, stretch[index]
+                count += (strength > 0) & (stretch[index] > least)
     return pixels[:count], ridge[:count], ink[:count]
 
 
-def _strokes(shape: tuple[int, ...], pixels: Indices, strong: Mask) -> Pixels:
-    """Return a mask of the connected parts that are writing, with their pinholes filled."""
-    mask = np.zeros(shape, np.uint8)
-    mask.flat[pixels] = 1
-    count, labels = cv2.connectedComponents(mask, connectivity=8)
-    parts = np.asarray(labels, np.int32).ravel()[pixels]
-    points = np.column_stack(np.divmod(pixels, shape[1])).astype(np.float64)
-    writing = _writing(points, parts, np.bincount(parts[strong], minlength=count) > 0)
-    mask.flat[pixels[~writing[parts]]] = 0
-    _fill_pinholes(mask.reshape(-1), pixels[writing[parts]], shape[1])
-    return mask
+@kernel
+def _parts(flat: Pixels, pixels: Indices, ridge: Floats, ink: Floats, ring: Indices) -> tuple[Indices, Indices]:
+    """Return the weak ridges' connected parts that hold a strong one: their pixels, and where each part starts.
+
+    `flat` is an empty mask to work in, and is left empty.
+    """
+    for index in range(len(pixels)):
+        flat[pixels[index]] = ridge[index] > WEAK_RIDGE and ink[index] > WEAK_INK
+    found, starts = np.empty(len(pixels), np.int64), np.zeros(len(pixels) + 1, np.int64)
+    count = filled = 0
+    for index in range(len(pixels)):
+        if flat[pixels[index]] and ridge[index] > STRONG_RIDGE and ink[index] > STRONG_INK:
+            found[filled], flat[pixels[index]] = pixels[index], 0
+            seen, filled = filled, filled + 1
+            while seen < filled:
+                for side in range(8):
+                    near = np.uint64(found[seen] + ring[side])
+                    if flat[near]:
+                        found[filled], flat[near] = near, 0
+                        filled += 1
+                seen += 1
+            count += 1
+            starts[count] = filled
+    for index in range(len(pixels)):
+        flat[pixels[index]] = 0
+    return found[:filled], starts[: count + 1]
 
 
 @kernel
-def _writing(points: Floats, parts: Indices, seeded: Mask) -> Mask:
-    """Say which parts to keep: the long ones, and the short ones near a long one, but no speck."""
-    sums = np.zeros((len(seeded), 4))
-    for index in range(len(parts)):
-        row, column = points[index, 0], points[index, 1]
-        for term, value in enumerate((1.0, row, column, row * row + column * column)):
-            sums[parts[index], term] += value
-    area = np.maximum(sums[:, 0], 1)
-    rows, columns = sums[:, 1] / area, sums[:, 2] / area
-    span = np.sqrt(12 * np.maximum(sums[:, 3] / area - rows**2 - columns**2, 0))  # a straight bar's length
-    long = seeded & (span >= STRAY_PX)
-    keep: Mask = long.copy()
-    for part in np.flatnonzero(seeded & ~long & (span >= SPECK_PX)):
-        for index in range(0, len(parts), 3):
-            gap = (points[index, 0] - rows[part]) ** 2 + (points[index, 1] - columns[part]) ** 2
-            if long[parts[index]] and gap < STRAY_GAP_PX**2:
-                keep[part] = True
-                break
-    return keep
+def _draw_writing(flat: Pixels, pixels: Indices, starts: Indices, width: int) -> None:
+    """Draw the parts that are writing: the long ones, and the short ones near a long one, but no speck."""
+    shapes = np.empty((len(starts) - 1, 3))
+    for part in range(len(shapes)):
+        rows = columns = squares = 0.0
+        for index in range(starts[part], starts[part + 1]):
+            row, column = divmod(pixels[index], width)
+            rows, columns, squares = rows + row, columns + column, squares + row * row + column * column
+        area = starts[part + 1] - starts[part]
+        shapes[part, 0], shapes[part, 1] = rows / area, columns / area
+        shapes[part, 2] = np.sqrt(12 * max(squares / area - (rows**2 + columns**2) / area**2, 0))  # a bar's length
+    for part in range(len(shapes)):
+        keep = shapes[part, 2] >= STRAY_PX
+        for other in range(len(shapes) if SPECK_PX <= shapes[part, 2] < STRAY_PX else 0):
+            for index in range(starts[other], starts[other + 1] if shapes[other, 2] >= STRAY_PX else 0):
+                if keep:
+                    break
+                row, column = divmod(pixels[index], width)
+                keep = (row - shapes[part, 0]) ** 2 + (column - shapes[part, 1]) ** 2 < STRAY_GAP_PX**2
+        for index in range(starts[part], starts[part + 1]):
+            flat[pixels[index]] = keep
 
 
 @kernel
@@ -106,7 +154,7 @@ def _fill_pinholes(flat: Pixels, pixels: Indices, width: int) -> None:
     """Fill each hole of a few pixels, which thinning would turn into a small false loop."""
     hole = np.empty(LARGEST_HOLE_PX + 4, np.int64)
     for pixel in pixels:
-        if flat[pixel + 1] or not flat[pixel + 1 - width]:
+        if flat[pixel + 1] or not flat[pixel] or not flat[pixel + 1 - width]:
             continue  # not the top left pixel of a hole
         hole[0], flat[pixel + 1] = pixel + 1, 1
         size, seen = 1, 0

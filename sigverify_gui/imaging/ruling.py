@@ -68,12 +68,17 @@ def find_ruling(mask: Pixels, outline: Indices) -> Pixels | None:
     corners = [(one, other) for one in level for other in upright if one.meets(other)]
     box = corners if len(corners) + clipped >= 2 else []
     rules = [one for one in level if one.length >= 0.85 * width and (clipped or one.wobble_px <= RULE_WOBBLE_PX)]
-    sides = [one for one in upright if one.length >= UNBROKEN * len(mask) and one.wobble_px <= RULE_WOBBLE_PX]
+    posts = [one for one in upright if one.length >= UNBROKEN * len(mask) and one.wobble_px <= RULE_WOBBLE_PX]
     for line in rules + [one for one, _ in box]:
         line.mark(ruling)
-    for line in sides + [other for _, other in box]:
+    for line in posts + [other for _, other in box]:
         line.mark(ruling.T)
-    return ruling if clipped or box or rules or sides else None
+    return ruling if clipped or box or rules or posts else None
+
+
+def sides(image: Pixels) -> list[Pixels]:
+    """Return four views of an image, each turned to have another of its sides at the top."""
+    return [image, image.T[::-1], image[::-1, ::-1], image.T[:, ::-1]]
 
 
 def _mark_clipped_edges(mask: Pixels, ruling: Pixels) -> bool:
@@ -81,14 +86,16 @@ def _mark_clipped_edges(mask: Pixels, ruling: Pixels) -> bool:
     strip = max(6, round(STRIP_SHARE * max(mask.shape)))
     if min(mask.shape) < 6 * strip:
         return False
-    views = [(np.rot90(mask, turn), np.rot90(ruling, turn)) for turn in range(4)]
+    views = list(zip(sides(mask), sides(ruling), strict=True))
+    if not any(ink[:strip].any() for ink, _ in views):
+        return False
     # The band just inside each strip shows where the writing comes near. In a tight crop it does on all sides.
     near = [ink[strip : 2 * strip, strip:-strip].any(0) for ink, _ in views]
     tight = sum(band.any() for band in near) >= 3
     found = False
     for (ink, marks), band in zip(views, near, strict=True):
         edge = ink[:strip]
-        if band.mean() > 0.3 or not edge.any():
+        if not edge.any() or band.mean() > 0.3:
             continue
         spanning = (edge[:-2] | edge[1:-1] | edge[2:]).mean(1).max() >= UNBROKEN
         runs = np.diff(np.flatnonzero(np.concatenate([[True], edge[0] + edge[1] == 0, [True]])))
@@ -102,7 +109,7 @@ def _mark_clipped_edges(mask: Pixels, ruling: Pixels) -> bool:
 def _lines(mask: Pixels, outline: Indices, shortest: float) -> list[_Line]:
     """Return the nearly level lines that run at least `shortest` pixels without a break."""
     lines, shortest = [], max(shortest, SHORTEST_PX)
-    points = outline[::3].astype(np.float32)
+    points = outline[::3].astype(np.float32, order="C")
     for _ in range(MOST_LINES):
         offset, slope, votes = _strongest_line(points, int(shortest), len(mask), mask.shape[1])
         if votes < UNCROSSED * shortest / 3:

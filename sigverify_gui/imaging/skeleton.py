@@ -24,13 +24,14 @@ _REMOVABLE = _removable()
 
 def chains(mask: Pixels, longest_spur: int) -> tuple[Indices, Indices]:
     """Thin a mask in place, prune it, and return its chains' pixels and where each chain starts."""
-    flat, ring = mask.reshape(-1), _ring(mask.shape[1])
+    flat, ring = mask.reshape(-1), neighbours(mask.shape[1])
     pixels = _thin(flat, np.flatnonzero(flat.view(np.bool_)), ring, _REMOVABLE)
     _prune(flat, *_follow(flat, pixels, ring), ring, longest_spur)
     return _follow(flat, _thin(flat, pixels[flat[pixels] > 0], ring, _REMOVABLE), ring)
 
 
-def _ring(width: int) -> Indices:
+def neighbours(width: int) -> Indices:
+    """Return the steps to a pixel's eight neighbours, from the east, anticlockwise."""
     return np.array([1, 1 - width, -width, -1 - width, -1, width - 1, width, width + 1])
 
 
@@ -43,13 +44,10 @@ def _thin(flat: Pixels, pixels: Indices, ring: Indices, removable: Mask) -> Indi
         for index in range(count):
             pixel, code = pixels[index], 0
             for bit in range(8):
-                code |= flat[pixel + ring[bit]] << bit
-            if removable[half, code]:
-                doomed[gone] = pixel
-                gone += 1
-            else:
-                pixels[kept] = pixel
-                kept += 1
+                code |= flat[np.uint64(pixel + ring[bit])] << bit
+            goes = removable[half, np.uint8(code)]  # as good as random, so nothing branches on it
+            doomed[np.uint64(gone)] = pixels[np.uint64(kept)] = pixel
+            gone, kept = gone + goes, kept + 1 - goes
         for index in range(gone):
             flat[doomed[index]] = 0
         count, half, idle = kept, 1 - half, 0 if gone else idle + 1

@@ -39,16 +39,15 @@ class RetinaMeasurement(Record):
     distances: Floats  # (retinas,), infinite where the retina is empty or abstains
 
 
-def _ink_in(drawing: Drawing, centre: Floats | None, settings: RetinaSettings) -> tuple[Floats, Floats]:
-    if centre is None:
-        return drawing.points, drawing.lengths
-    return radon.within(drawing.points, drawing.lengths, centre, settings.radius_px)
+def _ink_in(drawing: Drawing, centre: Floats | None, settings: RetinaSettings) -> tuple[Floats, Floats, float]:
+    disc = (np.zeros(2), np.inf) if centre is None else (centre, float(settings.radius_px))
+    return radon.within(drawing.points, drawing.lengths, *disc)
 
 
 def projections(drawing: Drawing, centre: Floats | None, settings: RetinaSettings) -> Floats | None:
     """Return the sinogram of the retina at `centre`, or of the global one. None if it is empty."""
-    points, lengths = _ink_in(drawing, centre, settings)
-    if centre is not None and lengths.sum() < LEAST_INK * settings.radius_px:
+    points, lengths, total = _ink_in(drawing, centre, settings)
+    if centre is not None and total < LEAST_INK * settings.radius_px:
         return None
     return radon.sinogram(points, lengths, settings.angles, settings.pen_px)
 
@@ -58,10 +57,7 @@ def observations(drawing: Drawing, centre: Floats | None, settings: RetinaSettin
     sinogram = projections(drawing, centre, settings)
     if sinogram is None:
         return None
-    beams = settings.global_beams if centre is None else settings.local_beams
-    frames = np.empty((settings.angles, beams), np.float32)
-    radon.observe(sinogram, frames)
-    return frames
+    return radon.observe(sinogram, settings.global_beams if centre is None else settings.local_beams)
 
 
 def retina_centres(drawing: Drawing, settings: RetinaSettings) -> list[Floats | None]:
@@ -122,9 +118,7 @@ def enrol(lines: Sequence[CentreLine], settings: RetinaSettings, progress: Progr
         model = _train(inked, settings) if enough else None
         return model, [_distance(model, frames) for frames in seen]
 
-    ink = [
-        [_ink_in(one, centre, settings)[1].sum() for centre in at] for one, at in zip(drawings, centres, strict=True)
-    ]
+    ink = [[_ink_in(one, centre, settings)[2] for centre in at] for one, at in zip(drawings, centres, strict=True)]
     fitted = in_parallel(fit_retina, range(settings.retinas), "Training the retinas", progress)
     rings, distances = zip(*fitted, strict=True)
     return RetinaModel(settings, rings, aligner, turns, np.array(distances).T, np.mean(ink, axis=0))
@@ -135,7 +129,7 @@ def measure(line: CentreLine, model: RetinaModel) -> RetinaMeasurement:
     turn, _ = align(line, model.aligner, model.settings)
     drawing = zoning.draw(line, turn, model.settings)
     distances = [
-        _distance(one, observations(drawing, centre, model.settings))
+        np.inf if one is None else _distance(one, observations(drawing, centre, model.settings))
         for one, centre in zip(model.rings, retina_centres(drawing, model.settings), strict=True)
     ]
     return RetinaMeasurement(turn, np.array(distances))

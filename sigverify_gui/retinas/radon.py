@@ -3,7 +3,9 @@
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats
-from sigverify_gui.base.kernels import kernel
+from sigverify_gui.base.kernels import kernel, summing_kernel
+
+_WHOLE = 2.0**30  # all the ink, in the integers that a projection is summed in
 
 
 @kernel
@@ -14,65 +16,74 @@ def sinogram(points: Floats, weights: Floats, angles: int, pen_px: int) -> Float
     middle beam. Only the ink is visited, and there are always enough beams to hold all of it. A stroke
     `pen_px` wide projects like its centre line spread over that many beams.
     """
-    farthest = 0.0
+    farthest = total = 0.0
     for point in range(len(points)):
         farthest = max(farthest, points[point, 0] ** 2 + points[point, 1] ** 2)
+        total += weights[point]
     middle = int(np.sqrt(farthest)) + pen_px // 2 + 2
-    beams = 2 * middle + 1
-    turns = np.arange(angles) * (np.pi / angles)
-    cos, sin = np.cos(turns).astype(np.float32), np.sin(turns).astype(np.float32)
-    thin = np.zeros(angles * beams + pen_px, np.float32)
+    beams, unit = 2 * middle + 1, total / _WHOLE
+    cos, sin = np.empty(angles, np.float32), np.empty(angles, np.float32)
+    for angle in range(angles):
+        cos[angle], sin[angle] = np.cos(angle * np.pi / angles), np.sin(angle * np.pi / angles)
+    # A point is shared by two beams. Its cell holds both shares, 32 bits each, so that it takes one addition.
+    thin = np.zeros((beams + pen_px + 1) * angles, np.uint64)
     origin = np.float32(middle + (pen_px - 1) / 2)
-    cell, upper = np.empty(angles, np.uint32), np.empty(angles, np.float32)
+    cells, shares = np.empty(angles, np.uint32), np.empty(angles, np.uint64)
     for point in range(len(points)):
-        row, column, weight = (np.float32(points[point, 0]), np.float32(points[point, 1]), np.float32(weights[point]))
+        row, column, weight = np.float32(points[point, 0]), np.float32(points[point, 1]), round(weights[point] / unit)
         # Angles are the inner loop: the first half vectorises, and no two of the sums wait for each other.
         for angle in range(angles):
             position = origin + column * cos[angle] - row * sin[angle]
-            beam = np.int32(position)
-            cell[angle] = np.int32(angle * beams) + beam
-            upper[angle] = weight * (position - np.float32(beam))
+            lower = np.int32(position)
+            upper = np.int32(np.float32(weight) * (position - np.float32(lower)))
+            cells[angle], shares[angle] = (lower + 1) * angles + angle, (np.int64(upper) << 32) + weight - upper
         for angle in range(angles):
-            at = np.uint64(cell[angle])
-            thin[at] += weight - upper[angle]
-            thin[at + np.uint64(1)] += upper[angle]
-    spread = thin[: angles * beams].copy()
-    for shift in range(1, pen_px):
-        shifted = thin[shift:]
-        for index in range(len(spread)):
-            spread[index] += shifted[index]
-    return spread.reshape(angles, beams)
+            thin[cells[angle]] += shares[angle]
+    # A row's odd length keeps a column, which is read next, from crowding into a few lines of the cache.
+    spread, running = np.empty((beams + pen_px, angles | 1), np.float32), np.zeros(angles, np.uint64)
+    for beam in range(beams + pen_px):
+        entering, leaving, out = thin[(beam + 1) * angles :], thin[max(beam + 1 - pen_px, 0) * angles :], spread[beam]
+        for angle in range(angles):
+            before = running[angle]
+            now = running[angle] = before + entering[angle] - leaving[angle]
+            out[angle] = np.float32(np.int32(np.int32(now) + np.int32(before >> np.uint64(32)))) * np.float32(unit)
+    return spread[pen_px - 1 : pen_px - 1 + beams, :angles].T
 
 
 @kernel
-def observe(projections: Floats, frames: Floats) -> None:
-    """Fill `frames` with the projections, less their zeros, stretched, over their standard deviation.
+def observe(projections: Floats, dimension: int) -> Floats:
+    """Return frames: the projections, less their zeros, stretched, over their standard deviation.
 
     The second half of the turn is the first half mirrored, so it is never stored. No ink gives zeros.
     """
-    dimension = frames.shape[1]
+    frames = np.empty((len(projections), dimension), np.float32)
     kept = np.zeros(projections.shape[1] + 2, np.float32)
     for angle in range(len(frames)):
         count = np.uint64(0)
         for beam in range(projections.shape[1]):
-            kept[count] = projections[angle, beam]
-            count += np.uint64(projections[angle, beam] > 0)
+            value = kept[count] = projections[angle, beam]
+            count += np.uint64(value > 0)
         kept[count] = 0
-        step, frame = np.float32(max(np.int64(count) - 1, 0) / (dimension - 1)), frames[angle]
+        step, frame = np.float32(max(int(count) - 1, 0) / (dimension - 1)), frames[angle]
         for index in range(dimension):
-            position = np.float32(index) * step
+            position = np.float32(np.int32(index)) * step
             left = np.uint32(position)
             frame[index] = kept[left] + (position - np.float32(left)) * (kept[left + np.uint32(1)] - kept[left])
     values = frames.reshape(-1)
+    variance = _variance(values)
+    scale = np.float32(1 / np.sqrt(variance) if variance > 0 else 1)
+    for index in range(len(values)):
+        values[index] *= scale
+    return frames
+
+
+@summing_kernel
+def _variance(values: Floats) -> float:
     total = squares = 0.0
     for index in range(len(values)):
         total += values[index]
-        squares += values[index] * values[index]
-    variance = squares / len(values) - (total / len(values)) ** 2
-    if variance > 0:
-        scale = np.float32(1 / np.sqrt(variance))
-        for index in range(len(values)):
-            values[index] *= scale
+        squares += np.float64(values[index]) * values[index]
+    return squares / len(values) - (total / len(values)) ** 2
 
 
 def mirrored(frames: Floats) -> Floats:
@@ -81,13 +92,13 @@ def mirrored(frames: Floats) -> Floats:
 
 
 @kernel
-def within(points: Floats, weights: Floats, centre: Floats, radius: float) -> tuple[Floats, Floats]:
-    """Return the points inside a disc, measured from its centre, and their weights."""
+def within(points: Floats, weights: Floats, centre: Floats, radius: float) -> tuple[Floats, Floats, float]:
+    """Return the points inside a disc, measured from its centre, their weights, and the sum of those."""
     inside, kept = np.empty(points.shape), np.empty(len(points))
-    count = 0
+    count, total = 0, 0.0
     for point in range(len(points)):
         row, column = points[point, 0] - centre[0], points[point, 1] - centre[1]
         if row * row + column * column <= radius * radius:
             inside[count, 0], inside[count, 1], kept[count] = row, column, weights[point]
-            count += 1
-    return inside[:count], kept[:count]
+            count, total = count + 1, total + weights[point]
+    return inside[:count], kept[:count], total

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
-from sigverify_gui.base.kernels import kernel
+from sigverify_gui.base.kernels import kernel, summing_kernel
+from sigverify_gui.base.products import product
 
 
 @dataclass(frozen=True)
@@ -18,17 +19,13 @@ class RingModel(Record):
     stay: float
 
     @cached_property
-    def _both_ways(self) -> Floats:
-        """A frame against a reversed mean is the reversed frame against the mean."""
-        return np.ascontiguousarray(np.concatenate([self.means, self.means[:, ::-1]]).T)
-
-    @cached_property
-    def _squares(self) -> Floats:
-        return np.asarray(np.square(self.means).sum(1))
+    def _folded(self) -> tuple[Floats, Floats, Floats]:
+        even, odd, squares = _fold(self.means.copy())
+        return even.T.copy(), odd.T.copy(), squares
 
     def costs(self, frames: Floats) -> Floats:
         """Return (2 x frames, states) distances for half a turn's frames followed by their mirror images."""
-        return _distances(frames @ self._both_ways, frames, self._squares)
+        return _distances(frames, *self._folded)
 
     def decode(self, frames: Floats) -> tuple[float, Indices]:
         """Return the dissimilarity (equation 4.3.7) and the best path, with states counted from 0."""
@@ -73,19 +70,45 @@ def _add_frames(sums: Floats, frames: Floats, path: Indices) -> None:
             total[beam] += frame[beam]
 
 
+@summing_kernel
+def _square(vector: Floats) -> float:
+    total = 0.0
+    for index in range(len(vector)):
+        total += np.float64(vector[index]) * vector[index]
+    return total
+
+
 @kernel
-def _distances(products: Floats, frames: Floats, mean_squares: Floats) -> Floats:
-    states = len(mean_squares)
-    costs = np.empty((2 * len(frames), states), np.float32)
-    for angle in range(len(frames)):
-        square, frame = np.float32(0), frames[angle]
-        for beam in range(len(frame)):
-            square += frame[beam] * frame[beam]
-        for half in range(2):
-            cost, product = costs[half * len(frames) + angle], products[angle, half * states :]
-            for state in range(states):
-                gap = square + mean_squares[state] - np.float32(2) * product[state]
-                cost[state] = np.sqrt(gap if gap > 0 else np.float32(0))
+def _fold(vectors: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return the sums and the differences of each vector's opposite beams, and its squared length.
+
+    Mirroring a vector only turns the sign of the differences, so one product serves a frame and its mirror image.
+    """
+    count, beams = vectors.shape
+    even, odd = np.empty((count, (beams + 1) // 2), np.float32), np.empty((count, (beams + 1) // 2), np.float32)
+    squares = np.empty(count, np.float32)
+    for row in range(count):
+        vector, sums, differences = vectors[row], even[row], odd[row]
+        for beam in range(len(sums)):
+            near, far = vector[beam], vector[np.uint64(beams - 1 - beam)]
+            sums[beam], differences[beam] = near + far, near - far
+        if beams % 2:  # the middle beam is its own opposite, and must count once
+            sums[-1] *= np.sqrt(0.5)
+        squares[row] = _square(vector)
+    return even, odd, squares
+
+
+@kernel
+def _distances(frames: Floats, even_means: Floats, odd_means: Floats, mean_squares: Floats) -> Floats:
+    even_frames, odd_frames, squares = _fold(frames)
+    evens, odds = product(even_frames, even_means), product(odd_frames, odd_means)
+    costs = np.empty((2 * len(frames), len(mean_squares)), np.float32)
+    for time in range(len(costs)):
+        angle, sign = (time, np.float32(1)) if time < len(frames) else (time - len(frames), np.float32(-1))
+        cost, even, odd, square = costs[time], evens[angle], odds[angle], squares[angle]
+        for state in range(len(cost)):
+            gap = square + mean_squares[state] - even[state] - sign * odd[state]
+            cost[state] = np.sqrt(gap if gap > 0 else np.float32(0))
     return costs
 
 
@@ -104,8 +127,10 @@ def viterbi(costs: Floats, stay: float) -> tuple[float, Indices]:
             stayed, advanced = here[state] + staying, behind[state] + advancing
             now[state] = cost[state] + (stayed if stayed <= advanced else advanced)
     path = np.empty(frames, np.int64)
-    state = path[-1] = int(np.argmin(best[-1, 1:]))
-    total = best[-1, state + 1]
+    state = 0
+    for other in range(states):
+        state = other if best[-1, other + 1] < best[-1, state + 1] else state
+    total, path[-1] = best[-1, state + 1], state
     for time in range(frames - 2, -1, -1):
         if best[time, state] + advancing < best[time, state + 1] + staying:
             state = (state - 1) % states

@@ -12,7 +12,9 @@ Degrees = TypeVar("Degrees", float, Floats)
 
 def unwrap(path: Indices, states: int) -> Indices:
     """Return the path with a whole ring added each time it passes the last state."""
-    return np.asarray(path + states * np.cumsum(np.diff(path, prepend=path[0]) < 0))
+    unwrapped = np.array(path)
+    unwrapped[1:] += states * (path[1:] < path[:-1]).cumsum()
+    return unwrapped
 
 
 def mean_lead(path: Indices, states: int) -> float:

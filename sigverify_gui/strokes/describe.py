@@ -4,12 +4,14 @@ Each histogram is kept as its smoothest few waves. These do as well as principal
 and nothing in them is fitted, so no corpus can have leaked into them.
 """
 
-from dataclasses import dataclass, field
-from itertools import product
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
+from sigverify_gui.base.products import product
 from sigverify_gui.imaging.line import turn_matrix
 from sigverify_gui.strokes.histograms import angle_votes, cell_histograms
 from sigverify_gui.strokes.trace import RADIUS, Trace
@@ -28,13 +30,14 @@ def _waves(side: int, bins: int, count: int) -> Floats:
     angles = 2 * np.pi * np.arange(bins) / bins
     harmonics = [(0, np.ones(bins))] + [(k, wave(k * angles)) for k in range(1, bins // 2) for wave in (np.cos, np.sin)]
     terms = sorted(
-        product(range(side), range(side), harmonics), key=lambda t: t[0] ** 2 + t[1] ** 2 + 0.6 * t[2][0] ** 2
+        itertools.product(range(side), range(side), harmonics), key=lambda t: t[0] ** 2 + t[1] ** 2 + 0.6 * t[2][0] ** 2
     )
     columns = np.array([np.einsum("i,j,k->ijk", cosines[u], cosines[v], h).ravel() for u, v, (_, h) in terms[:count]]).T
     return np.ascontiguousarray(columns / np.linalg.norm(columns, axis=0), np.float32)
 
 
 _DIRECTION_WAVES, _BEND_WAVES, _END_WAVES = _waves(4, 12, max(CELLS.values())), _waves(3, 8, 40), _waves(3, 8, 24)
+_COARSE_WAVES = _DIRECTION_WAVES[:, :COARSE_WAVES].copy()
 
 
 @dataclass(frozen=True)
@@ -43,19 +46,23 @@ class Outline(Record):
 
     points: Floats  # in radii
     coarse: Floats
-    _as_rows: Floats = field(init=False, repr=False)
-    _as_columns: Floats = field(init=False, repr=False)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        # With its squares and ones appended, a table of squared distances is a single matrix product.
-        squares, ones = np.square(self.coarse).sum(1, keepdims=True), np.ones((len(self.coarse), 1), np.float32)
-        object.__setattr__(self, "_as_rows", np.hstack([self.coarse, squares, ones]))
-        object.__setattr__(self, "_as_columns", np.hstack([-2 * self.coarse, ones, squares]).T.copy())
+    # With its squares and ones appended, a table of squared distances is a single matrix product.
+    @cached_property
+    def _as_rows(self) -> Floats:
+        return np.column_stack([self.coarse, self._squares, np.ones_like(self._squares)])
+
+    @cached_property
+    def _as_columns(self) -> Floats:
+        return np.ascontiguousarray(np.vstack([-2 * self.coarse.T, np.ones_like(self._squares), self._squares]))
+
+    @cached_property
+    def _squares(self) -> Floats:
+        return np.asarray(np.square(self.coarse, dtype=float).sum(1), np.float32)
 
     def costs(self, other: "Outline") -> Floats:
         """Return the squared distance from each of this outline's descriptors to each of another's."""
-        return self._as_rows @ other._as_columns
+        return product(self._as_rows, other._as_columns)
 
 
 @dataclass(frozen=True)
@@ -68,11 +75,11 @@ class Description(Record):
     ink: Floats
 
 
-def _directions(trace: Trace, turn: Floats, at: Floats, cells: tuple[float, ...]) -> dict[float, Floats]:
+def _directions(trace: Trace, turn: Floats, at: Floats, cells: tuple[float, ...], waves: Floats) -> dict[float, Floats]:
     samples = trace.samples
     points, steps = samples.points @ turn.T, samples.steps @ turn.T
-    votes = angle_votes(np.arctan2(*steps.T) / np.pi, samples.lengths, 12, 0.65)
-    return {cell: cell_histograms(points, votes, at, cell, 4) @ _DIRECTION_WAVES for cell in cells}
+    votes = angle_votes(np.arctan2(*steps.T) / np.pi, samples.lengths.copy(), 12, 0.65)
+    return {cell: product(cell_histograms(points, votes, at, cell, 4), waves) for cell in cells}
 
 
 def _outline(at: Floats, directions: dict[float, Floats]) -> Outline:
@@ -83,7 +90,7 @@ def _outline(at: Floats, directions: dict[float, Floats]) -> Outline:
 def outline(trace: Trace, rotation_deg: float, samples: Indices) -> Outline:
     turn = turn_matrix(rotation_deg)
     at = trace.samples.points[samples] @ turn.T
-    return _outline(at, _directions(trace, turn, at, COARSE_CELLS))
+    return _outline(at, _directions(trace, turn, at, COARSE_CELLS, _COARSE_WAVES))
 
 
 def describe(trace: Trace, rotation_deg: float, samples: Indices | slice) -> Description:
@@ -91,7 +98,7 @@ def describe(trace: Trace, rotation_deg: float, samples: Indices | slice) -> Des
     turn = turn_matrix(rotation_deg)
     points, bends = trace.samples.points @ turn.T, trace.bends @ turn.T
     at = points[samples]
-    directions = _directions(trace, turn, at, tuple(CELLS))
+    directions = _directions(trace, turn, at, tuple(CELLS), _DIRECTION_WAVES)
     strength = (np.sqrt(np.hypot(*bends.T)) + 1e-4) * trace.samples.lengths
     bending = cell_histograms(
         points, angle_votes(np.arctan2(*bends.T) / (2 * np.pi), strength, 8, 0.7), at, BEND_CELL, 3
@@ -101,6 +108,10 @@ def describe(trace: Trace, rotation_deg: float, samples: Indices | slice) -> Des
     ends = cell_histograms(np.vstack([trace.ends @ turn.T, points[::2]]), np.vstack([lifts, faint]), at, END_CELL, 3)
     rough = _outline(at, directions)
     shape = [DIRECTION_GAIN * directions[cell][:, :count] for cell, count in CELLS.items()]
-    shape += [BEND_GAIN * (bending @ _BEND_WAVES), END_GAIN * (ends @ _END_WAVES), PLACE_GAIN * rough.points]
+    shape += [
+        BEND_GAIN * product(bending, _BEND_WAVES),
+        END_GAIN * product(ends, _END_WAVES),
+        PLACE_GAIN * rough.points,
+    ]
     fine = np.hstack([directions[cell][:, :FINE_WAVES] for cell in FINE_CELLS]) / len(FINE_CELLS) ** 0.5
     return Description(rough, fine, np.hstack(shape), trace.ink[samples])

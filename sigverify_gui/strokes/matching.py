@@ -3,12 +3,14 @@
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices
-from sigverify_gui.base.kernels import kernel
+from sigverify_gui.base.kernels import kernel, summing_kernel
+from sigverify_gui.base.products import product
 
 COARSE_PULL, TRUST_SCALE = 0.4, 0.2
 AFFINE_ROUNDS, AFFINE_RIDGE, OUTLIER_SCALE = 3, 0.02, 0.12
 WARP_SIGMA, WARP_DAMPING = 0.25, 0.05
 FINE_REACH, FINE_PULL = 0.18, 1.0
+_FAINTEST = -40.0  # as an exponent; products of anything less would be subnormal, and slow
 
 
 @kernel
@@ -19,8 +21,9 @@ def fit_affine(points: Floats, targets: Floats, costs: Floats) -> tuple[Floats, 
     that, its weight, and the mean cost of the pairs. Fitting offsets makes the ridge pull towards no change.
     """
     count = len(points)
-    rows, columns = points[:, 0].copy(), points[:, 1].copy()
-    least, nearest = np.full(count, np.inf, np.float32), np.zeros(count, np.int32)
+    rows, columns = _coordinates(points)
+    least, nearest = np.empty(count, np.float32), np.zeros(count, np.int32)
+    least[:] = np.inf
     for target in range(len(targets)):
         row, column, cost = targets[target, 0], targets[target, 1], costs[target]
         for point in range(count):
@@ -28,75 +31,111 @@ def fit_affine(points: Floats, targets: Floats, costs: Floats) -> tuple[Floats, 
             total = cost[point] + np.float32(COARSE_PULL) * (down * down + right * right)
             nearest[point] = np.int32(target) if total < least[point] else nearest[point]
             least[point] = total if total < least[point] else least[point]
-    offsets, trust = np.empty((count, 2)), np.empty(count)
+    offsets, beyond, trust, weights = np.empty((count, 2)), np.empty((count, 2)), np.empty(count), np.empty(count)
+    mean_cost, affine = 0.0, np.empty((3, 2))
     for point in range(count):
-        trust[point] = np.exp(-costs[nearest[point], point] / TRUST_SCALE) + 1e-12
-        offsets[point, 0], offsets[point, 1] = (
-            targets[nearest[point], 0] - rows[point],
-            targets[nearest[point], 1] - columns[point],
-        )
-    weights, beyond, affine = trust.copy(), offsets.copy(), np.zeros((3, 2))
-    for _ in range(AFFINE_ROUNDS):
-        total = weights.sum()
-        means = np.zeros(4)
-        for point in range(count):
-            for term, value in enumerate(
-                (np.float64(rows[point]), np.float64(columns[point]), offsets[point, 0], offsets[point, 1])
-            ):
-                means[term] += weights[point] * value / total
-        moments = np.zeros((2, 4))
-        for point in range(count):
-            row, column = rows[point] - means[0], columns[point] - means[1]
-            for term, value in enumerate((row, column, offsets[point, 0], offsets[point, 1])):
-                moments[0, term] += weights[point] * row * value / total
-                moments[1, term] += weights[point] * column * value / total
-        a, b, d = moments[0, 0] + AFFINE_RIDGE, moments[0, 1], moments[1, 1] + AFFINE_RIDGE
+        trust[point] = weights[point] = np.exp(-costs[nearest[point], point] / TRUST_SCALE) + 1e-12
+        mean_cost += least[point] / count
         for axis in range(2):
-            affine[0, axis] = (d * moments[0, 2 + axis] - b * moments[1, 2 + axis]) / (a * d - b * b)
-            affine[1, axis] = (a * moments[1, 2 + axis] - b * moments[0, 2 + axis]) / (a * d - b * b)
-            affine[2, axis] = means[2 + axis] - means[0] * affine[0, axis] - means[1] * affine[1, axis]
+            offsets[point, axis] = targets[nearest[point], axis] - points[point, axis]
+    for _ in range(AFFINE_ROUNDS):
+        for axis in range(2):
+            affine[0, axis], affine[1, axis], affine[2, axis] = _plane(rows, columns, offsets[:, axis], weights)
         for point in range(count):
             for axis in range(2):
                 fitted = rows[point] * affine[0, axis] + columns[point] * affine[1, axis] + affine[2, axis]
                 beyond[point, axis] = offsets[point, axis] - fitted
             weights[point] = trust[point] / (1 + (beyond[point, 0] ** 2 + beyond[point, 1] ** 2) / OUTLIER_SCALE**2)
-    return affine, beyond, weights, float(least.mean())
+    return affine, beyond, weights, mean_cost
 
 
+@kernel
+def _coordinates(points: Floats) -> tuple[Floats, Floats]:
+    """Return the rows and the columns apart, so that loops over them vectorise."""
+    rows, columns = np.empty(len(points), np.float32), np.empty(len(points), np.float32)
+    for point in range(len(points)):
+        rows[point], columns[point] = points[point, 0], points[point, 1]
+    return rows, columns
+
+
+@kernel
+def _plane(rows: Floats, columns: Floats, values: Floats, weights: Floats) -> tuple[float, float, float]:
+    """Return the two slopes and the height of the plane through some values, by weighted ridge regression."""
+    total = y = x = v = yy = yx = xx = yv = xv = 0.0
+    for point in range(len(rows)):
+        weight, row, column, value = weights[point], rows[point], columns[point], values[point]
+        total, y, x, v = total + weight, y + weight * row, x + weight * column, v + weight * value
+        yy, yx, xx = yy + weight * row * row, yx + weight * row * column, xx + weight * column * column
+        yv, xv = yv + weight * row * value, xv + weight * column * value
+    y, x, v = y / total, x / total, v / total
+    yy, yx, xx = yy / total - y * y + AFFINE_RIDGE, yx / total - y * x, xx / total - x * x + AFFINE_RIDGE
+    yv, xv = yv / total - y * v, xv / total - x * v
+    down, right = (xx * yv - yx * xv) / (yy * xx - yx * yx), (yy * xv - yx * yv) / (yy * xx - yx * yx)
+    return down, right, v - y * down - x * right
+
+
+@kernel
 def closeness(points: Floats) -> Floats:
     """Return how much each point's offset counts in the warp at every other."""
-    squares = np.square(points).sum(1)
-    return np.asarray(np.exp((2 * points @ points.T - squares - squares[:, None]) / np.float32(2 * WARP_SIGMA**2)))
+    near = np.empty((len(points), len(points)), np.float32)
+    for one in range(len(points)):
+        for other in range(one + 1):
+            apart = (points[one, 0] - points[other, 0]) ** 2 + (points[one, 1] - points[other, 1]) ** 2
+            exponent = -apart / (2 * WARP_SIGMA**2)
+            near[one, other] = near[other, one] = np.exp(exponent) if exponent > _FAINTEST else 0
+    return near
 
 
+@kernel
 def warped(points: Floats, near: Floats, affine: Floats, beyond: Floats, weights: Floats) -> Floats:
     """Return where the points fall on a reference: the affine map, then a smooth warp through what it left."""
-    sums = near @ np.column_stack([beyond * weights[:, None], weights]).astype(np.float32)
-    smooth = sums[:, :2] / (sums[:, 2:] + WARP_DAMPING * weights.mean())
-    return np.asarray(points + points @ affine[:2] + affine[2] + smooth, np.float32)
+    pulls, damping = np.zeros((4, len(points)), np.float32), 0.0  # a product is quickest from four rows up
+    for point, weight in enumerate(weights):
+        pulls[0, point], pulls[1, point], pulls[2, point] = weight * beyond[point, 0], weight * beyond[point, 1], weight
+        damping += WARP_DAMPING * weight / len(points)
+    sums, places = product(pulls, near), np.empty((len(points), 2), np.float32)
+    for point in range(len(points)):
+        for axis in range(2):
+            fitted = points[point, 0] * affine[0, axis] + points[point, 1] * affine[1, axis] + affine[2, axis]
+            places[point, axis] = points[point, axis] + fitted + sums[axis, point] / (sums[2, point] + damping)
+    return places
+
+
+@summing_kernel
+def _unlikeness(values: Floats, row: int, others: Floats, other_row: int) -> float:
+    total = 0.0
+    for index in range(values.shape[1]):
+        gap = np.float64(values[np.uint64(row), index] - others[np.uint64(other_row), index])
+        total += gap * gap
+    return total
 
 
 @kernel
 def best_nearby(places: Floats, values: Floats, targets: Floats, target_values: Floats) -> Indices:
     """Return, for each place, the target that is most like it among those that are nearly the nearest."""
-    rows, columns = targets[:, 0].copy(), targets[:, 1].copy()
+    rows, columns = _coordinates(targets)
     apart, chosen = np.empty(len(targets), np.float32), np.zeros(len(places), np.int64)
+    within, candidates = np.zeros(-(-len(targets) // 8) * 8, np.uint8), np.empty(len(targets) + 8, np.int64)
+    as_integers, eights = apart.view(np.int32), within.view(np.uint64)
     for point in range(len(places)):
-        row, column, own = places[point, 0], places[point, 1], values[point]
+        row, column = places[point, 0], places[point, 1]
         for target in range(len(apart)):
             apart[target] = (rows[target] - row) ** 2 + (columns[target] - column) ** 2
         closest = np.int32(2**31 - 1)
-        for bits in apart.view(np.int32):  # floats that are not negative order as integers, whose minimum vectorises
-            closest = min(closest, bits)
-        limit, least = np.int32(closest).view(np.float32) + np.float32(FINE_REACH**2), np.float32(np.inf)
+        for target in range(len(apart)):  # floats that are not negative order as integers, whose minimum vectorises
+            closest = min(closest, as_integers[target])
+        limit, count, least = np.int32(closest).view(np.float32) + np.float32(FINE_REACH**2), 0, np.inf
         for target in range(len(apart)):
-            if apart[target] <= limit:
-                cost = np.float32(FINE_PULL) * apart[target]
-                for index in range(len(own)):
-                    gap = own[index] - target_values[target, index]
-                    cost += gap * gap
-                if cost < least:
-                    least, chosen[point] = cost, target
+            within[target] = apart[target] <= limit
+        for eight in range(len(eights)):
+            if eights[eight]:
+                for step in range(8):
+                    candidates[np.uint64(count)] = 8 * eight + step
+                    count += within[np.uint64(8 * eight + step)]
+        for index in range(count):
+            target = candidates[index]
+            cost = FINE_PULL * apart[np.uint64(target)] + _unlikeness(values, point, target_values, target)
+            least, chosen[point] = min(cost, least), target if cost < least else chosen[point]
     return chosen
 
 

@@ -80,8 +80,8 @@ def _ink_pattern(ink: Ink, samples: Samples, points: Floats) -> Floats:
     for values, sigma in zip((darkness, mass, mass / (darkness + 0.1)), INK_SIGMAS, strict=True):
         # Solid strokes tie, and rounding keeps float noise from ordering them.
         smooth = smooth_along(values[:, None], samples.starts, sigma / SPACING)[:, 0].round(3)
-        rising = np.sort(smooth)
-        ranks.append(np.searchsorted(rising, smooth) + np.searchsorted(rising, smooth, side="right"))
+        _, level, counts = np.unique(smooth, return_inverse=True, return_counts=True)
+        ranks.append((2 * counts.cumsum() - counts)[level])
     return np.asarray((np.column_stack(ranks) / (2 * len(points)) - 0.5) * np.sqrt(12) * INK_SPREAD, np.float32)
 
 

@@ -35,9 +35,7 @@ def blots(shape):
 
 
 def frames_of(projections, beams):
-    frames = np.full((len(projections), beams), np.nan, np.float32)
-    observe(np.ascontiguousarray(projections, np.float32), frames)
-    return frames
+    return observe(np.ascontiguousarray(projections, np.float32), beams)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -109,6 +107,6 @@ def test_no_ink_gives_zeros():
 
 def test_a_retina_is_a_disc_that_includes_its_rim():
     offsets, centre = np.array([[3.0, 4], [4, 4], [0, -5], [-5.1, 0], [0, 0]]), np.array([10.0, -20])
-    points, weights = within(offsets + centre, np.arange(5.0), centre, 5)
+    points, weights, total = within(offsets + centre, np.arange(5.0), centre, 5)
     assert points.tolist() == [[3, 4], [0, -5], [0, 0]]
-    assert weights.tolist() == [0, 2, 4]
+    assert (weights.tolist(), total) == ([0, 2, 4], 6)

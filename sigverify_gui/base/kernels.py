@@ -3,6 +3,8 @@
 Matching makes thousands of close choices, so a last bit that differed between processors would show in a score.
 Single precision is therefore only used where its result is fixed: in a `kernel`, or in `products.product`.
 Double precision is too fine to tip a choice, and may be summed in any order.
+
+A stored kernel is renewed only when its own file changes. After editing one, touch the files whose kernels call it.
 """
 
 from collections.abc import Callable

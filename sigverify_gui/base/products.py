@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from sigverify_gui.base.arrays import Floats
-from sigverify_gui.base.kernels import kernel
+from sigverify_gui.base.kernels import kernel, summing_kernel
 
 _ROWS, _COLUMNS = 4, 16  # of a tile
 
@@ -37,6 +37,14 @@ def product(left: Floats, right: Floats) -> Floats:
                 total += left[row, term] * right[term, column]
             out[row, column] = total
     return out
+
+
+@summing_kernel
+def squared_length(vector: Floats) -> float:
+    total = 0.0
+    for index in range(len(vector)):
+        total += np.float64(vector[index]) * vector[index]
+    return total
 
 
 def _tile_code(context: Any, code: Any, signature: Any, arguments: Any) -> None:

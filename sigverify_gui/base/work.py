@@ -9,6 +9,7 @@ from contextlib import ContextDecorator
 from functools import cache
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import OpenBLASController, ThreadpoolController
 
 Task = TypeVar("Task")
@@ -18,6 +19,10 @@ Progress = Callable[[str, int, int], None]
 """Called with (stage, done, total). It cancels the work by raising `Cancelled`. Any thread may call it."""
 
 MOST_THREADS = 8
+
+# glibc gives memory back once more is free than twice the largest block so far, and each signature then faults it
+# in again, which stalls every thread. This block is never touched, and is under the 32 MB that glibc heeds.
+np.empty(30 << 20, np.uint8)
 
 
 def silent(stage: str, done: int, total: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 import cv2
 import numpy as np
@@ -27,6 +28,7 @@ TOO_MUCH = "the image holds much more than one signature; draw a box round the s
 class Cleaning:
     """A picture part-way through cleaning."""
 
+    pixels: Pixels  # untouched, in grey or RGB
     flat: Flattened
     mask: Pixels = field(init=False)
     outlines: Sequence[Indices] = field(init=False)
@@ -40,9 +42,7 @@ class Cleaning:
 
     def become(self, flat: Flattened) -> None:
         self.flat, self.mask = flat, flat.darker_than(FAINT_INK)
-        self.outlines = [
-            np.asarray(one, np.int32) for one in cv2.findContours(self.mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-        ]
+        self.outlines = cast(Sequence[Indices], cv2.findContours(self.mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0])
 
     @property
     def large_outlines(self) -> list[Indices]:
@@ -78,16 +78,16 @@ class Cleaning:
 
 def clean(image: Image.Image, box: Box | None, steps: Sequence[Step]) -> Cleaning:
     """Clean a picture. `box` is where the signature is said to be; it and the steps are in the picture's pixels."""
-    original = flatten(np.asarray(image if image.mode == "L" else image.convert("L")))
+    pixels = np.asarray(image)
+    original = flatten(pixels if image.mode == "L" else np.asarray(image.convert("L")))
     if original is None:
         raise NotAssessable("the image is blank, with no ink that stands out from the paper")
-    state = Cleaning(original)
+    state = Cleaning(pixels, original)
     state.remove(find_ruling(state.mask, state.outline), "printed lines")
     if image.mode == "RGB":
         picked = next((step.path[0] for step in reversed(steps) if step.tool == "colour"), None)
-        state.remove(other_colour(np.asarray(image), state.flat.darkness, state.mask, picked), OTHER_COLOUR)
-    outer = [cv2.boundingRect(one) for one in state.outlines if cv2.contourArea(one, oriented=True) < 0]
-    if printed := find_print(state.mask, np.array(outer).reshape(-1, 4)):
+        state.remove(other_colour(pixels, state.flat.darkness, state.mask, picked), OTHER_COLOUR)
+    if printed := find_print(state.mask, state.outlines):
         state.remove(printed[0], "printed text", printed[1])
     if box:
         state.outside = _outside(state.mask, box)

@@ -11,7 +11,8 @@ NEUTRAL = 0.2  # saturation, as a share of the other colour's
 OTHER_HUE_COS, OTHER_HUE_COS_WHEN_PICKED = 0.6, 0.88  # the cosine between two hues
 OWN_GROUND, REACH_PX = 0.5, 9  # a real second colour lies mostly away from the first, and not along its edges
 LONG_SHARE, STAMP_HUE_DOUBT = 0.12, 0.08
-_OPPONENTS = np.array([[1, 0.5], [-1, 0.5], [0, -1]], np.float32)
+_OPPONENTS = np.array([[1, 0.5], [-1, 0.5], [0, -1]])
+_LOGS = np.log(np.arange(256.0) + 12)
 
 
 def _chroma(colours: Pixels, paper: Floats, darkness: Pixels) -> Floats:
@@ -19,21 +20,23 @@ def _chroma(colours: Pixels, paper: Floats, darkness: Pixels) -> Floats:
 
     One ink gives one point however thickly it lies, and a shadow cancels.
     """
-    density = np.log(paper + 12, dtype=np.float32) - np.log(colours + np.float32(12))
-    return np.asarray(density @ _OPPONENTS / np.log(267 / (267 - darkness.clip(20).astype(np.float32)))[:, None])
+    density = np.log(paper + 12) - _LOGS[colours]
+    return np.asarray(density @ _OPPONENTS / (_LOGS[255] - _LOGS[255 - darkness.clip(20)])[:, None])
 
 
 def _two_means(chroma: Floats) -> tuple[Floats, float]:
     """Return two cluster centres, and the smaller cluster's share."""
-    centred = chroma - np.median(chroma, axis=0)
+    centred = chroma - chroma.mean(0)
     along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
-    ends = np.quantile(along, [0.02, 0.98])
+    order, count = along.argsort(), len(along)
+    rising = along[order]
+    sums, (low, high) = rising.cumsum(), np.interp([0.02 * (count - 1), 0.98 * (count - 1)], np.arange(count), rising)
     for _ in range(4):
-        upper = along > ends.mean()
-        if upper.all() or not upper.any():
+        lower = int(rising.searchsorted((low + high) / 2, side="right"))
+        if lower in (0, count):
             return np.zeros((2, 2)), 0.0
-        ends = np.array([along[~upper].mean(), along[upper].mean()])
-    return np.array([chroma[~upper].mean(0), chroma[upper].mean(0)]), float(min(upper.mean(), 1 - upper.mean()))
+        low, high = sums[lower - 1] / lower, (sums[-1] - sums[lower - 1]) / (count - lower)
+    return np.array([chroma[order[:lower]].mean(0), chroma[order[lower:]].mean(0)]), min(lower, count - lower) / count
 
 
 def _two_inks(centres: Floats, share: float, picked: bool) -> bool:

@@ -5,13 +5,25 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.base.shelf import Shelf
 from sigverify_gui.base.work import Progress, in_parallel, silent
-from sigverify_gui.imaging.locate import survey
-from sigverify_gui.imaging.page import page_count, read_page
+from sigverify_gui.imaging.locate import Candidate, survey
+from sigverify_gui.imaging.page import Page, page_count, read_page
 from sigverify_gui.imaging.source import Source
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the pixels of a page's image."""
+
+Surveyed = tuple[Page, list[Candidate] | None]
+KEPT_PAGES_BYTES = 64 << 20
+
+
+def _bytes_held(surveyed: Surveyed) -> int:
+    image = surveyed[0].image
+    return image.width * image.height * (1 if image.mode == "L" else 4)
+
+
+_surveyed = Shelf[tuple[str, int], Surveyed](_bytes_held, KEPT_PAGES_BYTES, 0)
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,10 @@ class Cutting:
     def refuse(self, cause: str) -> NotAssessable:
         return NotAssessable(f"{self.name}: {cause}.")
 
+    def surveyed(self) -> Surveyed | None:
+        """Return the page and what is on it, if `known_signatures` has lately had to find them."""
+        return _surveyed.get((self.source.sha256, self.page or 1))
+
 
 def pages(source: Source) -> list[Cutting]:
     """Return one cutting for each page. A file that cannot be opened gets one, which says why when it is read."""
@@ -57,9 +73,10 @@ def known_signatures(sources: Sequence[Source], progress: Progress = silent) -> 
 
     def on_page(cutting: Cutting) -> list[Cutting]:
         try:
-            found = survey(read_page(cutting.source, cutting.page or 1))
+            page = read_page(cutting.source, cutting.page or 1)
         except NotAssessable:
             return [cutting]
+        _, found = _surveyed.put((cutting.source.sha256, cutting.page or 1), (page, survey(page)))
         if found and all(candidate.score == 1 for candidate in found):
             return [Cutting(cutting.source, cutting.page, candidate.box) for candidate in found]
         return [] if found == [] else [cutting]

@@ -16,7 +16,7 @@ from sigverify_gui.base.work import Held
 from sigverify_gui.imaging.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, clean
 from sigverify_gui.imaging.cutting import Box, Cutting, Step
 from sigverify_gui.imaging.line import CentreLine
-from sigverify_gui.imaging.locate import survey
+from sigverify_gui.imaging.locate import Candidate, survey
 from sigverify_gui.imaging.page import Page, read_page
 from sigverify_gui.imaging.paper import Flattened
 from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, judge
@@ -69,7 +69,7 @@ class Ink(Record):
     scan: Scan
     has_grey_levels: bool
     dpi: float | None
-    digest: str  # of the outline in whole pixels, so the same for the same pixels, in any file and on any computer
+    digest: str  # the same for two files that hold the same pixels
     box: Box | None  # where it was found or said to be, in the file's stored pixels; None for a whole image
     removed: tuple[str, ...]  # what the cleaning took out, in words
     cuts: int  # strokes that run off the picture
@@ -87,11 +87,13 @@ class Ink(Record):
 def read_ink(cutting: Cutting | Source, page: Page | None = None) -> Ink:
     """Return a cutting's ink, or raise `NotAssessable` with its name and the cause. `page` saves a decoding."""
     cutting = Cutting(cutting) if isinstance(cutting, Source) else cutting
-    page = page or read_page(cutting.source, cutting.page or 1)
+    surveyed = cutting.surveyed()
+    page = page or (surveyed[0] if surveyed else read_page(cutting.source, cutting.page or 1))
     if cutting.page is None and page.one_of_several:
         raise cutting.refuse("the file holds several pages where one signature is expected")
     try:
-        ink = extract(page, cutting.box or _only_signature(page), cutting.steps)
+        box = cutting.box or _only_signature(surveyed[1] if surveyed else survey(page))
+        ink = extract(page, box, cutting.steps)
     except NotAssessable as error:
         raise cutting.refuse(str(error)) from None
     found = Caveat(
@@ -108,9 +110,8 @@ def ink_or_reason(cutting: Cutting | Source, page: Page | None = None) -> Ink | 
         return str(error)
 
 
-def _only_signature(page: Page) -> Box | None:
+def _only_signature(found: list[Candidate] | None) -> Box | None:
     """Return the box of a page's one signature; None where the whole image is the signature."""
-    found = survey(page)
     if found is None:
         return None
     if not found:
@@ -159,13 +160,19 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     if OTHER_COLOUR in cleaned.kinds and not any(step.tool == "colour" for step in steps):
         caveats.append(Caveat("two-colours", "There are two colours of ink. Check that the one kept is the pen's."))
     caveats += _if_placed(page, columns + left + x, rows + top + y)
-    scan = _scan(image, (left, top, left + crop.shape[1], top + crop.shape[0]), cleaned.removed, x, y)
+    scan = _scan(image, cleaned, (left, top, left + crop.shape[1], top + crop.shape[0]), x, y)
     return Ink(
         darkness, line, mended, pen_px * zoom, (y + top + inset, x + left + inset), zoom, scan,
         _has_grey_levels(crop, rows[::4], columns[::4]), page.dpi,
-        hashlib.blake2b((outline - outline.min(0)).astype("<i4").tobytes("F"), digest_size=16).hexdigest(),
+        _digest(flat, outline),
         box and stored_box(page, box), tuple(cleaned.kinds), cuts, tuple(caveats),
     )  # fmt: skip
+
+
+def _digest(flat: Flattened, outline: Indices) -> str:
+    """Only whole numbers are hashed, since the last bits of the line depend on the computer."""
+    places, levels = (outline - outline.min(0)).astype("<i4"), flat.darkness[outline[:, 0], outline[:, 1]]
+    return hashlib.blake2b(places.tobytes("F") + levels.tobytes(), digest_size=16).hexdigest()
 
 
 def _cuts(cleaned: Cleaning, pen_px: float, box: Box | None) -> int:
@@ -193,11 +200,11 @@ def _if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
     )
 
 
-def _scan(image: Image.Image, shown: Box, removed: Pixels | None, x: int, y: int) -> Scan:
-    left, top, right, bottom = (0, 0, *image.size) if removed is not None else shown
+def _scan(image: Image.Image, cleaned: Cleaning, shown: Box, x: int, y: int) -> Scan:
+    left, top, right, bottom = box = shown if cleaned.removed is None else (0, 0, *image.size)
     factor = -(-max(right - left, bottom - top) // LARGEST_SCAN_PX)
-    taken = None if removed is None else np.asarray(Image.fromarray(255 * removed).reduce(factor))
-    pixels = np.asarray(image.reduce(factor, (left, top, right, bottom)))
+    pixels = cleaned.pixels[top:bottom, left:right].copy() if factor == 1 else np.asarray(image.reduce(factor, box))
+    taken = None if cleaned.removed is None else np.asarray(Image.fromarray(255 * cleaned.removed).reduce(factor))
     return Scan(pixels, (left + x, top + y, right + x, bottom + y), taken)
 
 

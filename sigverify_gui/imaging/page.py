@@ -13,6 +13,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from sigverify_gui.base.arrays import Record
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.png import hasten
 from sigverify_gui.imaging.source import Source
 
 MOST_MEGAPIXELS, MOST_PAGES = 300, 2000
@@ -175,6 +176,7 @@ def _pdf_page(source: Source, number: int, longest_px: int | None) -> Page:
 def _decode(source: Source, image: Image.Image, longest_px: int | None) -> Page:
     if image.width * image.height > MOST_MEGAPIXELS * 1e6:
         raise _too_large(source)
+    hasten(image)
     across, down = _resolution(image)
     finest = max(across, down)
     unequal = 1.02 < finest / min(across, down) < MOST_UNEQUAL_RESOLUTION

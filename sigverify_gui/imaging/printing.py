@@ -1,5 +1,7 @@
 """Lines of print in a signature's box: many small marks that stand on one baseline, as handwriting never quite does."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -12,14 +14,17 @@ BASELINE_SLACK, WIDEST_GAP, WIDEST_LETTER, TALLER = 0.07, 2.5, 3.0, 1.7  # in le
 ASCENT, DESCENT = 1.7, 0.6
 
 
-def find_print(mask: Pixels, boxes: Indices) -> tuple[Pixels, Pixels] | None:
+def find_print(mask: Pixels, outlines: Sequence[Indices]) -> tuple[Pixels, Pixels] | None:
     """Return the printed marks that do not touch the writing, and the bands that they stand in; None if there are none.
 
-    `boxes` holds the left, top, width and height of the mask's outer outlines.
+    `outlines` are the mask's, as OpenCV traces them.
     """
+    if len(outlines) < FEWEST_LETTERS:
+        return None
+    boxes = _outer_boxes(np.concatenate(outlines).reshape(-1, 2), np.cumsum([len(one) for one in outlines]))
     if len(boxes) < FEWEST_LETTERS:
         return None
-    lefts, _, widths, heights = (boxes := boxes[np.argsort(boxes[:, 0])].astype(np.int64)).T
+    lefts, _, widths, heights = (boxes := boxes[np.argsort(boxes[:, 0], kind="stable")]).T
     tallest = max(TALLEST_SHARE * heights.max(), TALLEST_OF_WIDTH * ((lefts + widths).max() - lefts[0]))
     letters = (heights >= SMALLEST_PX) & (widths <= WIDEST_LETTER * heights)
     rows = _rows(boxes[letters & (heights <= tallest)], FEWEST_LETTERS)
@@ -40,6 +45,28 @@ def find_print(mask: Pixels, boxes: Indices) -> tuple[Pixels, Pixels] | None:
         )
         bands[max(low - size, 0) : high, max(first - 3 * size, 0) : last + 3 * size] = 1
     return np.asarray(printed[np.asarray(labels, np.int32)] & mask, np.uint8), bands
+
+
+@kernel
+def _outer_boxes(points: Indices, ends: Indices) -> Indices:
+    """Return the left, top, width and height of each outline of (x, y) points that runs round ink and not a hole."""
+    boxes, count, first = np.empty((len(ends), 4), np.int64), 0, 0
+    for end in ends:
+        left = right = last_x = points[end - 1, 0]
+        top = bottom = last_y = points[end - 1, 1]
+        area = 0
+        for at in range(first, end):
+            x, y = points[at, 0], points[at, 1]
+            left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
+            area, last_x, last_y = area + last_x * y - last_y * x, x, y
+        boxes[count, 0], boxes[count, 1], boxes[count, 2], boxes[count, 3] = (
+            left,
+            top,
+            right - left + 1,
+            bottom - top + 1,
+        )
+        count, first = count + (area < 0), end
+    return boxes[:count]
 
 
 @kernel

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
+from sigverify_gui.base.kernels import kernel
 from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.imaging.line import CentreLine
 from sigverify_gui.retinas import radon, ring, zoning
@@ -29,6 +31,13 @@ class RetinaModel(Record):
     rotations_deg: Floats  # (references,), the turn that aligned each
     distances: Floats  # (references, retinas), infinite where the retina is empty or abstains
     ink_px: Floats  # (retinas,), the references' mean length of line in each
+
+    @cached_property
+    def _local(self) -> tuple[Indices, Floats, Floats, Floats]:
+        """The local retinas that have a ring, and those rings' folded means in stacks."""
+        voting = {index: one.folded for index, one in enumerate(self.rings[:-1]) if one}
+        evens, odds, squares = (np.array([means[part] for means in voting.values()]) for part in range(3))
+        return np.array(list(voting), int), evens, odds, squares
 
 
 @dataclass(frozen=True)
@@ -126,13 +135,32 @@ def enrol(lines: Sequence[CentreLine], settings: RetinaSettings, progress: Progr
 
 def measure(line: CentreLine, model: RetinaModel) -> RetinaMeasurement:
     """Align a signature with the references, zone it, and decode each retina."""
-    turn, _ = align(line, model.aligner, model.settings)
-    drawing = zoning.draw(line, turn, model.settings)
-    distances = [
-        np.inf if one is None else _distance(one, observations(drawing, centre, model.settings))
-        for one, centre in zip(model.rings, retina_centres(drawing, model.settings), strict=True)
-    ]
-    return RetinaMeasurement(turn, np.array(distances))
+    settings = model.settings
+    turn, _ = align(line, model.aligner, settings)
+    drawing, distances = zoning.draw(line, turn, settings), np.full(settings.retinas, np.inf)
+    distances[-1] = _distance(model.rings[-1], observations(drawing, None, settings))
+    voting, *means = model._local
+    if len(voting):
+        sizes = settings.radius_px, settings.angles, settings.pen_px, settings.local_beams
+        centres = zoning.centres(drawing, settings)[voting]
+        distances[voting] = _decode_all(drawing.points, drawing.lengths, centres, tuple(means), sizes, settings.stay)
+    return RetinaMeasurement(turn, distances)
+
+
+@kernel
+def _decode_all(
+    points: Floats, lengths: Floats, centres: Floats, means: tuple[Floats, ...], sizes: tuple[int, ...], stay: float
+) -> Floats:
+    """Do for many retinas what `observations` and `RingModel.decode` do, without stopping for the GIL."""
+    (evens, odds, squares), (radius_px, angles, pen_px, beams) = means, sizes
+    found = np.empty(len(centres))
+    for one in range(len(centres)):
+        inside, weights, total = radon.within(points, lengths, centres[one], float(radius_px))
+        found[one] = np.inf
+        if total >= LEAST_INK * radius_px:
+            frames = radon.observe(radon.sinogram(inside, weights, angles, pen_px), beams)
+            found[one] = ring.viterbi(ring.distances(frames, evens[one], odds[one], squares[one]), stay)[0]
+    return found
 
 
 def _distance(model: RingModel | None, frames: Floats | None) -> float:

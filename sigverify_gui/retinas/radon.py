@@ -57,18 +57,26 @@ def observe(projections: Floats, dimension: int) -> Floats:
     The second half of the turn is the first half mirrored, so it is never stored. No ink gives zeros.
     """
     frames = np.empty((len(projections), dimension), np.float32)
-    kept = np.zeros(projections.shape[1] + 2, np.float32)
+    kept, lefts = np.zeros(projections.shape[1] + 2, np.float32), np.empty(dimension, np.uint32)
+    # A value and the rise to the next move as one word, since fetching is all that cannot be vectorised.
+    ramps, fetched = np.empty(2 * len(kept), np.float32), np.empty(2 * dimension, np.float32)
+    ramp_words, fetched_words = ramps.view(np.uint64), fetched.view(np.uint64)
     for angle in range(len(frames)):
-        count = np.uint64(0)
+        count = 0
         for beam in range(projections.shape[1]):
-            value = kept[count] = projections[angle, beam]
-            count += np.uint64(value > 0)
+            value = kept[np.uint64(count)] = projections[angle, beam]
+            count += value > 0
         kept[count] = 0
-        step, frame = np.float32(max(int(count) - 1, 0) / (dimension - 1)), frames[angle]
+        step, frame = np.float32(max(count - 1, 0) / (dimension - 1)), frames[angle]
+        for index in range(count + 1):
+            ramps[2 * index], ramps[2 * index + 1] = kept[index], kept[index + 1] - kept[index]
         for index in range(dimension):
-            position = np.float32(np.int32(index)) * step
-            left = np.uint32(position)
-            frame[index] = kept[left] + (position - np.float32(left)) * (kept[left + np.uint32(1)] - kept[left])
+            lefts[index] = np.int32(np.float32(np.int32(index)) * step)
+        for index in range(dimension):
+            fetched_words[index] = ramp_words[lefts[index]]
+        for index in range(dimension):
+            past = np.float32(np.int32(index)) * step - np.float32(np.int32(lefts[index]))
+            frame[index] = fetched[2 * index] + past * fetched[2 * index + 1]
     values = frames.reshape(-1)
     variance = _variance(values)
     scale = np.float32(1 / np.sqrt(variance) if variance > 0 else 1)

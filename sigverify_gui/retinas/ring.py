@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
-from sigverify_gui.base.kernels import kernel, summing_kernel
-from sigverify_gui.base.products import product
+from sigverify_gui.base.kernels import kernel
+from sigverify_gui.base.products import product, squared_length
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,14 @@ class RingModel(Record):
     stay: float
 
     @cached_property
-    def _folded(self) -> tuple[Floats, Floats, Floats]:
+    def folded(self) -> tuple[Floats, Floats, Floats]:
+        """The means, as `distances` takes them."""
         even, odd, squares = _fold(self.means.copy())
         return even.T.copy(), odd.T.copy(), squares
 
     def costs(self, frames: Floats) -> Floats:
         """Return (2 x frames, states) distances for half a turn's frames followed by their mirror images."""
-        return _distances(frames, *self._folded)
+        return distances(frames, *self.folded)
 
     def decode(self, frames: Floats) -> tuple[float, Indices]:
         """Return the dissimilarity (equation 4.3.7) and the best path, with states counted from 0."""
@@ -70,14 +71,6 @@ def _add_frames(sums: Floats, frames: Floats, path: Indices) -> None:
             total[beam] += frame[beam]
 
 
-@summing_kernel
-def _square(vector: Floats) -> float:
-    total = 0.0
-    for index in range(len(vector)):
-        total += np.float64(vector[index]) * vector[index]
-    return total
-
-
 @kernel
 def _fold(vectors: Floats) -> tuple[Floats, Floats, Floats]:
     """Return the sums and the differences of each vector's opposite beams, and its squared length.
@@ -94,12 +87,13 @@ def _fold(vectors: Floats) -> tuple[Floats, Floats, Floats]:
             sums[beam], differences[beam] = near + far, near - far
         if beams % 2:  # the middle beam is its own opposite, and must count once
             sums[-1] *= np.sqrt(0.5)
-        squares[row] = _square(vector)
+        squares[row] = squared_length(vector)
     return even, odd, squares
 
 
 @kernel
-def _distances(frames: Floats, even_means: Floats, odd_means: Floats, mean_squares: Floats) -> Floats:
+def distances(frames: Floats, even_means: Floats, odd_means: Floats, mean_squares: Floats) -> Floats:
+    """Return the distance from each frame, and then from each one's mirror image, to each folded mean."""
     even_frames, odd_frames, squares = _fold(frames)
     evens, odds = product(even_frames, even_means), product(odd_frames, odd_means)
     costs = np.empty((2 * len(frames), len(mean_squares)), np.float32)

@@ -4,6 +4,7 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices
 from sigverify_gui.base.kernels import kernel, summing_kernel
+from sigverify_gui.base.products import squared_length
 
 
 def grams(gaps: Floats) -> Floats:
@@ -12,12 +13,16 @@ def grams(gaps: Floats) -> Floats:
 
 
 @kernel
-def gather_gaps(gaps: Floats, reference: int, known: Floats, matches: Indices, questioned: Floats) -> None:
-    """Fill one reference's part of (points, references, values) with each match less its questioned point."""
+def gather_gaps(known: Floats, matches: Indices, questioned: Floats) -> tuple[Floats, Floats]:
+    """Return (points, references, values), each match less its questioned point, and those gaps' squared lengths."""
+    gaps, squares = np.empty((*matches.shape, known.shape[1]), np.float32), np.empty(matches.shape)
     for point in range(len(matches)):
-        gap, match, own = gaps[point, reference], known[matches[point]], questioned[point]
-        for index in range(len(gap)):
-            gap[index] = match[index] - own[index]
+        for reference in range(matches.shape[1]):
+            gap, match, own = gaps[point, reference], known[matches[point, reference]], questioned[point]
+            for index in range(len(gap)):
+                gap[index] = match[index] - own[index]
+            squares[point, reference] = squared_length(gap)
+    return gaps, squares
 
 
 def blend_weights(gram: Floats, ridge: float) -> Floats:

@@ -5,6 +5,7 @@ and nothing in them is fitted, so no corpus can have leaked into them.
 """
 
 import itertools
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -49,20 +50,16 @@ class Outline(Record):
 
     # With its squares and ones appended, a table of squared distances is a single matrix product.
     @cached_property
-    def _as_rows(self) -> Floats:
+    def as_rows(self) -> Floats:
         return np.column_stack([self.coarse, self._squares, np.ones_like(self._squares)])
 
     @cached_property
-    def _as_columns(self) -> Floats:
+    def as_columns(self) -> Floats:
         return np.ascontiguousarray(np.vstack([-2 * self.coarse.T, np.ones_like(self._squares), self._squares]))
 
     @cached_property
     def _squares(self) -> Floats:
         return np.asarray(np.square(self.coarse, dtype=float).sum(1), np.float32)
-
-    def costs(self, other: "Outline") -> Floats:
-        """Return the squared distance from each of this outline's descriptors to each of another's."""
-        return product(self._as_rows, other._as_columns)
 
 
 @dataclass(frozen=True)
@@ -77,8 +74,8 @@ class Description(Record):
 
 def _directions(trace: Trace, turn: Floats, at: Floats, cells: tuple[float, ...], waves: Floats) -> dict[float, Floats]:
     samples = trace.samples
-    points, steps = samples.points @ turn.T, samples.steps @ turn.T
-    votes = angle_votes(np.arctan2(*steps.T) / np.pi, samples.lengths.copy(), 12, 0.65)
+    points, headings = samples.points @ turn.T, trace.headings + math.atan2(turn[0, 1], turn[1, 1]) / np.pi
+    votes = angle_votes(headings, samples.lengths.copy(), 12, 0.65)
     return {cell: product(cell_histograms(points, votes, at, cell, 4), waves) for cell in cells}
 
 

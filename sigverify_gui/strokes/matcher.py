@@ -1,7 +1,9 @@
 """Enrolling a writer's strokes, and measuring a questioned signature against them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -22,12 +24,23 @@ SHAPE_ALONE, SHAPE_WITH_INK, INK = range(3)
 class Reference(Record):
     trace: Trace
     outline: Outline  # at the scored points
-    description: Description  # at every sample
+
+
+@dataclass(frozen=True)
+class Stack(Record):
+    """The references' descriptions end to end, so that one kernel can go through them all."""
+
+    outlines: matching.Stacked  # at the scored points
+    details: matching.Stacked  # at every sample, like the rest
+    shape: Floats
+    ink: Floats
+    in_ink: Floats  # each sample in its reference's working pixels
 
 
 @dataclass(frozen=True)
 class StrokeModel(Record):
     references: tuple[Reference, ...]
+    stack: Stack
     baseline: Floats  # (3,), the mean cost of a reference against the others; NaN for a lone one
     pairs: Floats  # (references, references), the shape cost of one against one other; symmetric
 
@@ -42,19 +55,24 @@ class StrokeMeasurement(Record):
     pairs: Floats  # (references,), the shape cost against each alone
 
 
-def _fit(questioned: Outline, reference: Outline) -> tuple[Floats, Floats, Floats, float]:
-    return matching.fit_affine(questioned.points, reference.points, reference.costs(questioned))
+def _stacked(points: Sequence[Floats], values: Sequence[Floats]) -> matching.Stacked:
+    return np.cumsum([0, *map(len, points)]), np.concatenate(points), np.concatenate(values)
+
+
+def _outlines(outlines: Sequence[Outline]) -> matching.Stacked:
+    return _stacked([one.points for one in outlines], [one.as_rows for one in outlines])
 
 
 def find_turn(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> float:
     """Return the turn that best fits a signature to some references, given a rough one that may be wrong."""
+    outlines = _outlines(guides)
 
     def tried(turn_deg: float) -> tuple[float, float]:
         """Return the cost of a turn, and the turn as the affine fits would correct it."""
         seen = outline(trace, turn_deg, trace.scored[::2])
-        fits = [_fit(seen, guide) for guide in guides]
-        (a, b), (c, d), _ = np.sort([fit[0] for fit in fits], axis=0)[[len(fits) // 2, ~(len(fits) // 2)]].mean(0)
-        return sum(fit[3] for fit in fits), turn_deg + float(np.degrees(np.arctan2(b - c, 2 + a + d)))
+        maps, cost = matching.fit_each(seen.points, seen.as_columns, outlines)
+        a, b, c, d = map(median, maps.T.tolist())
+        return cost, turn_deg + math.degrees(math.atan2(b - c, 2 + a + d))
 
     # A ring model's usual mistake is half a turn, and any other is caught by trying the scan as it lies.
     starts = [0.0, *(turn for turn in (rough_deg, rough_deg + 180) if abs((turn + 180) % 360 - 180) > SAME_TURN_DEG)]
@@ -64,21 +82,14 @@ def find_turn(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> floa
     return turn
 
 
-def _compare(questioned: Description, references: Sequence[Reference]) -> tuple[Floats, Indices, Floats]:
-    """Return each point's costs, its match in each reference, and the mean shape cost against each alone."""
-    points = questioned.outline.points
-    near = matching.closeness(points)
-    matches = np.empty((len(points), len(references)), np.int64)
-    shape = np.empty((*matches.shape, questioned.shape.shape[1]), np.float32)
-    ink = np.empty((*matches.shape, questioned.ink.shape[1]), np.float32)
-    for index, reference in enumerate(references):
-        known = reference.description
-        places = matching.warped(points, near, *_fit(questioned.outline, reference.outline)[:3])
-        found = matches[:, index] = matching.best_nearby(places, questioned.fine, known.outline.points, known.fine)
-        blend.gather_gaps(shape, index, known.shape, found, questioned.shape)
-        blend.gather_gaps(ink, index, known.ink, found, questioned.ink)
-    pairs = np.log(np.einsum("prv,prv->pr", shape, shape) + RESIDUAL_FLOOR).mean(0, dtype=float)
-    if len(references) > MOST_BLENDED:
+def _compare(questioned: Description, stack: Stack, chosen: Indices) -> tuple[Floats, Indices, Floats]:
+    """Return each point's costs, its match in each chosen reference, and the mean shape cost against each alone."""
+    rough = questioned.outline
+    matches = matching.match(rough.points, rough.as_columns, questioned.fine, stack.outlines, stack.details, chosen)
+    shape, squares = blend.gather_gaps(stack.shape, matches, questioned.shape)
+    ink, _ = blend.gather_gaps(stack.ink, matches, questioned.ink)
+    pairs = np.log(squares + RESIDUAL_FLOOR).mean(0)
+    if len(chosen) > MOST_BLENDED:
         nearest = np.sort(np.argsort(pairs, kind="stable")[:MOST_BLENDED])
         shape, ink = np.take(shape, nearest, axis=1), np.take(ink, nearest, axis=1)
     shapes, inks = blend.grams(shape), blend.grams(ink)
@@ -97,31 +108,36 @@ def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: P
     pairs = list(zip(traces, rough_turns_deg, strict=True))
     guides = [outline(trace, turn, trace.scored) for trace, turn in pairs[: GUIDES + 1]]
 
-    def prepare(index: int) -> Reference:
+    def prepare(index: int) -> Description:
         trace, turn = pairs[index]
         others = (guides[:index] + guides[index + 1 :])[:GUIDES]
-        description = describe(trace, find_turn(trace, others, turn) if others else turn, slice(None))
-        return Reference(trace, _at(description, trace.scored).outline, description)
+        return describe(trace, find_turn(trace, others, turn) if others else turn, slice(None))
 
-    references = tuple(in_parallel(prepare, range(len(pairs)), "Describing the strokes", progress))
-
+    described = list(in_parallel(prepare, range(len(pairs)), "Describing the strokes", progress))
+    probes = [_at(description, trace.scored) for description, trace in zip(described, traces, strict=True)]
+    references = tuple(Reference(trace, probe.outline) for trace, probe in zip(traces, probes, strict=True))
+    stack = Stack(
+        _outlines([probe.outline for probe in probes]),
+        _stacked([one.outline.points for one in described], [one.fine for one in described]),
+        np.concatenate([one.shape for one in described]),
+        np.concatenate([one.ink for one in described]),
+        np.concatenate([trace.in_ink(slice(None)) for trace in traces], dtype=np.float32),
+    )
     if len(references) == 1:
-        return StrokeModel(references, np.full(3, np.nan), np.zeros((1, 1)))
+        return StrokeModel(references, stack, np.full(3, np.nan), np.zeros((1, 1)))
 
     def left_out(index: int) -> tuple[Floats, Floats]:
-        probe = _at(references[index].description, references[index].trace.scored)
-        costs, _, against = _compare(probe, references[:index] + references[index + 1 :])
+        costs, _, against = _compare(probes[index], stack, np.delete(np.arange(len(probes)), index))
         return costs.mean(0), np.insert(against, index, 0)
 
     costs, against = zip(
         *in_parallel(left_out, range(len(references)), "Comparing the references", progress), strict=True
     )
-    return StrokeModel(references, np.mean(costs, axis=0), (np.array(against) + np.transpose(against)) / 2)
+    return StrokeModel(references, stack, np.mean(costs, axis=0), (np.array(against) + np.transpose(against)) / 2)
 
 
 def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> StrokeMeasurement:
     """Turn a signature to fit the references, and rebuild each of its scored points from them."""
     turn = find_turn(trace, [reference.outline for reference in model.references[:GUIDES]], rough_turn_deg)
-    costs, matches, pairs = _compare(describe(trace, turn, trace.scored), model.references)
-    places = [reference.trace.in_ink(found) for reference, found in zip(model.references, matches.T, strict=True)]
-    return StrokeMeasurement(trace.in_ink(trace.scored), costs, np.stack(places, axis=1).astype(np.float32), pairs)
+    costs, matches, pairs = _compare(describe(trace, turn, trace.scored), model.stack, np.arange(len(model.references)))
+    return StrokeMeasurement(trace.in_ink(trace.scored), costs, model.stack.in_ink[matches], pairs)

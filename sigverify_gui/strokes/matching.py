@@ -6,6 +6,9 @@ from sigverify_gui.base.arrays import Floats, Indices
 from sigverify_gui.base.kernels import kernel, summing_kernel
 from sigverify_gui.base.products import product
 
+Stacked = tuple[Indices, Floats, Floats]
+"""Several signatures end to end: where each starts, the points, and a row of values for each point."""
+
 COARSE_PULL, TRUST_SCALE = 0.4, 0.2
 AFFINE_ROUNDS, AFFINE_RIDGE, OUTLIER_SCALE = 3, 0.02, 0.12
 WARP_SIGMA, WARP_DAMPING = 0.25, 0.05
@@ -137,6 +140,40 @@ def best_nearby(places: Floats, values: Floats, targets: Floats, target_values: 
             cost = FINE_PULL * apart[np.uint64(target)] + _unlikeness(values, point, target_values, target)
             least, chosen[point] = min(cost, least), target if cost < least else chosen[point]
     return chosen
+
+
+@kernel
+def fit_each(points: Floats, columns: Floats, outlines: Stacked) -> tuple[Floats, float]:
+    """Return the four slopes of the affine map to each outline, and the sum of the fits' costs.
+
+    An outline's rows times the points' `columns` are the costs of pairing.
+    """
+    starts, targets, rows = outlines
+    maps, total = np.empty((len(starts) - 1, 4)), 0.0
+    for one in range(len(maps)):
+        first, end = starts[one], starts[one + 1]
+        affine, _, _, cost = fit_affine(points, targets[first:end], product(rows[first:end], columns))
+        for term in range(4):
+            maps[one, term] = affine[term // 2, term % 2]
+        total += cost
+    return maps, total
+
+
+@kernel
+def match(
+    points: Floats, columns: Floats, fine: Floats, outlines: Stacked, details: Stacked, chosen: Indices
+) -> Indices:
+    """Return each point's match in each chosen signature, as (points, chosen) rows of the details."""
+    near, matches = closeness(points), np.empty((len(points), len(chosen)), np.int64)
+    (rough_starts, rough_targets, rows), (starts, targets, values) = outlines, details
+    for index, one in enumerate(chosen):
+        first, end = rough_starts[one], rough_starts[one + 1]
+        affine, beyond, weights, _ = fit_affine(points, rough_targets[first:end], product(rows[first:end], columns))
+        first, end = starts[one], starts[one + 1]
+        found = best_nearby(warped(points, near, affine, beyond, weights), fine, targets[first:end], values[first:end])
+        for point in range(len(points)):
+            matches[point, index] = first + found[point]
+    return matches
 
 
 @kernel

@@ -4,6 +4,7 @@ Lengths are in units of which the line's root-mean-square radius has `RADIUS`.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +31,11 @@ class Trace(Record):
     ink: Floats  # (samples, 3)
     centre: Floats  # the origin, in the ink's working pixels
     units_per_px: float
+
+    @cached_property
+    def headings(self) -> Floats:
+        """Each sample's direction, in half turns."""
+        return np.asarray(np.arctan2(*self.samples.steps.T) / np.pi)
 
     def in_ink(self, samples: Indices | slice) -> Floats:
         """Return where samples lie in the ink's working pixels."""

@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 from scipy.spatial import KDTree
 
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.imaging.cutting import Cutting, known_signatures
 from sigverify_gui.imaging.ink import NO_SIGNATURE, Ink, ink_or_reason, read_ink
 
 TURN = np.linspace(0, 2 * np.pi, 4000)
@@ -55,6 +55,15 @@ def test_the_digest_follows_the_pixels_and_not_the_file(saved, signature):
     same = [saved(signature), saved(signature, "PNG", dpi=(600, 600)), saved(signature.convert("RGBA"))]
     assert len({read_ink(source).digest for source in same}) == 1
     assert read_ink(saved(ImageOps.mirror(signature))).digest != read_ink(same[0]).digest
+
+
+def test_a_reference_is_decoded_and_surveyed_once(saved, signature, monkeypatch):
+    source = saved(ImageOps.flip(signature))
+    alone = read_ink(source)
+    (cutting,) = known_signatures([source])
+    for name in ("read_page", "survey"):
+        monkeypatch.delattr(f"sigverify_gui.imaging.ink.{name}")
+    assert read_ink(cutting).digest == alone.digest
 
 
 def relit(change):

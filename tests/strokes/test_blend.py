@@ -26,8 +26,8 @@ def test_matches_that_equal_the_point_share_the_weight_and_the_gram_is_not_writt
 
 
 def test_a_point_between_its_matches_is_rebuilt_and_one_beside_them_is_not():
-    known, gaps = np.float32([[-1, 0], [1, 0]]), np.empty((2, 2, 2), np.float32)
-    for reference in range(2):
-        blend.gather_gaps(gaps, reference, known, np.full(2, reference), np.float32([[0, 0], [0, 2]]))
+    known, questioned = np.float32([[-1, 0], [1, 0]]), np.float32([[0, 0], [0, 2]])
+    gaps, squares = blend.gather_gaps(known, np.array([[0, 1], [0, 1]]), questioned)
+    assert squares.tolist() == [[1, 1], [5, 5]]
     gram = blend.grams(gaps)
     np.testing.assert_allclose(blend.residuals(gram, blend.blend_weights(gram, 0.3)), [0, 4], atol=1e-5)

@@ -1,0 +1,42 @@
+"""The loops that stand in for OpenCV's, against OpenCV."""
+
+import cv2
+import numpy as np
+import pytest
+
+from sigverify_gui.imaging import marks, paper, printing, ridges
+
+
+@pytest.fixture(params=[0.02, 0.45, 0.98])
+def mask(request):
+    return (np.random.default_rng(0).random((37, 53)) < request.param).astype(np.uint8)
+
+
+def test_the_histogram_counts_plain_and_busy_stretches_alike(mask):
+    image = mask * np.random.default_rng(1).integers(256, size=mask.shape, dtype=np.uint8)
+    assert paper.histogram(image).tolist() == np.bincount(image.ravel(), minlength=256).tolist()
+
+
+def test_darkness_is_the_share_of_the_paper_that_is_lacking():
+    bright, grey = np.indices((256, 256), np.uint8)
+    expected = cv2.divide(cv2.subtract(bright, grey), bright, scale=255)
+    paper._darken(bright, grey)
+    np.testing.assert_array_equal(bright, expected)
+
+
+def test_the_boxes_and_areas_of_parts(mask):
+    _, boxes, areas = marks.components(mask)
+    stats = cv2.connectedComponentsWithStats(mask, connectivity=8)[2][1:]
+    np.testing.assert_array_equal(np.column_stack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2], areas]), stats)
+
+
+def test_the_boxes_of_outer_outlines(mask):
+    outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    found = printing._outer_boxes(np.concatenate(outlines)[:, 0], np.cumsum([len(one) for one in outlines]))
+    assert found.tolist() == [list(cv2.boundingRect(one)) for one in outlines if cv2.contourArea(one, True) < 0]
+
+
+def test_the_blur_has_bare_paper_beyond_the_edges(mask):
+    bell = cv2.getGaussianKernel(13, 1.5, cv2.CV_32F)[6:, 0]
+    expected = cv2.GaussianBlur(mask.astype(np.float32), (13, 13), 1.5, borderType=cv2.BORDER_CONSTANT)
+    np.testing.assert_allclose(ridges._blurred(ridges.USUAL_DARKNESS * mask, bell), expected, atol=1e-6)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _EXPERIMENTS = (
     "Also run this; repeat for more. One of errors, ratios, parts, ensemble-size, retinas, references, "
-    "thesis, averaging, exhaustive, normalisations, rules, per-writer, evolution, or all."
+    "thesis, averaging, exhaustive, normalisations, rules, per-writer, evolution, identification, or all."
 )
 _SCHEMES = "k-fold-shuffled, k-fold, shuffling, hold-out or resubstitution."
 

@@ -10,7 +10,7 @@ from sigverify_gui.base.work import Progress, serial_blas, silent
 from sigverify_gui.evaluation.corpus import Corpus, open_corpus
 from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS
 from sigverify_gui.evaluation.study import Plan, Study
-from sigverify_gui.lab import comparisons, ratios, summary, thesis
+from sigverify_gui.lab import comparisons, identification, ratios, summary, thesis
 from sigverify_gui.lab.section import Section
 
 EXPERIMENTS: dict[str, Callable[[Study], Section]] = {
@@ -29,6 +29,7 @@ EXPERIMENTS: dict[str, Callable[[Study], Section]] = {
     "rules": comparisons.rules,
     "per-writer": comparisons.per_writer_retinas,
     "evolution": comparisons.evolution,
+    "identification": identification.identification,
 }
 USUAL = ("summary", "errors", "left-out", "ratios", "ensemble-size", "retinas", "references")
 """What the window shows, and what a report holds unless other experiments are asked for."""

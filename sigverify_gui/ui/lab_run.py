@@ -38,14 +38,15 @@ class LabRun(QObject):
         self.corpus, self.out = corpus or self.corpus, out or self.out
         self.changed.emit()
 
-    def start(self, plan: Plan) -> None:
+    def start(self, plan: Plan, extra: tuple[str, ...] = ()) -> None:
+        """Run the usual experiments, and then any others."""
         corpus, out = self.corpus, self.out
 
         def work(progress: Progress) -> Iterator[tuple[Study, list[Error], str, Section]]:
             assert corpus is not None
             study = evaluate(corpus, out=out, progress=progress, **vars(plan))
             errors = study.worst_errors()
-            for name in usual_experiments(study):
+            for name in (*usual_experiments(study), *extra):
                 yield study, errors, name, experiment(study, name)
 
         def receive(result: tuple[Study, list[Error], str, Section]) -> None:

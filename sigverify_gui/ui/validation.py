@@ -30,6 +30,7 @@ from sigverify_gui.ui.items import dropped_paths, take_copy
 from sigverify_gui.ui.lab_run import LabRun
 from sigverify_gui.ui.parts import button, card, column, described, label, row
 from sigverify_gui.ui.status import JobProgress, Notice
+from sigverify_gui.ui.table_grid import TableGrid
 from sigverify_gui.ui.terms import ORIGINALS
 from sigverify_gui.ui.workspace import Workspace
 
@@ -37,6 +38,7 @@ PAGES = {
     "Curves": (("summary", 0), ("summary", 1), ("summary", 2), ("references", 0)),
     "Ratios": (("ratios", 0), ("ratios", 1), ("ratios", 2)),
     "Retinas": (("retinas", 0), ("ensemble-size", 0)),
+    "Identification": (("identification", 0), ("identification", 1)),
 }
 """Each tab's plots, by experiment and by place among its figures."""
 _INTRODUCTION = (
@@ -62,6 +64,7 @@ class ValidationView(QWidget):
         self._empty = label(_INTRODUCTION, "muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tabs, self.canvases = QTabWidget(), dict[tuple[str, int], Canvas]()
+        self.tables: dict[tuple[str, int], TableGrid] = {}
         results = card(column(self.headline, self.details, (self.tabs, 1), (self._empty, 1), margin=12))
         self._worst = card(
             column(
@@ -92,6 +95,11 @@ class ValidationView(QWidget):
         self.originals = described(QCheckBox("Every item is an original"), "Every item is an original", ORIGINALS)
         self.later = described(
             QCheckBox("Later sitting"), "Later sitting", "Take each writer's first files as the references."
+        )
+        self.identification = described(
+            QCheckBox("Compare identification"),
+            "Compare identification",
+            "Also treat the corpus as a gallery, and compare ways of ranking its writers. It takes a minute or two.",
         )
         self.start = button("Run", "Score the corpus and measure the error rates.", self._start, primary=True)
         self._outputs = [
@@ -129,7 +137,7 @@ class ValidationView(QWidget):
         controls = card(column(
             label("Corpus", "section"), self._corpus, choosers, label(), label("Run", "section"),
             row(label("References"), self.references), self.method, self.fitting, self.originals, self.later,
-            keep, self._out,
+            self.identification, keep, self._out,
             self.start, self.progress, None, *self._outputs, margin=10,
         ))  # fmt: skip
         controls.setFixedWidth(240)
@@ -141,12 +149,15 @@ class ValidationView(QWidget):
             page = QWidget()
             grid = QGridLayout(page)
             grid.setSpacing(14)
-            columns = 2 if len(places) > 2 else 1
+            columns = 1 if name == "Retinas" else 2
             for number, place in enumerate(places):
                 self.canvases[place] = Canvas(on_paper=place[0] == "retinas")
                 grid.addWidget(self.canvases[place], *divmod(number, columns))
                 grid.setRowStretch(number // columns, 1)
                 grid.setColumnStretch(number % columns, 1)
+                if place[0] == "identification":
+                    self.tables[place] = TableGrid()
+                    grid.addWidget(self.tables[place], 1, number)
             self.tabs.addTab(page, name)
         self.tabs.addTab(self.left_out, "Left out")
 
@@ -168,7 +179,8 @@ class ValidationView(QWidget):
                     profile,
                     self.originals.isChecked(),
                     self.later.isChecked(),
-                )
+                ),
+                ("identification",) * self.identification.isChecked(),
             )
         except SigverifyError as error:
             self.run.noticed.emit(str(error))
@@ -208,6 +220,8 @@ class ValidationView(QWidget):
         self.details.setText(" ".join(filter(None, sentences)))
         for place, canvas in self.canvases.items():
             canvas.show_figure(self._figure(*place), "Working…" if busy else "Not measured.")
+        for (name, index), grid in self.tables.items():
+            grid.show_table(run.sections[name].tables[index] if name in run.sections else None)
         problems = [f"Writer {problem.writer}: {problem.message}" for problem in study.trials.problems]
         self.left_out.setPlainText("\n".join(problems) or "Every writer and file took part.")
         self.tabs.setTabText(len(PAGES), f"Left out ({len(problems)})")

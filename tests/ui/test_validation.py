@@ -58,13 +58,23 @@ def test_a_combined_run_plots_its_ratios(view, press, drop, lab, grey):
     assert all(grey(one.plot).std() > 3 for one in canvases)
 
 
+def test_identification_is_compared_when_it_is_asked_for(view, press, drop, lab, grey):
+    view.identification.setChecked(True)
+    drop(view, lab.clean)
+    press("Run")
+    view.tabs.setCurrentWidget(view.canvases["identification", 0].parentWidget())
+    for index, table in enumerate(view.run.sections["identification"].tables):
+        assert grey(view.canvases["identification", index].plot).std() > 3
+        assert view.tables["identification", index].item(9, 2).text() == table.text()[9][2]
+
+
 def test_a_run_shows_its_rate_its_plots_and_what_was_left_out(measured, grey):
     assert f"flawed: equal error rate {measured.run.study.eer:.1%}" in measured.headline.text()
     assert "1 signature could not be assessed" in measured.details.text()
     assert [one for one in ("letter.png", "writer 007") if one not in measured.left_out.toPlainText()] == []
     assert measured.tabs.tabText(measured.tabs.count() - 1) == "Left out (2)"
     assert not measured.notice.isVisible()
-    drawn = [canvas for (name, _), canvas in measured.canvases.items() if name != "ratios"]
+    drawn = [canvas for (name, _), canvas in measured.canvases.items() if name not in ("ratios", "identification")]
     assert len(drawn) == 6
     assert [bool(measured.canvases["ratios", index].figure) for index in range(3)] == [False] * 3
     for canvas in drawn:

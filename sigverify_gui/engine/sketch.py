@@ -1,0 +1,67 @@
+"""The first stage of an identification: a whole signature as one short vector, compared with every writer at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Record
+from sigverify_gui.imaging.line import Samples, turn_matrix
+from sigverify_gui.strokes.histograms import angle_votes
+
+ROWS, COLUMNS, DIRECTIONS = 4, 8, 8
+REACH, CELL_SIGMA, DIRECTION_SIGMA = 1.6, 0.55, 0.65  # in deviations of the line, in cells, and in bins
+USUAL_SPREAD = np.array([30.0, 74.0])  # down and across, in the units of a trace
+TURN_STEP_DEG = 6
+RIDGE, FLOOR = 0.05, 0.005
+
+
+def sketch(samples: Samples, turn_deg: float) -> Floats:
+    """Return how much of a trace runs each way in each cell of a grid, as a unit vector, after turning it.
+
+    The grid follows the signature's proportions only half way, since they vary but still tell writers apart.
+    """
+    turn = turn_matrix(turn_deg)
+    points, steps, lengths = samples.points[::2] @ turn.T, samples.steps[::2] @ turn.T, samples.lengths[::2]
+    spread = np.sqrt(lengths @ np.square(points) / lengths.sum()).clip(1)
+    down, across = map(_shares, (points / np.sqrt(spread * USUAL_SPREAD)).T, (ROWS, COLUMNS))
+    votes = angle_votes(np.arctan2(*steps.T) / np.pi, lengths, DIRECTIONS, DIRECTION_SIGMA)
+    roots = np.sqrt((down[:, :, None] * across[:, None]).reshape(len(points), -1).T @ votes).ravel()
+    return np.asarray(roots / np.linalg.norm(roots), np.float32)
+
+
+def _shares(places: Floats, cells: int) -> Floats:
+    centres, step = np.linspace(-REACH, REACH, cells, retstep=True)
+    return np.asarray(np.exp(-0.5 * np.square((places[:, None] - centres) / (CELL_SIGMA * step))))
+
+
+def at_every_turn(samples: Samples) -> Floats:
+    """Return (turns, values) sketches round the whole circle. Half a turn only reverses the order of the cells."""
+    half = np.array([sketch(samples, turn) for turn in range(0, 180, TURN_STEP_DEG)])
+    return np.vstack([half, half.reshape(len(half), -1, DIRECTIONS)[:, ::-1].reshape(half.shape)])
+
+
+@dataclass(frozen=True)
+class SketchIndex(Record):
+    """Every writer's mean sketch, and the ways in which their references vary round it."""
+
+    means: Floats  # (writers, values)
+    variations: Floats  # (writers, most references, values), whitened, and zero beyond a writer's own
+
+    def likeness(self, turned: Floats) -> Floats:
+        """Return minus the log of what each writer's best blend of references leaves over, at the best turn."""
+        writers, most, values = self.variations.shape
+        along = (self.variations.reshape(-1, values) @ turned.T).reshape(writers, most, -1)
+        along -= self.variations @ self.means[:, :, None]
+        apart = 1 + np.square(self.means).sum(1, keepdims=True) - 2 * self.means @ turned.T
+        return np.asarray(-np.log((apart - np.square(along).sum(1)).min(1).clip(0) + FLOOR), float)
+
+
+def index_sketches(writers: Sequence[Floats]) -> SketchIndex:
+    """Index each writer's (references, values) sketches."""
+    means = np.array([sketches.mean(0) for sketches in writers])
+    variations = np.zeros((len(writers), max(map(len, writers)), means.shape[1]), np.float32)
+    for own, sketches, mean in zip(variations, writers, means, strict=True):
+        gaps = sketches - mean
+        own[: len(gaps)] = np.linalg.solve(np.linalg.cholesky(gaps @ gaps.T + RIDGE * np.eye(len(gaps))), gaps)
+    return SketchIndex(means, variations)

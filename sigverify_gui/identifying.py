@@ -1,0 +1,212 @@
+"""Whose signature does this look like? The command line and the window's view are thin layers over this."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from sigverify_gui.api import PathLike, Paths, files_in
+from sigverify_gui.base.caveat import Caveat
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.files import is_folder
+from sigverify_gui.base.work import Progress, silent
+from sigverify_gui.engine.gallery import enrol_folder, enrol_writers, fetched
+from sigverify_gui.engine.gallery_file import load_gallery, save_gallery
+from sigverify_gui.engine.identifier import SHORTLIST, default_identifier, rank
+from sigverify_gui.engine.profile import REFERENCE_COUNTS
+from sigverify_gui.engine.template import Probe
+from sigverify_gui.figures.wording import counted
+from sigverify_gui.imaging.cutting import Box, Cutting, pages
+from sigverify_gui.imaging.ink import Ink, ink_or_reason
+from sigverify_gui.imaging.source import Source, printable
+
+Outcome = Literal["named", "none-of-these", "withheld", "not-assessable"]
+NOT_VERIFICATION = (
+    "This says whose signature it looks like, not whether it is genuine: a good forgery looks like its victim's."
+)
+CLOSE = 2.0  # to the threshold
+MOST_NAMED = 5  # in one sentence
+
+
+@dataclass(frozen=True)
+class Candidate:
+    writer: str
+    score: float  # higher is more alike, and 0 is the threshold. It is no likelihood ratio
+    references: int  # that it was compared with
+
+
+@dataclass(frozen=True)
+class Identification:
+    """One questioned signature against a gallery."""
+
+    file: str
+    page: int | None = None  # in a file of several
+    box: Box | None = None  # left, top, right and bottom in the file's stored pixels, where it was found on a page
+    candidates: tuple[Candidate, ...] = ()  # the shortlist, best first
+    reason: str | None = None  # why there is no answer
+    warnings: tuple[Caveat, ...] = ()  # on the picture
+    notes: tuple[str, ...] = ()  # on the answer
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.reason:
+            return "withheld" if self.candidates else "not-assessable"
+        return "named" if self.candidates[0].score >= 0 else "none-of-these"
+
+    @property
+    def best(self) -> str | None:
+        """The writer whose signature it looks like. `outcome` says why there is none."""
+        return self.candidates[0].writer if self.outcome == "named" else None
+
+    @property
+    def headline(self) -> str:
+        return {
+            "named": f"Looks like the signature of {self.best}",
+            "none-of-these": "None of these writers",
+            "withheld": "No writer is named",
+            "not-assessable": "Not assessable",
+        }[self.outcome]
+
+    @property
+    def explanation(self) -> str:
+        if self.outcome == "none-of-these":
+            return (
+                "It is not like enough to any enrolled writer's references. The signer may not be in the gallery, "
+                "or may have signed in another style."
+            )
+        return self.reason or NOT_VERIFICATION
+
+    @property
+    def cautions(self) -> list[str]:
+        """The warnings and the notes, less the one that is already the reason."""
+        return [*(caveat.message for caveat in self.warnings if caveat.message != self.reason), *self.notes]
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return what `sigverify identify --json` prints."""
+        box = self.box
+        return {
+            "file": self.file,
+            "page": self.page or 1,
+            "box": box and {"x": box[0], "y": box[1], "width": box[2] - box[0], "height": box[3] - box[1]},
+            "status": "assessed" if self.candidates else "not-assessable",
+            "outcome": self.outcome,
+            "reason": self.reason,
+            "best": self.best,
+            "candidates": [asdict(candidate) for candidate in self.candidates],
+            "warnings": [{"code": caveat.code, "message": caveat.message} for caveat in self.warnings],
+            "notes": list(self.notes),
+        }
+
+
+class Gallery:
+    """Many known writers, enrolled once, among whom any number of signatures can be identified.
+
+    `source` is a folder with a folder of references for each writer, a saved gallery, or a mapping from each writer's
+    name to files and folders. Raises `SigverifyError` if nobody can be enrolled.
+    """
+
+    def __init__(self, source: PathLike | Mapping[str, Paths], *, progress: Progress = silent) -> None:
+        self._identifier = default_identifier()
+        settings = self._identifier.settings
+        if isinstance(source, Mapping):
+            paths = {name: [one] if isinstance(one, str | os.PathLike) else one for name, one in source.items()}
+            self._roll = enrol_writers({name: list(map(Path, own)) for name, own in paths.items()}, settings, progress)
+        else:
+            self._roll = (enrol_folder if is_folder(Path(source)) else load_gallery)(Path(source), settings, progress)
+
+    @property
+    def writers(self) -> dict[str, int]:
+        """Each enrolled writer's number of usable references."""
+        return {member.name: len(member.references) for member in self._roll.members}
+
+    @property
+    def left_out(self) -> list[str]:
+        """The writers who could not be enrolled. `problems` says why."""
+        return [member.name for member, template in self._roll.entered if not template]
+
+    @property
+    def originals(self) -> tuple[Path, ...]:
+        """The files that it was enrolled from; none for a saved gallery."""
+        return self._roll.originals
+
+    @property
+    def problems(self) -> list[str]:
+        """Whatever the examiner should know about the gallery itself, gravest first."""
+        roll = self._roll
+        found = [
+            f"{one.name} is not enrolled. {' '.join(one.problems)}" for one, _ in roll.entered if not one.references
+        ]
+        found += [f"{one.name}: {problem}" for one in roll.members for problem in one.problems]
+        shared = dict.fromkeys(tuple(names) for names in roll.owners.values() if len(names) > 1)
+        found += [f"The same signature is filed under {_listed(names)}." for names in shared]
+        if roll.loose:
+            found.append(f"Not read, as no writer's folder holds them: {_listed(roll.loose)}.")
+        if roll.enrolled_again:
+            found.append("It was saved by another engine version, and was enrolled again. Save it to skip that wait.")
+        return found
+
+    def references(self, writer: str, most: int | None = None) -> list[Cutting]:
+        """Return a writer's usable references, or the first few, with the bytes of their original files."""
+        for member in self._roll.members:
+            if member.name == writer:
+                return fetched(member.references[:most], self._roll.fetch)
+        raise SigverifyError(f"No writer called “{writer}” is enrolled.")
+
+    def save(self, path: PathLike, progress: Progress = silent) -> None:
+        """Write one file that needs nothing outside itself. It is either complete or left as it was."""
+        self._roll = save_gallery(self._roll, Path(path), self._identifier.settings, progress)
+
+    def identify(
+        self, questioned: Paths, *, shortlist: int = SHORTLIST, progress: Progress = silent
+    ) -> list[Identification]:
+        """Return a result for each page of each file, in order. One that cannot be judged gets one that says why."""
+        return [result for result, _, _ in self.examine(questioned, shortlist=shortlist, progress=progress)]
+
+    def examine(
+        self, questioned: Paths, *, shortlist: int = SHORTLIST, progress: Progress = silent
+    ) -> Iterator[tuple[Identification, Cutting, Ink | None]]:
+        """Yield each result as it is ready, with what it is of. Only a few files are in memory at a time."""
+        if shortlist < 2:
+            raise SigverifyError("The shortlist needs room for 2 writers or more.")
+        files = files_in(questioned)
+        for done, file in enumerate(files):
+            cuttings = pages(Source.from_path(file))
+            for number, cutting in enumerate(cuttings):
+                progress("Identifying", *((done, len(files)) if len(files) > 1 else (number, len(cuttings))))
+                ink, blank = ink_or_reason(cutting), Identification(printable(str(file)), cutting.page)
+                if isinstance(ink, str):
+                    yield replace(blank, reason=ink), cutting, None
+                else:
+                    yield self._ranked(blank, ink, shortlist), cutting, ink
+
+    def _ranked(self, blank: Identification, ink: Ink, shortlist: int) -> Identification:
+        roll = self._roll
+        candidates = tuple(
+            Candidate(roll.members[place].name, score, len(roll.templates[place]))
+            for place, score in rank(Probe.of(ink), roll.templates, roll.index, self._identifier, shortlist)
+        )
+        reason = next((caveat.message for caveat in ink.caveats if caveat.withholds), None)
+        first, rivals, notes = candidates[0], [one.writer for one in candidates[1:] if one.score >= 0], []
+        if abs(first.score) < CLOSE:
+            notes.append(f"The score of {first.writer} is close to the threshold, so the answer could go either way.")
+        if rivals:
+            notes.append(f"It also looks like the signature of {_listed(rivals)}. Compare them before relying on it.")
+        if first.references < REFERENCE_COUNTS[0]:
+            notes.append(
+                f"{first.writer} has only {counted(first.references, 'reference')}, so the answer is less sure."
+            )
+        if owners := roll.owners.get(ink.digest):
+            notes.append(f"It is the very image that is filed as a reference of {_listed(owners)}.")
+        if self.left_out and first.score < CLOSE:
+            notes.append(f"It was not compared with {_listed(self.left_out)}, who could not be enrolled.")
+        return replace(
+            blank, box=ink.box, candidates=candidates, reason=reason, warnings=ink.caveats, notes=tuple(notes)
+        )
+
+
+def _listed(names: Sequence[str]) -> str:
+    *first, last = (
+        names if len(names) <= MOST_NAMED else [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} more"]
+    )
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,170 @@
+"""The state of the Identify view: a gallery, the files to identify, and what has come of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from sigverify_gui.api import files_in
+from sigverify_gui.base.arrays import Pixels
+from sigverify_gui.base.errors import SigverifyError, explained
+from sigverify_gui.base.files import protect
+from sigverify_gui.base.work import Progress
+from sigverify_gui.figures.signature import on_white
+from sigverify_gui.identifying import Gallery, Identification
+from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.imaging.ink import Ink, ink_or_reason
+from sigverify_gui.imaging.source import printable
+from sigverify_gui.ui.jobs import JobRunner
+
+THUMBNAIL_PX, MOST_SHOWN = 176, 12
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    file: Path
+    result: Identification
+    cutting: Cutting
+    thumbnail: Pixels | None
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A questioned signature and one candidate, ready to be looked at and verified."""
+
+    answer: Answer
+    ink: Ink
+    writer: str
+    references: list[Cutting]
+    shown: list[tuple[str, Ink]]
+
+
+def _thumbnail(ink: Ink | str | None) -> Pixels | None:
+    if not isinstance(ink, Ink):
+        return None
+    zoom = THUMBNAIL_PX / max(ink.darkness.shape)
+    return np.asarray(cv2.resize(on_white(ink, thickened=True), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA))
+
+
+class IdentifyRun(QObject):
+    """It has a worker of its own, so that enrolling a gallery never holds up a case."""
+
+    changed = Signal()
+    noticed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.jobs = JobRunner(self)
+        self.gallery: Gallery | None = None
+        self.name, self.status = "", ""
+        self.answers: list[Answer] = []
+        self.waiting: list[Path] = []
+        self.portraits: dict[str, Pixels | None] = {}  # a thumbnail of each writer who has been a candidate
+        self.pair: Pair | None = None
+        self.jobs.failed.connect(lambda error: self.noticed.emit(explained(error)))
+        self.jobs.idle.connect(self.changed)
+
+    def open(self, path: Path) -> None:
+        """Enrol or open a gallery, and identify every file again. If that fails, the last gallery stays."""
+
+        def work(progress: Progress) -> Iterator[Gallery]:
+            progress("Opening the gallery", 0, 0)
+            yield Gallery(path, progress=progress)
+
+        def receive(gallery: Gallery) -> None:
+            self.jobs.cancel("identify")
+            self.jobs.cancel("pair")
+            self.gallery, self.name = gallery, printable(path.name)
+            self.waiting = [*dict.fromkeys(answer.file for answer in self.answers), *self.waiting]
+            self.answers, self.portraits, self.pair = [], {}, None
+            self.resume()
+
+        self.status = ""
+        self.jobs.cancel("identify")
+        self.jobs.start(work, receive, "gallery")
+        self.changed.emit()
+
+    def add(self, paths: Sequence[Path]) -> None:
+        try:
+            files = files_in(paths)
+            if paths and not files:
+                raise SigverifyError("There are no files in that folder.")
+        except SigverifyError as error:
+            self.noticed.emit(str(error))
+            return
+        known = {*self.waiting, *(answer.file for answer in self.answers)}
+        self.waiting += [file for file in dict.fromkeys(files) if file not in known]
+        self.resume()
+
+    def resume(self) -> None:
+        """Identify the files that are waiting."""
+        gallery, files = self.gallery, list(self.waiting)
+
+        def work(progress: Progress) -> Iterator[list[Answer]]:
+            assert gallery
+            for done, file in enumerate(files):
+                beat: Progress = lambda stage, *_, done=done: progress(stage, done, len(files))  # noqa: E731
+                pages = gallery.examine(file, progress=beat if len(files) > 1 else progress)
+                yield [Answer(file, result, cutting, _thumbnail(ink)) for result, cutting, ink in pages]
+
+        def receive(answers: list[Answer]) -> None:
+            del self.waiting[0]
+            self.answers += answers
+            self.changed.emit()
+
+        self.status = ""
+        if gallery and files:
+            self.jobs.start(work, receive, "identify")
+        self.changed.emit()
+
+    def look_at(self, answer: Answer | None, writer: str | None) -> None:
+        """Fetch the pictures of a signature and a candidate, and then a thumbnail of every other candidate."""
+        gallery, self.pair = self.gallery, None
+        self.jobs.cancel("pair")
+        if not (gallery and answer and writer):
+            return
+        missing = [one.writer for one in answer.result.candidates if one.writer not in self.portraits]
+
+        def work(progress: Progress) -> Iterator[Pair | tuple[str, Pixels | None]]:
+            references, ink = gallery.references(writer), ink_or_reason(answer.cutting)
+            read = [(one.name, ink_or_reason(one)) for one in references[:MOST_SHOWN]]
+            if not isinstance(ink, Ink):
+                raise SigverifyError(ink)
+            yield Pair(answer, ink, writer, references, [(name, one) for name, one in read if isinstance(one, Ink)])
+            for name in missing:
+                progress("Fetching the references", 0, 0)
+                yield name, _thumbnail(ink_or_reason(gallery.references(name, most=1)[0]))
+
+        def receive(found: Pair | tuple[str, Pixels | None]) -> None:
+            if isinstance(found, Pair):
+                self.pair = found
+            else:
+                self.portraits.update([found])
+            self.changed.emit()
+
+        self.jobs.start(work, receive, "pair")
+
+    def save(self, path: Path) -> None:
+        gallery, questioned = self.gallery, [*self.waiting, *(answer.file for answer in self.answers)]
+
+        def work(progress: Progress) -> Iterator[str]:
+            assert gallery
+            protect(questioned, path)
+            gallery.save(path, progress)
+            yield f"Saved {printable(path.name)}."
+
+        self.jobs.start(work, lambda status: setattr(self, "status", status))
+        self.changed.emit()
+
+    def clear(self) -> None:
+        self.jobs.cancel("identify")
+        self.answers, self.waiting = [], []
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        self.jobs.cancel()
+        self.status = "Cancelled."
+        self.changed.emit()

@@ -1,0 +1,129 @@
+"""A list whose rows each have a thumbnail, a name and a standing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from sigverify_gui.base.arrays import Pixels
+from sigverify_gui.figures.scene import LIGHT, Role
+from sigverify_gui.ui import theme
+from sigverify_gui.ui.painting import to_image
+from sigverify_gui.ui.parts import described, tip
+
+Index = QModelIndex | QPersistentModelIndex
+FRAME, ROW_HEIGHT, LINE_HEIGHT = QSize(88, 44), 54, 16
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    standing: str
+    role: Role
+    picture: Pixels | None = field(default=None, compare=False)
+    bar: float | None = None  # from -1 to 1, drawn either way from the middle
+
+
+class _Rows(QAbstractListModel):
+    rows: Sequence[Row] = ()
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.rows)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        said = f"{self.rows[index.row()].name}: {self.rows[index.row()].standing}"
+        if role == Qt.ItemDataRole.DisplayRole:
+            return said
+        return tip(said) if role == Qt.ItemDataRole.ToolTipRole else None
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, rows: _Rows) -> None:
+        super().__init__(rows)
+        self._rows = rows
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(FRAME.width(), ROW_HEIGHT)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row, room, state = self._rows.rows[index.row()], option.rect.adjusted(1, 1, -1, -1), option.state
+        painter.save()
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setPen(theme.colour("accept", float(bool(state & QStyle.StateFlag.State_HasFocus))))
+        painter.setBrush(theme.colour("accept", 0.14 * bool(state & QStyle.StateFlag.State_Selected)))
+        painter.drawRoundedRect(room, 6, 6)
+        frame = QRect(room.left() + 4, room.top() + 4, FRAME.width(), FRAME.height())
+        painter.setPen(theme.colour("faint"))
+        painter.setBrush(theme.colour("faint", 0.3) if row.picture is None else QColor(LIGHT["paper"]))
+        painter.drawRoundedRect(frame, 4, 4)
+        if row.picture is not None:
+            image = to_image(row.picture)
+            place = QRect(frame.topLeft(), image.size().scaled(FRAME - QSize(6, 6), Qt.AspectRatioMode.KeepAspectRatio))
+            place.moveCenter(frame.center())
+            painter.drawImage(place, image)
+        left, top = frame.right() + 9, room.center().y() - LINE_HEIGHT + 1 - 4 * (row.bar is not None)
+        font, width = QFont(option.font), room.right() - left - 5
+        lines: list[tuple[str, Role]] = [(row.name, "ink"), (row.standing, row.role)]
+        for number, (text, role) in enumerate(lines):
+            font.setPixelSize(12 - number)
+            font.setBold(role != "muted")
+            painter.setFont(font)
+            painter.setPen(theme.colour(role))
+            short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+            painter.drawText(
+                QRect(left, top + number * LINE_HEIGHT, width, LINE_HEIGHT), Qt.AlignmentFlag.AlignVCenter, short
+            )
+        if row.bar is not None:
+            middle, y = left + width / 2, top + 2 * LINE_HEIGHT + 3
+            painter.fillRect(QRectF(left, y, width, 4), theme.colour("faint", 0.6))
+            painter.fillRect(QRectF(middle, y, row.bar * width / 2, 4).normalized(), theme.colour(row.role))
+            painter.fillRect(QRectF(middle - 0.5, y - 2, 1, 8), theme.colour("ink"))
+        painter.restore()
+
+
+class PictureList(QListView):
+    entered_on = Signal()  # Enter or a double click. Qt's own `activated` is a single click on some desktops
+
+    def __init__(self, name: str, help_text: str) -> None:
+        super().__init__(uniformItemSizes=True)
+        self._rows = _Rows(self)
+        self.setObjectName("items")
+        self.setModel(self._rows)
+        self.setItemDelegate(_Painter(self._rows))
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.doubleClicked.connect(self.entered_on)
+        described(self, name, help_text)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.entered_on.emit()
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def rows(self) -> Sequence[Row]:
+        return self._rows.rows
+
+    @property
+    def current(self) -> int:
+        return self.currentIndex().row()
+
+    def choose(self, number: int) -> None:
+        self.setCurrentIndex(self._rows.index(number))
+
+    def show_rows(self, rows: Sequence[Row]) -> None:
+        """Change the rows. The selection and the scroll stay where they are, unless there are fewer."""
+        before = len(self._rows.rows)
+        if len(rows) < before:
+            self._rows.beginResetModel()
+            self._rows.rows = rows
+            self._rows.endResetModel()
+        elif len(rows) > before:
+            self._rows.beginInsertRows(QModelIndex(), before, len(rows) - 1)
+            self._rows.rows = rows
+            self._rows.endInsertRows()
+        self._rows.rows = rows
+        self.viewport().update()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, combinations, product
+from itertools import chain, product
 from typing import NamedTuple
 
 from sigverify_gui.base.arrays import Floats, Record
@@ -11,14 +11,13 @@ from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.strokes.imprint import Imprint, imprint
 from sigverify_gui.strokes.poses import UNMOVED, Pose, as_matrix, by_chords, by_outline, inverse, unstretched
 from sigverify_gui.strokes.registration import fitted
-from sigverify_gui.strokes.shortlist import CANDIDATES, shortlist
+from sigverify_gui.strokes.shortlist import shortlist
 
 __all__ = ["Imprint", "Registration", "copies_among", "copies_of", "imprint", "register"]
 
-LEAST_SHARE = 0.6
+LEAST_SHARE = 0.5
 # A hand repeats a plain loop far better than a name, so the gap allowed grows with the length of curve that coincides.
-LARGEST_GAP_PX, GAP_PER_BENT_PX = 0.45, 0.0012
-LEAST_SUPPORT = 1.0  # what one chord with an identical code gives
+LARGEST_GAP_PX, GAP_PER_BENT_PX, LEAST_BENT_PX = 0.42, 0.0014, 40.0
 MOST_TWINS, PAIRS_PER_TASK = 8, 128
 STAGE = "Looking for copies"
 
@@ -65,8 +64,7 @@ def copies_among(imprints: Sequence[Imprint], progress: Progress = silent) -> li
         identical[one.key()].append(index)
     twins = [identical[key] for key in sorted(identical)]
     distinct = [imprints[group[0]] for group in twins]
-    few = len(distinct) <= 2 * CANDIDATES + 1
-    pairs = list(combinations(range(len(distinct)), 2)) if few else shortlist(distinct, STAGE, progress)
+    pairs = shortlist(distinct, STAGE, progress)
 
     def matching(start: int) -> list[tuple[int, int]]:
         return [(i, j) for i, j in pairs[start : start + PAIRS_PER_TASK] if _tested(distinct[i], distinct[j]).one_act]
@@ -81,16 +79,13 @@ def _tested(first: Imprint, second: Imprint) -> _Fit:
     """Decide on a pair. It comes in the order of its keys, which makes the decision symmetric."""
     if first.key() == second.key():
         return _Fit(UNMOVED, 1.0, 0.0, one_act=True)
-    pose, support = by_chords(
-        (first.landmarks, first.chords, first.codes), (second.landmarks, second.chords, second.codes)
-    )
-    if support < LEAST_SUPPORT:
-        return _Fit(pose, 0.0, LARGEST_GAP_PX, one_act=False)
+    pose, _ = by_chords((first.landmarks, first.chords, first.codes), (second.landmarks, second.chords, second.codes))
     return _refined(first, second, pose, rigid=False, may_give_up=True)
 
 
 def _refined(first: Imprint, second: Imprint, pose: Pose, rigid: bool, may_give_up: bool = False) -> _Fit:
     lines = (first.points, first.directions, first.bends), (second.points, second.directions, second.bends)
     pose, share, gap_px, bent = fitted(*lines, pose, rigid, may_give_up)
-    allowed_px = min(LARGEST_GAP_PX, GAP_PER_BENT_PX * bent * (first.length_px * second.length_px) ** 0.5)
+    bent_px = bent * (first.length_px * second.length_px) ** 0.5
+    allowed_px = min(LARGEST_GAP_PX, GAP_PER_BENT_PX * (bent_px - LEAST_BENT_PX))
     return _Fit(pose, share, gap_px, share >= LEAST_SHARE and gap_px < allowed_px)

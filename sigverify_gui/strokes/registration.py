@@ -12,9 +12,18 @@ Laid = tuple[Places, Places, Indices, Indices]  # places, directions, each cell'
 
 REACH_PX, PARALLEL = 5.0, 0.9  # a counterpart is within this distance, and its direction within this cosine
 COINCIDENT_PX, WIDEST_GAP_PX = 0.7, 1.5
-HOPELESS_SHARE, HOPELESS_OF_NEAR = 0.3, 0.65
 GRID = 64
-ROUGH_POINTS, ROUGH_SLACKS_PX, FINE_SLACKS_PX = 64, (4.0, 2.5, 1.5, 1.0), (1.0, 1.0)
+# For each step: the points used, the slack in pixels, and the share under the slack below which a copy is hopeless,
+# first of all points and then of those with a counterpart.
+STEPS = (
+    (48, 4.0, 0.0, 0.0),
+    (48, 3.0, 0.25, 0.0),
+    (64, 2.0, 0.3, 0.0),
+    (64, 1.5, 0.3, 0.0),
+    (64, 1.0, 0.25, 0.5),
+    (128, 1.0, 0.3, 0.65),
+    (256, 1.0, 0.3, 0.7),
+)
 STIFFNESS, LARGEST_STRETCH = 2000.0, 0.06  # of b to a, which makes one axis 13% longer than the other
 
 
@@ -25,13 +34,10 @@ def fitted(one: Line, other: Line, pose: Pose, rigid: bool, may_give_up: bool) -
     It gives up, with a share of 0, where a rough fit is far from what a copy's would be.
     """
     ours, theirs = _laid(one), _laid(other)
-    every, close, near = max(1, len(ours[0]) // ROUGH_POINTS), 0.0, 0.0
-    for slack in ROUGH_SLACKS_PX:
-        pose, close, near = _closer(ours, theirs, pose, every, slack, rigid)
-    if may_give_up and close < max(HOPELESS_SHARE, HOPELESS_OF_NEAR * near):
-        return pose, 0.0, WIDEST_GAP_PX, 0.0
-    for slack in FINE_SLACKS_PX:
-        pose, _, _ = _closer(ours, theirs, pose, (every + 2) // 3, slack, rigid)
+    for points, slack, least_share, least_of_near in STEPS:
+        pose, close, near = _closer(ours, theirs, pose, max(1, len(ours[0]) // points), slack, rigid)
+        if may_give_up and close < max(least_share, least_of_near * near):
+            return pose, 0.0, WIDEST_GAP_PX, 0.0
     share, near, gaps, bent = _tally(ours, theirs, pose, one[2])
     their_share, their_near, their_gaps, their_bent = _tally(theirs, ours, inverse(pose), other[2])
     gap = (gaps + their_gaps) / (near + their_near) if near else WIDEST_GAP_PX
@@ -76,7 +82,7 @@ def _gaps(one: Laid, other: Laid, pose: Pose, every: int | np.int64) -> tuple[Pl
         if nearest >= 0:
             # On an arc, the step between two points is parallel to the mean of their directions.
             theirs = their_directions[nearest]
-            mean = theirs + way * (np.sign((theirs * way.conjugate()).real) / np.sqrt(squared(way)))
+            mean = theirs * np.sign((theirs * way.conjugate()).real) + way * (1 / np.sqrt(squared(way)))
             normals[at] = 1j * mean * (1 / np.sqrt(squared(mean)))
             gaps[at] = ((their_points[nearest] - z) * normals[at].conjugate()).real
     return normals, gaps

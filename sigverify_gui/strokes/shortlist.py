@@ -5,6 +5,7 @@ chord knows the likest chord that it has met, and votes for that chord's signatu
 """
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -14,13 +15,16 @@ from sigverify_gui.base.work import Progress, in_parallel
 from sigverify_gui.strokes.chords import BITS, ones
 from sigverify_gui.strokes.imprint import Imprint
 
-SORTS, NEIGHBOURS, CANDIDATES = 16, 4, 4
+FEW, CANDIDATES = 32, 4
+SORTS, NEIGHBOURS = 16, 4
 FARTHEST_BITS = 24
 OWNER_BITS = 24
 
 
 def shortlist(imprints: Sequence[Imprint], stage: str, progress: Progress) -> list[tuple[int, int]]:
-    """Return pairs (i < j), at most `CANDIDATES` for each imprint."""
+    """Return pairs (i < j): all of them for a few imprints, and about n (`CANDIDATES` + ln n) for many."""
+    if len(imprints) <= FEW:
+        return list(combinations(range(len(imprints)), 2))
     counts = np.array([len(one.chords) for one in imprints])
     codes = np.concatenate([one.codes.T for one in imprints])
     owners = np.repeat(np.arange(len(imprints), dtype=np.int32), counts)
@@ -35,8 +39,13 @@ def shortlist(imprints: Sequence[Imprint], stage: str, progress: Progress) -> li
     likest = np.full(len(codes), FARTHEST_BITS << OWNER_BITS, np.int32)
     for met in in_parallel(meet, range(SORTS), stage, progress):
         np.minimum(likest, met, out=likest)
-    chosen = _elected(likest, counts).tolist()
-    return sorted({(min(i, j), max(i, j)) for i, row in enumerate(chosen) for j in row if j >= 0})
+    # Among hundreds by one steady hand, an overwritten copy votes almost at random. It also stands out as the one
+    # least like any other, so the r-th oddest is compared with a further 1/r of the batch.
+    oddness = np.bincount(owners, likest >> OWNER_BITS, len(imprints)) / np.maximum(counts, 1)
+    ranks = 1 + np.argsort(np.argsort(-oddness, kind="stable"))
+    allowed = np.minimum(CANDIDATES + len(imprints) // ranks, len(imprints) - 1)
+    voters, chosen = np.repeat(np.arange(len(imprints)), allowed), _elected(likest, counts, allowed)
+    return sorted(set(zip(np.minimum(voters, chosen).tolist(), np.maximum(voters, chosen).tolist(), strict=True)))
 
 
 @kernel
@@ -77,20 +86,24 @@ def _likest(codes: Indices, owners: Indices, order: Indices) -> Indices:
 
 
 @kernel
-def _elected(likest: Indices, counts: Indices) -> Indices:
-    """Return, for each imprint, those for which its chords cast most votes; -1 fills the row."""
-    chosen, votes, first = np.full((len(counts), CANDIDATES), -1, np.int64), np.zeros(len(counts)), 0
+def _elected(likest: Indices, counts: Indices, allowed: Indices) -> Indices:
+    """Return, imprint after imprint, the `allowed` others for which its chords cast most votes."""
+    chosen, filled, first = np.empty(allowed.sum(), np.int64), 0, 0
+    votes, taken_by = np.zeros(len(counts)), np.full(len(counts), -1, np.int64)
     for voter in range(len(counts)):
-        ballots = likest[first : first + counts[voter]]
-        first += counts[voter]
+        ballots, unvoted = likest[first : first + counts[voter]], voter
+        first, taken_by[voter] = first + counts[voter], voter
         for ballot in ballots:
             votes[ballot % 2**OWNER_BITS] += (FARTHEST_BITS - (ballot >> OWNER_BITS)) ** 2
-        for place in range(CANDIDATES):
-            most = 0.0
+        for _ in range(allowed[voter]):
+            best, most = -1, 0.0
             for ballot in ballots:
                 if votes[ballot % 2**OWNER_BITS] > most:
-                    chosen[voter, place], most = ballot % 2**OWNER_BITS, votes[ballot % 2**OWNER_BITS]
-            votes[chosen[voter, place]] = 0
+                    best, most = ballot % 2**OWNER_BITS, votes[ballot % 2**OWNER_BITS]
+            while best < 0 or taken_by[best] == voter:
+                best = unvoted = (unvoted + 1) % len(counts)
+            chosen[filled], votes[best], taken_by[best] = best, 0, voter
+            filled += 1
         for ballot in ballots:
             votes[ballot % 2**OWNER_BITS] = 0
     return chosen

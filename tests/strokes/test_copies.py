@@ -15,8 +15,8 @@ from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.imaging.line import CentreLine, turn_matrix
 from sigverify_gui.imaging.source import Source
 from sigverify_gui.strokes.chords import ones
-from sigverify_gui.strokes.copies import MOST_TWINS, copies_among, copies_of, imprint, register
-from sigverify_gui.strokes.shortlist import CANDIDATES
+from sigverify_gui.strokes.copies import copies_among, copies_of, imprint, register
+from sigverify_gui.strokes.shortlist import shortlist
 from sigverify_gui.synthetic import Writer, png
 
 
@@ -26,7 +26,7 @@ def line_of(image):
 
 @pytest.fixture(scope="module")
 def lines():
-    return [line_of(Writer(57).genuine(number)) for number in range(20)]
+    return [line_of(Writer(57).genuine(number)) for number in range(40)]
 
 
 @pytest.fixture(scope="module")
@@ -76,11 +76,11 @@ def test_a_disguised_scan_is_matched_with_its_source_alone(genuine, damage):
     image.rotate(130, Image.Resampling.BICUBIC, expand=True, fillcolor=paper).save(content, "JPEG", quality=15)
     copy = imprint(line_of(Image.open(content)))
     assert copies_of(copy, genuine) == [3]
-    assert copies_among([*genuine, copy]) == [(3, 20)]
+    assert copies_among([*genuine, copy]) == [(3, 40)]
 
 
 def test_no_two_genuine_signatures_match(genuine):
-    assert [copies_of(one, genuine) for one in genuine] == [[index] for index in range(20)]
+    assert [copies_of(one, genuine) for one in genuine] == [[index] for index in range(40)]
 
 
 def test_a_plain_loop_must_coincide_more_closely_than_a_name():
@@ -128,24 +128,37 @@ def test_a_line_without_landmarks_is_still_aligned(genuine):
     straight = imprint(stroke(np.linspace(-240, 240, 480) + 0j))
     found = register(straight, genuine[0])
     assert np.isfinite(found.matrix).all() and not found.one_act
-    assert copies_among([straight, *genuine, straight]) == [(0, 21)]
+    assert copies_among([straight, *genuine, straight]) == [(0, 41)]
 
 
 def test_a_batch_gives_the_same_pairs_in_any_order_on_any_cores(lines, genuine, monkeypatch):
     batch = [*genuine, genuine[2], moved(lines[2], 50)[0], moved(lines[7], -120, 0.9, 1.05)[0]]
-    expected = [(2, 20), (2, 21), (7, 22), (20, 21)]
+    expected = [(2, 40), (2, 41), (7, 42), (40, 41)]
     assert copies_among(batch) == expected
     for cores in (1, 3):
         monkeypatch.setattr(work, "cores", lambda cores=cores: cores)
         order = np.random.default_rng(cores).permutation(len(batch))
         assert sorted(tuple(sorted(order[[i, j]])) for i, j in copies_among([batch[at] for at in order])) == expected
+    assert copies_among(batch[:3] + batch[-3:]) == [(2, 3), (2, 4), (3, 4)]
     assert copies_among([]) == copies_among(batch[:1]) == copies_of(batch[0], []) == []
 
 
 def test_many_copies_are_each_paired_with_a_few(lines, genuine):
-    for batch, most in ([moved(lines[0], turn)[0] for turn in range(200)], CANDIDATES), (genuine[:1] * 200, MOST_TWINS):
+    for batch in [moved(lines[0], turn)[0] for turn in range(200)], genuine[:1] * 200:
         pairs = copies_among(batch)
-        assert set(np.ravel(pairs)) == set(range(200)) and len(pairs) <= 200 * most
+        assert set(np.ravel(pairs)) == set(range(200)) and len(pairs) <= 200 * 10
+
+
+def test_the_shortlist_is_short_and_holds_each_copy_with_its_source(lines, genuine):
+    copies = [moved(line, 9 * number, 1.1, 1.05, 20 * number)[0] for number, line in enumerate(lines)]
+    pairs = shortlist(genuine + copies, "", work.silent)
+    assert set(pairs) >= {(number, number + 40) for number in range(40)}
+    assert len(pairs) <= 80 * 9 and all(i < j for i, j in pairs)
+
+
+def test_the_oddest_of_a_batch_is_compared_with_all_the_rest(genuine):
+    stranger = imprint(line_of(Writer(3).genuine(0)))
+    assert set(shortlist([*genuine, stranger], "", work.silent)) >= {(number, 40) for number in range(40)}
 
 
 def test_a_batch_can_be_cancelled(genuine):

@@ -33,11 +33,22 @@
 
 #let notice(body) = block(width: 100%, inset: 8pt, radius: 2pt, fill: rgb("#fdf4dc"), body)
 
-#let paper(title, running, body) = {
-  set document(title: title, date: auto)
+#let comparison-chart(chart) = {
+  plate(chart.figure)
+  let rows = chart.points.enumerate(start: 1).map(((number, (on, note))) => (strong[#number], on, note))
+  ruled(("Point", "Marked on", "Note"), rows, columns: (auto, 42mm, 1fr), align: left)
+}
+
+#let lettering(body) = {
   set text(10.5pt, font: ("Libertinus Serif", "DejaVu Sans Mono"), fill: colours.ink, lang: "en", region: "GB", hyphenate: false)
   set par(leading: 0.58em)
   set list(spacing: 0.7em)
+  body
+}
+
+#let paper(title, running, body) = {
+  set document(title: title, date: auto)
+  show: lettering
   set page(
     paper: "a4", margin: (x: 20.3mm, top: 24mm, bottom: 22mm),
     header: small(running),

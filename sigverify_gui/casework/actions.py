@@ -1,77 +1,134 @@
-"""Every way in which a case can change. An action drives undo and the log."""
+"""Every way in which a case's items and terms can change. An action drives undo, the log and saving."""
 
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import ClassVar
 
-from sigverify_gui.casework.state import CaseState, Details, Item
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.casework.markup import Mark
+from sigverify_gui.casework.state import CaseState, Item, Notes
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.version import ENGINE_VERSION
+
+MOST_QUESTIONED = 50_000
 
 
-class Action(Protocol):
-    @property
-    def name(self) -> str:
-        """A few words, to follow "Undo"."""
+class Action:
+    name: ClassVar[str]  # a few words, to follow "Undo"
+    bears_on_findings: ClassVar[bool] = True
 
-    def apply(self, state: CaseState) -> CaseState: ...
+    def apply(self, state: CaseState) -> CaseState:
+        raise NotImplementedError
 
     def describe(self) -> str:
         """Return the entry for the log."""
+        raise NotImplementedError
+
+    @property
+    def about(self) -> str:
+        """The label of the one item that it concerns, if there is one."""
+        return ""
 
 
-def _listed(items: tuple[Item, ...]) -> str:
+def _listed(items: Iterable[Item]) -> str:
     return ", ".join(item.title for item in items)
 
 
+def _with_hashes(items: Iterable[Item]) -> str:
+    return "; ".join(f"{item.title}, SHA-256 {item.source.sha256 or 'unknown'}" for item in items)
+
+
+def with_items(state: CaseState, changed: Mapping[str, Item | None]) -> CaseState:
+    """Replace or remove items by label, and drop whatever was drawn or said of one that no longer shows it."""
+
+    def swapped(items: tuple[Item, ...]) -> tuple[Item, ...]:
+        return tuple(filter(None, (changed.get(item.label, item) for item in items)))
+
+    def place(item: Item | None) -> object:
+        return item and (item.cutting.page, item.cutting.box)
+
+    moved = {label for label, item in changed.items() if place(item) != place(state.by_label.get(label))}
+
+    def still_shown(mark: Mark) -> bool:
+        if mark.label not in moved:
+            return True
+        item, (x, y) = changed[mark.label], mark.points[-1]
+        if not (item and item.cutting.box and item.cutting.page == state.by_label[mark.label].cutting.page):
+            return False
+        left, top, right, bottom = item.cutting.box
+        return left <= x <= right and top <= y <= bottom
+
+    observations = (replace(one, marks=tuple(filter(still_shown, one.marks))) for one in state.observations)
+    return replace(
+        state,
+        references=swapped(state.references),
+        questioned=swapped(state.questioned),
+        observations=tuple(one for one in observations if one.marks or one.text),
+        overlays=tuple(one for one in state.overlays if moved.isdisjoint(one.pair)),
+        same_documents=frozenset(filter(moved.isdisjoint, state.same_documents)),
+        picked=state.picked - {label for label, item in changed.items() if item is None},
+    )
+
+
+def with_item(state: CaseState, label: str, change: Callable[[Item], Item]) -> CaseState:
+    return with_items(state, {label: change(state.by_label[label])}) if label in state.by_label else state
+
+
 @dataclass(frozen=True)
-class AddReferences:
+class AddReferences(Action):
     items: tuple[Item, ...]
     replacing: tuple[Item, ...] = ()
     name = "add references"
 
     def apply(self, state: CaseState) -> CaseState:
-        return replace(state, references=Remove(self.replacing).apply(state).references + self.items)
+        state = Remove(self.replacing).apply(state)
+        return replace(state, references=state.references + self.items)
 
     def describe(self) -> str:
-        return f"Added as references: {_listed(self.items)}." + f" They replace {_listed(self.replacing)}." * bool(
-            self.replacing
-        )
+        replaced = f" They replace {_with_hashes(self.replacing)}." * bool(self.replacing)
+        return f"Added as references: {_with_hashes(self.items)}.{replaced}"
 
 
 @dataclass(frozen=True)
-class AddQuestioned:
+class AddQuestioned(Action):
     items: tuple[Item, ...]
     name = "add questioned signatures"
 
     def apply(self, state: CaseState) -> CaseState:
+        if len(state.questioned) + len(self.items) > MOST_QUESTIONED:
+            raise SigverifyError(f"A case holds at most {MOST_QUESTIONED:,} questioned items; divide the batch.")
         return replace(state, questioned=state.questioned + self.items)
 
     def describe(self) -> str:
-        return f"Added as questioned: {_listed(self.items)}."
+        return f"Added as questioned: {_with_hashes(self.items)}."
+
+    @property
+    def about(self) -> str:
+        return self.items[0].label
 
 
 @dataclass(frozen=True)
-class Remove:
+class Remove(Action):
     items: tuple[Item, ...]
+    because: str = ""
     name = "remove"
 
     def apply(self, state: CaseState) -> CaseState:
-        gone = set(self.items)
-        return replace(
-            state,
-            references=tuple(item for item in state.references if item not in gone),
-            questioned=tuple(item for item in state.questioned if item not in gone),
-        )
+        return with_items(state, dict.fromkeys(item.label for item in self.items)) if self.items else state
 
     def describe(self) -> str:
-        listed = (f"{item.title}, SHA-256 {item.source.sha256 or 'unknown'}" for item in self.items)
-        return f"Removed: {'; '.join(listed)}."
+        return f"Removed{self.because and f', {self.because}'}: {_with_hashes(self.items)}."
+
+    @property
+    def about(self) -> str:
+        return self.items[0].label if len(self.items) == 1 else ""
 
 
 @dataclass(frozen=True)
-class Recut:
+class Recut(Action):
     """Give an item another box or other cleaning steps. Its original is never touched."""
 
     item: Item
@@ -79,10 +136,7 @@ class Recut:
     name = "change a box or a cleaning"
 
     def apply(self, state: CaseState) -> CaseState:
-        def changed(items: tuple[Item, ...]) -> tuple[Item, ...]:
-            return tuple(replace(item, cutting=self.cutting) if item == self.item else item for item in items)
-
-        return replace(state, references=changed(state.references), questioned=changed(state.questioned))
+        return with_item(state, self.item.label, lambda item: replace(item, cutting=self.cutting))
 
     def describe(self) -> str:
         before, after = self.item.cutting, self.cutting
@@ -95,9 +149,51 @@ class Recut:
             else f"Reset the cleaning of {self.item.title}."
         )
 
+    @property
+    def about(self) -> str:
+        return self.item.label
+
 
 @dataclass(frozen=True)
-class SetOperatingPoint:
+class SetNotes(Action):
+    items: tuple[Item, ...]  # with their new notes
+    name = "edit an item's notes"
+
+    def apply(self, state: CaseState) -> CaseState:
+        present = (one for one in self.items if one.label in state.by_label)
+        return with_items(state, {one.label: replace(state.by_label[one.label], notes=one.notes) for one in present})
+
+    def describe(self) -> str:
+        def said(notes: Notes) -> str:
+            kind = {True: "an original", False: "a copy", None: "original or copy not stated"}[notes.original]
+            scale = f", scale set to {notes.dpi:g} dpi" if notes.dpi else ""
+            return f"source “{notes.provenance}”, date “{notes.date}”, {kind}{scale}"
+
+        return " ".join(f"Noted for {item.label}: {said(item.notes)}." for item in self.items)
+
+    @property
+    def about(self) -> str:
+        return self.items[0].label if len(self.items) == 1 else ""
+
+
+@dataclass(frozen=True)
+class SameDocument(Action):
+    """Answer the copy alarm between two questioned items: they are scans of one piece of paper."""
+
+    item: Item
+    other: Item
+    name = "answer “same document”"
+
+    def apply(self, state: CaseState) -> CaseState:
+        first, second = sorted((self.item.label, self.other.label))
+        return replace(state, same_documents=state.same_documents | {(first, second)})
+
+    def describe(self) -> str:
+        return f"Answered the copy alarm: {self.item.title} and {self.other.title} are the same document."
+
+
+@dataclass(frozen=True)
+class SetOperatingPoint(Action):
     point: OperatingPoint
     name = "move the threshold"
 
@@ -109,7 +205,7 @@ class SetOperatingPoint:
 
 
 @dataclass(frozen=True)
-class SetTerms:
+class SetTerms(Action):
     terms: Terms
     keeping: tuple[Item, ...] = ()  # odd references that these terms confirm
     name = "change the method or the declarations"
@@ -120,12 +216,12 @@ class SetTerms:
     def describe(self) -> str:
         if self.keeping:
             return f"Kept, although they do not fit the other references: {_listed(self.keeping)}."
-        originals = "every item declared an original" if self.terms.originals else "items not declared originals"
+        originals = "items declared originals" if self.terms.originals else "items not declared originals"
         return f"Set the method to {self.terms.method}; {originals}; script {self.terms.script or 'not stated'}."
 
 
 @dataclass(frozen=True)
-class SetProfile:
+class SetProfile(Action):
     profile: Profile
     name = "choose a profile"
 
@@ -137,12 +233,13 @@ class SetProfile:
 
 
 @dataclass(frozen=True)
-class SetDetails:
-    details: Details
-    name = "edit the case details"
+class Recompute(SetProfile):
+    """Give up the findings that another engine version recorded. Its profile cannot serve this one."""
+
+    name = "work the findings out again"
 
     def apply(self, state: CaseState) -> CaseState:
-        return replace(state, details=self.details)
+        return replace(super().apply(state), engine_version=ENGINE_VERSION)
 
     def describe(self) -> str:
-        return "Edited the case details."
+        return f"Asked for new findings from engine {ENGINE_VERSION}, with the profile “{self.profile.name}”."

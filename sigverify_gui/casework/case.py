@@ -1,45 +1,60 @@
 """The case: the one object that the window, the command line and the report read."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from datetime import datetime
 
+from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, silent
-from sigverify_gui.casework.actions import Action, AddQuestioned, AddReferences, SetOperatingPoint, SetTerms
-from sigverify_gui.casework.snapshot import Enrolment, LogEntry, Snapshot
-from sigverify_gui.casework.state import CaseState, Item
-from sigverify_gui.engine.finding import Finding
+from sigverify_gui.casework import analysis
+from sigverify_gui.casework.actions import Action, AddQuestioned, AddReferences, Recompute, SetOperatingPoint, SetTerms
+from sigverify_gui.casework.contents import Contents, StoredReport, Tally, sha256, to_document
+from sigverify_gui.casework.ledger import Ledger
+from sigverify_gui.casework.log import Draft, Kind, extended, now_in_iso, screened
+from sigverify_gui.casework.remarks import RecordView
+from sigverify_gui.casework.snapshot import Snapshot
+from sigverify_gui.casework.state import Authorisation, CaseState, Item, OwnView
+from sigverify_gui.casework.worked import Enrolment, Pictures
 from sigverify_gui.engine.profile_file import default_profile
-from sigverify_gui.engine.verdict import Decision, OperatingPoint
+from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.imaging.cutting import Cutting
-from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.source import Source
 
 KEPT_ENROLMENTS = 4  # so that undoing a change to the references needs no training
+TAKE_IN_EVERY_S = 1.0
+AUTHORISED = "This case is authorised, and so cannot be changed. Further work starts a new draft."
+FOREIGN = "These findings are from another version of the engine. Ask for new ones before changing what they rest on."
 
 
 class Case:
     """A state, the actions that led to it, and a log that only grows. Use it from one thread."""
 
-    def __init__(self, state: CaseState | None = None) -> None:
-        self._state = state or CaseState(default_profile(), default_profile().settings)
+    def __init__(self, start: CaseState | Contents | None = None) -> None:
+        start = start or CaseState(default_profile(), default_profile().settings)
+        contents = start if isinstance(start, Contents) else Contents(start, to_document(start))
+        self._state, self._document, self._log = contents.state, contents.document, contents.log
+        self.report, self._labels = contents.report, Counter(contents.tally.labels)
+        self.barred: str | None = None  # why changes could not be kept, if they could not
         self._preview: OperatingPoint | None = None
         self._undoable: list[tuple[Action, CaseState]] = []  # each with the state before it
         self._redoable: list[Action] = []
-        self._log: tuple[LogEntry, ...] = ()
-        self._logged: dict[str, tuple[Finding, Decision]] = {}
-        self._first: dict[str, str] = {}
-        self._labels: Counter[str] = Counter()
-        self._inks: dict[Cutting, Ink | str] = {}
+        self._pictures, self._ledger = Pictures(), Ledger()
         self._enrolments: dict[object, Enrolment] = {}
         self._observers: list[Callable[[], None]] = []
-        self._now = self._snapshot()
+        self._now = self._snapshot(self._state)
+        self._ledger.restore(self._now, contents)
+        self.contents = contents  # what its file is to hold
 
     @property
     def now(self) -> Snapshot:
         """The case as it stands. A snapshot may be handed to another thread."""
         return self._now
+
+    @property
+    def read_only(self) -> str | None:
+        """Why the case can only be looked at, if that is so."""
+        return AUTHORISED if self._state.authorisation else self.barred
 
     def observe(self, observer: Callable[[], None]) -> None:
         """Have a function called after every change."""
@@ -55,6 +70,13 @@ class Case:
         self.do(AddQuestioned(items))
         return items
 
+    def borrow_references(self, references: tuple[Item, ...]) -> None:
+        """Add another case's references, with their notes."""
+        labelled = self._items("K", (item.cutting for item in references))
+        self.do(
+            AddReferences(tuple(replace(old, label=new.label) for old, new in zip(references, labelled, strict=True)))
+        )
+
     def _items(self, letter: str, sources: Iterable[Source | Cutting]) -> tuple[Item, ...]:
         cuttings = (one if isinstance(one, Cutting) else Cutting(one) for one in sources)
         items = tuple(Item(f"{letter}{n}", cutting) for n, cutting in enumerate(cuttings, self._labels[letter] + 1))
@@ -63,26 +85,41 @@ class Case:
 
     def keep_odd_references(self) -> None:
         """Confirm the references that do not look like the others, if there are any."""
-        model, terms = self._now.model, self._state.terms
-        if model and model.odd:
-            self.do(SetTerms(replace(terms, kept=terms.kept | model.odd), keeping=tuple(self._now.odd_references())))
+        roll, terms = self._now.enrolment.roll, self._state.terms
+        if roll and roll.odd:
+            self.do(SetTerms(replace(terms, kept=terms.kept | roll.odd), keeping=tuple(self._now.odd_references())))
+
+    def record_view(self, item: Item, text: str) -> None:
+        """Record the examiner's own view of an item. The log, not the examiner, says whether it was blind."""
+        self.refresh()
+        self.do(RecordView(item, OwnView(text, blind=item.label not in screened(self._log))))
 
     def do(self, action: Action) -> None:
         """Apply an action and log it. One that changes nothing is ignored."""
         self.settle()
-        if action.apply(self._state) != self._state:
-            self._redoable.clear()
-            self._apply(action, action.describe())
+        after = action.apply(self._state)
+        if after == self._state:
+            return
+        if self.read_only:
+            raise SigverifyError(self.read_only)
+        if self._now.foreign and action.bears_on_findings and not isinstance(action, SetOperatingPoint | Recompute):
+            raise SigverifyError(FOREIGN)
+        self._redoable.clear()
+        self._undoable.append((action, self._state))
+        if isinstance(action, Recompute):
+            self._pictures = Pictures()
+            self.clear_undo()
+        self._become(after, action)
 
     def preview(self, point: OperatingPoint) -> None:
-        """Show an operating point at once. It becomes one action when the slider settles."""
+        """Show an operating point at once. It becomes one action when the slider settles, unless that is barred."""
         self._preview = point
         self._changed()
 
     def settle(self) -> None:
         """Make the previewed operating point, if any, an action."""
-        point, self._preview = self._preview, None
-        if point:
+        if self._preview and not self.read_only:
+            point, self._preview = self._preview, None
             self.do(SetOperatingPoint(point))
 
     @property
@@ -96,63 +133,97 @@ class Case:
     def undo(self) -> None:
         self.settle()
         if self._undoable:
-            action, self._state = self._undoable.pop()
+            action, before = self._undoable.pop()
             self._redoable.append(action)
-            self.note(f"Undone: {action.describe()}")
+            self._become(before, action, "Undone: ")
 
     def redo(self) -> None:
         self.settle()
         if self._redoable:
             action = self._redoable.pop()
-            self._apply(action, f"Redone: {action.describe()}")
+            self._undoable.append((action, self._state))
+            self._become(action.apply(self._state), action, "Redone: ")
 
     def clear_undo(self) -> None:
-        """Make the present state the earliest that undo can reach."""
+        """Make the present state the earliest and the latest that undo and redo can reach."""
         self._undoable.clear()
+        self._redoable.clear()
 
-    def _apply(self, action: Action, entry: str) -> None:
-        self._undoable.append((action, self._state))
-        self._state = action.apply(self._state)
-        self.note(entry)
+    def _become(self, state: CaseState, action: Action, prefix: str = "") -> None:
+        self._document, self._state = to_document(state), state
+        kind: Kind = "change" if action.bears_on_findings else "note"
+        self._write([(kind, action.about, sha256(self._document), prefix + action.describe())])
 
-    def note(self, *entries: str) -> None:
-        """Add to the log, followed by every result that is new."""
-        time = datetime.now().astimezone()
-        self._log += tuple(LogEntry(time, text) for text in (*entries, *self._new_results()))
+    def note(self, text: str) -> None:
+        """Add to the log, unless the case is only being looked at."""
+        self._write([("note", "", sha256(self._document), text)])
+
+    def refresh(self, items: Iterable[Item] | None = None) -> None:
+        """Take in whatever `analysis.compute` has worked out, for some items or for all."""
+        self._write([], items)
+
+    def _write(self, drafts: list[Draft], items: Iterable[Item] | None = None) -> None:
+        if not self.read_only:
+            now = self._snapshot(self._state)
+            self._log = extended(self._log, [*drafts, *self._ledger.take_in(now, items)])
+            self._gather(now)
         self._changed()
 
-    def refresh(self) -> None:
-        """Take in whatever `Snapshot.compute` has worked out."""
-        self.note()
-
-    def _new_results(self) -> list[str]:
-        """Return an entry for each finding or verdict that differs from the last one logged for its item."""
-        entries, now = [], self._snapshot(settled=True)
-        for item in self._state.questioned:
-            finding, decision = now.finding(item), now.verdict(item).decision
-            before, decided = self._logged.get(item.label, (None, None))
-            if finding and (finding is not before or decision != decided) and (result := now.result(item)):
-                self._logged[item.label] = finding, decision
-                self._first.setdefault(item.label, result)
-                entries.append(f"Found for {item.label}: {result}.")
-        return entries
+    def _gather(self, now: Snapshot) -> None:
+        checked = now.copies_checked and now.pictures.matches is self._ledger.matches
+        tally = Tally(now.enrolment.roll, checked, dict(self._labels))
+        self.contents = Contents(self._state, self._document, self._log, dict(self._ledger.rows), tally, self.report)
 
     def compute(self, progress: Progress = silent) -> Snapshot:
-        """Work everything out in this thread, and return the finished snapshot."""
-        for _ in self._now.compute(progress):
-            pass
-        self.refresh()
+        """Work everything out in this thread, and return the finished snapshot. What is done is kept on the way."""
+        done, last = list[Item](), time.monotonic()
+        try:
+            for item in analysis.compute(self._now, progress):
+                done += [item] if item else []
+                if time.monotonic() - last > TAKE_IN_EVERY_S:
+                    self.refresh(done)
+                    done, last = [], time.monotonic()
+        finally:
+            self.refresh()
         return self._now
 
+    def authorising(self, by: str) -> Snapshot:
+        """Return the case as it will stand once authorised, for the report that `authorise` then stores."""
+        if self.read_only or not by.strip():
+            raise SigverifyError(self.read_only or "A report is authorised in somebody's name; give one.")
+        self.settle()
+        self.refresh()
+        state = replace(self._state, authorisation=Authorisation(by.strip(), now_in_iso()))
+        log = extended(self._log, [("note", "", sha256(to_document(state)), f"Authorised by {by.strip()}.")])
+        return replace(self._snapshot(state), log=log)
+
+    def authorise(self, proposed: Snapshot, report: StoredReport) -> None:
+        if proposed.log[:-1] != self._log or self._preview:
+            raise SigverifyError("The case changed while its report was being written, so it was not authorised.")
+        self._state, self._document, self._log = proposed.state, to_document(proposed.state), proposed.log
+        self.report = report
+        self.clear_undo()
+        self._gather(proposed)
+        self._changed()
+
+    def start_new_draft(self) -> None:
+        """Go on from an authorised case. Its file must be left first, so that it stays as it was."""
+        if self.report:
+            text = f"Began a new draft. The report authorised before has the SHA-256 {sha256(self.report.pdf)}."
+            self._state, self.report, self._preview = replace(self._state, authorisation=None), None, None
+            self._document = to_document(self._state)
+            self.note(text)
+
     def _changed(self) -> None:
-        self._now = self._snapshot()
+        self._now = self._snapshot(
+            replace(self._state, operating_point=self._preview) if self._preview else self._state
+        )
         for observer in self._observers:
             observer()
 
-    def _snapshot(self, settled: bool = False) -> Snapshot:
-        state = replace(self._state, operating_point=self._preview) if self._preview and not settled else self._state
-        key = frozenset(item.cutting for item in state.references), state.settings
+    def _snapshot(self, state: CaseState) -> Snapshot:
+        key = tuple(item.cutting for item in state.references), state.settings, state.engine_version
         self._enrolments[key] = self._enrolments.pop(key, Enrolment())
         if len(self._enrolments) > KEPT_ENROLMENTS:
             del self._enrolments[next(iter(self._enrolments))]
-        return Snapshot(state, self._log, self._inks, self._enrolments[key], self._first)
+        return Snapshot(state, self._log, self._pictures, self._enrolments[key])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from sigverify_gui.base.work import Progress, in_parallel, silent
+from sigverify_gui.casework.analysis import holding
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.writer import enrol, measure
@@ -31,6 +32,7 @@ def leave_each_out(now: Snapshot, items: Sequence[Item], progress: Progress = si
     wanted = [item for item in items if can_leave_out(now, item) and left_out_ratios(now, item) is None]
     if not (wanted and now.model):
         return
+    now = holding(now, wanted, progress)
     inks = {ink.digest: ink for _, ink in now.counted_references()}
     questioned = [(now.ink(item), now.evidence(item)) for item in wanted]
 

@@ -1,13 +1,40 @@
-"""Everything that the examiner has put into a case. Findings follow from this alone."""
+"""Everything that the examiner has put into a case. Findings follow from this alone.
 
-from dataclasses import dataclass, field
+The case file stores these records field by field. A new field needs a default, and any other change a new format.
+"""
 
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from sigverify_gui.casework.markup import Observation, Overlay
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.engine.writer import Settings
 from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.source import Source
+from sigverify_gui.version import ENGINE_VERSION
+
+Paper = Literal["a4", "letter"]
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What the examiner knows of an item."""
+
+    provenance: str = ""
+    date: str = ""  # of the signing, in the examiner's words
+    original: bool | None = None  # scanned from ink on paper; None leaves it to the case's declaration
+    dpi: float | None = None  # in place of the file's own tag; it gives millimetres and never reaches a score
+
+
+@dataclass(frozen=True)
+class OwnView:
+    """What the examiner made of a questioned signature."""
+
+    text: str
+    blind: bool  # it was recorded before the case had shown any result for the item
 
 
 @dataclass(frozen=True)
@@ -16,6 +43,8 @@ class Item:
 
     label: str
     cutting: Cutting
+    notes: Notes = Notes()
+    view: OwnView | None = None
 
     @property
     def source(self) -> Source:
@@ -25,6 +54,10 @@ class Item:
     def title(self) -> str:
         return f"{self.label} ({self.cutting.name})"
 
+    @property
+    def is_reference(self) -> bool:
+        return self.label.startswith("K")
+
 
 @dataclass(frozen=True)
 class Details:
@@ -33,6 +66,21 @@ class Details:
     identifier: str = ""
     examiner: str = ""
     known_writer: str = ""
+    reviewer: str = ""
+    request: str = ""  # what the examiner was asked
+
+
+@dataclass(frozen=True)
+class Letterhead:
+    laboratory: str = ""
+    logo: bytes = field(default=b"", repr=False)  # a PNG
+    paper: Paper = "a4"
+
+
+@dataclass(frozen=True)
+class Authorisation:
+    by: str
+    time: str  # ISO 8601, with the offset
 
 
 @dataclass(frozen=True)
@@ -45,3 +93,41 @@ class CaseState:
     questioned: tuple[Item, ...] = ()
     details: Details = field(default_factory=Details)
     generated: bool = False  # some of its signatures were made by the program, not by a person
+    engine_version: int = ENGINE_VERSION  # that its findings are from
+    same_documents: frozenset[tuple[str, str]] = frozenset()  # sorted pairs of labels whose copy alarm is answered
+    blind: bool = False  # a finding is hidden until its item has the examiner's own view
+    observations: tuple[Observation, ...] = ()
+    overlays: tuple[Overlay, ...] = ()
+    opinion: str = ""
+    letterhead: Letterhead = field(default_factory=Letterhead)
+    picked: frozenset[str] = frozenset()  # the labels that the report is on; empty for all of them
+    authorisation: Authorisation | None = None
+
+    @property
+    def items(self) -> tuple[Item, ...]:
+        return self.references + self.questioned
+
+    @cached_property
+    def by_label(self) -> dict[str, Item]:
+        return {item.label: item for item in self.items}
+
+    @cached_property
+    def questioned_cuttings(self) -> frozenset[Cutting]:
+        return frozenset(item.cutting for item in self.questioned)
+
+    @property
+    def reported(self) -> tuple[Item, ...]:
+        """The questioned items that the report is on."""
+        return tuple(item for item in self.questioned if item.label in self.picked) or self.questioned
+
+    def is_original(self, item: Item) -> bool:
+        return self.terms.originals if item.notes.original is None else item.notes.original
+
+    def terms_for(self, item: Item | None) -> Terms:
+        """Return the terms of one comparison. The ink pattern needs an original on both sides."""
+        return self._terms[self.is_original(item) if item else self.terms.originals]
+
+    @cached_property
+    def _terms(self) -> tuple[Terms, Terms]:
+        references = all(map(self.is_original, self.references))
+        return replace(self.terms, originals=False), replace(self.terms, originals=references)

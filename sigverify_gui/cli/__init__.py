@@ -7,22 +7,40 @@ import click
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.cli.calibrate import calibrate
+from sigverify_gui.cli.cases import replay, report
 from sigverify_gui.cli.evaluate import evaluate
 from sigverify_gui.cli.locate import locate
 from sigverify_gui.cli.verify import verify
-from sigverify_gui.cli.window import demo, open_window
+from sigverify_gui.cli.window import demo, open_case, open_window
 from sigverify_gui.version import __version__
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    def resolve_command(
+        self, context: click.Context, arguments: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """A case file in a command's place is opened."""
+        is_case = arguments[0] not in self.commands and arguments[0].lower().endswith(".sigcase")
+        return super().resolve_command(context, ["open"] * is_case + arguments)
+
+
+@click.group(
+    cls=_Commands,
+    subcommand_metavar="[CASE | COMMAND [ARGS]...]",
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="Sigverify")
 @click.pass_context
 def sigverify(context: click.Context) -> int:
-    """Compare a questioned signature with known ones, and see why. With no command, open the window."""
+    """Compare a questioned signature with known ones, and see why.
+
+    With no command, open the window, on a CASE if one is given.
+    """
     return 0 if context.invoked_subcommand else open_window()
 
 
-for command in (demo, verify, locate, evaluate, calibrate):
+for command in (open_case, demo, verify, report, replay, locate, evaluate, calibrate):
     sigverify.add_command(command)
 
 

@@ -27,6 +27,13 @@ def method_options(command: Command) -> Command:
     return method(originals(command))
 
 
+def letterhead_options(command: Command) -> Command:
+    paper = click.option("--paper", type=click.Choice(["a4", "letter"], case_sensitive=False), help="Of the report.")
+    logo = click.option("--logo", type=EXISTING, metavar="IMAGE", help="The laboratory's, for the report.")
+    laboratory = click.option("--laboratory", metavar="NAME", help="To head the report.")
+    return laboratory(logo(paper(command)))
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Yield a progress callback that draws on standard error, if that is a terminal."""
@@ -41,9 +48,13 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
 
 
-def check_outputs(outputs: Iterable[Path | None], force: bool, inputs: Iterable[Path] = ()) -> None:
-    """Refuse, before any work is done, to write where something would be lost."""
-    paths = [path for path in outputs if path]
+def check_outputs(
+    outputs: Iterable[Path | None], force: bool, inputs: Iterable[Path] = (), report: Path | None = None
+) -> None:
+    """Refuse, before any work is done, to write where something would be lost. A case's `report` has a twin."""
+    from sigverify_gui.casework.contents import StoredReport
+
+    paths = [path for path in (*outputs, report, report and report.name and StoredReport.twin_of(report)) if path]
     if len({path.resolve() for path in paths}) < len(paths):
         raise SigverifyError("Two outputs were given the same file.")
     originals = list(inputs)

@@ -5,33 +5,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import write_whole
-from sigverify_gui.base.tables import to_csv
-from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, method_options, progress_bar
+from sigverify_gui.cli.console import (
+    EXISTING,
+    PATH,
+    check_outputs,
+    force_option,
+    letterhead_options,
+    method_options,
+    progress_bar,
+)
 
 if TYPE_CHECKING:
-    from sigverify_gui.api import Result
-
-_COLUMNS = (
-    "file",
-    "page",
-    "status",
-    "reason",
-    "decision",
-    "score",
-    "threshold",
-    "log10_lr",
-    "strength",
-    "evidence",
-    "rotation_deg",
-)
+    from sigverify_gui.figures.result import Result
 
 
 @click.command()
 @click.argument("references", type=EXISTING)
-@click.argument("questioned", type=PATH, nargs=-1, required=True)
+@click.argument("questioned", type=PATH, nargs=-1)
 @method_options
 @click.option("--profile", type=EXISTING, help="A profile from `sigverify calibrate`, in place of the default.")
 @click.option("--max-forgeries-accepted", type=float, metavar="RATE", help="Such as 0.05.")
@@ -42,6 +36,8 @@ _COLUMNS = (
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.option("--csv", type=PATH, metavar="FILE", help="Also write the results for a spreadsheet.")
 @click.option("--report", type=PATH, metavar="PDF", help="Also write the report.")
+@click.option("--save", type=PATH, metavar="CASE", help="Also keep the work as a case file, saved as it goes.")
+@letterhead_options
 @force_option
 def verify(
     references: Path,
@@ -50,19 +46,51 @@ def verify(
     as_json: bool,
     csv: Path | None,
     report: Path | None,
+    save: Path | None,
     force: bool,
     **options: Any,
 ) -> int:
-    """Compare QUESTIONED files or folders with REFERENCES: a folder of them, or a sheet."""
-    from sigverify_gui.api import Verifier, files_in
+    """Compare QUESTIONED files or folders with REFERENCES: a folder of them, a sheet, or a case.
 
-    files = files_in(questioned)
+    With a case alone, print its own results, and first finish any that were interrupted.
+    """
+    from sigverify_gui.api import Verifier, files_in
+    from sigverify_gui.casework.case_file import SUFFIX, is_case
+
+    source = click.get_current_context().get_parameter_source
+    given = {name: value for name, value in options.items() if source(name) != ParameterSource.DEFAULT}
+    files, inputs = files_in(questioned), [*files_in(references), *filter(None, map(options.get, ("profile", "logo")))]
+    if save and not is_case(save):
+        raise SigverifyError(f"A case file's name must end in {SUFFIX}.")
+    check_outputs([csv, save], force, [*inputs, *files], report)
+    if is_case(references) and not questioned:
+        if given or save or report or leave_one_out:
+            raise SigverifyError("A case alone takes only --json and --csv; `sigverify report` writes its report.")
+        from sigverify_gui.reporting import results as saved_results
+
+        with progress_bar() as progress:
+            return _print(saved_results(references, progress), as_json, csv)
     if not files:
-        raise SigverifyError("There are no files among the questioned folders.")
-    check_outputs([csv, report], force, [*files_in(references), *files, *filter(None, [options["profile"]])])
+        raise SigverifyError(
+            "There are no files among the questioned folders." if questioned else "Missing argument 'QUESTIONED...'."
+        )
     with progress_bar() as progress:
-        verifier = Verifier(references, progress=progress, **options)
-        results = verifier.verify(files, leave_one_out)
+        verifier = Verifier(references, progress=progress, **given)
+    with verifier:
+        with progress_bar() as verifier.progress:
+            if save:
+                verifier.save(save)
+            results = verifier.verify(files, leave_one_out)
+        status = _print(results, as_json, csv)
+        if report:
+            with progress_bar() as verifier.progress:
+                verifier.write_report(report)
+    return status
+
+
+def _print(results: list["Result"], as_json: bool, csv: Path | None) -> int:
+    from sigverify_gui.figures.result import results_csv
+
     for result in results:
         click.echo(json.dumps(result.as_dict(), allow_nan=False) if as_json else _in_words(result))
     if not as_json:
@@ -73,10 +101,7 @@ def verify(
             if not threshold.met:
                 click.echo(f"Warning: {unmet(threshold)}")
     if csv:
-        rows = [[*map(r.as_dict().get, _COLUMNS), " ".join(w.message for w in r.warnings)] for r in results]
-        write_whole(csv, to_csv([[*_COLUMNS, "warnings"], *rows]))
-    if report:
-        verifier.write_report(report)
+        write_whole(csv, results_csv(results))
     return int(any(result.status != "assessed" for result in results))
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.cli.console import PATH, check_outputs, force_option, progress_bar
+from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, progress_bar
 
 
-def open_window(with_demo: bool = False) -> int:
+def open_window(with_demo: bool = False, case: Path | None = None) -> int:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         raise SigverifyError("There is no screen to open the window on; `sigverify verify` works without one.")
@@ -18,7 +18,14 @@ def open_window(with_demo: bool = False) -> int:
         from sigverify_gui.ui.application import run_window
     except ImportError as error:
         raise SigverifyError(f"The window cannot start: {error}. The README lists the libraries it needs.") from error
-    return run_window(with_demo)
+    return run_window(with_demo, case)
+
+
+@click.command("open", hidden=True)
+@click.argument("case", type=EXISTING)
+def open_case(case: Path) -> int:
+    """Open a case in the window."""
+    return open_window(case=case)
 
 
 @click.command()
@@ -31,7 +38,7 @@ def demo(report: Path | None, force: bool) -> int:
     from sigverify_gui.casework.demo import demo_case
     from sigverify_gui.report.case_report import write_report
 
-    check_outputs([report], force)
+    check_outputs([], force, report=report)
     with progress_bar() as progress:
         write_report(demo_case().compute(progress), report, progress)
     return 0

@@ -10,8 +10,7 @@ from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.engine.evidence import COSTS, Evidence, RawScores
 from sigverify_gui.engine.profile import Profile, Tier
-from sigverify_gui.engine.review import one_act
-from sigverify_gui.engine.writer import Measurement, WriterModel
+from sigverify_gui.engine.writer import Measurement, Settings, WriterModel
 
 Method = Literal["combined", "retina-vote"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -20,6 +19,7 @@ LARGE_ROTATION_DEG = 30.0  # Panton (2011), section 5.4.5
 CUT_THROUGH = 2  # strokes; a single one off the edge is usually a tail
 EXTRA_LINE, FOREIGN_LINE, RARE_FORGERIES = 1.3, 1.6, 0.03
 FEWEST_FOR_RATIO, FEWEST_OF_A_SCRIPT = 5, 20  # references; writers in the validation
+ONE_ACT = "more closely than a hand can repeat, so they seem to come from one act of writing."
 
 
 def checked_method(method: str) -> Method:
@@ -63,7 +63,7 @@ class Finding(Record):
     evidence: Evidence | None = None  # None under the retina vote
     log10_lr: float | None = None
     at_bound: bool = False  # the validation supports no stronger ratio
-    point_scores: Floats | None = None  # the score that each stroke point argues for; their mean is the score
+    z_p: Floats | None = None  # of each retina, before calibration
 
     def describe(self) -> str:
         ratio = "" if self.log10_lr is None else f", log10 ratio {self.log10_lr:+.2f}"
@@ -71,22 +71,22 @@ class Finding(Record):
         return f"score {self.score:+.2f} ({basis}){ratio}" + "".join(f", warning “{one.code}”" for one in self.caveats)
 
 
-def applicable_tier(model: WriterModel, profile: Profile) -> Tier | Caveat:
-    """Return the part of a profile that holds for a writer, or why none does."""
-    if not profile.fits(model.settings):
+def applicable_tier(count: int, settings: Settings, profile: Profile, engine_version: int) -> Tier | Caveat:
+    """Return the part of a profile that holds for a number of distinct references, or why none does."""
+    if not profile.fits(settings, engine_version):
         message = (
             f"The profile “{profile.name}” was fitted with other settings or another engine version. "
             "It must be fitted again before it can give a verdict."
         )
         return Caveat("profile-mismatch", message, withholds=True)
-    count, fewest = len(model.digests), profile.tiers[0].references
+    fewest = profile.tiers[0].references
     message = f"A verdict needs at least {fewest} distinct references, and this case has {count}."
     return profile.tier(count) or Caveat("too-few-references", message, withholds=True)
 
 
 def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat, terms: Terms) -> Finding:
     """Calibrate a measurement by what `applicable_tier` gave."""
-    raw, turn, caveats = measurement.raw, measurement.rotation_deg, _caveats(measurement, model)
+    raw, turn, caveats = measurement.raw, measurement.rotation_deg, _caveats(measurement)
     if isinstance(tier, Caveat):
         return Finding(tier.message, rotation_deg=turn, caveats=(tier, *caveats))
     calibrated, evidence = tier.ensemble.calibrate(raw.z_p), terms.evidence(bool(raw.grey), tier)
@@ -94,10 +94,9 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
         vote = float(tier.ensemble.vote(calibrated))
         if np.isnan(vote):
             return Finding("The references leave every voting retina empty.", rotation_deg=turn, caveats=caveats)
-        return Finding(None, vote, turn, calibrated, _if_against(caveats, measurement, vote))
-    scale, columns = tier.combined[evidence], COSTS[evidence]
+        return Finding(None, vote, turn, calibrated, _if_against(caveats, measurement, vote), z_p=raw.z_p)
+    scale = tier.combined[evidence]
     score = float(scale.fusion(raw.features(evidence)))
-    points = score + (raw.costs - measurement.strokes.costs)[:, columns] @ scale.fusion.weights[: len(columns)]
     caveats = _if_against(caveats, measurement, score)
     if score < np.interp(RARE_FORGERIES, np.cumsum(scale.shares[1]), scale.edges[1:]):
         message = "It is less like the references than nearly all skilled forgeries. Check that it is the right item"
@@ -108,7 +107,14 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
         cause = "the profile was not fitted on grey scans" if raw.grey else "not every scan has grey levels in its ink"
         caveats += (Caveat("shape-only", f"The ink pattern was not used, because {cause}."),)
     bounded = ratio in (scale.ratio.low, scale.ratio.high)
-    return Finding(None, score, turn, calibrated, caveats + outside, evidence, ratio, bounded, points)
+    return Finding(None, score, turn, calibrated, caveats + outside, evidence, ratio, bounded, raw.z_p)
+
+
+def point_scores(finding: Finding, costs: Floats, tier: Tier) -> Floats:
+    """Return the score that each stroke point argues for, given its costs. Their mean is the finding's score."""
+    assert finding.evidence and finding.score is not None
+    columns, weights = COSTS[finding.evidence], tier.combined[finding.evidence].fusion.weights
+    return np.asarray(finding.score + (costs.mean(0) - costs)[:, columns] @ weights[: len(columns)])
 
 
 def _if_against(caveats: tuple[Caveat, ...], measurement: Measurement, score: float) -> tuple[Caveat, ...]:
@@ -139,21 +145,10 @@ def _outside_validation(raw: RawScores, model: WriterModel, tier: Tier, terms: T
     return tuple(Caveat(code, f"There is no likelihood ratio: {why}.") for code, why in reasons.items() if why)
 
 
-def copied_reference(measurement: Measurement, model: WriterModel) -> str | None:
-    """Return the digest of the reference that a signature is too like, if there is one."""
-    if measurement.digest in model.digests:
-        return measurement.digest
-    pairs = measurement.strokes.pairs
-    return model.digests[pairs.argmin()] if pairs.min() < one_act(model.strokes.pairs) else None
-
-
-def _caveats(measurement: Measurement, model: WriterModel) -> tuple[Caveat, ...]:
+def _caveats(measurement: Measurement) -> tuple[Caveat, ...]:
     caveats = list(measurement.caveats)
-    if copied_reference(measurement, model):
-        message = (
-            "It matches a reference more closely than a hand can repeat, so both seem to come from one act of writing."
-        )
-        caveats.append(Caveat("copy", message, withholds=True))
+    if measurement.copies:
+        caveats.insert(0, Caveat("copy", f"It matches a reference {ONE_ACT}", withholds=True))
     if abs(measurement.rotation_deg) > LARGE_ROTATION_DEG:
         message = (
             f"The signature was turned by {abs(measurement.rotation_deg):.0f}° to align it with the "

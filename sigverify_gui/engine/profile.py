@@ -80,9 +80,9 @@ class Profile(Record):
     credits: tuple[str, ...]
     fitted_on: tuple[str, ...]  # the first few digits of each file's SHA-256, to notice a test on the same files
 
-    def fits(self, settings: Settings) -> bool:
-        """Say whether scores made now, with these settings, are the kind that the profile was fitted on."""
-        return self.engine_version == ENGINE_VERSION and settings == self.settings
+    def fits(self, settings: Settings, engine_version: int | None = None) -> bool:
+        """Say whether the profile was fitted with some settings and an engine, by default this one."""
+        return self.engine_version == (engine_version or ENGINE_VERSION) and settings == self.settings
 
     def tier(self, references: int) -> Tier | None:
         """Return the largest tier that is not above a number of references.

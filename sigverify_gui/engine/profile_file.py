@@ -6,6 +6,7 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
@@ -16,6 +17,7 @@ from sigverify_gui.engine.profile import Profile
 from sigverify_gui.imaging.source import Source
 
 FORMAT_NAME, FORMAT_VERSION = "sigverify-profile", 1
+_known: WeakKeyDictionary[Profile, tuple[str, bytes]] = WeakKeyDictionary()  # each with its hash and its JSON
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,19 @@ def _digest(body: bytes | msgspec.Raw) -> str:
 
 def fingerprint(profile: Profile) -> str:
     """Return the SHA-256 that identifies a profile, as its file records it."""
-    return _digest(msgspec.json.encode(profile, enc_hook=_listed))
+    return _encoded(profile)[0]
+
+
+def _encoded(profile: Profile) -> tuple[str, bytes]:
+    if profile not in _known:
+        body = msgspec.json.encode(profile, enc_hook=_listed)
+        _known[profile] = _digest(body), body
+    return _known[profile]
 
 
 def to_bytes(profile: Profile) -> bytes:
-    body = msgspec.json.encode(profile, enc_hook=_listed)
-    return msgspec.json.encode(_File(FORMAT_NAME, FORMAT_VERSION, _digest(body), msgspec.Raw(body))) + b"\n"
+    digest, body = _encoded(profile)
+    return msgspec.json.encode(_File(FORMAT_NAME, FORMAT_VERSION, digest, msgspec.Raw(body))) + b"\n"
 
 
 def from_source(source: Source) -> Profile:
@@ -71,7 +80,9 @@ def from_source(source: Source) -> Profile:
         file = msgspec.json.decode(text, type=_File)
         if _digest(file.profile) != file.sha256:
             raise refuse("the profile was edited or damaged after it was fitted")
-        return msgspec.json.decode(file.profile, type=Profile, dec_hook=_array)
+        profile = msgspec.json.decode(file.profile, type=Profile, dec_hook=_array)
+        _known[profile] = file.sha256, bytes(file.profile)
+        return profile
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise refuse("the file is not a Sigverify profile, or is damaged") from error
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -102,6 +103,7 @@ def guarded(expected: Floats, interval: Floats) -> Floats:
     return np.asarray((expected + interval[1]) / 2)
 
 
+@lru_cache(16)
 def place(point: OperatingPoint, rates: ErrorRates) -> Threshold:
     """Return the threshold for an operating point, kept within the part of the curve that is supported."""
     curve = rates.curve
@@ -126,23 +128,28 @@ def place(point: OperatingPoint, rates: ErrorRates) -> Threshold:
     )
 
 
+def decision(finding: Finding, threshold: Threshold | None) -> Decision:
+    if finding.score is None or threshold is None or any(caveat.withholds for caveat in finding.caveats):
+        return "none"
+    return "accept" if finding.score >= threshold.score else "reject"
+
+
+def borderline(finding: Finding, decided: Decision) -> bool:
+    ratio = finding.log10_lr
+    return decided != "none" and ratio is not None and (ratio if decided == "accept" else -ratio) < BORDERLINE_LOG10_LR
+
+
 def decide(finding: Finding, tier: Tier | None, point: OperatingPoint) -> Verdict:
     """Return the decision and every retina's vote."""
     if tier is None or finding.score is None or finding.retina_scores is None:
         return Verdict()
-    threshold, vote_threshold = (
-        place(point, tier.validation(finding.evidence).rates),
-        place(point, tier.vote.rates).score,
-    )
+    threshold, for_votes = place(point, tier.validation(finding.evidence).rates), place(point, tier.vote.rates).score
     votes = tuple(
-        Vote(index + 1, _ballot(score, vote_threshold), index in tier.ensemble.members)
+        Vote(index + 1, _ballot(score, for_votes), index in tier.ensemble.members)
         for index, score in enumerate(finding.retina_scores.tolist())
     )
-    if any(caveat.withholds for caveat in finding.caveats):
-        return Verdict("none", votes, threshold, vote_threshold)
-    accepted, ratio = finding.score >= threshold.score, finding.log10_lr
-    borderline = ratio is not None and (ratio if accepted else -ratio) < BORDERLINE_LOG10_LR
-    return Verdict("accept" if accepted else "reject", votes, threshold, vote_threshold, borderline)
+    decided = decision(finding, threshold)
+    return Verdict(decided, votes, threshold, for_votes, borderline(finding, decided))
 
 
 def _ballot(score: float, threshold: float) -> Ballot:

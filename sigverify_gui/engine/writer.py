@@ -1,7 +1,7 @@
 """What the matchers learn from the references, and what they measure on a questioned signature."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,11 +11,12 @@ from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, serial_blas, silent
 from sigverify_gui.engine.evidence import RawScores
-from sigverify_gui.engine.review import Review, repeats, review
+from sigverify_gui.engine.review import Review, review
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.retinas.settings import RetinaSettings
 from sigverify_gui.strokes import matcher as strokes
+from sigverify_gui.strokes.copies import Imprint, copies_of, imprint
 from sigverify_gui.strokes.trace import trace
 
 MOST_REFERENCES = 200
@@ -36,16 +37,13 @@ class WriterModel(Record):
     digests: tuple[str, ...]
     retinas: retinas.RetinaModel
     strokes: strokes.StrokeModel
+    imprints: tuple[Imprint, ...]
     has_grey_levels: bool  # every reference has
     complexity: float  # of the usual reference
     cuts: int  # the most strokes that run off any reference's picture
     longest: float  # the most line that any reference has, for its size
     review: Review
     rescans: dict[str, str] = field(default_factory=dict)  # from a reference that is not counted to the one that is
-
-    def counted_as(self, digest: str) -> str:
-        """Return the digest under which a reference counts, which differs for another scan of the same signature."""
-        return self.rescans.get(digest, digest)
 
     @property
     def odd(self) -> frozenset[str]:
@@ -65,13 +63,18 @@ class WriterModel(Record):
 class Measurement(Record):
     """One questioned signature against one writer."""
 
-    digest: str
     rotation_deg: float
     raw: RawScores
-    strokes: strokes.StrokeMeasurement
+    strokes: strokes.StrokeMeasurement | None
+    copies: tuple[str, ...]  # the digests of the references that come from the same act of writing
     caveats: tuple[Caveat, ...]  # on the picture
     extra_cuts: int  # strokes that run off it, beyond the most that do in a reference
     length_ratio: float  # its line over the longest reference's, each at the standard size
+
+    @property
+    def has_strokes(self) -> bool:
+        """Whether the raw scores include the stroke matcher's."""
+        return not np.isnan(self.raw.complexity)
 
 
 def _relative_length(ink: Ink) -> float:
@@ -86,38 +89,40 @@ def _relative_length(ink: Ink) -> float:
 def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = silent) -> WriterModel:
     """Learn a writer. Duplicates count once, and the order of the references does not matter."""
     # Unlike an order by digest, this one survives the last bits in which two computers differ.
-    by_digest = {ink.digest: ink for ink in references}
-    distinct = dict(sorted(by_digest.items(), key=lambda pair: (_relative_length(pair[1]), pair[0])))
-    if not 0 < len(distinct) <= MOST_REFERENCES:
-        raise SigverifyError(f"A writer needs 1 to {MOST_REFERENCES} usable references, not {len(distinct)}.")
-    rings = retinas.enrol([ink.line for ink in distinct.values()], settings.retinas, progress)
-    traces, digests = [trace(ink) for ink in distinct.values()], tuple(distinct)
-    points = strokes.enrol(traces, rings.rotations_deg.tolist(), progress)
-    if rescans := {digests[later]: digests[earlier] for later, earlier in repeats(points.pairs).items()}:
-        model = enrol([ink for ink in references if ink.digest not in rescans], settings, progress)
-        return replace(
-            model, rescans={later: model.counted_as(earlier) for later, earlier in rescans.items()} | model.rescans
-        )
-    grey, complexity = (
-        all(ink.has_grey_levels for ink in references),
-        float(np.median([one.complexity for one in traces])),
+    ordered = sorted(
+        {ink.digest: ink for ink in references}.values(), key=lambda ink: (_relative_length(ink), ink.digest)
     )
-    cuts, longest = max(ink.cuts for ink in references), max(map(_relative_length, references))
-    return WriterModel(settings, digests, rings, points, grey, complexity, cuts, longest, review(points.pairs))
+    if not 0 < len(ordered) <= MOST_REFERENCES:
+        raise SigverifyError(f"A writer needs 1 to {MOST_REFERENCES} usable references, not {len(ordered)}.")
+    inks, imprints, rescans = list[Ink](), list[Imprint](), dict[str, str]()
+    for ink in ordered:
+        if earlier := copies_of(own := imprint(ink.line), imprints):
+            rescans[ink.digest] = inks[earlier[0]].digest
+        else:
+            inks.append(ink)
+            imprints.append(own)
+    rings, traces = retinas.enrol([ink.line for ink in inks], settings.retinas, progress), list(map(trace, inks))
+    points = strokes.enrol(traces, rings.rotations_deg.tolist(), progress)
+    return WriterModel(
+        settings, tuple(ink.digest for ink in inks), rings, points, tuple(imprints),
+        has_grey_levels=all(ink.has_grey_levels for ink in references if ink.digest not in rescans),
+        complexity=float(np.median([one.complexity for one in traces])),
+        cuts=max(ink.cuts for ink in inks), longest=_relative_length(inks[-1]),
+        review=review(points.pairs), rescans=rescans,
+    )  # fmt: skip
 
 
 @serial_blas
-def measure(ink: Ink, model: WriterModel) -> Measurement:
-    """Return a questioned signature's raw scores."""
-    rings, traced = retinas.measure(ink.line, model.retinas), trace(ink)
-    points = strokes.measure(traced, rings.rotation_deg, model.strokes)
-    raw = RawScores(
-        rings.distances,
-        *model.usual,
-        points.costs.mean(0),
-        model.strokes.baseline,
-        np.array(float(ink.has_grey_levels and model.has_grey_levels)),
-        np.array(min(traced.complexity, model.complexity)),
-    )
+def measure(ink: Ink, model: WriterModel, own: Imprint | None = None, with_strokes: bool = True) -> Measurement:
+    """Return a questioned signature's raw scores. `own` is its imprint, if that has been made."""
+    rings, points = retinas.measure(ink.line, model.retinas), None
+    costs, complexity = np.full(3, np.nan), np.nan
+    if with_strokes:
+        traced = trace(ink)
+        points = strokes.measure(traced, rings.rotation_deg, model.strokes)
+        costs, complexity = points.costs.mean(0), min(traced.complexity, model.complexity)
+    grey = float(ink.has_grey_levels and model.has_grey_levels)
+    raw = RawScores(rings.distances, *model.usual, costs, model.strokes.baseline, np.array(grey), np.array(complexity))
+    copies = tuple(model.digests[index] for index in copies_of(own or imprint(ink.line), model.imprints))
     length_ratio = _relative_length(ink) / model.longest
-    return Measurement(ink.digest, rings.rotation_deg, raw, points, ink.caveats, ink.cuts - model.cuts, length_ratio)
+    return Measurement(rings.rotation_deg, raw, points, copies, ink.caveats, ink.cuts - model.cuts, length_ratio)

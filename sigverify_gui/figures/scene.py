@@ -1,8 +1,10 @@
 """The few shapes that every figure is made of. Positions are (x, y); sizes are in screen pixels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import ClassVar, Literal
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
@@ -86,12 +88,34 @@ class Picture:
     matrix: Floats
     _reduced: dict[int, Pixels] = field(default_factory=dict, repr=False, compare=False)
 
+    CORNERS: ClassVar[Floats] = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0]])
+    """The (row, column) of the first pixel's top left, top right and bottom left corners."""
+
+    @classmethod
+    def spanning(cls, pixels: Pixels, corners: Floats) -> "Picture":
+        """Return the picture whose `CORNERS` lie at three (x, y) places."""
+        origin, right, down = corners
+        return cls(pixels, np.column_stack([right - origin, down - origin, origin]))
+
     def at_most(self, scale: float) -> Pixels:
         """Return the pixels, averaged down for showing at a scale, since mere sampling would drop thin strokes."""
         factor = min(int(1 / max(scale, 1e-6)), *self.pixels.shape[:2])
         if factor > 1 and factor not in self._reduced:
             self._reduced[factor] = np.asarray(Image.fromarray(self.pixels).reduce(factor))
         return self._reduced.get(factor, self.pixels)
+
+    def upright(self, bounds: Sequence[float], pixels_per_unit: float) -> "Picture":
+        """Return what lies within a left, top, right and bottom, resampled to stand square on white."""
+        left, top, right, bottom = bounds
+        pixels = self.at_most(pixels_per_unit * np.hypot(*self.matrix[:, :2]).max())
+        reduced = np.divide(self.pixels.shape[1::-1], pixels.shape[1::-1])
+        to_patch = pixels_per_unit * np.column_stack([self.matrix[:, :2] * reduced, self.matrix[:, 2] - (left, top)])
+        to_patch[:, 2] += (
+            to_patch[:, :2].sum(1) / 2 - 0.5
+        )  # OpenCV counts from the centres of pixels, not their corners
+        size = round(pixels_per_unit * (right - left)), round(pixels_per_unit * (bottom - top))
+        patch = cv2.warpAffine(pixels, to_patch, size, flags=cv2.INTER_LINEAR, borderValue=(255, 255, 255))
+        return Picture.spanning(np.asarray(patch, np.uint8), self.CORNERS[:, ::-1] / pixels_per_unit + (left, top))
 
 
 Layer = Line | Area | Markers | Text | Picture
@@ -123,6 +147,14 @@ class Figure:
     @property
     def legend(self) -> list[Line | Area | Markers]:
         return [layer for layer in self.layers if isinstance(layer, Line | Area | Markers) and layer.label]
+
+
+def moved(layer: Layer, right: float, down: float) -> Layer:
+    if isinstance(layer, Text):
+        return replace(layer, x=layer.x + right, y=layer.y + down)
+    if isinstance(layer, Picture):
+        return replace(layer, matrix=layer.matrix + np.array([[0, 0, right], [0, 0, down]]))
+    return replace(layer, points=layer.points + np.array([right, down]))
 
 
 def xy(x: ArrayLike, y: ArrayLike) -> Floats:

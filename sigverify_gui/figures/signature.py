@@ -54,21 +54,24 @@ class Placed:
         """Return the (x, y) of (row, column) points in the ink's working pixels."""
         return np.asarray(working @ self.drawing.matrix.T + self.drawing.offset)[..., ::-1]
 
-    def _matrix(self, corners: Floats) -> Floats:
-        """Return a picture's matrix from where its pixel corners (0, 0), (1, 0) and (0, 1) are."""
-        origin, right, down = self.at(corners)
-        return np.column_stack([right - origin, down - origin, origin])
+    def from_page(self, points: Floats) -> Floats:
+        """Return where (x, y) points of the page lie. As in a box, they count from the corners of pixels."""
+        return self.at(self.ink.from_page(points[:, ::-1] - 0.5))
+
+    def on_page(self, points: Floats) -> Floats:
+        working = (points[:, ::-1] - self.drawing.offset) @ np.linalg.inv(self.drawing.matrix).T
+        return self.ink.on_page(working)[:, ::-1] + 0.5
 
     @cached_property
     def scan(self) -> Picture:
         """The untouched picture."""
         (left, top, right, bottom), pixels = self.ink.scan.box, self.ink.scan.pixels
-        steps = np.array([[0, 0], [0, (right - left) / pixels.shape[1]], [(bottom - top) / pixels.shape[0], 0]])
-        return Picture(pixels, self._matrix(self.ink.from_page(steps + np.array([top, left]) - 0.5)))
+        step = (right - left) / pixels.shape[1], (bottom - top) / pixels.shape[0]
+        return Picture.spanning(pixels, self.from_page(Picture.CORNERS[:, ::-1] * step + (left, top)))
 
     def cleaned(self, strength: float = 1.0) -> Picture:
         """Return the ink alone, on white."""
-        return Picture(on_white(self.ink, strength), self._matrix(np.array([[0, 0], [0, 1], [1, 0]]) - 0.5))
+        return Picture.spanning(on_white(self.ink, strength), self.at(Picture.CORNERS - 0.5))
 
     def figure(self, title: str, caption: str, layers: Sequence[Layer], margin: float = MARGIN) -> Figure:
         height, width = (self.drawing.size / 2 + margin).tolist()

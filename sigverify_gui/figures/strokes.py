@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
+from sigverify_gui.engine.finding import point_scores
+from sigverify_gui.engine.writer import measure
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.scene import Axis, Figure, Layer, Line, Picture, Role, Text, box, circle
 from sigverify_gui.figures.signature import Placed, mended_strokes
@@ -103,25 +104,23 @@ class StrokeMap:
 
 def _enlarged(placed: Placed, centre: Floats, left: float, top: float) -> Picture:
     """Return the scan round a point as an upright picture that fills a unit square."""
-    zoom, scan = DETAIL_PIXELS / (2 * DETAIL_PX), placed.scan
-    to_patch = zoom * (scan.matrix - np.column_stack([np.zeros((2, 2)), centre - DETAIL_PX]))
-    to_patch[:, 2] += to_patch[:, :2].sum(1) / 2 - 0.5  # OpenCV counts from the centres of pixels, not their corners
-    white = (255, 255, 255)
-    pixels = cv2.warpAffine(
-        scan.pixels, to_patch, (DETAIL_PIXELS, DETAIL_PIXELS), flags=cv2.INTER_CUBIC, borderValue=white
-    )
-    return Picture(np.asarray(pixels, np.uint8), np.array([[1 / DETAIL_PIXELS, 0, left], [0, 1 / DETAIL_PIXELS, top]]))
+    patch = placed.scan.upright([*(centre - DETAIL_PX), *(centre + DETAIL_PX)], DETAIL_PIXELS / (2 * DETAIL_PX))
+    return Picture.spanning(patch.pixels, Picture.CORNERS[:, ::-1] / DETAIL_PIXELS + (left, top))
 
 
 def stroke_map(now: Snapshot, item: Item) -> StrokeMap | None:
     """Return an item's map; None unless the combined method has scored it."""
-    finding, measurement, ink, model = now.finding(item), now.measurement(item), now.ink(item), now.model
-    if not (finding and finding.point_scores is not None and measurement and ink and model):
+    finding, ink, model, tier = now.finding(item), now.ink(item), now.model, now.tier
+    if not (finding and finding.evidence and ink and model and tier):
         return None
-    settings, matches = now.state.settings.retinas, measurement.strokes.matches
+    strokes = measure(ink, model).strokes
+    assert strokes is not None
+    settings, matches = now.state.settings.retinas, strokes.matches
     references = tuple(
         (one.label, Placed(known, now.rotation_deg(one), settings), matches[:, model.digests.index(known.digest)])
         for one, known in now.counted_references()
     )
-    placed = Placed(ink, measurement.rotation_deg, settings)
-    return StrokeMap(item.label, placed, placed.at(measurement.strokes.points), finding.point_scores, references)
+    placed = Placed(ink, now.rotation_deg(item), settings)
+    return StrokeMap(
+        item.label, placed, placed.at(strokes.points), point_scores(finding, strokes.costs, tier), references
+    )

@@ -21,7 +21,7 @@ class Margins:
     votes: tuple[Vote, ...]
     questioned: Floats
     thresholds: Floats
-    references: Floats  # (references, retinas)
+    references: Floats  # (references, retinas); none until the writer is enrolled
 
     @property
     def values(self) -> Floats:
@@ -31,12 +31,12 @@ class Margins:
 
 def margins(now: Snapshot, item: Item | None) -> Margins | None:
     """Return an item's margins; None where it has no votes."""
-    verdict, measurement = now.verdict(item) if item else None, now.measurement(item)
-    if not (verdict and verdict.vote_threshold is not None and measurement and now.tier and now.model):
+    finding, verdict = (now.finding(item), now.verdict(item)) if item else (None, None)
+    if not (finding and finding.z_p is not None and verdict and verdict.vote_threshold is not None and now.tier):
         return None
     thresholds = np.array([one.inverse(verdict.vote_threshold) for one in now.tier.ensemble.maps])
-    references = z_p(now.model.retinas.distances, *now.model.usual)
-    return Margins(verdict.votes, measurement.raw.z_p, thresholds, references)
+    references = z_p(now.model.retinas.distances, *now.model.usual) if now.model else np.empty((0, len(thresholds)))
+    return Margins(verdict.votes, finding.z_p, thresholds, references)
 
 
 def margins_figure(seen: Margins, selected: int | None = None) -> Figure:
@@ -44,7 +44,7 @@ def margins_figure(seen: Margins, selected: int | None = None) -> Figure:
     columns = np.arange(count, dtype=float)
     voting, inked = ~np.isnan(seen.questioned), np.isfinite(seen.references)
     shown = np.concatenate([seen.questioned[np.isfinite(seen.questioned)], seen.references[inked]])
-    low, high = max(min(shown.min(), -5), FARTHEST_SHOWN) - 1, max(shown.max(), 2) + 0.6
+    low, high = max(shown.min(initial=-5), FARTHEST_SHOWN) - 1, shown.max(initial=2) + 0.6
     heights = seen.questioned.clip(low + 0.4)
     layers: list[Layer] = []
     if selected is not None:

@@ -27,7 +27,7 @@ class Labels(Record):
         return Labels(**{name: values[rows] for name, values in vars(self).items()})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ErrorRates(Record):
     """A curve at evenly spread balances of the two errors. Each interval is (2, steps): low, then high."""
 

@@ -2,15 +2,29 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
 from sigverify_gui.base.errors import NotAssessable, SigverifyError
 from sigverify_gui.base.files import is_folder
+from sigverify_gui.base.shelf import Shelf
+from sigverify_gui.base.work import Progress, in_parallel, silent
 
-LARGEST_FILE_MB = 1024
-_CLUTTER = re.compile(r"[.].*|icon\r|.*[.](db|ini|lnk|txt|md|log|csv|xml|json|sigcase)", re.IGNORECASE | re.DOTALL)
+LARGEST_FILE_MB, MOST_HELD_MB = 1024, 128
+_CLUTTER = re.compile(
+    r"[.].*|icon\r|.*[.](db|ini|lnk|txt|md|log|csv|xml|json|sigcase|sigcase-journal)", re.IGNORECASE | re.DOTALL
+)
+
+
+_fetched: Shelf[str, bytes] = Shelf(len, 32 << 20, 2)  # so that a long PDF is not fetched again for each page
+
+
+@dataclass
+class _Content:
+    place: bytes | Callable[[], bytes] = b""
+    origin: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -19,13 +33,18 @@ class Source:
 
     name: str
     sha256: str
-    content: bytes = field(repr=False, compare=False)
     problem: str | None = None
-    origin: Path | None = field(default=None, compare=False)  # only so that it is never written to
+
+    @cached_property
+    def _content(self) -> _Content:
+        """Where the bytes are. That is no field, since it is no part of what a case compares or stores."""
+        return _Content()
 
     @classmethod
-    def from_bytes(cls, name: str, content: bytes) -> "Source":
-        return cls(name, hashlib.sha256(content).hexdigest(), content)
+    def from_bytes(cls, name: str, content: bytes, origin: Path | None = None) -> "Source":
+        source = cls(name, hashlib.sha256(content).hexdigest())
+        source._content.place, source._content.origin = content, origin
+        return source
 
     @classmethod
     def from_path(cls, path: Path) -> "Source":
@@ -33,16 +52,54 @@ class Source:
         name = printable(path.name)
         try:
             if path.stat().st_size > LARGEST_FILE_MB << 20:
-                return cls(name, "", b"", f"the file is larger than the limit of {LARGEST_FILE_MB} MB")
+                return cls(name, "", f"the file is larger than the limit of {LARGEST_FILE_MB} MB")
             if not path.is_file():
-                return cls(name, "", b"", "it is not an ordinary file")
-            return replace(cls.from_bytes(name, path.read_bytes()), origin=path.absolute())
+                return cls(name, "", "it is not an ordinary file")
+            return cls.from_bytes(name, path.read_bytes(), path.absolute())
         except OSError as error:
-            return cls(name, "", b"", f"the file could not be opened ({error.strerror})")
+            return cls(name, "", f"the file could not be opened ({error.strerror})")
+
+    @property
+    def origin(self) -> Path | None:
+        """The file that it was read from, so that this is never written to."""
+        return self._content.origin
+
+    @property
+    def content(self) -> bytes:
+        place = self._content.place
+        if isinstance(place, bytes):
+            return place
+        return _fetched.get(self.sha256) or _fetched.put(self.sha256, place())
+
+    def let_go(self, fetch: Callable[[], bytes]) -> None:
+        """Stop holding the content in memory. `fetch` must give the same bytes, or raise `SigverifyError`."""
+        self._content.place = fetch
+
+    def hold(self) -> None:
+        """Take the content back into memory, because the place that it is fetched from is about to go."""
+        self._content.place = self.content
 
     def refuse(self, cause: str) -> NotAssessable:
         """Return the error that names this file and the cause."""
         return NotAssessable(f"{self.name}: {cause}.")
+
+
+def read_sources(files: Sequence[Path], progress: Progress = silent) -> list[Source]:
+    """Hash every file. Once much is held in memory, the rest are read again when needed, and checked."""
+
+    def again(path: Path, first: Source) -> bytes:
+        second = Source.from_path(path)
+        if second.sha256 != first.sha256:
+            raise first.refuse("the file was changed or removed while it was being worked on")
+        return second.content
+
+    sources, held = list[Source](), 0
+    for source in in_parallel(Source.from_path, files, "Opening files", progress):
+        held += len(source.content)
+        if sources and source.origin and held > MOST_HELD_MB << 20:
+            source.let_go(partial(again, source.origin, source))
+        sources.append(source)
+    return sources
 
 
 def printable(name: str) -> str:

@@ -1,6 +1,7 @@
 """What the report on a case says."""
 
 import hashlib
+import json
 from datetime import datetime
 from functools import partial
 from itertools import groupby
@@ -8,15 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.files import protect, write_whole
+from sigverify_gui.base.files import write_whole
 from sigverify_gui.base.work import Progress, in_parallel, silent
+from sigverify_gui.casework.analysis import compute, holding
+from sigverify_gui.casework.contents import StoredReport, sha256
+from sigverify_gui.casework.originals import protect_originals
 from sigverify_gui.casework.sensitivity import leave_each_out
 from sigverify_gui.casework.snapshot import Snapshot
-from sigverify_gui.casework.state import Item
+from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.engine.profile import Population
 from sigverify_gui.engine.profile_file import fingerprint
 from sigverify_gui.figures import strength, wording
 from sigverify_gui.figures.references import references_figure
+from sigverify_gui.figures.result import result_of
 from sigverify_gui.figures.signature import Placed, cleaned_figure, scan_figure
 from sigverify_gui.imaging.ink import NO_SIGNATURE, Ink
 from sigverify_gui.lab.section import Cell, table
@@ -27,21 +32,37 @@ _POPULATION = {"Collection": "", "Writers": ",", "Genuine": ",", "Skilled forger
 
 
 def write_report(now: Snapshot, path: Path, progress: Progress = silent) -> None:
-    """Write the PDF for a snapshot in which everything has been worked out."""
-    if not now.complete:
-        raise SigverifyError("The comparison is not finished, so there is nothing to report yet.")
-    items = now.state.references + now.state.questioned
-    protect([one.source.origin for one in (*now.inks, *(item.cutting for item in items))], path)
-    leave_each_out(now, now.state.questioned, progress)
-    content = typeset("report.typ", _contents(now, progress))
+    protect_originals(now.state, path)
+    save_report(render_report(now, progress), now.state, path)
+
+
+def save_report(report: StoredReport, state: CaseState, path: Path) -> None:
+    """Write the PDF, and its twin beside it."""
+    for one in (path, report.twin_of(path)):
+        protect_originals(state, one)
+    write_whole(path, report.pdf)
+    write_whole(report.twin_of(path), report.twin)
+
+
+def render_report(now: Snapshot, progress: Progress = silent, summary: bool = False) -> StoredReport:
+    """Return the report on a snapshot in which every finding is final."""
+    if obstacle := now.why_no_report:
+        raise SigverifyError(obstacle)
+    for _ in compute(now, progress):  # a case that was just opened has its findings, but no model yet
+        pass
+    now = holding(now, now.state.references + now.state.reported, progress)
+    leave_each_out(now, now.state.reported, progress)
+    pdf = typeset("report.typ", _contents(now, progress))
     progress("Writing the report", 1, 1)
-    write_whole(path, content)
+    results = [result_of(now, item).as_dict() for item in now.state.reported]
+    twin = {"pdf_sha256": sha256(pdf), "log_hash": now.log[-1].hash, "findings": results}
+    return StoredReport(pdf, json.dumps(twin, allow_nan=False, indent=1).encode())
 
 
 def _contents(now: Snapshot, progress: Progress) -> dict[str, Any]:
     state, time = now.state, datetime.now().astimezone()
-    unsigned = [item for item in state.questioned if item.cutting.page and NO_SIGNATURE in (now.problem(item) or "")]
-    questioned = [item for item in state.questioned if item not in unsigned]
+    unsigned = [item for item in state.reported if item.cutting.page and NO_SIGNATURE in (now.problem(item) or "")]
+    questioned = [item for item in state.reported if item not in unsigned]
     # A file is listed with its hash even where none of its pages holds a signature.
     files = {item.source: item for item in unsigned if all(item.source != other.source for other in questioned)}
     items, alike = [*questioned, *files.values(), *state.references], references_figure(now)
@@ -54,7 +75,7 @@ def _contents(now: Snapshot, progress: Progress) -> dict[str, Any]:
         "terms": vars(state.terms) | {"kept": len(state.terms.kept)},
         "settings": vars(state.settings.retinas) | {"retinas": state.settings.retinas.retinas},
         "profile": {"name": state.profile.name, "sha256": fingerprint(state.profile), "credits": state.profile.credits},
-        "references": len(now.model.digests) if now.model else 0,
+        "references": now.distinct_references,
         "point": state.operating_point.describe(),
         "validations": _validations(now),
         "members": [member + 1 for member in now.tier.ensemble.members] if now.tier else [],
@@ -63,7 +84,7 @@ def _contents(now: Snapshot, progress: Progress) -> dict[str, Any]:
         "unsigned": _pages_by_file(unsigned),
         "alike": drawn(alike, FULL_WIDTH, 190) if alike else None,
         "items": list(in_parallel(lambda item: _item(now, item), items, "Listing the items", progress)),
-        "log": [(entry.time.strftime("%Y-%m-%d %H:%M:%S"), entry.text) for entry in now.log],
+        "log": [(entry.time[:19].replace("T", " "), entry.text) for entry in now.log],
     }
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sigverify_gui.casework.log import histories
 from sigverify_gui.casework.sensitivity import left_out_ratios
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
@@ -21,7 +22,8 @@ def finding_page(now: Snapshot, item: Item) -> dict[str, Any]:
     finding, verdict, seen = now.finding(item), now.verdict(item), margins(now, item)
     assert finding is not None
     ratio, votes = finding.log10_lr, zip(seen.votes, seen.values, strict=True) if seen else ()
-    support, first = None, now.first_results.get(item.label)
+    support, history = None, histories(now.log, [item.label]).get(item.label)
+    first = history and history.first
     if ratio is not None:
         support = {
             "headline": strength.headline(ratio),

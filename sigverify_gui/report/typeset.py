@@ -24,14 +24,17 @@ def drawn(figure: Figure, width: float, height: float) -> dict[str, str]:
     return {"title": figure.title, "caption": figure.caption, "svg": to_svg(figure, width, height)}
 
 
-def typeset(template: str, data: dict[str, Any]) -> bytes:
-    """Return the PDF. A character that no installed font has is shown by its code, since PDF/A allows no gap."""
+def typeset(template: str, data: dict[str, Any], png_ppi: int | None = None) -> bytes:
+    """Return the PDF, or a PNG. A character that no font has is shown by its code, since PDF/A allows no gap."""
     compiler, missing = typst.Compiler(str(resource(template))), set[str]()
     while True:
         # Encoded piece by piece, a long report does not hold the interpreter, and so the window, all the while.
         text = "".join(json.JSONEncoder().iterencode(_printable(data | {"software": SOFTWARE}, missing)))
         try:
-            return cast(bytes, compiler.compile(format="pdf", sys_inputs={"data": text}, pdf_standards=["a-2b"]))
+            pdf = compiler.compile(format="pdf", sys_inputs={"data": text}, pdf_standards=["a-2b"])
+            return cast(
+                bytes, compiler.compile(format="png", sys_inputs={"data": text}, ppi=png_ppi) if png_ppi else pdf
+            )
         except typst.TypstError as error:
             found = _NO_GLYPH.search(error.message)
             named = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), found[1]) if found else ""

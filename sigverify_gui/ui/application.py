@@ -4,6 +4,7 @@ import gc
 import signal
 import sys
 import traceback
+from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QTimer
@@ -11,32 +12,36 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from sigverify_gui.base.files import resource
-from sigverify_gui.ui import theme
+from sigverify_gui.ui import preferences, theme
+from sigverify_gui.ui.filing import empty_case
 from sigverify_gui.ui.window import Window
 from sigverify_gui.ui.workspace import Workspace
 
 GIL_TURN_S = 0.0005  # the window regains the interpreter this soon from a busy worker
 
 
-def start(with_demo: bool = False) -> Window:
+def start(with_demo: bool = False, case: Path | None = None) -> Window:
     """Create the application and show the window."""
     application = QApplication(["Sigverify"])
     application.setApplicationName("Sigverify")
     application.setWindowIcon(QIcon(str(resource("icon.svg"))))
     theme.follow_system()
     sys.setswitchinterval(GIL_TURN_S)
-    workspace = Workspace()
+    workspace = Workspace(preferences.unnamed_folder())
+    workspace.open(empty_case())
     window = Window(workspace)
     window.show()
     gc.freeze()  # a full collection over the imported libraries would hold the window for tens of milliseconds
-    QTimer.singleShot(30, window, workspace.warm_up)
-    if with_demo:
-        QTimer.singleShot(30, window, workspace.open_demo)
+    if case:
+        window.filing.open(case)
+    else:
+        QTimer.singleShot(30, window, workspace.warm_up)
+        QTimer.singleShot(30, window, workspace.open_demo if with_demo else window.filing.offer_unnamed)
     return window
 
 
-def run_window(with_demo: bool) -> int:
-    window = start(with_demo)
+def run_window(with_demo: bool, case: Path | None) -> int:
+    window = start(with_demo, case)
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         traceback.print_exception(kind, error, trace)

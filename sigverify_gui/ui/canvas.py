@@ -201,6 +201,10 @@ class Canvas(QWidget):
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and self.figure:
             self._dress(self.figure)
 
+    @property
+    def units_per_px(self) -> float:
+        return float(self.plot.box.viewPixelSize()[0])
+
     def link_zoom(self, other: "Canvas") -> None:
         """Make two pictures follow each other when either is zoomed or panned."""
         for leader, follower in ((self.plot.box, other.plot.box), (other.plot.box, self.plot.box)):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QSlider
+from PySide6.QtWidgets import QSlider
 
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.casework.actions import Recut
@@ -13,7 +13,7 @@ from sigverify_gui.figures.scene import Figure, Line
 from sigverify_gui.imaging.cutting import Step
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.panel import Panel
-from sigverify_gui.ui.parts import button, column, described, label, row
+from sigverify_gui.ui.parts import button, choices, column, described, label, row
 from sigverify_gui.ui.views import NO_QUESTIONED, heading, why_not_shown
 from sigverify_gui.ui.workspace import Workspace
 
@@ -28,14 +28,11 @@ TOOLS: dict[str, tuple[Literal["erase", "restore", "colour"] | None, str]] = {
 class CleanView(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.canvas, self.tools = Canvas(True), QButtonGroup(self)
+        self.canvas = Canvas(True)
+        self.tools = choices(self, {name: help_text for name, (_, help_text) in TOOLS.items()}, self.redraw)
         self.canvas.plot.drawn.connect(self._drawn)
         self._figure: Figure | None = None
         self._drawn_for: object = None
-        for number, (name, (_, help_text)) in enumerate(TOOLS.items()):
-            self.tools.addButton(button(name, help_text, self.redraw), number)
-            self.tools.button(number).setCheckable(True)
-        self.tools.button(0).setChecked(True)
         self.size_px = described(QSlider(Qt.Orientation.Horizontal), "Size", "The tool's width on screen.")
         self.size_px.setRange(4, 60)
         self.size_px.setValue(16)
@@ -49,8 +46,8 @@ class CleanView(Panel):
 
     def redraw(self) -> None:
         item, now = self.workspace.selection.subject, self.workspace.now
-        ink = now.ink(item)
-        self.canvas.plot.drawing = bool(self._tool)
+        ink = self.workspace.ink(item)
+        self.canvas.plot.drawing = bool(self._tool) and not self.workspace.case.read_only
         self.reset.setEnabled(bool(item and item.cutting.steps))
         working = (
             item and not ink and not now.problem(item) and self._figure and item.label in self._figure.title.split()
@@ -73,7 +70,7 @@ class CleanView(Panel):
         trail = Line(path, "reject" if tool == "erase" else "second", self.size_px.value(), tint=0.5)
         self.canvas.show_figure(replace(self._figure, layers=(*self._figure.layers, trail)))
         if finished:
-            radius = max(round(self.size_px.value() * self.canvas.plot.box.viewPixelSize()[0] / 2), 1)
+            radius = max(round(self.size_px.value() * self.canvas.units_per_px / 2), 1)
             points = tuple(dict.fromkeys((int(x), int(y)) for x, y in path.tolist()))
             self._set_steps(
                 (*item.cutting.steps, Step(tool, points[:1], 0) if tool == "colour" else Step(tool, points, radius))
@@ -81,4 +78,4 @@ class CleanView(Panel):
 
     def _set_steps(self, steps: tuple[Step, ...]) -> None:
         if item := self.workspace.selection.subject:
-            self.workspace.case.do(Recut(item, replace(item.cutting, steps=steps)))
+            self.workspace.do(Recut(item, replace(item.cutting, steps=steps)))

@@ -1,31 +1,45 @@
-"""Asking the examiner for files and for the case's details."""
+"""Asking the examiner for a file, a number or a choice. Each kind of dialog starts in the folder it last used."""
 
+from datetime import datetime
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLineEdit, QMessageBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLayout, QMessageBox, QWidget
 
-from sigverify_gui.casework.state import Details
+from sigverify_gui.ui import preferences
+from sigverify_gui.ui.parts import NumberBox, described
 
 _SUFFIXES = "png jpg jpeg jfif tif tiff bmp webp gif heic pdf"
 IMAGES = f"Images and PDFs ({' '.join(f'*.{one} *.{one.upper()}' for one in _SUFFIXES.split())});;All files (*)"
 LISTS = "CSV lists (*.csv *.CSV *.tsv *.txt);;All files (*)"
 PROFILES = "Sigverify profiles (*.sigprofile);;All files (*)"
-_DETAILS = {"identifier": "Case", "known_writer": "Known writer", "examiner": "Examiner"}
+CASES = "Sigverify cases (*.sigcase);;All files (*)"
+Role = QMessageBox.ButtonRole
+
+
+def _chosen(dialog: QFileDialog, purpose: str, suggestion: str = "") -> list[Path]:
+    dialog.setDirectory(preferences.text(f"folders/{purpose}") or preferences.text("folders/inputs") or ".")
+    dialog.selectFile(suggestion)
+    paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    if paths:
+        preferences.remember(f"folders/{purpose}", str(paths[0].parent))
+    return paths
 
 
 def choose_folder(parent: QWidget, title: str) -> list[Path]:
-    folder = QFileDialog.getExistingDirectory(parent, title)
-    return [Path(folder)] if folder else []
+    options = QFileDialog.Option.ShowDirsOnly
+    return _chosen(QFileDialog(parent, title, fileMode=QFileDialog.FileMode.Directory, options=options), "inputs")
 
 
 def choose_images(parent: QWidget, title: str) -> list[Path]:
-    options = QFileDialog.Option.HideNameFilterDetails
-    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, filter=IMAGES, options=options)[0]]
+    mode, options = QFileDialog.FileMode.ExistingFiles, QFileDialog.Option.HideNameFilterDetails
+    return _chosen(QFileDialog(parent, title, filter=IMAGES, fileMode=mode, options=options), "inputs")
 
 
 def choose_file(parent: QWidget, title: str, kinds: str) -> Path | None:
-    name = QFileDialog.getOpenFileName(parent, title, filter=kinds)[0]
-    return Path(name) if name else None
+    dialog = QFileDialog(parent, title, filter=kinds, fileMode=QFileDialog.FileMode.ExistingFile)
+    return next(iter(_chosen(dialog, "inputs" if kinds in (IMAGES, LISTS) else "outputs")), None)
 
 
 def choose_output(parent: QWidget, title: str, suggestion: str) -> Path | None:
@@ -33,28 +47,66 @@ def choose_output(parent: QWidget, title: str, suggestion: str) -> Path | None:
     suffix = Path(suggestion).suffix[1:]
     dialog = QFileDialog(parent, title, filter=f"{suffix.upper()} (*.{suffix})", defaultSuffix=suffix)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.selectFile(suggestion)
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return chosen
+    return next(iter(_chosen(dialog, "outputs", suggestion)), None)
 
 
-def edit_details(parent: QWidget, details: Details) -> Details:
+def ask(parent: QWidget, title: str, question: str, answers: dict[str, tuple[str, Role]]) -> str | None:
+    """Return the key of the answer whose button was pressed. The first is the default."""
+    box = QMessageBox(QMessageBox.Icon.Question, title, question, parent=parent, textFormat=Qt.TextFormat.PlainText)
+    buttons = {box.addButton(text, role): key for key, (text, role) in answers.items()}
+    box.setDefaultButton(next(iter(buttons)))
+    box.exec()
+    box.deleteLater()
+    return next((key for pressed, key in buttons.items() if pressed is box.clickedButton()), None)
+
+
+def confirm(parent: QWidget, title: str, question: str, verb: str) -> bool:
+    return ask(parent, title, question, {"no": ("Cancel", Role.RejectRole), "yes": (verb, Role.AcceptRole)}) == "yes"
+
+
+def confirm_replacing(parent: QWidget, path: Path) -> bool:
+    return confirm(parent, "Replace a file", f"{path.name} already exists. Replace it?", "&Replace")
+
+
+def save_or_discard(parent: QWidget, why: str) -> str | None:
+    answers = {
+        "save": ("&Save…", Role.AcceptRole),
+        "discard": ("&Discard", Role.DestructiveRole),
+        "stay": ("Cancel", Role.RejectRole),
+    }
+    return ask(parent, "Close this case", f"{why} Save it before closing?", answers)
+
+
+def recover_or_discard(parent: QWidget, path: Path) -> str | None:
+    changed = datetime.fromtimestamp(path.stat().st_mtime)
+    answers = {
+        "open": ("&Open it", Role.AcceptRole),
+        "discard": ("&Discard it", Role.DestructiveRole),
+        "later": ("&Later", Role.RejectRole),
+    }
+    question = f"A case that was never given a name is still here. It was last changed on {changed:%Y-%m-%d at %H:%M}."
+    return ask(parent, "An unnamed case", question, answers)
+
+
+def filled_in(parent: QWidget, title: str, rows: list[tuple[str, QWidget | QLayout]], verb: str = "") -> bool:
+    """Show a form, and say whether it was accepted. Its fields can still be read until the next event."""
     dialog = QDialog(parent)
-    dialog.setWindowTitle("Case details")
-    dialog.setMinimumWidth(420)
-    form, fields = (QFormLayout(dialog), {name: QLineEdit(getattr(details, name), maxLength=200) for name in _DETAILS})
-    for name, field in fields.items():
-        form.addRow(_DETAILS[name], field)
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(460)
+    form = QFormLayout(dialog)
+    for name, field in rows:
+        form.addRow(name, field) if name else form.addRow(field)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.button(QDialogButtonBox.StandardButton.Ok).setText(verb or "OK")
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     form.addRow(buttons)
-    edited = Details(**{name: field.text().strip() for name, field in fields.items()}) if dialog.exec() else details
+    accepted = bool(dialog.exec())
     dialog.deleteLater()
-    return edited
+    return accepted
 
 
-def confirm(parent: QWidget, title: str, question: str) -> bool:
-    answers = QMessageBox.StandardButton
-    return QMessageBox.question(parent, title, question, answers.Yes | answers.Cancel, answers.Cancel) == answers.Yes
+def ask_length_mm(parent: QWidget) -> float | None:
+    length = described(NumberBox(" mm", 0.1, 2000, 10), "Length", "The real length of the line that you drew.")
+    length.selectAll()
+    return length.value() if filled_in(parent, "Set the scale", [("The line is really", length)]) else None

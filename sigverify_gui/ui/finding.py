@@ -5,9 +5,11 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.figures import strength, wording
 from sigverify_gui.figures.scene import Role
+from sigverify_gui.ui.answers import CopyAlarm, OwnViewBox, matched
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.panel import Panel
 from sigverify_gui.ui.parts import button, column, label, restyle, row, tip
@@ -17,7 +19,7 @@ from sigverify_gui.ui.workspace import Workspace
 
 
 class FindingPanel(Panel):
-    def __init__(self, workspace: Workspace, export: Callable[[], None]) -> None:
+    def __init__(self, workspace: Workspace, export: Callable[[], None], show_overlay: Callable[[Item], None]) -> None:
         super().__init__(workspace)
         self._title, self.headline = label(style="section"), label(style="headline")
         self.explanation, self.warnings = label(style="muted"), label(style="warning")
@@ -25,11 +27,22 @@ class FindingPanel(Panel):
         self.scale.setFixedHeight(44)
         self.votes, self.threshold = VoteGrid(workspace), ThresholdPanel(workspace)
         self.export = button("Export report…", "Write the PDF report on every questioned signature.", export, True)
+        self.alarm, self.own_view = CopyAlarm(workspace, show_overlay), OwnViewBox(workspace)
+        self.recorded = label(style="caption")
         # The words scroll in a box of their own, so that the slider never moves under the pointer.
         words, scroller = QWidget(), QScrollArea(widgetResizable=True)
         words.setLayout(
             column(
-                self.strength, self.ratio, self.headline, self.warnings, self.explanation, self.scale, None, spacing=3
+                self.strength,
+                self.ratio,
+                self.headline,
+                self.alarm,
+                self.warnings,
+                self.explanation,
+                self.scale,
+                self.recorded,
+                None,
+                spacing=3,
             )
         )
         scroller.setWidget(words)
@@ -40,9 +53,9 @@ class FindingPanel(Panel):
         votes_title = row(
             label("Retina votes", "section", wrap=False), None, label("shaded ones count", "caption", wrap=False)
         )
-        self.setLayout(
-            column(self._title, (scroller, 9), votes_title, self.votes, (self.threshold, 10), self.export, margin=10)
-        )
+        self._found = QWidget()
+        self._found.setLayout(column((scroller, 9), votes_title, self.votes, (self.threshold, 10)))
+        self.setLayout(column(self._title, (self._found, 1), (self.own_view, 1), self.export, margin=10))
 
     def redraw(self) -> None:
         now, item = self.workspace.now, self.workspace.selection.questioned
@@ -62,7 +75,17 @@ class FindingPanel(Panel):
         )
         self.warnings.setText("\n".join(f"⚠ {warning}" for warning in warnings))
         self.warnings.setVisible(bool(warnings))
-        self.export.setEnabled(bool(item) and now.complete)
+        self.alarm.other = matched(self.workspace)
+        self.alarm.setVisible(bool(self.alarm.other))
+        self.recorded.setText(f"Your own view: {item.view.text}" if item and item.view else "")
+        self.recorded.setVisible(bool(item and item.view))
+        hidden = bool(item and now.hidden(item))
+        self._found.setVisible(not hidden)
+        self.own_view.setVisible(hidden)
+        picked, obstacle = len(now.state.picked), now.why_no_report
+        self.export.setText(f"Export report on {wording.counted(picked, 'row')}…" if picked else "Export report…")
+        self.export.setToolTip(tip(obstacle or "Write the PDF report, and its JSON twin."))
+        self.export.setEnabled(not obstacle)
 
     def _show_strength(self, finding: Finding | None) -> None:
         """The ratio leads where there is one, and the verdict then takes second place."""

@@ -13,38 +13,23 @@ from PySide6.QtCore import (
     QSize,
     Qt,
 )
-from PySide6.QtGui import (
-    QAction,
-    QColor,
-    QDragEnterEvent,
-    QDragLeaveEvent,
-    QDropEvent,
-    QFont,
-    QKeySequence,
-    QPainter,
-    QPixmap,
-)
+from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QFont, QKeySequence, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from sigverify_gui.casework.actions import Remove
 from sigverify_gui.casework.state import Item
-from sigverify_gui.figures import wording
+from sigverify_gui.engine.verdict import borderline
+from sigverify_gui.figures.batch import STANDINGS, own_warnings, standing
 from sigverify_gui.figures.scene import Role
-from sigverify_gui.figures.signature import on_white
-from sigverify_gui.imaging.ink import NEEDS_CHOICE, NO_SIGNATURE
-from sigverify_gui.ui import dialogs, theme
-from sigverify_gui.ui.painting import to_image
+from sigverify_gui.imaging.ink import NEEDS_CHOICE
+from sigverify_gui.ui import dialogs, forms, theme
 from sigverify_gui.ui.parts import button, column, described, label, restyle, row, tip
+from sigverify_gui.ui.thumbnails import THUMBNAIL, thumbnail
 from sigverify_gui.ui.workspace import Workspace
 
 Index = QModelIndex | QPersistentModelIndex
-THUMBNAIL, ROW_HEIGHT, KEPT_THUMBNAILS = QSize(88, 40), 48, 300
-
-
-_PAGE_PROBLEMS: dict[str, tuple[str, Role]] = {
-    NO_SIGNATURE: ("No signature", "muted"),
-    NEEDS_CHOICE: ("⚠ Pick a box", "reject"),
-}
+ROW_HEIGHT = 48
+_SHORTER = {"Needs your choice": "Pick a box", "No signature found": "No signature"}
 
 
 def dropped_paths(event: QDropEvent) -> list[Path]:
@@ -56,9 +41,9 @@ def local_paths(content: QMimeData | None) -> list[Path]:
 
 
 class _Items(QAbstractListModel):
-    def __init__(self, workspace: Workspace, references: bool) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.workspace, self.references = workspace, references
+        self.workspace = workspace
         self.items: tuple[Item, ...] = ()
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
@@ -68,20 +53,21 @@ class _Items(QAbstractListModel):
         item = self.items[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             return f"{item.title}: {self.status(item)[0]}"
-        return tip(self.workspace.now.problem(item) or item.title) if role == Qt.ItemDataRole.ToolTipRole else None
+        said = [self.workspace.now.problem(item) or item.title, item.notes.provenance, item.notes.date]
+        return tip(" · ".join(filter(None, said))) if role == Qt.ItemDataRole.ToolTipRole else None
 
     def status(self, item: Item) -> tuple[str, Role]:
         now = self.workspace.now
-        for cause, status in _PAGE_PROBLEMS.items():
-            if cause in (now.problem(item) or ""):
-                return status
-        if not self.references and (finding := now.finding(item)):
-            verdict, own = now.verdict(item), any(not one.code.startswith("reference-") for one in finding.caveats)
-            said = "Borderline" if verdict.borderline else wording.short_verdict(finding, verdict)
-            return f"{wording.MARKS[verdict.decision]} {said}{' ⚠' * own}", wording.ROLES[verdict.decision]
+        if not item.is_reference and (finding := now.finding(item)):
+            name = standing(now, finding)
+            said = "Borderline" if borderline(finding, now.decision(finding)) else _SHORTER.get(name, name)
+            mark, role = STANDINGS[name]
+            return f"{mark} {said}{' ⚠' * bool(own_warnings(finding) and mark != '⚠')}".strip(), role
+        if NEEDS_CHOICE in (now.problem(item) or ""):
+            return "⚠ Pick a box", "reject"
         if now.problem(item):
             return "⚠ Not usable", "reject"
-        if self.references and now.ink(item):
+        if item.is_reference and now.reading(item):
             repeated = now.repeats(item)
             return (
                 (f"⚠ Same as {repeated.label}", "reject")
@@ -97,7 +83,6 @@ class _Row(QStyledItemDelegate):
     def __init__(self, items: _Items) -> None:
         super().__init__(items)
         self._items = items
-        self._thumbnails: dict[tuple[str, float], QPixmap] = {}
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(THUMBNAIL.width(), ROW_HEIGHT)
@@ -111,13 +96,9 @@ class _Row(QStyledItemDelegate):
             painter.setBrush(theme.colour("accept", 0.14))
             painter.drawRoundedRect(box, 6, 6)
         frame = QRect(box.left() + 3, box.top() + 3, THUMBNAIL.width(), THUMBNAIL.height())
-        painter.setPen(theme.colour("faint"))
-        painter.setBrush(QColor("white"))
-        painter.drawRoundedRect(frame, 4, 4)
-        if thumbnail := self._thumbnail(item, painter.device().devicePixelRatioF()):
-            place = QRect(frame.topLeft(), thumbnail.deviceIndependentSize().toSize())
-            place.moveCenter(frame.center())
-            painter.drawPixmap(place, thumbnail)
+        painter.drawPixmap(
+            frame, thumbnail(self._items.workspace.now.reading(item), painter.device().devicePixelRatioF())
+        )
         status, role = self._items.status(item)
         lines: list[tuple[str, Role, bool]] = [(item.label, "ink", True), (item.cutting.name, "muted", False)]
         lines += [(status, role, True)] if status else []
@@ -135,21 +116,6 @@ class _Row(QStyledItemDelegate):
             )
         painter.restore()
 
-    def _thumbnail(self, item: Item, density: float) -> QPixmap | None:
-        ink = self._items.workspace.now.ink(item)
-        if ink is None:
-            return None
-        if (ink.digest, density) not in self._thumbnails:
-            if len(self._thumbnails) > KEPT_THUMBNAILS:
-                self._thumbnails.clear()
-            pixels, size = on_white(ink, thickened=True), (THUMBNAIL - QSize(4, 4)) * density
-            image = to_image(pixels).scaled(
-                size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-            )
-            image.setDevicePixelRatio(density)
-            self._thumbnails[ink.digest, density] = QPixmap.fromImage(image)
-        return self._thumbnails[ink.digest, density]
-
 
 class ItemPanel(QFrame):
     """One of the two lists. It takes drops and has its own buttons."""
@@ -160,12 +126,16 @@ class ItemPanel(QFrame):
         self.setObjectName("card")
         self._workspace, self._references = workspace, references
         self._name = "References" if references else "Questioned"
-        self._items = _Items(workspace, references)
+        self._items = _Items(workspace)
         self._heading = label(style="section", wrap=False)
         what = "signatures known to be the writer's" if references else "the signatures in dispute"
         self._hint = label(f"Drop {what} here.", "muted")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.list = described(QListView(uniformItemSizes=True), self._name, f"Select among {what}. Delete removes.")
+        self.list = described(
+            QListView(uniformItemSizes=True),
+            self._name,
+            f"Select among {what}. F2 edits its notes, and Delete removes it.",
+        )
         self.list.setObjectName("items")
         self.list.setModel(self._items)
         self.list.setItemDelegate(_Row(self._items))
@@ -174,16 +144,20 @@ class ItemPanel(QFrame):
         self.list.selectionModel().currentChanged.connect(self._picked)
         self.list.clicked.connect(self._picked)
         self._syncing = False
-        remove = QAction("Remove from the case", self.list, shortcut=QKeySequence(QKeySequence.StandardKey.Delete))
-        remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        remove.triggered.connect(self._remove)
-        self.list.addAction(remove)
+        self.list.activated.connect(lambda _: self.edit_notes())
+        commands = {"Notes…": ("F2", self.edit_notes), "Remove from the case": ("Del", self._remove)}
+        for text, (keys, chosen) in commands.items():
+            action = QAction(
+                text, self.list, shortcut=QKeySequence(keys), shortcutContext=Qt.ShortcutContext.WidgetShortcut
+            )
+            action.triggered.connect(chosen)
+            self.list.addAction(action)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        buttons = row(
+        self._buttons = (
             button("Add folder…", f"Add a folder of {what}.", self.add_folder),
             button("Add files…", f"Add {what}.", self.add_files),
-            spacing=6,
         )
+        buttons = row(*self._buttons, spacing=6)
         self.setLayout(column(self._heading, (self._hint, 1), (self.list, 1), buttons, margin=8))
         workspace.changed.connect(self._show)
         self._show()
@@ -203,12 +177,16 @@ class ItemPanel(QFrame):
             self._items.beginResetModel()
             self._items.items = items
             self._items.endResetModel()
-        if current and self.list.currentIndex().row() != (number := items.index(current)):
+        at = self.list.currentIndex().row()
+        if current and (at < 0 or items[at] != current):
+            number = items.index(current)
             self.list.selectionModel().setCurrentIndex(
                 self._items.index(number), QItemSelectionModel.SelectionFlag.ClearAndSelect
             )
         self._syncing = False
-        self._heading.setText(f"{self._name} ({len(items)})" if items else self._name)
+        self._heading.setText(f"{self._name} ({len(items):,})" if items else self._name)
+        for one in self._buttons:
+            one.setEnabled(not self._workspace.case.read_only)
         self._hint.setVisible(not items)
         self.list.setVisible(bool(items))
         self.list.viewport().update()
@@ -218,9 +196,15 @@ class ItemPanel(QFrame):
             chosen = {"reference" if self._references else "questioned": self._items.items[index.row()]}
             self._workspace.select(on_reference=self._references, **chosen)
 
+    def _selected(self) -> tuple[Item, ...]:
+        return tuple(self._items.items[number] for number in sorted(one.row() for one in self.list.selectedIndexes()))
+
     def _remove(self) -> None:
-        rows = sorted(index.row() for index in self.list.selectedIndexes())
-        self._workspace.case.do(Remove(tuple(self._items.items[number] for number in rows)))
+        self._workspace.do(Remove(self._selected()))
+
+    def edit_notes(self) -> None:
+        if self._selected() and (action := forms.edit_notes(self, self._selected())):
+            self._workspace.do(action)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_paths(event):

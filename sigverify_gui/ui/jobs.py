@@ -1,6 +1,7 @@
-"""The one worker thread. Jobs are plain functions that never see a widget."""
+"""The worker threads. Jobs are plain functions that never see a widget."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -12,12 +13,14 @@ from sigverify_gui.base.errors import Cancelled
 from sigverify_gui.base.work import Progress
 
 Result = TypeVar("Result")
+PROGRESS_EVERY_S = 0.05
 
 
 @dataclass(eq=False)
 class _Job:
     name: str | None
     receive: Callable[[Any], None]
+    quiet: bool
     stop: threading.Event = field(default_factory=threading.Event)
 
 
@@ -32,6 +35,7 @@ class JobRunner(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._worker = ThreadPoolExecutor(1, "sigverify-job")
+        self._beside = ThreadPoolExecutor(1, "sigverify-view")
         self._jobs: list[_Job] = []
         self._closed = False
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -40,17 +44,29 @@ class JobRunner(QObject):
         """Say whether any job, or one of a name, is still to finish."""
         return any(not job.stop.is_set() and name in (None, job.name) for job in self._jobs)
 
+    @property
+    def busy(self) -> bool:
+        """Whether a job that shows its progress is still to finish."""
+        return any(not (job.stop.is_set() or job.quiet) for job in self._jobs)
+
     def start(
-        self, work: Callable[[Progress], Iterable[Result]], receive: Callable[[Result], None], name: str | None = None
+        self,
+        work: Callable[[Progress], Iterable[Result]],
+        receive: Callable[[Result], None],
+        name: str | None = None,
+        beside: bool = False,
     ) -> None:
-        """Queue a job that yields results. A named job replaces the one before it of that name."""
+        """Queue a job that yields results. A named job replaces the one before it of that name.
+
+        One that runs `beside` the others, to fetch something for a view, does not wait for them and shows no progress.
+        """
         if self._closed:
             return
         if name:
             self.cancel(name)
-        job = _Job(name, receive)
+        job = _Job(name, receive, beside)
         self._jobs.append(job)
-        self._worker.submit(self._run, job, work)
+        (self._beside if beside else self._worker).submit(self._run, job, work)
 
     def cancel(self, name: str | None = None) -> None:
         """Stop every job, or those of a name. Whatever they have not yet delivered is discarded."""
@@ -63,12 +79,18 @@ class JobRunner(QObject):
         self._closed = True
         self.cancel()
         self._worker.shutdown(cancel_futures=True)
+        self._beside.shutdown(cancel_futures=True)
 
     def _run(self, job: _Job, work: Callable[[Progress], Iterable[Any]]) -> None:
+        said, when = "", 0.0
+
         def progress(stage: str, done: int, total: int) -> None:
+            nonlocal said, when
             if job.stop.is_set():
                 raise Cancelled
-            self._posted.emit((job, self.progressed.emit, (stage, done, total)))
+            if not job.quiet and (stage != said or done == total or time.monotonic() - when > PROGRESS_EVERY_S):
+                said, when = stage, time.monotonic()
+                self._posted.emit((job, self.progressed.emit, (stage, done, total)))
 
         try:
             for result in () if job.stop.is_set() else work(progress):
@@ -87,7 +109,7 @@ class JobRunner(QObject):
         job, call, arguments = message
         if call is None:
             self._jobs.remove(job)
-            if not self._jobs and not self._closed:
+            if not self._closed and not (self._jobs if job.quiet else self.busy):
                 self.idle.emit()
         elif not job.stop.is_set():
             call(*arguments)

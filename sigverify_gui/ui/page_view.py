@@ -60,7 +60,7 @@ class PageView(Panel):
         item = selection.subject
         wanted = (item.source, selection.page or item.cutting.page or 1) if item else None
         if wanted != self._wanted or (
-            self.page is None and not self.workspace.jobs.running() and not self.workspace.paused
+            self.page is None and not self.workspace.jobs.running("page") and not self.workspace.paused
         ):
             self._load(wanted)
         page, chosen = self.page if isinstance(self.page, Overview) else None, self.box.isVisible()
@@ -77,7 +77,7 @@ class PageView(Panel):
             (self.add, chosen),
             (self.add_all, self._free()),
         ):
-            control.setEnabled(bool(possible))
+            control.setEnabled(bool(possible) and not self.workspace.case.read_only)
 
     def _load(self, wanted: tuple[Source, int] | None) -> None:
         if not (wanted and self._wanted and wanted[0] == self._wanted[0]):
@@ -103,7 +103,7 @@ class PageView(Panel):
                 with suppress(NotAssessable):
                     yield other, count, np.asarray(read_page(source, other, 2 * THUMBNAIL_PX).image)
 
-        self.workspace.ahead_of_analysis(work, self._receive, "page")
+        self.workspace.jobs.start(work, self._receive, "page", beside=True)
 
     def _receive(self, result: tuple[int, int, Overview | Pixels | str]) -> None:
         number, count, content = result
@@ -126,8 +126,8 @@ class PageView(Panel):
         here = [
             one for one in state.references + state.questioned if (one.source, one.cutting.page or 1) == self._wanted
         ]
-        best, ink = found[0] if found else None, self.workspace.now.ink
-        return [(one.label, box) for one in here if (box := one.cutting.box or (best if ink(one) else None))]
+        best, read = found[0] if found else None, self.workspace.now.reading
+        return [(one.label, box) for one in here if (box := one.cutting.box or (best if read(one) else None))]
 
     def _free(self) -> list[Box]:
         return [box for box in self._found if box not in [used for _, used in self._used()]]
@@ -171,14 +171,14 @@ class PageView(Panel):
             cutting = self._cutting(box)
             kept = item.cutting.steps if cutting.page == item.cutting.page else ()
             self.box.hide()
-            self.workspace.case.do(Recut(item, replace(cutting, steps=kept)))
+            self.workspace.do(Recut(item, replace(cutting, steps=kept)))
 
     def _add(self) -> None:
-        case, box = self.workspace.case, self._selected()
-        if box:
+        case, item, box = self.workspace.case, self.workspace.selection.subject, self._selected()
+        if item and box:
             self.box.hide()
-            known = self.workspace.selection.subject in case.now.state.references
-            (case.add_references if known else case.add_questioned)([self._cutting(box)])
+            with self.workspace.trying():
+                (case.add_references if item.is_reference else case.add_questioned)([self._cutting(box)])
 
     def _add_all(self) -> None:
         """A reference that was only waiting for this choice makes way for the boxes."""
@@ -186,4 +186,5 @@ class PageView(Panel):
         waiting = (
             (item,) if item and item in now.state.references and item.cutting.box is None and now.problem(item) else ()
         )
-        self.workspace.case.add_references(map(self._cutting, self._free()), replacing=waiting)
+        with self.workspace.trying():
+            self.workspace.case.add_references(map(self._cutting, self._free()), replacing=waiting)

@@ -1,12 +1,25 @@
 """Small widgets made the same way everywhere: text stays text, and every control says what it does."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QValidator
-from PySide6.QtWidgets import QBoxLayout, QDoubleSpinBox, QFrame, QLabel, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QDoubleSpinBox,
+    QFrame,
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QTableView,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
 
 Control = TypeVar("Control", bound=QWidget)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -75,11 +88,52 @@ def card(layout: QLayout, name: str = "card") -> QFrame:
     return frame
 
 
-class PercentBox(QDoubleSpinBox):
+def choices(
+    parent: QWidget, options: Mapping[str, str], chosen: Callable[[], object], flat: bool = False
+) -> QButtonGroup:
+    """Return buttons of which one is down, from each one's text and help. Their ids count from 0."""
+    group = QButtonGroup(parent)
+    for number, (text, help_text) in enumerate(options.items()):
+        option = described(QPushButton(text), text, help_text)
+        option.setCheckable(True)
+        option.setFlat(flat)
+        option.setChecked(not number)
+        group.addButton(option, number)
+    group.idToggled.connect(lambda _, down: down and chosen())
+    return group
+
+
+def plain_table(name: str, help_text: str, columns: Sequence[str], stretched: int) -> QTableWidget:
+    table = described(QTableWidget(0, len(columns)), name, help_text)
+    table.setHorizontalHeaderLabels(list(columns))
+    style_table(table)
+    table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    table.horizontalHeader().setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
+    return table
+
+
+def style_table(table: QTableView) -> None:
+    table.verticalHeader().hide()
+    table.setShowGrid(False)
+    table.setTabKeyNavigation(False)
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
+    table.horizontalHeader().setHighlightSections(False)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+
+
+def fill(table: QTableWidget, rows: Sequence[Sequence[str]]) -> None:
+    table.setRowCount(len(rows))
+    for number, cells in enumerate(rows):
+        for place, text in enumerate(cells):
+            table.setItem(number, place, QTableWidgetItem(text))
+
+
+class NumberBox(QDoubleSpinBox):
     """Takes a point or a comma as the decimal mark, so that 1.5 is never read as 15 under any locale."""
 
-    def __init__(self) -> None:
-        super().__init__(suffix="%", decimals=1, minimum=0.1, maximum=50, value=5)
+    def __init__(self, suffix: str, low: float, high: float, value: float, step: float = 1.0) -> None:
+        super().__init__(suffix=suffix, decimals=1, minimum=low, maximum=high, value=value, singleStep=step)
         self.setLocale(QLocale.c())
         self.setKeyboardTracking(False)
 

@@ -23,7 +23,7 @@ class ReviewView(Panel):
 
     def redraw(self) -> None:
         now = self.workspace.now
-        odd, kept = now.odd_references(), bool(now.model and now.state.terms.keeps(now.model))
+        odd, kept = now.odd_references(), now.keeps_odd_references
         self.canvas.show_figure(references_figure(now), "This compares the references once there are two or more.")
         self._decision.setVisible(bool(odd))
         self.only.setVisible(len(odd) > 1)
@@ -42,13 +42,14 @@ class ReviewView(Panel):
         self.question.setText(f"⚠ {what} {then}")
 
     def _keep(self) -> None:
-        self.workspace.case.keep_odd_references()
+        with self.workspace.trying():
+            self.workspace.case.keep_odd_references()
 
     def _remove(self, flagged: bool) -> None:
         now = self.workspace.now
         odd = now.odd_references()
         chosen = (item for item in now.state.references if ((now.repeats(item) or item) in odd) == flagged)
-        self.workspace.case.do(Remove(tuple(chosen)))
+        self.workspace.do(Remove(tuple(chosen)))
 
     def _pick(self, x: float, _: float) -> None:
         counted = self.workspace.now.counted_references()

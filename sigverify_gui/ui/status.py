@@ -7,10 +7,15 @@ from PySide6.QtCore import QUrl, SignalInstance
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QWidget
 
+from sigverify_gui.casework.actions import Recompute
+from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.figures import wording
 from sigverify_gui.ui.jobs import JobRunner
-from sigverify_gui.ui.parts import button, column, label, row
+from sigverify_gui.ui.parts import button, column, described, label, row
 from sigverify_gui.ui.workspace import Workspace
+from sigverify_gui.version import ENGINE_VERSION
+
+MOST_UNCOUNTED = 30
 
 
 class JobProgress(QWidget):
@@ -26,13 +31,13 @@ class JobProgress(QWidget):
         jobs.progressed.connect(self._progress)
 
     def _progress(self, stage: str, done: int, total: int) -> None:
-        self.message.setText(f"{stage}…")
+        self.message.setText(f"{stage}… {done:,} of {total:,}" if total > MOST_UNCOUNTED else f"{stage}…")
         self._bar.setRange(0, total)
         self._bar.setValue(done)
         self.show_state()
 
     def show_state(self, when_idle: str = "") -> None:
-        busy = self._jobs.running()
+        busy = self._jobs.busy
         self._bar.setVisible(busy)
         self.cancel.setVisible(busy)
         if not busy:
@@ -48,35 +53,95 @@ class StatusBar(QStatusBar):
         self._summary = label(style="muted", wrap=False)
         self.setContentsMargins(8, 0, 8, 0)
         self.resume = button("Resume", "Go on with the work that was cancelled.", workspace.resume)
-        self._open = button("Open", "Open the report in the system's PDF viewer.", self._open_report)
+        self._open = button("Open", "Open the exported file in the system's viewer.", self._open_report)
         strip = QWidget()
         strip.setLayout(row(self.progress, self.resume, self._open, None))
         self.addWidget(strip, 1)
         self.addPermanentWidget(self._summary)
         self.setFixedHeight(self.resume.sizeHint().height() + 8)
         workspace.changed.connect(self._show)
+        workspace.saved.connect(self._show)
         workspace.exported.connect(self._exported)
         self._show()
 
     def _exported(self, path: Path) -> None:
-        self._report = path, self._workspace.now.state
+        self._report = path, self._workspace.case.contents.document
 
     def _open_report(self) -> None:
         if self._report:
             QDesktopServices.openUrl(QUrl.fromLocalFile(self._report[0]))
 
     def _show(self) -> None:
-        now, busy, paused = self._workspace.now, self._workspace.jobs.running(), self._workspace.paused
-        report = self._report[0] if self._report and self._report[1] == now.state and not busy else None
+        now, busy, paused = self._workspace.now, self._workspace.jobs.busy, self._workspace.paused
+        report = (
+            self._report[0]
+            if self._report and self._report[1] is self._workspace.case.contents.document and not busy
+            else None
+        )
         self.progress.show_state("Paused." if paused else f"Exported {report.name[:60]}." if report else "")
         self.resume.setVisible(paused and not busy)
         self._open.setVisible(bool(report))
         parts = [
             "Demo: generated signatures" if now.state.generated else "",
-            wording.counted(len(now.model.digests), "distinct reference") if now.model else "",
+            "Blind mode" * now.state.blind,
+            wording.counted(now.distinct_references, "distinct reference") * bool(now.distinct_references),
             f"Profile: {now.state.profile.name[:40]}",
+            self._where_kept(),
         ]
         self._summary.setText("  ·  ".join(filter(None, parts)))
+
+    def _where_kept(self) -> str:
+        keeper = self._workspace.keeper
+        if keeper.problem or keeper.case.read_only:
+            return "⚠ Not saved" if keeper.problem else "Read-only"
+        return "Saving…" if keeper.slow else "Saved" if keeper.named else "Saved, unnamed" if keeper.path else ""
+
+
+class Standing(QFrame):
+    """Says why a case cannot be changed or saved as usual, and offers the way on."""
+
+    def __init__(self, workspace: Workspace, new_draft: Callable[[], object], save_as: Callable[[], object]) -> None:
+        super().__init__()
+        self._workspace, self._new_draft, self._save_as = workspace, new_draft, save_as
+        self.text, self._way_on = label(), save_as
+        self.button = button("", "", lambda: self._way_on())
+        self.setLayout(row((self.text, 1), self.button, margin=6))
+        for signal in (workspace.changed, workspace.saved):
+            signal.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        case, now, problem = self._workspace.case, self._workspace.now, self._workspace.keeper.problem
+        engines = (
+            f"These findings were recorded by engine {now.state.engine_version}; this is engine {ENGINE_VERSION}. "
+            * now.foreign
+        )
+        offer: tuple[str, str, str, Callable[[], object]] | None = None
+        if problem or case.barred:
+            said = (
+                f"{problem} Your work is still here, and saving is tried again at each change."
+                if problem
+                else case.barred
+            )
+            offer = f"⚠ {said}", "Save as…", "Save the whole case somewhere else.", self._save_as
+        elif signed := now.state.authorisation:
+            said = (
+                f"{engines}Authorised by {signed.by} on {signed.time[:10]}. Nothing that you do here changes the file."
+            )
+            offer = said, "Start a new draft", "Go on in a copy. This file stays as it is.", self._new_draft
+        elif now.foreign:
+            offer = engines, "Work them out again", "Replace them. The log keeps the old ones.", self._recompute
+        if offer:
+            self.text.setText(offer[0])
+            described(self.button, offer[1], offer[2]).setText(offer[1])
+            self._way_on = offer[3]
+            if self.objectName() != (name := "notice" if problem or case.barred else "standing"):
+                self.setObjectName(name)
+                self.style().polish(self)
+        self.setVisible(bool(offer))
+
+    def _recompute(self) -> None:
+        self._workspace.do(Recompute(default_profile()))
 
 
 class Notice(QFrame):

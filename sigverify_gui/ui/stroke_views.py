@@ -15,7 +15,9 @@ from sigverify_gui.ui.workspace import Workspace
 def _why_absent(workspace: Workspace) -> str:
     now, item = workspace.now, workspace.selection.questioned
     finding = now.finding(item) if item else None
-    if finding is None:
+    if finding and finding.evidence and now.foreign:
+        return "The map is not recorded, and only the engine that made this finding could draw it."
+    if finding is None or finding.evidence:
         return ("Paused." if workspace.paused else "Working…") if item else NO_QUESTIONED
     return finding.reason or "This belongs to the combined method. Choose it on the left."
 
@@ -37,7 +39,8 @@ class StrokesView(Panel):
     def redraw(self) -> None:
         now, item, point = self.workspace.now, self.workspace.selection.questioned, self.workspace.selection.point
         finding = now.finding(item) if item else None
-        wanted = item, id(finding), point, self.details.size()
+        at_hand = bool(self.workspace.ink(item) and now.model)
+        wanted = item, (finding and finding.score, at_hand, now.state.references), point, self.details.size()
         if wanted[:2] != self._drawn_for[:2]:
             self._shown = stroke_map(now, item) if item else None
         for one in self._buttons:
@@ -96,7 +99,7 @@ class RatioView(Panel):
         absent = "This finding has no likelihood ratio; the reason is on the right."
         self.scale.show_figure(None if ratio is None else strength.scale_figure(ratio, scale, named=True), absent)
         self.among.show_figure(strength.among_validation(finding.score, scale, item.label))
-        self.check.setEnabled(can_leave_out(now, item) and not ratios and not self.workspace.jobs.running())
+        self.check.setEnabled(can_leave_out(now, item) and not ratios and not self.workspace.jobs.busy)
         if ratios and ratio is not None:
             self.left_out.show_figure(strength.left_out_figure(ratio, {one.label: at for one, at in ratios.items()}))
         else:

@@ -13,7 +13,7 @@ from sigverify_gui.ui.workspace import Workspace
 SCRIPTS = ("Latin", "Arabic", "Chinese", "Cyrillic", "Devanagari", "Greek", "Hebrew", "Japanese", "Korean", "Other")
 ORIGINALS = (
     "Tick only if every item was scanned from ink on paper, not from a copy or a print. The score then also uses "
-    "where the writer pressed."
+    "where the writer pressed. An item's own notes override this."
 )
 
 
@@ -34,9 +34,10 @@ class TermsPanel(Panel):
 
     def redraw(self) -> None:
         terms = self.workspace.now.state.terms
+        self.setEnabled(not self.workspace.case.read_only)
         self.originals.setChecked(terms.originals)
         self.method.setCurrentIndex(METHODS.index(terms.method))
         self.script.setCurrentIndex(max(self.script.findText(terms.script), 0))
 
     def _set(self, **changes: object) -> None:
-        self.workspace.case.do(SetTerms(replace(self.workspace.now.state.terms, **changes)))  # type: ignore[arg-type]
+        self.workspace.do(SetTerms(replace(self.workspace.now.state.terms, **changes)))  # type: ignore[arg-type]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from sigverify_gui.base.files import resource
 from sigverify_gui.figures.scene import DARK, LIGHT, Role
+from sigverify_gui.ui import preferences
 
 _GROUND = {False: "#eef1f5", True: "#171b22"}
 _STYLE = """
@@ -25,6 +26,7 @@ QLabel[role="accept"] {{ color: {accept}; }}
 QLabel[role="reject"] {{ color: {reject}; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QPushButton {{ background: {paper}; border: 1px solid {faint}; border-radius: 6px; padding: 5px 10px; }}
+QPushButton:flat {{ border-color: transparent; color: {muted}; padding: 4px 10px; }}
 QPushButton:checked {{ background: {wash}; border-color: {accept}; color: {accept}; }}
 QPushButton:hover {{ background: {wash}; }}
 QPushButton:focus {{ border-color: {accept}; outline: none; }}
@@ -32,8 +34,10 @@ QPushButton:disabled {{ color: {muted}; background: {ground}; }}
 QPushButton[primary="true"]:enabled {{ background: {accept}; color: {paper}; font-weight: 600; }}
 QPushButton[primary="true"]:enabled:focus {{ border-color: {ink}; }}
 #card QListView#items, QScrollArea, QScrollArea > QWidget > QWidget {{ background: {paper}; border: none; }}
+QScrollArea#desk QLabel {{ background: {ground}; }}
+QFrame#standing {{ background: {wash}; border: 1px solid {accept}; border-radius: 6px; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {faint}; }}
-QTabBar::tab {{ padding: 7px 9px; color: {muted}; border-bottom: 2px solid transparent; }}
+QTabBar::tab {{ padding: 7px 7px; color: {muted}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accept}; }}
 QTabBar::tab:focus {{ background: {wash}; }}
 QSlider::groove:horizontal {{ height: 4px; background: {faint}; border-radius: 2px; }}
@@ -54,6 +58,16 @@ QCheckBox::indicator:checked {{ border-color: #0b62b0; background: #0b62b0; imag
 QListWidget {{ border: none; }}
 QListWidget::item {{ padding: 4px; border-bottom: 1px solid {faint}; }}
 QListWidget::item:selected {{ background: {wash}; color: {ink}; }}
+QTableView {{ border: none; selection-background-color: {wash}; selection-color: {ink}; }}
+QTableView::item {{ padding: 0 6px; border-bottom: 1px solid {faint}; }}
+QTableView::item:selected {{ background: {wash}; }}
+QHeaderView::section {{
+    background: {paper}; color: {muted}; font-weight: 600; padding: 4px 7px;
+    border: none; border-bottom: 1px solid {muted};
+}}
+QLineEdit, QPlainTextEdit {{ border: 1px solid {faint}; border-radius: 6px; padding: 4px; background: {paper}; }}
+QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accept}; }}
+QAbstractSpinBox QLineEdit {{ border: none; padding: 0; }}
 QSplitter::handle {{ background: transparent; }}
 QStatusBar::item {{ border: none; }}
 QProgressBar {{ background: {faint}; border: none; border-radius: 3px; max-height: 6px; }}
@@ -80,11 +94,21 @@ def colour(role: Role, opacity: float = 1.0) -> QColor:
 
 
 def follow_system() -> None:
-    """Take the system's look now, and whenever it changes."""
+    """Take the system's look now, and whenever it changes, unless the examiner has chosen one."""
     hints = _application().styleHints()
-    hints.colorSchemeChanged.connect(lambda scheme: apply(scheme == Qt.ColorScheme.Dark))
+    hints.colorSchemeChanged.connect(lambda _: apply(_wants_dark()))
     _application().setStyle("Fusion")
-    apply(hints.colorScheme() == Qt.ColorScheme.Dark)
+    apply(_wants_dark())
+
+
+def _wants_dark() -> bool:
+    chosen = preferences.text("theme")
+    return chosen == "dark" if chosen else _application().styleHints().colorScheme() == Qt.ColorScheme.Dark
+
+
+def switch() -> None:
+    preferences.remember("theme", "light" if is_dark() else "dark")
+    apply(not is_dark())
 
 
 def apply(dark: bool) -> None:

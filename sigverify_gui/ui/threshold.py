@@ -9,7 +9,7 @@ from sigverify_gui.figures.roc import nearest_step, roc_figure
 from sigverify_gui.fusion.rates import ErrorRates
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.panel import Panel
-from sigverify_gui.ui.parts import PercentBox, column, described, label, row, tip
+from sigverify_gui.ui.parts import NumberBox, column, described, label, row, tip
 from sigverify_gui.ui.workspace import Workspace
 
 _PRESETS: dict[Criterion, str] = {
@@ -37,7 +37,9 @@ class ThresholdPanel(Panel):
         self.preset.addItems(list(_PRESETS.values()))
         self.preset.setMinimumWidth(1)
         self.preset.activated.connect(self._apply_preset)
-        self.limit = described(PercentBox(), "Highest error rate", "The highest rate that the preset allows.")
+        self.limit = described(
+            NumberBox("%", 0.1, 50, 5), "Highest error rate", "The highest rate that the preset allows."
+        )
         self.limit.valueChanged.connect(self._apply_preset)
         scale = row(label("Lenient", "caption"), (self.slider, 1), label("Strict", "caption"))
         self.setLayout(column((self.curve, 1), scale, self.consequences, row((self.preset, 1), self.limit), spacing=4))

@@ -1,11 +1,11 @@
-"""The tabs in the middle of the window."""
+"""The tabs of the retina matcher."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider
+from PySide6.QtWidgets import QComboBox, QSlider
 
 from sigverify_gui.casework.state import Item
 from sigverify_gui.figures import rotation, wording
-from sigverify_gui.figures.signature import cleaned_figure, retinas_figure, scan_figure
+from sigverify_gui.figures.signature import retinas_figure
 from sigverify_gui.figures.sinogram import Sinogram
 from sigverify_gui.figures.votes import margins, margins_figure
 from sigverify_gui.ui.canvas import Canvas
@@ -21,32 +21,7 @@ def why_not_shown(workspace: Workspace, item: Item | None, absent: str) -> str:
 
 
 def heading(item: Item) -> str:
-    return f"{'Reference' if item.label.startswith('K') else 'Questioned'} {item.label} · {item.cutting.name}"
-
-
-class CompareView(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.questioned, self.reference = Canvas(True, captioned=False), Canvas(True, captioned=False)
-        self.questioned.link_zoom(self.reference)
-        self.measured = described(
-            QCheckBox("Show what is measured"), "Show what is measured", "Show the traced line in place of the scan."
-        )
-        self.measured.toggled.connect(self.redraw)
-        hint = label("Both are aligned and scaled alike. Scroll to zoom, drag to pan, double-click to fit.", "caption")
-        self.setLayout(column((self.questioned, 1), (self.reference, 1), row((hint, 1), self.measured), margin=10))
-
-    def redraw(self) -> None:
-        selection, draw = (self.workspace.selection, cleaned_figure if self.measured.isChecked() else scan_figure)
-        sides = (
-            (self.questioned, selection.questioned, NO_QUESTIONED),
-            (self.reference, selection.reference, NO_REFERENCE),
-        )
-        for canvas, item, absent in sides:
-            placed = self.workspace.placed(item)
-            canvas.show_figure(
-                draw(placed, heading(item)) if placed and item else None, why_not_shown(self.workspace, item, absent)
-            )
+    return f"{'Reference' if item.is_reference else 'Questioned'} {item.label} · {item.cutting.name}"
 
 
 class RetinasView(Panel):
@@ -141,7 +116,7 @@ class RotationView(Panel):
     def redraw(self) -> None:
         item, now = self.workspace.selection.subject, self.workspace.now
         placed = self.workspace.placed(item)
-        aligned = placed if now.model and (now.measurement(item) or item in now.state.references) else None
+        aligned = placed if now.model and item and (item.is_reference or now.own_finding(item)) else None
         self._subject.setText(heading(item) if item else "")
         self.before.show_figure(
             rotation.before_figure(placed) if placed else None, why_not_shown(self.workspace, item, NO_QUESTIONED)

@@ -17,7 +17,9 @@ _STEPS = (
 )
 
 
-def welcome(add_references: Callable[[], None], open_demo: Callable[[], None]) -> QWidget:
+def welcome(
+    add_references: Callable[[], None], open_case: Callable[[], None], open_demo: Callable[[], None]
+) -> QWidget:
     icon = QLabel()
     icon.setPixmap(QIcon(str(resource("icon.svg"))).pixmap(52))
     title = column(
@@ -34,6 +36,7 @@ def welcome(add_references: Callable[[], None], open_demo: Callable[[], None]) -
         steps.append(row(badge, (column(label(name, "section"), label(detail, "muted"), spacing=1), 1), spacing=14))
     actions = row(
         button("Open a folder of references…", "Choose the folder of known signatures.", add_references, primary=True),
+        button("Open a case…", "Open a case that was saved before.", open_case),
         button("Try the demo", "Open a case made of generated signatures.", open_demo),
         None,
     )

@@ -1,88 +1,96 @@
-"""The main window: where the panels go, and the menus."""
+"""The main window: where the panels go, and which of them is turned to."""
 
-from collections.abc import Callable
-from functools import partial
+from typing import ClassVar
 
-from PySide6.QtCore import QBuffer, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QStackedLayout, QTabBar, QTabWidget, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedLayout, QTabBar, QTabWidget, QWidget
 
 from sigverify_gui.base.files import is_folder
-from sigverify_gui.casework.actions import SetDetails, SetProfile
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.state import CaseState, Details, Item
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.evaluation.study import Error
 from sigverify_gui.imaging.ink import NEEDS_CHOICE
-from sigverify_gui.imaging.source import Source
-from sigverify_gui.ui import dialogs, theme
+from sigverify_gui.ui import exports, forms, preferences
+from sigverify_gui.ui.batch_view import BatchView
 from sigverify_gui.ui.clean_view import CleanView
+from sigverify_gui.ui.compare_view import CompareView
+from sigverify_gui.ui.filing import Filing
 from sigverify_gui.ui.finding import FindingPanel
-from sigverify_gui.ui.items import ItemPanel, dropped_paths, local_paths, take_copy
+from sigverify_gui.ui.items import ItemPanel, dropped_paths, take_copy
+from sigverify_gui.ui.menus import Menus
 from sigverify_gui.ui.page_view import PageView
-from sigverify_gui.ui.parts import card, column, described
+from sigverify_gui.ui.parts import card, column, described, tip
+from sigverify_gui.ui.report_view import ReportView
 from sigverify_gui.ui.review_view import ReviewView
-from sigverify_gui.ui.status import Notice, StatusBar
+from sigverify_gui.ui.status import Notice, Standing, StatusBar
 from sigverify_gui.ui.stroke_views import RatioView, StrokesView
 from sigverify_gui.ui.terms import TermsPanel
 from sigverify_gui.ui.validation import ValidationView
-from sigverify_gui.ui.views import CompareView, RetinasView, RotationView, SinogramView
+from sigverify_gui.ui.views import RetinasView, RotationView, SinogramView
 from sigverify_gui.ui.welcome import welcome
 from sigverify_gui.ui.workspace import Workspace
-from sigverify_gui.version import ENGINE_VERSION, __version__
 
-Keys = QKeySequence.StandardKey
 VIEWS = {
-    "Compare": CompareView,
-    "Page": PageView,
-    "Clean": CleanView,
-    "References": ReviewView,
-    "Strokes": StrokesView,
-    "Ratio": RatioView,
-    "Retinas": RetinasView,
-    "Sinogram": SinogramView,
-    "Rotation": RotationView,
+    "Compare": "The bench: side by side, the wall, the overlay, measurements and your chart.",
+    "Page": "The page and its boxes.",
+    "Clean": "What was removed from the picture, and tools to correct it.",
+    "References": "How alike the references are.",
+    "Strokes": "Which strokes the score rests on.",
+    "Ratio": "The likelihood ratio on its scale.",
+    "Retinas": "Each retina's vote and margin.",
+    "Sinogram": "A retina's Radon transform.",
+    "Rotation": "How the signature was turned.",
+    "Batch": "Every questioned page as a row.",
+    "Report": "Your opinion, a preview and the log.",
 }
+FEWEST_IN_A_BATCH = 8
 
 
 class Window(QMainWindow):
+    MODES: ClassVar = {"Case": "Ctrl+K", "Validation": "Ctrl+L"}
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.workspace = workspace
+        self.workspace, self.filing = workspace, Filing(self, workspace)
         workspace.setParent(self)
-        self.references, self.questioned = (
-            ItemPanel(workspace, references=True),
-            ItemPanel(workspace, references=False),
-        )
-        self.terms = TermsPanel(workspace)
+        self.references, self.questioned = ItemPanel(workspace, references=True), ItemPanel(workspace, references=False)
+        self.terms, self.compare = TermsPanel(workspace), CompareView(workspace)
+        self.batch = BatchView(workspace, self._open_row)
+        self.report = ReportView(workspace, self.edit_details, self.filing.authorise)
+        of_the_method = PageView, CleanView, ReviewView, StrokesView, RatioView, RetinasView, SinogramView, RotationView
+        views = [self.compare, *(view(workspace) for view in of_the_method), self.batch, self.report]
+        self.views: dict[str, QWidget] = dict(zip(VIEWS, views, strict=True))
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views")
-        for name, view in VIEWS.items():
-            self.tabs.addTab(view(workspace), name)
+        for name, view in self.views.items():
+            self.tabs.setTabToolTip(self.tabs.addTab(view, name), tip(VIEWS[name]))
         self._pages = QStackedLayout()
-        self._pages.addWidget(welcome(self.references.add_folder, self._open_demo))
+        self._pages.addWidget(welcome(self.references.add_folder, self.filing.choose, self.filing.open_demo))
         self._pages.addWidget(self.tabs)
-        self.finding, self.notice, self.status = (
-            FindingPanel(workspace, self.export),
+        self.finding, self.status = FindingPanel(workspace, self.export, self.show_overlay), StatusBar(workspace)
+        self.notice, self.standing = (
             Notice(workspace.noticed),
-            StatusBar(workspace),
+            Standing(workspace, self.filing.new_draft, self.filing.save_as),
         )
         self.validation, self._modes = ValidationView(workspace, self._open_error), QStackedLayout()
         self.mode = described(QTabBar(drawBase=False), "Mode", "Work on a case, or validate the method on a corpus.")
-        self.mode.addTab("Case")
-        self.mode.addTab("Validation")
-        self.mode.currentChanged.connect(self._set_mode)
+        for name in self.MODES:
+            self.mode.addTab(name)
+        self.mode.currentChanged.connect(self._modes.setCurrentIndex)
         self.mode.setStyleSheet("QTabBar::tab { padding: 3px 12px; }")
         self.menuBar().setCornerWidget(self.mode)
         self._offered: set[object] = set()
-        self._exported: CaseState | None = None
-        workspace.exported.connect(lambda _: setattr(self, "_exported", workspace.now.state))
+        self._listed: tuple[object, int] = None, 0
+        self._discard = False
         self.error_window: Window | None = None
         self._lay_out()
-        self._add_menus()
+        self.menus = Menus(self)
         self.setAcceptDrops(True)
         workspace.changed.connect(self._show)
+        workspace.saved.connect(self._show_title)
         self._show()
 
     def _lay_out(self) -> None:
@@ -99,9 +107,9 @@ class Window(QMainWindow):
         sides.setStretchFactor(1, 1)
         sides.setSizes([256, 720, 350])
         body, case_page = QWidget(), QWidget()
-        case_page.setLayout(column(self.notice, (sides, 1)))
-        self._modes.addWidget(case_page)
-        self._modes.addWidget(self.validation)
+        case_page.setLayout(column(self.notice, self.standing, (sides, 1)))
+        for page in (case_page, self.validation):
+            self._modes.addWidget(page)
         layout = column((self._modes, 1))
         layout.setContentsMargins(8, 6, 8, 0)
         body.setLayout(layout)
@@ -109,66 +117,60 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         screen = self.screen().availableSize()
         self.resize(min(screen.width(), 1440), min(screen.height() - 30, 900))
+        self.restoreGeometry(preferences.layout("layout/window"))
+        self._splitters = {"layout/lists": lists, "layout/sides": sides}
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(preferences.layout(name))
 
-    def _add_menus(self) -> None:
-        def add(menu: QMenu, text: str, keys: str | Keys, chosen: Callable[[], object]) -> QAction:
-            action = menu.addAction(text)
-            action.setShortcut(QKeySequence(keys))
-            action.triggered.connect(lambda: chosen())
-            return action
-
-        file, edit, case, view, about = map(self.menuBar().addMenu, ("&File", "&Edit", "&Case", "&View", "&Help"))
-        add(file, "&New case", Keys.New, self._new_case)
-        add(file, "Open the &demo", "", self._open_demo)
-        file.addSeparator()
-        add(file, "Add a &folder of references…", Keys.Open, self.references.add_folder)
-        add(file, "Add &reference files…", "Ctrl+Shift+O", self.references.add_files)
-        add(file, "Add &questioned files…", "Ctrl+I", self.questioned.add_files)
-        file.addSeparator()
-        self._export = add(file, "&Export report…", "Ctrl+E", self.export)
-        file.addSeparator()
-        add(file, "Q&uit", "Ctrl+Q", lambda: self._may_discard() and self.close())
-        self._undo = add(edit, "&Undo", Keys.Undo, lambda: self.workspace.case.undo())
-        self._redo = add(edit, "&Redo", "Ctrl+Shift+Z", lambda: self.workspace.case.redo())
-        self._redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
-        edit.addSeparator()
-        add(edit, "&Paste as questioned", Keys.Paste, lambda: self._paste(as_references=False))
-        add(edit, "Paste as a re&ference", "Ctrl+Shift+V", lambda: self._paste(as_references=True))
-        add(case, "&Details…", "Ctrl+D", self._edit_details)
-        case.addSeparator()
-        add(case, "Choose a &profile…", "", self._choose_profile)
-        add(case, "Use the de&fault profile", "", lambda: self.workspace.case.do(SetProfile(default_profile())))
-        for index, name in enumerate(VIEWS):
-            add(view, name, f"Ctrl+{index + 1}", partial(self.tabs.setCurrentIndex, index))
-        view.addSeparator()
-        add(view, "&Case", "Ctrl+K", lambda: self.mode.setCurrentIndex(0))
-        add(view, "&Validation", "Ctrl+L", lambda: self.mode.setCurrentIndex(1))
-        view.addSeparator()
-        add(view, "Switch between &light and dark", "", lambda: theme.apply(not theme.is_dark()))
-        add(about, "&About Sigverify", "", self._about)
+    def turn_to(self, name: str) -> None:
+        self.mode.setCurrentIndex(0)
+        self.tabs.setCurrentWidget(self.views[name])
 
     def _show(self) -> None:
-        case, state = self.workspace.case, self.workspace.now.state
-        self._pages.setCurrentIndex(int(bool(state.references or state.questioned)))
-        self.setWindowTitle(f"{state.details.identifier} – Sigverify" if state.details.identifier else "Sigverify")
-        self._offer_page(self.workspace.selection.subject)
-        self._export.setEnabled(bool(state.questioned) and self.workspace.now.complete)
-        for action, verb, change in ((self._undo, "&Undo", case.undoable), (self._redo, "&Redo", case.redoable)):
-            action.setEnabled(bool(change))
-            action.setText(f"{verb} {change.name}" if change else verb)
+        self._pages.setCurrentIndex(int(bool(self.workspace.now.state.items)))
+        self._show_title()
+        self.menus.show_state()
+        self._offer_a_view()
 
-    def _offer_page(self, item: Item | None) -> None:
-        """Turn to the Page tab, once, for a file of several pages and for a page that needs a choice."""
-        if item is None:
+    def _show_title(self) -> None:
+        keeper, state = self.workspace.keeper, self.workspace.now.state
+        name = keeper.path.name if keeper.path and keeper.named else ""
+        title = " – ".join(filter(None, [state.details.identifier, name, "Sigverify"]))
+        self.setWindowTitle(title.replace("[*]", "[*][*]"))
+
+    def _offer_a_view(self) -> None:
+        """Turn, once for each, to a new batch, to a page that needs a choice, and to a copy alarm's overlay."""
+        workspace, item = self.workspace, self.workspace.selection.subject
+        (case, before), count = self._listed, len(workspace.now.state.questioned)
+        self._listed = workspace.case, count
+        if case is not workspace.case:
+            self._offered, before = set(), 0
+            self.tabs.setCurrentWidget(self.compare)
+        if count - before >= FEWEST_IN_A_BATCH:
+            self.tabs.setCurrentWidget(self.batch)
+        if item is None or self.tabs.currentWidget() in (self.batch, self.report):
             return
         reasons: set[object] = {item.source} if item.cutting.page and not item.cutting.box else set()
-        reasons |= {item} if NEEDS_CHOICE in (self.workspace.now.problem(item) or "") else set()
+        reasons |= {item} if NEEDS_CHOICE in (workspace.now.problem(item) or "") else set()
         if reasons - self._offered:
             self._offered |= reasons
-            self.tabs.setCurrentIndex(list(VIEWS).index("Page"))
+            self.tabs.setCurrentWidget(self.views["Page"])
+        elif (other := self.finding.alarm.other) and (
+            pair := frozenset([item.label, other.label])
+        ) not in self._offered:
+            self._offered.add(pair)
+            if self.tabs.currentWidget() is self.compare and not item.is_reference:
+                self.show_overlay(other)
 
-    def _set_mode(self, index: int) -> None:
-        self._modes.setCurrentIndex(index)
+    def _open_row(self) -> None:
+        item = self.workspace.selection.questioned
+        self.turn_to("Page" if item and self.workspace.now.problem(item) else "Compare")
+        self._offer_a_view()
+
+    def show_overlay(self, other: Item) -> None:
+        self.workspace.select(**{"reference" if other.is_reference else "twin": other})
+        self.tabs.setCurrentWidget(self.compare)
+        self.compare.turn_to(self.compare.overlay)
 
     def _open_error(self, error: Error) -> None:
         """Show it in a second window, so that the examiner's own case stays as it is."""
@@ -181,65 +183,30 @@ class Window(QMainWindow):
             self.error_window.setParent(self, Qt.WindowType.Window)
         profile, workspace = study.plan.profile or default_profile(), self.error_window.workspace
         details = Details(f"{study.corpus.name}, writer {error.draw.writer}: {error.kind.lower()}")
-        workspace.cancel()
-        workspace.open(
-            Case(CaseState(profile, profile.settings, Terms(study.plan.method, study.plan.originals), details=details))
-        )
+        terms = Terms(study.plan.method, study.plan.originals)
+        workspace.open(Case(CaseState(profile, profile.settings, terms, details=details)))
         workspace.add(error.draw.references, as_references=True)
         workspace.add([error.file], as_references=False)
         self.error_window.show()
         self.error_window.raise_()
 
-    def _paste(self, as_references: bool) -> None:
-        clipboard = QGuiApplication.clipboard()
-        paths, image = local_paths(clipboard.mimeData()), clipboard.image()
-
-        def encode(_: object) -> list[Source]:
-            buffer = QBuffer()
-            image.save(buffer, "PNG")  # type: ignore[call-overload]
-            return [Source.from_bytes("pasted.png", bytes(buffer.data().data()))]
-
-        if paths:
-            self.workspace.add(paths, as_references)
-        elif image.isNull():
-            self.workspace.noticed.emit("The clipboard holds no picture and no file.")
-        else:
-            image.setDotsPerMeterX(1)  # the clipboard gives the screen's density, which is no scale for a document
-            image.setDotsPerMeterY(1)
-            self.workspace.add_sources(encode, as_references)
-
     def export(self) -> None:
-        if path := dialogs.choose_output(self, "Export the report", "signature-report.pdf"):
-            self.workspace.export(path)
+        exports.report(self, self.workspace)
 
-    def _may_discard(self) -> bool:
-        """Ask before findings are lost that no report holds."""
-        now = self.workspace.now
-        untouched_demo = now.state.generated and not self.workspace.case.undoable
-        if untouched_demo or self._exported == now.state or not any(map(now.result, now.state.questioned)):
-            return True
-        question = "This case has not been exported, and its findings, boxes and cleaning will be lost. Close it?"
-        return dialogs.confirm(self, "Close this case", question)
+    def preview(self) -> None:
+        self.turn_to("Report")
+        self.report.turn_to(self.report.preview)
 
-    def _new_case(self) -> None:
-        if self._may_discard():
-            self.workspace.cancel()
-            self.workspace.open(Case())
+    def edit_details(self) -> None:
+        before = self.workspace.now.state
+        if action := forms.edit_details(self, before):
+            self.workspace.do(action)
+            if action.letterhead and action.letterhead != before.letterhead:
+                preferences.remember_letterhead(action.letterhead)
 
-    def _open_demo(self) -> None:
-        if self._may_discard():
-            self.workspace.open_demo()
-
-    def _edit_details(self) -> None:
-        self.workspace.case.do(SetDetails(dialogs.edit_details(self, self.workspace.now.state.details)))
-
-    def _choose_profile(self) -> None:
-        if path := dialogs.choose_file(self, "Choose a profile", dialogs.PROFILES):
-            self.workspace.choose_profile(path)
-
-    def _about(self) -> None:
-        text = f"Sigverify {__version__}, engine {ENGINE_VERSION}\n\nIt measures and shows; the opinion is yours."
-        QMessageBox.about(self, "About Sigverify", text)
+    def edit_notes(self) -> None:
+        subject = self.workspace.selection.subject
+        (self.references if subject and subject.is_reference else self.questioned).edit_notes()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_paths(event):
@@ -252,13 +219,25 @@ class Window(QMainWindow):
         several = len(paths) > 1 or any(map(is_folder, paths))
         self.workspace.add(paths, as_references=several and not self.workspace.now.state.references)
 
+    def quit(self) -> None:
+        self._discard = self.filing.may_leave()
+        if self._discard:
+            self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if event.spontaneous() and self.parent() is None and not self._may_discard():
-            event.ignore()
-            return
+        """Closed unasked, as by Ctrl+C, an unnamed case stays on the disk to be offered at the next start."""
+        if event.spontaneous() and self.parent() is None:
+            self._discard = self.filing.may_leave()
+            if not self._discard:
+                event.ignore()
+                return
+        if self.parent() is None and self.isVisible():
+            preferences.remember("layout/window", self.saveGeometry())
+            for name, splitter in self._splitters.items():
+                preferences.remember(name, splitter.saveState())
         self.hide()
         if self.error_window:
             self.error_window.close()
         self.validation.run.jobs.close()
-        self.workspace.close()
+        self.workspace.close(self._discard)
         event.accept()

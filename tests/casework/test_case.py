@@ -1,9 +1,11 @@
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
-from sigverify_gui.casework.actions import Remove, SetDetails, SetOperatingPoint, SetProfile, SetTerms
+from sigverify_gui.casework.actions import Remove, SetOperatingPoint, SetProfile, SetTerms
 from sigverify_gui.casework.case import Case
+from sigverify_gui.casework.remarks import SetDetails
 from sigverify_gui.casework.state import Details
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.verdict import OperatingPoint
@@ -48,7 +50,7 @@ def test_the_log_only_grows_and_observers_see_every_entry(case):
         earlier = logs[-1]
         change(case)
         assert logs[-1][:-1] == earlier
-    assert all(entry.time.tzinfo for entry in case.now.log)
+    assert all(datetime.fromisoformat(entry.time).tzinfo for entry in case.now.log)
 
 
 def test_an_action_that_changes_nothing_is_not_logged_and_keeps_redo(case):

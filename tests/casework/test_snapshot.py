@@ -4,7 +4,9 @@ import pytest
 
 from sigverify_gui.base.errors import Cancelled
 from sigverify_gui.casework.actions import Remove
+from sigverify_gui.casework.analysis import compute
 from sigverify_gui.casework.demo import demo_case
+from sigverify_gui.casework.log import histories
 from sigverify_gui.engine.verdict import point_at
 
 
@@ -31,14 +33,15 @@ def test_no_finding_outlives_its_references_and_each_one_is_logged(make_case):
     case.compute()
     assert found(case) == [f"Found for Q1: {one.result(item)}." for one in (first, second, first)]
     assert first.result(item).startswith(f"{first.finding(item).describe()}; consistent at the threshold")
-    assert case.now.first_results["Q1"] == first.result(item)
+    assert histories(case.now.log, ["Q1"])["Q1"].first == first.result(item)
+    assert [text.split()[0] for text in histories(case.now.log, ["Q1"])["Q1"].changes] == ["Removed:", "Undone:"]
 
 
 def test_work_that_ends_after_the_references_changed_is_not_taken_for_the_new_ones(make_case):
     case = make_case()
     late = case.now
     case.do(Remove(late.state.references[:1]))
-    list(late.compute())
+    list(compute(late))
     case.refresh()
     assert late.complete
     assert case.now.finding(late.state.questioned[0]) is None

@@ -5,9 +5,10 @@ import pytest
 from PIL import Image, ImageDraw
 
 from sigverify_gui.engine.evidence import COSTS
-from sigverify_gui.engine.finding import Terms, interpret
+from sigverify_gui.engine.finding import Terms, interpret, point_scores
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint, decide, point_at
+from sigverify_gui.engine.writer import measure
 
 
 def codes(finding):
@@ -28,9 +29,10 @@ def black_and_white(original, path):
 def test_the_mean_of_the_point_scores_is_the_score_and_a_worse_point_scores_lower(declaring, originals):
     now = declaring(originals=originals)
     for item in now.state.questioned:
-        finding, costs = now.finding(item), now.measurement(item).strokes.costs
-        assert finding.point_scores.mean() == pytest.approx(finding.score, abs=1e-9)
-        assert np.corrcoef(finding.point_scores, costs[:, COSTS[finding.evidence]].sum(1))[0, 1] < -0.5
+        finding, costs = now.finding(item), measure(now.ink(item), now.model).strokes.costs
+        scores = point_scores(finding, costs, now.tier)
+        assert scores.mean() == pytest.approx(finding.score, abs=1e-9)
+        assert np.corrcoef(scores, costs[:, COSTS[finding.evidence]].sum(1))[0, 1] < -0.5
 
 
 @pytest.mark.parametrize("originals", [False, True])
@@ -62,7 +64,7 @@ def test_the_ink_pattern_is_used_only_for_declared_originals_and_the_finding_nam
     assert "(shape only)" in shape.describe()
     assert "(shape and ink pattern)" in ink.describe()
     vote = first(declaring(method="retina-vote", originals=True))
-    assert (vote.evidence, vote.log10_lr, vote.point_scores) == (None, None, None)
+    assert (vote.evidence, vote.log10_lr) == (None, None)
 
 
 def test_the_shape_score_takes_nothing_from_the_ink_pattern(combined):

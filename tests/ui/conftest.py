@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessageBox
 
+from sigverify_gui.ui import preferences
 from sigverify_gui.ui.window import Window
 from sigverify_gui.ui.workspace import Workspace
 
@@ -28,9 +29,24 @@ def no_leaks(qapp):
     assert top_level() <= widgets
 
 
+@pytest.fixture(autouse=True)
+def local_folder(tmp_path_factory, monkeypatch):
+    """Stands for the user's own folder of preferences and unnamed cases."""
+    folder = tmp_path_factory.mktemp("local")
+    monkeypatch.setattr(preferences, "local_folder", lambda: folder)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def no_unanswered_dialog(monkeypatch):
+    """A dialog that no test answers would wait for ever."""
+    for kind in (QDialog, QFileDialog, QMessageBox):
+        monkeypatch.setattr(kind, "exec", lambda dialog: pytest.fail(f"“{dialog.windowTitle()}” was not expected"))
+
+
 @pytest.fixture
 def window(no_leaks, qtbot):
-    shown = Window(Workspace())
+    shown = Window(Workspace(preferences.unnamed_folder()))
     shown.resize(1366, 768)
     with qtbot.waitExposed(shown):
         shown.show()

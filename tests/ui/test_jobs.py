@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtCore import Qt
 
-from sigverify_gui.casework import snapshot
+from sigverify_gui.casework import analysis
 from sigverify_gui.engine.writer import enrol
 
 LEFT = Qt.MouseButton.LeftButton
@@ -14,11 +14,11 @@ LEFT = Qt.MouseButton.LeftButton
 STOPPED_WHILE_TRAINING = """
 import signal, sys
 from PySide6.QtCore import QMetaObject, Qt
-from sigverify_gui.casework import snapshot
+from sigverify_gui.casework import analysis
 from sigverify_gui.cli import main
 from sigverify_gui.ui import application, workspace
 
-how, enrol, start, windows = sys.argv.pop(), snapshot.enrol, application.start, []
+how, enrol, start, windows = sys.argv.pop(), analysis.enrol, application.start, []
 
 def endless(*arguments):
     print("training")
@@ -29,7 +29,7 @@ def endless(*arguments):
     while True:
         enrol(*arguments)
 
-snapshot.enrol, workspace.rehearse = endless, lambda progress: None
+analysis.enrol, workspace.rehearse = endless, lambda progress: None
 application.start = lambda demo: windows.append(start(demo)) or windows[0]
 main()
 """
@@ -47,7 +47,7 @@ def training(window, drop, scans, qtbot, monkeypatch):
             if gate.may_end.is_set():
                 return model
 
-    monkeypatch.setattr(snapshot, "enrol", endless)
+    monkeypatch.setattr(analysis, "enrol", endless)
     drop(window.references, scans.folder)
     drop(window.questioned, scans.genuine)
     qtbot.waitUntil(lambda: gate.begun.is_set() and bool(window.workspace.now.state.questioned), timeout=120_000)
@@ -95,7 +95,7 @@ def test_a_failure_in_training_is_shown_and_can_be_tried_again(window, finish, m
     def fail(*_):
         raise MemoryError("no room")
 
-    monkeypatch.setattr(snapshot, "enrol", fail)
+    monkeypatch.setattr(analysis, "enrol", fail)
     window.workspace.open(make_case())
     finish()
     assert "MemoryError" in window.notice.text.text()

@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QApplication
 
 from sigverify_gui.figures.scene import Axis, Figure, Picture
 from sigverify_gui.ui.canvas import Canvas
+from sigverify_gui.ui.pair_view import PairView
 from sigverify_gui.ui.review_view import ReviewView
 from sigverify_gui.ui.stroke_views import RatioView, StrokesView
-from sigverify_gui.ui.views import CompareView, RetinasView, SinogramView
+from sigverify_gui.ui.views import RetinasView, SinogramView
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -83,7 +84,7 @@ def test_no_view_keeps_the_last_signature_when_an_unreadable_one_is_selected(jud
     drop(judged, next(iter(unusable)))
     finish()
     assert unpainted() == {*judged.tabs.findChildren(Canvas), judged.finding.scale} - {
-        judged.findChild(CompareView).reference,
+        judged.findChild(PairView).reference,
         judged.findChild(ReviewView).canvas,
     }
 
@@ -109,7 +110,7 @@ def test_the_scan_is_shown_the_way_round_that_it_was_scanned(window, finish, mak
         rows, columns = np.nonzero(pixels < 170)
         return np.histogram2d(rows, columns, (4, 10))[0].ravel()
 
-    shown = shape(grey(show(window, CompareView).questioned.plot.viewport())[:-25])  # without the scale bar
+    shown = shape(grey(show(window, PairView).questioned.plot.viewport())[:-25])  # without the scale bar
     assert np.corrcoef(shown, shape(now.ink(now.state.questioned[0]).scan.pixels))[0, 1] > 0.8
 
 

@@ -81,7 +81,7 @@ def test_the_window_and_the_command_line_give_the_same_numbers(window, finish, d
 def test_the_first_folder_dropped_is_the_references_and_a_drop_on_a_picture_is_questioned(window, finish, drop, scans):
     drop(window, scans.folder)
     finish()
-    drop(window.tabs.currentWidget().reference.plot.viewport(), scans.genuine, scans.imitation)
+    drop(window.compare.pair.reference.plot.viewport(), scans.genuine, scans.imitation)
     state = finish().state
     assert (len(state.references), len(state.questioned)) == (5, 2)
 
@@ -144,7 +144,8 @@ def test_a_bad_profile_gets_a_notice_and_changes_nothing(judged, finish, scans, 
 
 
 def test_a_case_is_discarded_only_when_the_examiner_agrees(judged, finish, monkeypatch):
-    for agreed, left in ((False, 5), (True, 0)):
-        monkeypatch.setattr(dialogs, "confirm", lambda *_, answer=agreed: answer)
+    judged.workspace.case.record_view(judged.workspace.selection.questioned, "Fluent")
+    for agreed, left in (("stay", 5), ("discard", 0)):
+        monkeypatch.setattr(dialogs, "save_or_discard", lambda *_, answer=agreed: answer)
         menu(judged, "New case").trigger()
         assert len(finish().state.references) == len(listed(judged.references)) == left

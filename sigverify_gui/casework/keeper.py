@@ -1,0 +1,224 @@
+"""Keeping a case in its file as it changes. The writing is done on a thread of its own, in order."""
+
+import secrets
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from sigverify_gui.base.database import InUse, plainly
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.casework.case import Case
+from sigverify_gui.casework.case_file import SUFFIX, CaseFile, refuse_if_open
+from sigverify_gui.casework.contents import Contents, disagreements
+from sigverify_gui.casework.originals import protect_originals
+from sigverify_gui.imaging.source import Source, printable
+
+
+class Keeper:
+    """Saves each change. A save that fails loses nothing: the case stays in memory, and the next one tries again.
+
+    A case with no file yet gets one in the `unnamed` folder at its first change. An action waits `patience_s` for
+    its save or, with None, until that is done.
+    """
+
+    def __init__(self, case: Case, unnamed: Path | None = None, patience_s: float | None = None) -> None:
+        self.case, self.unnamed, self._patience_s = case, unnamed, patience_s
+        self.problem: str | None = None  # why the last save failed
+        self.on_saved: Callable[[], None] = lambda: None  # called from the writing thread, also after a failure
+        self._file: CaseFile | None = None
+        self._lock = threading.RLock()
+        self._writer = ThreadPoolExecutor(1, "sigverify-save")
+        self._wanted, self._pending = case.contents, Future[None]()
+        self._pending.set_result(None)
+        self._fetching: dict[int, Source] = {}  # those whose bytes are in the file alone
+        self._let_go_for, self._closed = b"", False
+        case.observe(self._changed)
+
+    @classmethod
+    def open(
+        cls, path: Path, unnamed: Path | None = None, patience_s: float | None = None, looking: bool = False
+    ) -> "Keeper":
+        """Open a case. If it is authorised, or one is only `looking`, its file is never written to."""
+        file = CaseFile(path)
+        try:
+            contents = file.load()
+            with plainly(f"{printable(path.name)} could not be opened"):
+                if found := disagreements(contents):
+                    raise SigverifyError(
+                        f"{printable(path.name)} is damaged, or was changed by another program. {found[0]}"
+                    )
+                case = Case(contents)
+            if not (looking or contents.report):
+                try:
+                    file.claim()
+                except InUse:
+                    raise
+                except SigverifyError as error:
+                    case.barred = f"{error} Save it under another name to go on working."
+        except BaseException:
+            file.close()
+            raise
+        keeper = cls(case, unnamed, patience_s)
+        keeper._file, keeper._closed = file, looking
+        keeper._let_go(contents)
+        return keeper
+
+    @property
+    def path(self) -> Path | None:
+        return self._file.path if self._file else None
+
+    @property
+    def named(self) -> bool:
+        return bool(self.path and not (self.unnamed and self.path.parent == self.unnamed))
+
+    @property
+    def slow(self) -> bool:
+        """Whether the last action has yet to reach the file."""
+        saved = self._file and self._file.saved
+        return not self._pending.done() and not (saved and saved.document is self._wanted.document)
+
+    def _changed(self) -> None:
+        contents, acted = self.case.contents, self.case.contents.document is not self._wanted.document
+        if (
+            contents is not self._wanted
+            and not self._closed
+            and (self._file or not self._pending.done() or (self.unnamed and (acted or self.problem)))
+        ):
+            self._wanted = contents
+            self._pending = self._writer.submit(self._save)
+            if acted:
+                wait([self._pending], self._patience_s)
+
+    def flush(self) -> None:
+        """Wait until the file holds the case as it stands, or raise what prevents that."""
+        if self.problem and not self._closed:
+            self._pending = self._writer.submit(self._save)
+        self._pending.result()
+        if self.problem:
+            raise SigverifyError(self.problem)
+
+    def _save(self) -> None:
+        contents = self._wanted
+        try:
+            self._hold_removed(contents)
+            if self._file is None and self.unnamed:
+                self._move(None)
+            elif self._file and self._file.saved is not contents:
+                with self._lock:
+                    self._file.save(contents)
+                self._let_go(contents)
+            self.problem = None
+        except SigverifyError as error:
+            self.problem = str(error)
+        self.on_saved()
+
+    def _hold_removed(self, contents: Contents) -> None:
+        """Undo can bring an item back after its bytes have been erased from the file."""
+        if self._file and self._file.saved and self._file.saved.document is not contents.document:
+            for key in self._fetching.keys() - {id(item.source) for item in contents.state.items}:
+                with suppress(SigverifyError):  # an original that is damaged can still be removed
+                    self._fetching.pop(key).hold()
+
+    def _let_go(self, contents: Contents) -> None:
+        for item in contents.state.items if contents.document is not self._let_go_for else ():
+            if id(item.source) not in self._fetching and not item.source.problem:
+                self._fetching[id(item.source)] = item.source
+                item.source.let_go(partial(self._original, item.source))
+        self._let_go_for = contents.document
+
+    def _original(self, source: Source) -> bytes:
+        with self._lock:
+            if self._file is None:
+                raise SigverifyError("The case has been closed.")
+            return self._file.original(source)
+
+    def move_to(self, path: Path | None) -> "Future[None]":
+        """Go on in a new file or, with None, an unnamed one. A named file that is left stays as it is."""
+        if not self.case.now.log:
+            self.case.note("Began the case.")
+        self._wanted = self.case.contents
+        moved = self._writer.submit(self._move, path)
+        self._pending = self._writer.submit(self._save)
+        return moved
+
+    def _move(self, path: Path | None) -> None:
+        contents, old, was_named = self._wanted, self._file, self.named
+        path = path.absolute() if path else self._unnamed_path()
+        with plainly(f"{printable(path.name)} could not be saved"):
+            if old and path.exists() and old.path.exists() and path.samefile(old.path):
+                return
+            protect_originals(contents.state, path)
+            refuse_if_open(path)
+            self._hold_removed(contents)
+            _write_whole(contents, path)
+            new = CaseFile(path)
+            new.saved = contents
+            if not contents.report:
+                new.claim()
+            with self._lock:
+                self._file, self.case.barred = new, None
+                if old:
+                    old.close()
+            self._let_go(contents)
+            if old and not was_named:
+                old.path.unlink()
+
+    def _unnamed_path(self) -> Path:
+        if self.unnamed is None:
+            raise SigverifyError("The case needs a file to be saved in.")
+        with plainly("The folder for unnamed cases could not be made"):
+            self.unnamed.mkdir(0o700, parents=True, exist_ok=True)
+        return self.unnamed / f"unnamed-{secrets.token_hex(4)}{SUFFIX}"
+
+    def close(self, discard: bool = False) -> None:
+        """Finish saving. An unnamed case stays, to be offered again, unless it is discarded or holds nothing."""
+        self._closed = True
+        self._writer.shutdown()
+        with self._lock:
+            unwanted = self.path if not self.named and (discard or not self.case.now.state.items) else None
+            if self._file:
+                self._file.close()
+            self._file = None
+        if unwanted:
+            with plainly("The unnamed case could not be deleted"):
+                unwanted.unlink(missing_ok=True)
+
+    def __enter__(self) -> "Keeper":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _write_whole(contents: Contents, path: Path) -> None:
+    """Write a new case file so that the name holds either all of it, or what it held before."""
+    partial_path = path.with_name(f".{secrets.token_hex(6)}.partial")
+    try:
+        partial_path.touch(exist_ok=False)
+        file = CaseFile(partial_path, create=True, name=path.name)
+        try:
+            file.save(contents)
+        finally:
+            file.close()
+        Path(f"{path}-journal").unlink(missing_ok=True)  # another file's journal would be played back into this one
+        partial_path.replace(path)
+    finally:
+        with suppress(OSError):
+            partial_path.unlink()
+
+
+def left_behind(unnamed: Path) -> list[Path]:
+    """Return the unnamed cases that nothing has open, the newest first, and delete any half-written one."""
+    found = []
+    for path in sorted(unnamed.glob("*"), key=lambda one: -one.stat().st_mtime):
+        with suppress(InUse, OSError):
+            if path.suffix in (SUFFIX, ".partial"):
+                refuse_if_open(path)
+            if path.suffix == SUFFIX:
+                found.append(path)
+            elif path.suffix == ".partial":
+                path.unlink()
+    return found

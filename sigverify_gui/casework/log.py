@@ -1,0 +1,91 @@
+"""The audit log. Each entry's hash covers the one before, so the last stands for the whole case."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+Kind = Literal["change", "note", "found", "unscored"]
+"""A change can alter a finding or a verdict, and a note cannot. The other two are results that were shown."""
+RESULTS = ("found", "unscored")
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    time: str  # ISO 8601, with the offset
+    kind: Kind
+    label: str  # of the one item that it is about, if there is one
+    seal: str  # the SHA-256 of the stored result for a result, and of the stored state for any other entry
+    text: str
+    hash: str
+
+    @property
+    def result(self) -> str:
+        """A result in words, without the item's label."""
+        return self.text.partition(": ")[2].removesuffix(".")
+
+
+Draft = tuple[Kind, str, str, str]
+"""An entry's kind, label, seal and text."""
+
+
+def now_in_iso() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def _hash(before: str, *fields: str) -> str:
+    return hashlib.sha256("\n".join([before, *fields]).encode()).hexdigest()
+
+
+def extended(log: tuple[LogEntry, ...], drafts: Iterable[Draft]) -> tuple[LogEntry, ...]:
+    time, last, added = now_in_iso(), log[-1].hash if log else "", []
+    for draft in drafts:
+        last = _hash(last, time, *draft)
+        added.append(LogEntry(time, *draft, last))
+    return log + tuple(added)
+
+
+def first_break(log: Sequence[LogEntry]) -> int | None:
+    """Return the number, from 1, of the first entry that does not follow from those before it."""
+    last = ""
+    for number, entry in enumerate(log, 1):
+        last = _hash(last, entry.time, entry.kind, entry.label, entry.seal, entry.text)
+        if last != entry.hash:
+            return number
+    return None
+
+
+@dataclass(frozen=True)
+class History:
+    """The first score that was shown for an item, and the changes between it and the last."""
+
+    first: str
+    changes: tuple[str, ...]
+
+
+def histories(log: Sequence[LogEntry], labels: Iterable[str]) -> dict[str, History]:
+    """Return the history of each of some items that has had a score."""
+    wanted, first, last = set(labels), dict[str, int](), dict[str, int]()
+    for number, entry in enumerate(log):
+        if entry.label in wanted and entry.kind in RESULTS:
+            last[entry.label] = number
+            if entry.kind == "found":
+                first.setdefault(entry.label, number)
+    changes = [(number, entry) for number, entry in enumerate(log) if entry.kind == "change"]
+    return {
+        label: History(
+            log[start].result,
+            tuple(one.text for at, one in changes if start < at < last[label] and _bears_on(one, label)),
+        )
+        for label, start in first.items()
+    }
+
+
+def _bears_on(change: LogEntry, label: str) -> bool:
+    return change.label == label or not change.label.startswith("Q")
+
+
+def screened(log: Sequence[LogEntry]) -> set[str]:
+    """Return the label of every questioned item that has had a result, even if it was removed since."""
+    return {entry.label for entry in log if entry.kind in RESULTS}

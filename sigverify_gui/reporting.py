@@ -1,0 +1,67 @@
+"""Results and reports from a saved case, from Python."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from sigverify_gui.api import PathLike
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.files import protect
+from sigverify_gui.base.work import Progress, silent
+from sigverify_gui.casework.case import AUTHORISED
+from sigverify_gui.casework.keeper import Keeper
+from sigverify_gui.casework.remarks import Pick, SetDetails, headed
+from sigverify_gui.casework.state import Paper
+from sigverify_gui.figures.result import Result, result_of
+from sigverify_gui.imaging.source import printable
+from sigverify_gui.report.case_report import render_report, save_report
+
+
+def results(case: PathLike, progress: Progress = silent) -> list[Result]:
+    """Return a saved case's results. An interrupted batch is finished first, and saved."""
+    with Keeper.open(Path(case), looking=True) as keeper:
+        now = keeper.case.now
+    if not now.complete:
+        with Keeper.open(Path(case)) as keeper:
+            now = keeper.case.compute(progress)
+            keeper.flush()
+    return [result_of(now, item) for item in now.state.questioned]
+
+
+def write_report(
+    case: PathLike,
+    pdf: PathLike,
+    *,
+    summary: bool = False,
+    only: Iterable[str] = (),
+    authorise: str | None = None,
+    laboratory: str | None = None,
+    logo: PathLike | None = None,
+    paper: Paper | None = None,
+    progress: Progress = silent,
+) -> None:
+    """Write a saved case's report and its JSON twin. Only `authorise` changes the case."""
+    protect([Path(case)], Path(pdf))
+    with Keeper.open(Path(case), looking=authorise is None) as keeper:
+        opened, state, labels = keeper.case, keeper.case.now.state, list(only)
+        if unknown := set(labels) - {item.label for item in state.questioned}:
+            raise SigverifyError(f"The case has no questioned item {min(unknown)}.")
+        letterhead = headed(state.letterhead, laboratory, logo, paper)
+        picked = tuple(state.by_label[label] for label in labels)
+        if opened.report and (authorise is not None or picked or letterhead != state.letterhead):
+            raise SigverifyError(AUTHORISED)
+        made = None if summary else opened.report
+        if authorise is not None:
+            opened.compute(progress)
+            opened.do(SetDetails(state.details, letterhead))
+            if picked:
+                opened.do(Pick(picked))
+            proposed = opened.authorising(printable(authorise))
+            opened.authorise(proposed, made := render_report(proposed, progress, summary))
+            keeper.flush()
+        elif made is None:
+            opened.barred = "It is only being reported on."  # so that the log is printed as the file holds it
+            now = opened.compute(progress)
+            shown = replace(now.state, letterhead=letterhead, picked=frozenset(labels) or state.picked)
+            made = render_report(replace(now, state=shown), progress, summary)
+    save_report(made, state, Path(pdf))

@@ -1,0 +1,219 @@
+"""The Batch tab: every questioned page as a row, over a histogram of the scores."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtWidgets import QComboBox, QLineEdit, QTableView
+
+from sigverify_gui.base.arrays import Indices
+from sigverify_gui.casework.remarks import Pick
+from sigverify_gui.casework.snapshot import Snapshot
+from sigverify_gui.casework.state import Item
+from sigverify_gui.engine.verdict import point_at
+from sigverify_gui.figures import strength, wording
+from sigverify_gui.figures.batch import NAMES, Batch, own_warnings, row_status
+from sigverify_gui.imaging.source import natural_order
+from sigverify_gui.ui import exports, theme
+from sigverify_gui.ui.canvas import Canvas
+from sigverify_gui.ui.items import Index
+from sigverify_gui.ui.panel import Panel
+from sigverify_gui.ui.parts import button, column, described, label, row, style_table, tip
+from sigverify_gui.ui.thumbnails import THUMBNAIL, thumbnail
+from sigverify_gui.ui.workspace import Workspace
+
+COLUMNS = {"Item": 148, "File": 130, "Result": 200, "Score": 62, "Ratio": 62, "Warnings": 70}  # with their widths
+ITEM, FILE, RESULT, SCORE, RATIO, WARNINGS = range(6)
+Roles = Qt.ItemDataRole
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, table: QTableView, workspace: Workspace) -> None:
+        super().__init__(table)
+        self.items: list[Item] = []
+        self._table, self._workspace = table, workspace
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.items)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(COLUMNS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Roles.DisplayRole) -> Any:
+        return (
+            list(COLUMNS)[section] if orientation == Qt.Orientation.Horizontal and role == Roles.DisplayRole else None
+        )
+
+    def data(self, index: Index, role: int = Roles.DisplayRole) -> Any:
+        now, item, place = self._workspace.now, self.items[index.row()], index.column()
+        if role == Roles.DisplayRole:
+            return self._cell(now, item, place)
+        if role == Roles.DecorationRole and place == ITEM:
+            return thumbnail(now.reading(item), self._table.devicePixelRatioF())
+        if role == Roles.ForegroundRole and place == RESULT:
+            return theme.colour(row_status(now, now.finding(item))[1])
+        if role == Roles.ToolTipRole:
+            finding = now.finding(item)
+            said = [finding.reason, *(one.message for one in finding.caveats)] if finding else []
+            return tip(" ".join(filter(None, [f"{item.title}.", *said])))
+        return None
+
+    @staticmethod
+    def _cell(now: Snapshot, item: Item, place: int) -> str:
+        if place in (ITEM, FILE):
+            return item.cutting.name if place == FILE else item.label + " ★" * (item.label in now.state.picked)
+        finding = now.finding(item)
+        if place == RESULT:
+            return row_status(now, finding)[0]
+        if place == SCORE:
+            return wording.signed(finding.score, 2) if finding and finding.score is not None else ""
+        if place == RATIO:
+            return strength.ratio(finding.log10_lr) if finding and finding.log10_lr is not None else ""
+        return ", ".join(own_warnings(finding))
+
+
+class BatchView(Panel):
+    def __init__(self, workspace: Workspace, open_row: Callable[[], None]) -> None:
+        super().__init__(workspace)
+        self.batch: Batch | None = None
+        self._built_for: object = None
+        self._names: tuple[object, list[str], Indices] = None, [], np.empty(0, int)
+        self._syncing = False
+        self.summary, self.chance, self.histogram = (
+            label(style="section"),
+            label(style="caption"),
+            Canvas(titled=False, captioned=False),
+        )
+        self.histogram.setFixedHeight(128)
+        self.histogram.pointed.connect(self._drag)
+        self.table = described(QTableView(), "Batch", "Click a heading to sort. Double-click or Enter opens a row.")
+        self.rows = _Rows(self.table, workspace)
+        self._dress_table()
+        self.table.activated.connect(lambda _: open_row())
+        self.table.selectionModel().currentRowChanged.connect(self._picked)
+        self.table.selectionModel().selectionChanged.connect(self._show_buttons)
+        self.only = described(QComboBox(), "Show only", "Show only the rows with one kind of result.")
+        self.only.addItems(["Every result", *NAMES])
+        self.search = described(
+            QLineEdit(placeholderText="Filter by name or label"), "Filter", "Show only matching rows."
+        )
+        self.only.currentIndexChanged.connect(self.redraw)
+        self.search.textChanged.connect(self.redraw)
+        worst = button("Worst first", "Sort by result: alarms first, then the lowest scores.", self.worst_first)
+        self.pick = button("Report on the selected", "Make the report cover only the selected rows.", self._pick)
+        self.csv = button("Export CSV…", "Write every row for a spreadsheet.", lambda: exports.table(self, workspace))
+        self.report = button(
+            "Summary report…", "Write a PDF that lists every row.", lambda: exports.report(self, workspace, True)
+        )
+        filters, actions = row((self.search, 1), self.only, worst), row(self.pick, None, self.csv, self.report)
+        self.setLayout(column(self.summary, self.histogram, self.chance, filters, (self.table, 1), actions, margin=10))
+
+    def _dress_table(self) -> None:
+        self.table.setModel(self.rows)
+        style_table(self.table)
+        self.table.setIconSize(THUMBNAIL)
+        self.table.setWordWrap(False)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.verticalHeader().setDefaultSectionSize(THUMBNAIL.height() + 4)
+        header = self.table.horizontalHeader()
+        for place, width in enumerate(COLUMNS.values()):
+            header.resizeSection(place, width)
+        header.setStretchLastSection(True)
+        header.setSortIndicator(ITEM, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.sortIndicatorChanged.connect(self.redraw)
+
+    def worst_first(self) -> None:
+        self.table.horizontalHeader().setSortIndicator(RESULT, Qt.SortOrder.AscendingOrder)
+        self.table.scrollToTop()
+
+    def redraw(self) -> None:
+        now, jobs = self.workspace.now, self.workspace.jobs
+        wanted = self.workspace.case.contents.document, len(now.enrolment.findings), id(now.pictures.matches)
+        if wanted != self._built_for and not jobs.running("batch"):
+            jobs.start(lambda _: [Batch.of(now)], lambda batch: self._take(batch, wanted), "batch", beside=True)
+        batch = self.batch if self.batch and self.batch.items is now.state.questioned else None
+        if batch or not now.state.questioned or not self.batch:
+            self._arrange(now, batch)
+        self.summary.setText(batch.in_words(now) if batch and batch.items else "")
+        self.chance.setText(batch.by_chance(now) if batch else "")
+        absent = "The scores appear here." if now.state.questioned else "Drop a folder or a long PDF on the window."
+        self.histogram.show_figure(batch.histogram(now) if batch else None, absent)
+        self._show_buttons()
+        self.table.viewport().update()
+
+    def _take(self, batch: Batch, built_for: object) -> None:
+        self.batch, self._built_for = batch, built_for
+        self._redraw_if_seen()
+
+    def _sorted(self, now: Snapshot, batch: Batch) -> Indices:
+        header = self.table.horizontalHeader()
+        place, sought = header.sortIndicatorSection(), self.search.text().casefold().strip()
+        if (place == FILE or sought) and self._names[0] is not batch.items:
+            by_name = sorted(range(len(batch.items)), key=lambda at: natural_order(batch.items[at].cutting.name))
+            self._names = batch.items, [item.title.casefold() for item in batch.items], np.array(by_name, int)
+        if place in (FILE, RESULT):
+            order = self._names[2] if place == FILE else batch.worst_first(now)
+            order = order[::-1] if header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else order
+        else:  # rows without a number stay at the end either way
+            values = {SCORE: batch.scores, RATIO: batch.ratios, WARNINGS: batch.warnings}.get(
+                place, np.arange(len(batch.items))
+            )
+            order = np.argsort(
+                -values if header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else values, kind="stable"
+            )
+        if self.only.currentIndex():
+            order = order[batch.standings(now)[order] == self.only.currentIndex() - 1]
+        return order[np.array([sought in title for title in self._names[1]], bool)[order]] if sought else order
+
+    def _arrange(self, now: Snapshot, batch: Batch | None) -> None:
+        items = [batch.items[at] for at in self._sorted(now, batch).tolist()] if batch else []
+        chosen, self._syncing = self.selected(), True
+        if items != self.rows.items:
+            scrolled = self.table.verticalScrollBar().value()
+            self.rows.beginResetModel()
+            self.rows.items = items
+            self.rows.endResetModel()
+            self.table.verticalScrollBar().setValue(scrolled)
+        current = self.workspace.selection.questioned
+        if current and (self.selected() != chosen or (current not in chosen and not self.table.hasFocus())):
+            self._select(chosen if current in chosen else [current], current)
+        self._syncing = False
+
+    def _select(self, items: list[Item], current: Item) -> None:
+        places, model = {item.label: at for at, item in enumerate(self.rows.items)}, self.table.selectionModel()
+        rows, selection = sorted(places[item.label] for item in items if item.label in places), QItemSelection()
+        for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if rows else ():
+            selection.select(self.rows.index(int(run[0]), 0), self.rows.index(int(run[-1]), WARNINGS))
+        self.table.setAutoScroll(False)
+        model.setCurrentIndex(
+            self.rows.index(places.get(current.label, -1), 0), QItemSelectionModel.SelectionFlag.NoUpdate
+        )
+        model.select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self.table.setAutoScroll(True)
+
+    def selected(self) -> list[Item]:
+        ranges = self.table.selectionModel().selection().toList()
+        return [item for one in ranges for item in self.rows.items[one.top() : one.bottom() + 1]]
+
+    def _picked(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._syncing:
+            self.workspace.select(questioned=self.rows.items[index.row()], on_reference=False)
+
+    def _show_buttons(self) -> None:
+        now = self.workspace.now
+        self.pick.setText("Report on every row" if now.state.picked else "Report on the selected")
+        self.pick.setEnabled(
+            bool(now.state.picked or self.table.selectionModel().hasSelection()) and not self.workspace.case.read_only
+        )
+        for control in (self.csv, self.report):
+            control.setEnabled(not now.why_no_report)
+
+    def _pick(self) -> None:
+        self.workspace.do(Pick(() if self.workspace.now.state.picked else tuple(self.selected())))
+
+    def _drag(self, score: float, _: float) -> None:
+        if rates := self.workspace.now.rates(self.workspace.selection.questioned):
+            supported = rates.curve.thresholds[rates.first : rates.last + 1]
+            self.workspace.preview(point_at(rates, rates.first + int(np.abs(supported - score).argmin())))

@@ -75,7 +75,7 @@ def _curvature(image: Floats, row: int, column: int) -> tuple[float, float, floa
     rr = image[row + 1, column] + image[row - 1, column] - twice
     cc = image[row, column + 1] + image[row, column - 1] - twice
     falling = image[row + 1, column + 1] + image[row - 1, column - 1]
-    rc = (falling - image[row + 1, column - 1] - image[row - 1, column + 1]) / 4
+    rc = (falling - (image[row + 1, column - 1] + image[row - 1, column + 1])) / 4  # exactly 0 on a level stroke
     return np.sqrt((rr - cc) ** 2 / 4 + rc * rc) - (rr + cc) / 2, rr, cc, rc
 
 

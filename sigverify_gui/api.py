@@ -85,13 +85,14 @@ class Verifier:
     def verify(self, questioned: Paths, leave_out: bool = False) -> list[Result]:
         """Return a result for each page of each file, in order. One that cannot be judged gets one that says why.
 
-        With `leave_out`, each ratio is also worked out without each reference in turn.
+        The copy check sets these against the references and one another. With `leave_out`, each ratio is also
+        worked out without each reference in turn.
         """
         files = files_in(questioned)
         cut = [(file, page) for file, source in zip(files, read_sources(files), strict=True) for page in pages(source)]
         items = self.case.add_questioned(page for _, page in cut)
         self._keeper.flush()
-        now = self.case.compute(self.progress)
+        now = self.case.compute(self.progress, items)
         leave_each_out(now, items if leave_out else (), self.progress)
         self._keeper.flush()
         return [result_of(now, item, printable(str(file))) for (file, _), item in zip(cut, items, strict=True)]
@@ -101,11 +102,11 @@ class Verifier:
         self._keeper.move_to(Path(path)).result()
 
     def write_report(self, path: PathLike) -> None:
-        """Write the PDF on every signature that has been verified so far."""
+        """Write the PDF on every signature that has been verified so far, with the copy check among them all."""
         from sigverify_gui.report.case_report import write_report
 
         protect([self._keeper.path], Path(path))
-        write_report(self.case.now, Path(path), self.progress)
+        write_report(self.case.compute(self.progress), Path(path), self.progress)
 
     def close(self) -> None:
         """Let go of the case file, so that it can be opened elsewhere."""

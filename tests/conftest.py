@@ -1,6 +1,7 @@
 import io
 import os
 import shutil
+import sys
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,6 +13,7 @@ from hypothesis import settings
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from sigverify_gui.casework.case import Case
+from sigverify_gui.casework.keeper import Keeper
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.evaluation.folds import Partition
@@ -25,6 +27,12 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 CORPORA = Path(__file__).resolve().parents[2] / "shared" / "corpora"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_preferences(tmp_path_factory):
+    """A window in a child process must not find, or change, the developer's own."""
+    os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture(scope="session")
@@ -222,3 +230,25 @@ def overlap():
         return shared / ((b - a).prod() + (d - c).prod() - shared)
 
     return measure
+
+
+@pytest.fixture(scope="session")
+def saved_case(make_case, tmp_path_factory):
+    """The file of a finished case, with the genuine signature and the imitation. Copy it before changing it."""
+    path = tmp_path_factory.mktemp("saved") / "case.sigcase"
+    with Keeper(make_case()) as keeper:
+        keeper.move_to(path).result()
+        keeper.case.compute()
+    return path
+
+
+@pytest.fixture
+def next_engine(monkeypatch):
+    """Return a function that makes this program the next engine version."""
+
+    def become():
+        for name, module in list(sys.modules.items()):
+            if name.startswith("sigverify_gui.") and "ENGINE_VERSION" in vars(module):
+                monkeypatch.setattr(module, "ENGINE_VERSION", 2)
+
+    return become

@@ -4,8 +4,10 @@ import sys
 from contextlib import suppress
 
 import pytest
+from PIL import Image
 
 import sigverify_gui
+import sigverify_gui as sigverify
 from sigverify_gui import Cancelled, SigverifyError, Verifier, verify
 
 
@@ -93,3 +95,13 @@ def test_a_limit_that_is_narrowly_out_of_reach_is_warned_of_and_one_far_out_is_r
     assert result.as_dict()["forgeries_accepted"] == lowest
     with pytest.raises(sigverify_gui.SigverifyError, match="too few errors"):
         sigverify_gui.Verifier(scans.folder, max_forgeries_accepted=0.4 * lowest)
+
+
+def test_a_call_is_checked_for_copies_within_itself_and_a_saved_case_across_them_all(scans, alter, tmp_path):
+    alter.rescanned(Image.open(scans.genuine)).save(again := tmp_path / "again.jpg")
+    with sigverify.Verifier(scans.folder) as verifier:
+        verifier.save(tmp_path / "a.sigcase")
+        assert [verifier.verify(one)[0].decision for one in (scans.genuine, again)] == ["accept", "accept"]
+    assert sigverify.replay(tmp_path / "a.sigcase").differences == ()
+    assert [one.decision for one in sigverify.results(tmp_path / "a.sigcase")] == ["none", "none"]
+    assert [one.decision for one in sigverify.verify(scans.folder, [scans.genuine, again])] == ["none", "none"]

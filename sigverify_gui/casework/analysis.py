@@ -136,4 +136,6 @@ def _matches(now: Snapshot, progress: Progress) -> Matches:
         graph = coo_array((np.ones(len(pairs)), tuple(np.transpose(pairs))), shape=(len(cuttings),) * 2)
         for cutting, group in zip(cuttings, connected_components(graph, directed=False)[1].tolist(), strict=True):
             groups[group].append(cutting)
-    return Matches.of(now.state.questioned_cuttings, groups.values())
+    among = now.state.questioned_cuttings
+    elsewhere = {cutting: group for cutting, group in now.pictures.matches.groups.items() if cutting not in among}
+    return Matches(among, elsewhere | Matches.of(among, groups.values()).groups)

@@ -10,7 +10,7 @@ from sigverify_gui.base.work import Progress, silent
 from sigverify_gui.casework import analysis
 from sigverify_gui.casework.actions import Action, AddQuestioned, AddReferences, Recompute, SetOperatingPoint, SetTerms
 from sigverify_gui.casework.contents import Contents, StoredReport, Tally, sha256, to_document
-from sigverify_gui.casework.ledger import Ledger
+from sigverify_gui.casework.ledger import Ledger, touched
 from sigverify_gui.casework.log import Draft, Kind, extended, now_in_iso, screened
 from sigverify_gui.casework.remarks import RecordView
 from sigverify_gui.casework.snapshot import Snapshot
@@ -150,9 +150,9 @@ class Case:
         self._redoable.clear()
 
     def _become(self, state: CaseState, action: Action, prefix: str = "") -> None:
-        self._document, self._state = to_document(state), state
+        self._document, self._state, before = to_document(state), state, self._state
         kind: Kind = "change" if action.bears_on_findings else "note"
-        self._write([(kind, action.about, sha256(self._document), prefix + action.describe())])
+        self._write([(kind, action.about, sha256(self._document), prefix + action.describe())], touched(before, state))
 
     def note(self, text: str) -> None:
         """Add to the log, unless the case is only being looked at."""
@@ -174,18 +174,25 @@ class Case:
         tally = Tally(now.enrolment.roll, checked, dict(self._labels))
         self.contents = Contents(self._state, self._document, self._log, dict(self._ledger.rows), tally, self.report)
 
-    def compute(self, progress: Progress = silent) -> Snapshot:
-        """Work everything out in this thread, and return the finished snapshot. What is done is kept on the way."""
+    def compute(self, progress: Progress = silent, only: tuple[Item, ...] | None = None) -> Snapshot:
+        """Work everything out in this thread, and return the finished snapshot. What is done is kept on the way.
+
+        With `only`, it is as if the case held no other questioned item, so the work does not grow with the case.
+        """
+
+        def part() -> Snapshot:
+            return self._now if only is None else replace(self._now, state=replace(self._now.state, questioned=only))
+
         done, last = list[Item](), time.monotonic()
         try:
-            for item in analysis.compute(self._now, progress):
+            for item in analysis.compute(part(), progress):
                 done += [item] if item else []
                 if time.monotonic() - last > TAKE_IN_EVERY_S:
                     self.refresh(done)
                     done, last = [], time.monotonic()
         finally:
-            self.refresh()
-        return self._now
+            self.refresh(only)
+        return part()
 
     def authorising(self, by: str) -> Snapshot:
         """Return the case as it will stand once authorised, for the report that `authorise` then stores."""

@@ -7,10 +7,20 @@ from sigverify_gui.base.packing import pack
 from sigverify_gui.casework.contents import Contents, Outcome, Row, sha256
 from sigverify_gui.casework.log import Draft
 from sigverify_gui.casework.snapshot import HIDDEN, Snapshot
-from sigverify_gui.casework.state import Item
+from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.casework.worked import Matches
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.imaging.cutting import Cutting
+
+
+def touched(before: CaseState, after: CaseState) -> tuple[Item, ...] | None:
+    """Return the only items whose results a change can have altered; None if it can be any of them."""
+
+    def basis(state: CaseState) -> tuple[object, ...]:
+        chosen = state.profile, state.terms, state.operating_point, state.same_documents, state.blind
+        return *chosen, state.engine_version, state.references, state.questioned[: len(before.questioned)]
+
+    return after.questioned[len(before.questioned) :] if basis(before) == basis(after) else None
 
 
 class Ledger:
@@ -45,11 +55,10 @@ class Ledger:
     def take_in(self, now: Snapshot, items: Iterable[Item] | None = None) -> Iterator[Draft]:
         """Bring some items' rows, or all, up to date, and yield a log entry for each result that is newly shown."""
         if (matches := now.pictures.matches) is not self.matches:
-            labels = {item.cutting: item.label for item in reversed(now.state.questioned)}
-            self._groups, items = (
-                (matches, {one: labels.get(all_[0], "?") for one, all_ in matches.groups.items()}),
-                None,
-            )
+            grouped = [one for one in now.state.questioned if one.cutting in matches.groups] if matches.groups else []
+            labels = {item.cutting: item.label for item in reversed(grouped)}
+            groups = {one: labels.get(matches.groups[one][0], "?") for one in labels}
+            self._groups, items = (matches, groups), items if groups == self._groups[1] else None
         if items is None:
             items = now.state.items
             for label in self.rows.keys() - now.state.by_label.keys():

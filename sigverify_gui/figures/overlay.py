@@ -55,7 +55,8 @@ class Superimposed:
         turned = (overlay.zoom * fitted[:, ::-1] @ turn_matrix(overlay.turn_deg).T)[:, ::-1]
         return np.asarray(turned + np.array(overlay.shift) * self.placed.settings.side_px)
 
-    def figure(self, overlay: Overlay) -> Figure:
+    def figure(self, overlay: Overlay, remarks: bool = True) -> Figure:
+        """Without `remarks`, the caption does not give away what the copy check found."""
         second = Picture.spanning(on_white(self.other), self.at(Picture.CORNERS - 0.5, overlay))
         tinted = _tinted(second.upright(self._bounds, PIXELS_PER_UNIT).pixels, _SECOND)
         both = Picture(
@@ -68,7 +69,12 @@ class Superimposed:
         }
         key = (Area(xy([], []), role, 0.55 if role == "reject" else 1, name) for role, name in parts.items())
         title = f"{overlay.questioned} over {overlay.other}"
-        return self.placed.figure(title, self._caption(overlay), [both, *key, *self.placed.scale_bar()], REACH)
+        return self.placed.figure(
+            title,
+            self._caption(overlay) if remarks else "Dark line is where the two coincide.",
+            [both, *key, *self.placed.scale_bar()],
+            REACH,
+        )
 
     def _caption(self, overlay: Overlay) -> str:
         fitted = "turned, moved and scaled" if not self.registration.one_act else "turned, moved and stretched"

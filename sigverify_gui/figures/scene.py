@@ -97,9 +97,12 @@ class Picture:
         origin, right, down = corners
         return cls(pixels, np.column_stack([right - origin, down - origin, origin]))
 
+    def _factor(self, scale: float) -> int:
+        return max(min(int(1 / max(scale, 1e-6)), *self.pixels.shape[:2]), 1)
+
     def at_most(self, scale: float) -> Pixels:
         """Return the pixels, averaged down for showing at a scale, since mere sampling would drop thin strokes."""
-        factor = min(int(1 / max(scale, 1e-6)), *self.pixels.shape[:2])
+        factor = self._factor(scale)
         if factor > 1 and factor not in self._reduced:
             self._reduced[factor] = np.asarray(Image.fromarray(self.pixels).reduce(factor))
         return self._reduced.get(factor, self.pixels)
@@ -107,8 +110,8 @@ class Picture:
     def upright(self, bounds: Sequence[float], pixels_per_unit: float) -> "Picture":
         """Return what lies within a left, top, right and bottom, resampled to stand square on white."""
         left, top, right, bottom = bounds
-        pixels = self.at_most(pixels_per_unit * np.hypot(*self.matrix[:, :2]).max())
-        reduced = np.divide(self.pixels.shape[1::-1], pixels.shape[1::-1])
+        scale = pixels_per_unit * np.hypot(*self.matrix[:, :2]).max()
+        pixels, reduced = self.at_most(scale), self._factor(scale)
         to_patch = pixels_per_unit * np.column_stack([self.matrix[:, :2] * reduced, self.matrix[:, 2] - (left, top)])
         to_patch[:, 2] += (
             to_patch[:, :2].sum(1) / 2 - 0.5

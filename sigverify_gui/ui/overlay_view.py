@@ -63,9 +63,9 @@ class OverlayView(Panel):
             self.overlay = kept or Overlay(*pair)
         if not (self._both and self._both.placed is placed and self._both.other.digest == ink.digest):
             self._both = Superimposed(placed, ink)
-        if (wanted := (id(self._both), self.overlay)) != self._drawn_for:
+        if (wanted := (id(self._both), self.overlay, workspace.now.hidden(item))) != self._drawn_for:
             self._drawn_for = wanted
-            self.canvas.show_figure(self._both.figure(self.overlay))
+            self.canvas.show_figure(self._both.figure(self.overlay, remarks=not workspace.now.hidden(item)))
         values = self.overlay.turn_deg, 100 * self.overlay.zoom, *(100 * part for part in self.overlay.shift)
         for box, value in zip(self.boxes.values(), values, strict=True):
             with QSignalBlocker(box):

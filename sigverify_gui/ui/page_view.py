@@ -14,6 +14,7 @@ from sigverify_gui.base.arrays import Floats, Pixels
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.work import Progress
 from sigverify_gui.casework.actions import Recut
+from sigverify_gui.casework.boxing import box_every_page
 from sigverify_gui.figures.pages import Overview, overview, page_figure
 from sigverify_gui.figures.scene import LIGHT
 from sigverify_gui.imaging.cutting import Box, Cutting
@@ -50,9 +51,12 @@ class PageView(Panel):
         self.use = button("Use the box", "Make the selected box this item's signature.", self._use, primary=True)
         self.add = button("Add it too", "Add the selected box to the case as a further item.", self._add)
         self.add_all = button("All as references", "Add every dashed box as a reference.", self._add_all)
+        self.every = button(
+            "Use on every page", "Put this box in the same place on every questioned page.", self._every
+        )
         self._wanted: tuple[Source, int] | None = None
         self.page: Overview | str | None = None
-        actions = row(self.draw, self.next, None, self.add_all, self.add, self.use)
+        actions = row(self.draw, self.next, None, self.add_all, self.every, self.add, self.use)
         self.setLayout(column((row(self.strip, (self.canvas, 1)), 1), actions, margin=10))
 
     def redraw(self) -> None:
@@ -69,12 +73,16 @@ class PageView(Panel):
         self.canvas.show_figure(page_figure(page, title, self._used()) if page else None, absent)
         self.canvas.plot.drawing = self.draw.isChecked()
         self.strip.setVisible(self.strip.count() > 1)
+        batch = bool(item and not item.is_reference and len(self.workspace.now.state.questioned) > 1)
+        self.every.setVisible(batch)
+        self.add_all.setVisible(not batch or len(self._free()) > 1)
         self.use.setText(f"Use for {item.label}" if item else "Use the box")
         for control, possible in (
             (self.draw, page),
             (self.next, page and page.boxes),
             (self.use, chosen),
             (self.add, chosen),
+            (self.every, chosen),
             (self.add_all, self._free()),
         ):
             control.setEnabled(bool(possible) and not self.workspace.case.read_only)
@@ -172,6 +180,15 @@ class PageView(Panel):
             kept = item.cutting.steps if cutting.page == item.cutting.page else ()
             self.box.hide()
             self.workspace.do(Recut(item, replace(cutting, steps=kept)))
+
+    def _every(self) -> None:
+        box, page, items = self._selected(), self.page, self.workspace.now.state.questioned
+        if box and isinstance(page, Overview):
+            self.box.hide()
+            name = self._cutting(box).name
+            self.workspace.ahead_of_analysis(
+                lambda progress: [box_every_page(items, box, page.size, name, progress)], self.workspace.do
+            )
 
     def _add(self) -> None:
         case, item, box = self.workspace.case, self.workspace.selection.subject, self._selected()

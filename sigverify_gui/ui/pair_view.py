@@ -12,8 +12,8 @@ from sigverify_gui.casework.markup import Mark, MarkKind, Observation
 from sigverify_gui.casework.remarks import SetObservation
 from sigverify_gui.casework.state import Item
 from sigverify_gui.figures.marks import length_px, mark_layers, marks_on, reading
-from sigverify_gui.figures.scene import Figure
-from sigverify_gui.figures.signature import cleaned_figure, scan_figure
+from sigverify_gui.figures.scene import Axis, Figure
+from sigverify_gui.figures.signature import MARGIN, cleaned_figure, scan_figure
 from sigverify_gui.ui import dialogs
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.panel import Panel
@@ -108,7 +108,9 @@ class PairView(Panel):
         figure = self._plain[canvas][1]
         marks = marks_on(placed, item.label, workspace.now.state.observations, workspace.selection.observation)
         marks += mark_layers(placed, self.draft, role="second") if self.draft and self.draft.label == item.label else []
-        canvas.show_figure(replace(figure, layers=(*figure.layers, *marks)))
+        both = filter(None, map(workspace.placed, (workspace.selection.questioned, workspace.selection.other)))
+        down, right = (np.max([one.drawing.size for one in both], axis=0) / 2 + MARGIN).tolist()  # so, one scale
+        canvas.show_figure(replace(figure, x=Axis(-right, right), y=Axis(-down, down), layers=(*figure.layers, *marks)))
 
     def _drawn(self, canvas: Canvas, path: Floats, finished: bool) -> None:
         item, kind = self._item(canvas), self._tool[0]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from sigverify_gui.casework.actions import SetTerms
+from sigverify_gui.casework.remarks import SetBlind
 from sigverify_gui.engine.finding import METHODS
 from sigverify_gui.ui.panel import Panel
 from sigverify_gui.ui.parts import column, described, row
@@ -15,6 +16,7 @@ ORIGINALS = (
     "Tick only if every item was scanned from ink on paper, not from a copy or a print. The score then also uses "
     "where the writer pressed. An item's own notes override this."
 )
+BLIND = "Hide each finding until you have recorded your own view. Tick it before you add the questioned signature."
 
 
 class TermsPanel(Panel):
@@ -22,6 +24,8 @@ class TermsPanel(Panel):
         super().__init__(workspace)
         self.originals = described(QCheckBox("Every item is an original"), "Every item is an original", ORIGINALS)
         self.originals.clicked.connect(lambda ticked: self._set(originals=ticked))
+        self.blind = described(QCheckBox("Blind mode"), "Blind mode", BLIND)
+        self.blind.clicked.connect(lambda ticked: workspace.do(SetBlind(ticked)))
         self.method = described(
             QComboBox(), "Method", "Strokes and retinas combined, or the thesis's retina vote alone."
         )
@@ -30,11 +34,14 @@ class TermsPanel(Panel):
         self.script = described(QComboBox(), "Script", "A script that the profile hardly saw gets no likelihood ratio.")
         self.script.addItems(["Script…", *SCRIPTS])
         self.script.activated.connect(lambda index: self._set(script=SCRIPTS[index - 1] if index else ""))
-        self.setLayout(column(self.originals, row((self.method, 1), (self.script, 1), spacing=6), margin=8))
+        self.setLayout(
+            column(self.blind, self.originals, row((self.method, 1), (self.script, 1), spacing=6), spacing=4, margin=8)
+        )
 
     def redraw(self) -> None:
         terms = self.workspace.now.state.terms
         self.setEnabled(not self.workspace.case.read_only)
+        self.blind.setChecked(self.workspace.now.state.blind)
         self.originals.setChecked(terms.originals)
         self.method.setCurrentIndex(METHODS.index(terms.method))
         self.script.setCurrentIndex(max(self.script.findText(terms.script), 0))

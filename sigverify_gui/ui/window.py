@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedLayout, QTabBar, Q
 
 from sigverify_gui.base.files import is_folder
 from sigverify_gui.casework.case import Case
+from sigverify_gui.casework.remarks import SetDetails
 from sigverify_gui.casework.state import CaseState, Details, Item
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.evaluation.study import Error
+from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.ink import NEEDS_CHOICE
 from sigverify_gui.ui import exports, forms, preferences
 from sigverify_gui.ui.batch_view import BatchView
@@ -19,6 +21,7 @@ from sigverify_gui.ui.clean_view import CleanView
 from sigverify_gui.ui.compare_view import CompareView
 from sigverify_gui.ui.filing import Filing
 from sigverify_gui.ui.finding import FindingPanel
+from sigverify_gui.ui.identify_view import IdentifyView
 from sigverify_gui.ui.items import ItemPanel, dropped_paths, take_copy
 from sigverify_gui.ui.menus import Menus
 from sigverify_gui.ui.page_view import PageView
@@ -50,7 +53,7 @@ FEWEST_IN_A_BATCH = 8
 
 
 class Window(QMainWindow):
-    MODES: ClassVar = {"Case": "Ctrl+K", "Validation": "Ctrl+L"}
+    MODES: ClassVar = {"Case": "Ctrl+K", "Identify": "Ctrl+J", "Validation": "Ctrl+L"}
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -76,7 +79,10 @@ class Window(QMainWindow):
             Standing(workspace, self.filing.new_draft, self.filing.save_as),
         )
         self.validation, self._modes = ValidationView(workspace, self._open_error), QStackedLayout()
-        self.mode = described(QTabBar(drawBase=False), "Mode", "Work on a case, or validate the method on a corpus.")
+        self.identify = IdentifyView(self._verify)
+        self.mode = described(
+            QTabBar(drawBase=False), "Mode", "Work on a case, find whose signature this is, or validate the method."
+        )
         for name in self.MODES:
             self.mode.addTab(name)
         self.mode.currentChanged.connect(self._modes.setCurrentIndex)
@@ -108,7 +114,7 @@ class Window(QMainWindow):
         sides.setSizes([256, 720, 350])
         body, case_page = QWidget(), QWidget()
         case_page.setLayout(column(self.notice, self.standing, (sides, 1)))
-        for page in (case_page, self.validation):
+        for page in (case_page, self.identify, self.validation):
             self._modes.addWidget(page)
         layout = column((self._modes, 1))
         layout.setContentsMargins(8, 6, 8, 0)
@@ -171,6 +177,18 @@ class Window(QMainWindow):
         self.workspace.select(**{"reference" if other.is_reference else "twin": other})
         self.tabs.setCurrentWidget(self.compare)
         self.compare.turn_to(self.compare.overlay)
+
+    def _verify(self, writer: str, references: list[Cutting], questioned: Cutting) -> None:
+        """Start a case from an identification. Its log says that the writer was found by a search."""
+        if self.filing.new():
+            case = self.workspace.case
+            case.do(SetDetails(Details(known_writer=writer)))
+            case.note(
+                f"The known writer, {writer}, was picked from a gallery as the one whom this signature looks like."
+            )
+            case.add_references(references)
+            case.add_questioned([questioned])
+            self.turn_to("Compare")
 
     def _open_error(self, error: Error) -> None:
         """Show it in a second window, so that the examiner's own case stays as it is."""
@@ -239,5 +257,6 @@ class Window(QMainWindow):
         if self.error_window:
             self.error_window.close()
         self.validation.run.jobs.close()
+        self.identify.jobs.close()
         self.workspace.close(self._discard)
         event.accept()

@@ -1,13 +1,20 @@
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from sigverify_gui.base.errors import Cancelled
-from sigverify_gui.casework.actions import Remove
+from sigverify_gui.casework import analysis
+from sigverify_gui.casework.actions import Remove, SetNotes, SetTerms
 from sigverify_gui.casework.analysis import compute
 from sigverify_gui.casework.demo import demo_case
 from sigverify_gui.casework.log import histories
+from sigverify_gui.casework.state import Notes
+from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.verdict import point_at
+from sigverify_gui.imaging import source
 
 
 def scores(now):
@@ -115,3 +122,59 @@ def test_the_demo_is_marked_as_generated_and_shows_both_verdicts():
     assert now.state.generated
     assert case.undoable is None
     assert [now.verdict(item).decision for item in now.state.questioned] == ["accept", "reject", "accept"]
+
+
+def test_one_copy_among_the_items_takes_away_the_ink_pattern_only_where_it_is_compared(make_case):
+    case = make_case(originals=True)
+    now = case.compute()
+
+    def evidence_after(item, original):
+        case.do(SetNotes((replace(item, notes=Notes(original=original)),)))
+        return [case.now.finding(one).evidence for one in case.now.state.questioned]
+
+    assert evidence_after(now.state.questioned[0], False) == ["shape", "ink"]
+    assert evidence_after(now.state.references[0], False) == ["shape", "shape"]
+
+
+def test_the_retina_vote_skips_the_strokes_and_the_combined_method_then_measures_them(make_case, combined):
+    case = make_case(method="retina-vote")
+    assert not case.compute().measurement(case.now.state.questioned[0]).has_strokes
+    case.do(SetTerms(Terms()))
+    assert not case.now.complete
+    assert scores(case.compute()) == scores(combined)[:2]
+
+
+def test_copies_among_the_questioned_are_withheld_in_any_order_but_one_file_twice_is_not(
+    make_case, scans, alter, tmp_path
+):
+    alter.rescanned(Image.open(scans.genuine)).save(tmp_path / "again.jpg")
+    files = [scans.genuine, scans.imitation, tmp_path / "again.jpg", scans.imitation]
+    for order in (files, files[::-1]):
+        case = make_case(questioned=order)
+        now = case.compute()
+        for item in now.state.questioned:
+            copied, finding = item.source.name != "cheque.png", now.finding(item)
+            assert (now.verdict(item).decision, finding.log10_lr is None) == ("none" if copied else "reject", copied)
+            assert finding.score == now.own_finding(item).score
+    case.do(Remove(now.state.questioned[1:2]))
+    assert case.compute().verdict(now.state.questioned[-1]).decision == "accept"
+
+
+def test_a_fault_on_one_file_does_not_stop_the_others(make_case, monkeypatch):
+    read = analysis.read_ink
+    monkeypatch.setattr(analysis, "read_ink", lambda one, page: 1 / 0 if one.name == "will.png" else read(one, page))
+    now = make_case().compute()
+    first, second = map(now.finding, now.state.questioned)
+    assert (now.complete, "will.png: Sigverify failed" in first.reason, second.score < 0) == (True, True, True)
+
+
+def test_a_file_that_was_let_go_and_then_changed_is_refused_not_judged(make_case, scans, tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "MOST_HELD_MB", 0)
+    files = [Path(shutil.copy(one, tmp_path)) for one in (scans.genuine, scans.turned, scans.imitation)]
+    files[2].write_bytes(files[2].read_bytes() + b"\0")  # so that no other test has fetched these bytes
+    case = make_case(questioned=[])
+    items = case.add_questioned(source.read_sources(files))
+    files[2].write_bytes(scans.genuine.read_bytes())
+    now = case.compute()
+    assert [now.finding(item).score is None for item in items] == [False, False, True]
+    assert "was changed or removed" in now.finding(items[2]).reason

@@ -54,7 +54,8 @@ def test_an_existing_file_is_replaced_only_with_force(sigverify, scans, tmp_path
     assert "--force" in sigverify(*call).refusal
     assert contents(tmp_path) == {tmp_path / "out": b"earlier"}
     assert sigverify(*call, "--force").err == ""
-    (written,) = contents(tmp_path).values()
+    written = Path("out").read_bytes()
+    assert {path.name for path in tmp_path.iterdir()} == ({"out", "out.json"} if option == "--report" else {"out"})
     assert written.startswith(b"%PDF" if option == "--report" else b"\xef\xbb\xbffile,")
 
 
@@ -103,5 +104,5 @@ def test_a_real_run_leaves_nothing_but_its_outputs(scans, tmp_path):
         [sys.executable, "-m", "sigverify_gui", *call], cwd=work, env=environment, capture_output=True, timeout=300
     )
     assert (done.returncode, done.stderr) == (1, b"")
-    assert set(tmp_path.rglob("*")) == {home, temp, work, work / "r.csv", work / "r.pdf"}
+    assert set(tmp_path.rglob("*")) == {home, temp, work, work / "r.csv", work / "r.pdf", work / "r.pdf.json"}
     assert contents(scans.folder.parent) == evidence

@@ -30,7 +30,7 @@ def endless(*arguments):
         enrol(*arguments)
 
 analysis.enrol, workspace.rehearse = endless, lambda progress: None
-application.start = lambda demo: windows.append(start(demo)) or windows[0]
+application.start = lambda *given: windows.append(start(*given)) or windows[0]
 main()
 """
 

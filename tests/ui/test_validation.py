@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton
 
 from sigverify_gui.engine.profile_file import load_profile
 from sigverify_gui.evaluation import scoring
-from sigverify_gui.ui import dialogs
+from sigverify_gui.ui import dialogs, exports
 
 
 def control(view, text):
@@ -17,7 +17,7 @@ def control(view, text):
 
 @pytest.fixture
 def view(window, lab):
-    window.mode.setCurrentIndex(1)
+    window.mode.setCurrentIndex(list(window.MODES).index("Validation"))
     window.validation.references.setValue(3)
     window.validation.method.setCurrentText("retina-vote")
     window.validation.run.choose(out=lab.out)
@@ -109,7 +109,7 @@ def test_a_saved_profile_can_be_chosen_for_a_case_whose_report_names_it(
     assert [tier.references for tier in load_profile(profile).tiers] == [3, 5]
     next(one for one in judged.findChildren(QAction) if one.text() == "Choose a &profile…").trigger()
     assert finish().state.profile.name == "Ink room"
-    judged.workspace.export(report)
+    exports.report_to(judged.workspace, report)
     finish()
     assert "Ink room" in pdf_text(report)
 

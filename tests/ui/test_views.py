@@ -17,7 +17,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 def show(window, kind):
     view = window.findChild(kind)
-    window.tabs.setCurrentWidget(view)
+    window.tabs.setCurrentWidget(view if window.tabs.indexOf(view) >= 0 else window.compare)
     return view
 
 
@@ -38,9 +38,13 @@ def unpainted(window, grey, finish):
         missing = set()
         for index in range(window.tabs.count()):
             window.tabs.setCurrentIndex(index)
-            QApplication.processEvents()
-            finish()  # the Page tab reads its page only once it is shown
-            missing |= {one for one in window.tabs.currentWidget().findChildren(Canvas) if not paints(one)}
+            tab = window.tabs.currentWidget()
+            for part in tab.parts.buttons() if tab is window.compare else [None]:
+                part and part.click()
+                QApplication.processEvents()
+                finish()  # a view reads its pictures only once it is shown
+                missing |= {one for one in tab.findChildren(Canvas) if one.isVisible() and not paints(one)}
+        missing.remove(window.compare.chart.canvas)  # nothing is marked in these cases
         return missing | {one for one in window.finding.findChildren(Canvas) if not paints(one)}
 
     return look
@@ -70,9 +74,11 @@ def test_the_views_work_with_two_references_and_the_finding_says_why_there_is_no
     window.workspace.open(make_case(scans.references[:2]))
     finish()
     finding = window.finding
-    assert unpainted() == {window.findChild(RetinasView).margins, finding.threshold.curve} | of_the_combined_method(
-        window
-    )
+    assert unpainted() == {
+        window.findChild(RetinasView).margins,
+        window.batch.histogram,
+        finding.threshold.curve,
+    } | of_the_combined_method(window)
     assert finding.headline.text() == "No verdict"
     assert "at least 3 distinct references" in finding.explanation.text()
     assert (finding.threshold.slider.isEnabled(), finding.threshold.consequences.text()) == (False, "")
@@ -85,6 +91,9 @@ def test_no_view_keeps_the_last_signature_when_an_unreadable_one_is_selected(jud
     finish()
     assert unpainted() == {*judged.tabs.findChildren(Canvas), judged.finding.scale} - {
         judged.findChild(PairView).reference,
+        judged.compare.wall.canvas,
+        judged.compare.chart.canvas,
+        judged.batch.histogram,
         judged.findChild(ReviewView).canvas,
     }
 

@@ -94,7 +94,9 @@ def test_a_drag_of_something_that_is_not_a_file_is_declined(window, drop):
 def test_a_bad_file_is_named_with_the_cause_while_the_others_are_judged(judged, finish, drop, unusable):
     drop(judged, *unusable)
     now = finish()
-    assert ["Not assessable" in row for row in listed(judged.questioned)] == [False] * 2 + [True] * len(unusable)
+    assert [row.split(": – ")[1] for row in listed(judged.questioned)[2:]] == [
+        "No signature" if cause == "blank" else "Not assessable" for cause in unusable.values()
+    ]
     for item, (path, cause) in zip(now.state.questioned[2:], unusable.items(), strict=True):
         judged.workspace.select(questioned=item)
         assert judged.finding.headline.text() == "Not assessable"

@@ -1,0 +1,165 @@
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import sigverify_gui as sigverify
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.casework import analysis, snapshot
+from sigverify_gui.casework.actions import Recompute, Remove, SetOperatingPoint
+from sigverify_gui.casework.keeper import Keeper
+from sigverify_gui.casework.remarks import SetOpinion
+from sigverify_gui.engine.profile_file import default_profile
+from sigverify_gui.engine.verdict import OperatingPoint
+
+
+@pytest.fixture
+def path(saved_case, tmp_path):
+    return Path(shutil.copy(saved_case, tmp_path))
+
+
+@pytest.fixture(scope="module")
+def signed(saved_case, tmp_path_factory):
+    path = Path(shutil.copy(saved_case, tmp_path_factory.mktemp("signed")))
+    sigverify.write_report(path, path.with_name("signed.pdf"), authorise="The examiner")
+    return path
+
+
+def edit(path, script):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(f"DROP TRIGGER no_edits; DROP TRIGGER no_cuts; {script}")
+
+
+def swapped(table, column, old, new, where):
+    return (
+        f"UPDATE {table} SET {column} = CAST(replace(CAST({column} AS TEXT), '{old}', '{new}') AS BLOB) WHERE {where}"
+    )
+
+
+def test_a_case_replays_and_is_not_changed_by_it(path):
+    before = path.read_bytes()
+    found = sigverify.replay(path)
+    assert (found.differences, found.recomputed, found.originals, found.unrecorded) == ((), 2, 7, 0)
+    assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
+
+
+@pytest.mark.parametrize(
+    ("script", "named"),
+    [
+        ("UPDATE log SET text = 'Nothing' WHERE number = 2", "Entry 2 of the log"),
+        ("DELETE FROM log WHERE number = 1", "Entry 1 of the log"),
+        ("DELETE FROM log WHERE label = 'Q2' AND kind = 'found'", "The finding for Q2"),
+        ("DELETE FROM log", "not those that the log last recorded"),
+        (swapped("documents", "content", '"opinion":""', '"opinion":"Forged"', "name = 'state'"), "opinion are not"),
+        ("UPDATE results SET outcome = (SELECT outcome FROM results WHERE label = 'Q1') WHERE label = 'Q2'", "for Q2"),
+        ("UPDATE originals SET content = substr(content, 2) WHERE rowid = 6", "will.png could not be read"),
+        ("DELETE FROM originals WHERE rowid = 1", "1.png could not be read"),
+    ],
+)
+def test_an_edit_by_another_program_is_named(path, script, named):
+    edit(path, script)
+    found = sigverify.replay(path)
+    assert named in " ".join(found.differences)
+    assert found.recomputed is None
+
+
+@pytest.mark.parametrize(
+    ("by", "named"), [(1e-4, ""), (0.02, "the score was"), (9, "decision was “accept”, and now “reject”")]
+)
+def test_a_score_that_is_off_by_more_than_rounding_is_named(path, monkeypatch, by, named):
+    interpret = snapshot.interpret
+    monkeypatch.setattr(snapshot, "interpret", lambda *given: replace(one := interpret(*given), score=one.score - by))
+    said = [one for one in sigverify.replay(path).differences if one.startswith("Q1 (will.png): ")]
+    assert bool(said) == bool(named)
+    assert named in " ".join(said)
+
+
+def test_another_engine_shows_the_recorded_findings_until_asked(path, next_engine, monkeypatch):
+    expected = [(one.score, one.decision, one.log10_lr) for one in sigverify.results(path)]
+    next_engine()
+    found = sigverify.replay(path)
+    assert (found.differences, found.recomputed, found.engine_version) == ((), None, 1)
+    with Keeper.open(path) as keeper, monkeypatch.context() as patch:
+        patch.setattr(analysis, "measure", pytest.fail)
+        case, now = keeper.case, keeper.case.compute()
+        shown = [
+            (now.finding(one).score, now.verdict(one).decision, now.finding(one).log10_lr)
+            for one in now.state.questioned
+        ]
+        assert shown == expected
+        with pytest.raises(SigverifyError, match="another version"):
+            case.do(Remove(now.state.references[:1]))
+        case.do(SetOperatingPoint(OperatingPoint("forgeries-accepted", 0.05)))
+        patch.undo()
+        case.do(Recompute(replace(default_profile(), engine_version=2)))
+        assert not case.now.complete
+        assert case.compute().finding(now.state.questioned[0]).score == pytest.approx(expected[0][0])
+    found = sigverify.replay(path)
+    assert (found.differences, found.recomputed, found.engine_version) == ((), 2, 2)
+
+
+def test_an_authorised_report_is_stored_and_prints_the_logs_last_hash(signed, tmp_path, pdf_text):
+    before, found = signed.read_bytes(), sigverify.replay(signed)
+    assert (found.differences, found.authorised_by) == ((), "The examiner")
+    text = pdf_text(signed.with_name("signed.pdf"))
+    assert found.log_hash in "".join(text.split())
+    assert "DRAFT" not in text
+    sigverify.write_report(signed, tmp_path / "again.pdf")
+    assert (tmp_path / "again.pdf").read_bytes() == signed.with_name("signed.pdf").read_bytes()
+    assert json.loads((tmp_path / "again.pdf.json").read_text(encoding="utf-8"))["log_hash"] == found.log_hash
+    assert signed.read_bytes() == before
+
+
+def test_an_authorised_case_can_be_looked_at_twice_at_once_but_not_changed(signed):
+    before = signed.read_bytes()
+    with Keeper.open(signed) as keeper, Keeper.open(signed):
+        case = keeper.case
+        with pytest.raises(SigverifyError, match="authorised"):
+            case.do(SetOpinion("Second thoughts"))
+        case.preview(OperatingPoint("forgeries-accepted", 0.05))
+        case.settle()
+        case.note("Looked")
+        assert case.compute().state.operating_point.value == 0.05
+    with pytest.raises(SigverifyError, match="authorised"):
+        sigverify.write_report(signed, signed.with_name("other.pdf"), authorise="Another")
+    assert signed.read_bytes() == before
+
+
+def test_a_new_draft_goes_on_in_a_copy_with_the_same_log(signed, tmp_path):
+    before = signed.read_bytes()
+    with Keeper.open(signed, tmp_path) as keeper:
+        log = keeper.case.now.log
+        keeper.move_to(None).result()
+        keeper.case.start_new_draft()
+        keeper.case.do(SetOpinion("Second thoughts"))
+        assert keeper.case.now.log[: len(log)] == log
+        keeper.flush()
+        draft = keeper.path
+    found = sigverify.replay(draft)
+    assert (found.differences, found.authorised_by, signed.read_bytes() == before) == ((), None, True)
+
+
+@pytest.mark.parametrize(
+    ("script", "named"),
+    [
+        ("UPDATE documents SET content = substr(content, 1, 5000) WHERE name = 'report'", "report was changed"),
+        ("DELETE FROM documents WHERE name = 'report'", "do not belong together"),
+        ("DELETE FROM log WHERE number = (SELECT max(number) FROM log)", "does not end in the hash"),
+    ],
+)
+def test_an_edit_to_an_authorised_case_is_named(signed, tmp_path, script, named):
+    edit(path := shutil.copy(signed, tmp_path), script)
+    assert named in " ".join(sigverify.replay(path).differences)
+
+
+def test_a_case_that_changes_while_its_report_is_written_is_not_authorised(path):
+    with Keeper.open(path) as keeper:
+        proposed = keeper.case.authorising("The examiner")
+        keeper.case.do(SetOpinion("One more thing"))
+        with pytest.raises(SigverifyError, match="changed while"):
+            keeper.case.authorise(proposed, None)
+        assert not keeper.case.read_only

@@ -1,0 +1,175 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+
+from sigverify_gui.casework.actions import Remove
+from sigverify_gui.imaging.source import Source
+from sigverify_gui.synthetic import png
+from sigverify_gui.ui import dialogs
+from sigverify_gui.ui.pair_view import TOOLS
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def drag(judged, qtbot, spot):
+    """Return a function that drags a tool between two places of a signature's page."""
+
+    def move(tool, canvas, *page_points):
+        pair = judged.compare.pair
+        qtbot.mouseClick(pair.tools.button(list(TOOLS).index(tool)), LEFT)
+        placed = judged.workspace.placed(pair._item(canvas))
+        start, end = (spot(canvas, *at) for at in placed.from_page(np.array(page_points, float)))
+        qtbot.mousePress(canvas.plot.viewport(), LEFT, pos=start)
+        qtbot.mouseMove(canvas.plot.viewport(), end)
+        qtbot.mouseRelease(canvas.plot.viewport(), LEFT, pos=end)
+
+    return move
+
+
+def shown(pair):
+    return float(pair.hint.text().split(" mm")[0].split("°")[0])
+
+
+def test_the_ruler_reads_millimetres_and_can_set_the_scale(judged, drag, monkeypatch):
+    pair, score = judged.compare.pair, judged.workspace.now.finding(judged.workspace.selection.questioned).score
+    drag("Ruler", pair.questioned, (100, 100), (580, 240))
+    assert shown(pair) == pytest.approx(500 / 300 * 25.4, abs=0.4)
+    assert judged.workspace.now.state.observations == ()
+    monkeypatch.setattr(dialogs, "ask_length_mm", lambda _: 100)
+    pair.scale.click()
+    item = judged.workspace.selection.questioned
+    assert (shown(pair), item.notes.dpi) == (100, pytest.approx(127, abs=1.5))
+    assert judged.workspace.now.finding(item).score == score
+
+
+def test_the_protractor_reads_the_angle_between_two_lines(judged, drag):
+    pair = judged.compare.pair
+    drag("Protractor", pair.reference, (200, 250), (600, 250))
+    drag("Protractor", pair.reference, (200, 250), (350, 100))
+    assert shown(pair) == pytest.approx(45, abs=1.5)
+    pair.keep.click()
+    assert [mark.kind for mark in judged.workspace.now.state.observations[0].marks] == ["angle"]
+
+
+def test_marks_on_both_signatures_share_a_number_and_reach_the_chart(
+    judged, drag, finish, qtbot, monkeypatch, tmp_path
+):
+    pair, chart, workspace = judged.compare.pair, judged.compare.chart, judged.workspace
+    drag("Arrow", pair.questioned, (300, 100), (400, 200))
+    qtbot.keyClicks(pair.text, "<b>Hook</b>")
+    drag("Arrow", pair.reference, (300, 100), (400, 200))
+    drag("Arrow", pair.reference, (500, 100), (500, 200))
+    first, second = workspace.now.state.observations
+    assert ([mark.label for mark in first.marks], first.text, len(second.marks)) == (["Q1", "K1"], "<b>Hook</b>", 1)
+    np.testing.assert_allclose(first.marks[0].points, [(300, 100), (400, 200)], atol=3)
+    judged.compare.turn_to(chart)
+    finish()
+    assert [chart.points.item(0, place).text() for place in range(3)] == ["1", "Q1, K1", "<b>Hook</b>"]
+    monkeypatch.setattr(dialogs, "choose_output", lambda *_: tmp_path / "chart.png")
+    chart.save.click()
+    finish()
+    pixels = np.asarray(Image.open(tmp_path / "chart.png").convert("RGB"))
+    assert np.count_nonzero((pixels == (0x8A, 0x3F, 0xB5)).all(2)) > 3000
+    workspace.do(Remove(workspace.now.state.references[:1]))
+    assert workspace.now.state.observations == (replace(first, marks=first.marks[:1]),)
+
+
+def test_both_signatures_are_shown_at_one_scale_and_zoom_together(judged, spot):
+    first, second = judged.compare.pair.questioned, judged.compare.pair.reference
+    spot(first, 0, 0)
+    assert first.units_per_px == pytest.approx(second.units_per_px, rel=0.02)
+    first.plot.box.scaleBy((0.25, 0.25))
+    first.plot.box.sigRangeChangedManually.emit((True, True))
+    assert first.units_per_px == pytest.approx(second.units_per_px, rel=0.02)
+
+
+def test_a_click_on_the_wall_selects_that_reference(judged, finish, qtbot, spot):
+    wall = judged.compare.wall
+    judged.compare.turn_to(wall)
+    finish()
+    (name,) = (layer for layer in wall.canvas.figure.layers if getattr(layer, "text", "") == "K4")
+    qtbot.mouseClick(wall.canvas.plot.viewport(), LEFT, pos=spot(wall.canvas, name.x + 80, name.y + 60))
+    assert judged.workspace.selection.reference.label == "K4"
+
+
+def test_an_overlay_is_adjusted_by_hand_and_kept_for_the_report(judged, finish, qtbot):
+    view, workspace = judged.compare.overlay, judged.workspace
+    judged.compare.turn_to(view)
+    before = view.canvas.figure.layers[0].pixels
+    qtbot.keyClick(view.boxes["Turn"], Qt.Key.Key_PageUp)
+    assert not np.array_equal(view.canvas.figure.layers[0].pixels, before)
+    assert workspace.now.state.overlays == ()
+    view.reported.click()
+    view.by_hand.click()
+    view.canvas.plot.drawn.emit(np.array([[0, 0], [51.2, 0]]), True)
+    workspace.settle()
+    (kept,) = workspace.now.state.overlays
+    assert (kept.pair, kept.turn_deg, kept.shift) == (("Q1", "K1"), 5, (0.1, 0))
+    view.automatic.click()
+    assert np.array_equal(view.canvas.figure.layers[0].pixels, before)
+
+
+@pytest.fixture
+def rescan(judged, finish, alter):
+    def add(path):
+        source = Source.from_bytes("again.png", png(alter.rescanned(Image.open(io.BytesIO(path.read_bytes())))))
+        judged.workspace.add_sources(lambda _: [source], as_references=False)
+        return finish()
+
+    return add
+
+
+def test_a_copy_of_a_reference_shows_the_overlay_and_same_document_removes_that_reference(
+    judged, rescan, finish, scans, monkeypatch
+):
+    rescan(scans.references[2])
+    assert judged.finding.headline.text() == "No verdict"
+    assert judged.compare.overlay.isVisible()
+    assert judged.compare.overlay.canvas.figure.title == "Q3 over K3"
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
+    judged.finding.alarm.same.click()
+    assert [item.label for item in finish().state.references] == ["K1", "K2", "K4", "K5"]
+    assert judged.finding.headline.text() == "Consistent with the references"
+
+
+def test_two_questioned_copies_both_lose_their_verdicts_until_they_are_one_document(judged, rescan, scans, monkeypatch):
+    now = rescan(scans.genuine)
+    assert [now.verdict(item).decision for item in now.state.questioned] == ["none", "reject", "none"]
+    assert judged.compare.overlay.canvas.figure.title == "Q3 over Q1"
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
+    judged.finding.alarm.same.click()
+    now = judged.workspace.now
+    assert [now.verdict(item).decision for item in now.state.questioned] == ["accept", "reject", "accept"]
+    assert "same document as Q1 (will.png)" in judged.finding.warnings.text()
+
+
+def test_blind_mode_shows_the_finding_nowhere_until_a_view_is_recorded(window, finish, drop, scans, qtbot):
+    window.terms.blind.click()
+    drop(window, scans.folder)
+    finish()
+    drop(window, scans.imitation)
+    finish()
+    for name in ("Strokes", "Ratio", "Batch", "Retinas"):
+        window.turn_to(name)
+        finish()
+    hidden = (
+        window.views["Strokes"].map,
+        window.views["Ratio"].among,
+        window.views["Retinas"].margins,
+        window.batch.histogram,
+    )
+    assert [canvas.figure for canvas in hidden] == [None] * 4
+    assert (window.finding.headline.isVisible(), window.finding.export.isEnabled()) == (False, False)
+    assert window.questioned.list.model().index(0).data().endswith("Hidden")
+    assert not any(entry.kind == "found" for entry in window.workspace.now.log)
+    qtbot.keyClicks(window.finding.own_view.text, "Slow and drawn")
+    window.finding.own_view.record.click()
+    assert (window.finding.headline.isVisible(), window.finding.export.isEnabled()) == (True, True)
+    recorded, found = window.workspace.now.log[-2:]
+    assert "before its result was shown: “Slow and drawn”" in recorded.text
+    assert "not consistent" in found.text

@@ -1,0 +1,184 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QDialog, QLineEdit
+
+import sigverify_gui as sigverify
+from sigverify_gui.casework.keeper import Keeper
+from sigverify_gui.casework.remarks import SetOpinion
+from sigverify_gui.cli import run
+from sigverify_gui.ui import dialogs, forms, preferences
+from sigverify_gui.ui.window import Window
+from sigverify_gui.ui.workspace import Workspace
+
+
+@pytest.fixture
+def path(saved_case, tmp_path):
+    return Path(shutil.copy(saved_case, tmp_path / "R&D <b>.sigcase"))
+
+
+@pytest.fixture
+def opened(window, drop, finish, path):
+    drop(window.references, path)
+    finish()
+    return window
+
+
+@pytest.fixture
+def started(window, drop, finish, scans):
+    drop(window, scans.folder)
+    finish()
+    drop(window, scans.genuine)
+    finish()
+    return window
+
+
+def files_in(folder):
+    return sorted(one.name for one in folder.rglob("*") if one.is_file())
+
+
+def test_a_dropped_case_opens_is_listed_as_recent_and_gives_the_command_lines_numbers(opened, path, scans, capsys):
+    now = opened.workspace.now
+    assert (opened.windowTitle(), preferences.recent_cases()) == (f"{path.name} – Sigverify", [path])
+    assert opened.compare.pair.questioned.figure is not None
+    opened.filing.new()
+    for arguments in ([], [scans.genuine, scans.imitation]):
+        run(["verify", str(path), *map(str, arguments), "--json"])
+        lines = map(json.loads, capsys.readouterr().out.splitlines())
+        expected = [(now.finding(one).score, now.verdict(one).decision) for one in now.state.questioned]
+        assert [(line["score"], line["decision"]) for line in lines] == expected
+
+
+def test_what_is_still_being_typed_or_slid_is_saved_on_closing(opened, path, qtbot):
+    opened.turn_to("Report")
+    qtbot.keyClicks(opened.report.opinion.text, "In my view")
+    opened.finding.threshold.slider.setValue(opened.finding.threshold.slider.maximum())
+    point = opened.workspace.now.state.operating_point
+    opened.quit()
+    with Keeper.open(path) as keeper:
+        assert (keeper.case.now.state.opinion, keeper.case.now.state.operating_point) == ("In my view", point)
+    assert sigverify.replay(path).differences == ()
+
+
+@pytest.mark.parametrize(("answer", "items", "left"), [("open", 6, 1), ("later", 0, 1), ("discard", 0, 0)])
+def test_an_unnamed_case_is_offered_at_the_next_start(started, qtbot, monkeypatch, answer, items, left):
+    started.close()
+    monkeypatch.setattr(dialogs, "recover_or_discard", lambda *_: answer)
+    second = Window(Workspace(preferences.unnamed_folder()))
+    second.filing.offer_unnamed()
+    qtbot.waitUntil(lambda: not second.workspace.jobs.running(), timeout=60_000)
+    assert len(second.workspace.now.state.items) == items
+    second.close()
+    second.deleteLater()
+    assert len(files_in(preferences.unnamed_folder())) == left
+
+
+@pytest.mark.parametrize("answer", ["save", "discard"])
+def test_nothing_but_preferences_is_left_once_a_case_is_saved_or_discarded(
+    started, local_folder, tmp_path, monkeypatch, answer
+):
+    monkeypatch.setattr(dialogs, "save_or_discard", lambda *_: answer)
+    monkeypatch.setattr(dialogs, "choose_output", lambda *_: tmp_path / "mine.sigcase")
+    started.quit()
+    assert (files_in(local_folder), files_in(tmp_path)) == (["window.ini"], ["mine.sigcase"] * (answer == "save"))
+    assert "will.png" not in (local_folder / "window.ini").read_text()
+
+
+def test_a_case_that_is_open_elsewhere_gets_a_notice_and_the_present_one_stays(judged, path, drop, finish, monkeypatch):
+    monkeypatch.setattr(dialogs, "save_or_discard", lambda *_: "discard")
+    with Keeper.open(path):
+        drop(judged, path)
+        assert finish().state.terms.method == "retina-vote"
+    assert "open in another window" in judged.notice.text.text()
+
+
+def test_a_failed_save_stays_on_show_until_the_case_is_saved_elsewhere(opened, finish, qtbot, tmp_path, monkeypatch):
+    opened.workspace.keeper._file._database.execute("PRAGMA max_page_count = 1")
+    opened.workspace.do(SetOpinion("Long. " * 5000))
+    qtbot.waitUntil(opened.standing.isVisible)
+    assert "the disk is full" in opened.standing.text.text()
+    monkeypatch.setattr(dialogs, "save_or_discard", lambda *_: "stay")
+    assert not opened.filing.may_leave()
+    monkeypatch.setattr(dialogs, "choose_output", lambda *_: tmp_path / "rescued.sigcase")
+    opened.standing.button.click()
+    finish()
+    qtbot.waitUntil(opened.standing.isHidden)
+    opened.quit()
+    with Keeper.open(tmp_path / "rescued.sigcase") as keeper:
+        assert keeper.case.now.state.opinion.startswith("Long.")
+
+
+def test_authorising_locks_the_case_and_a_new_draft_leaves_its_file_alone(
+    opened, path, finish, drop, scans, monkeypatch
+):
+    monkeypatch.setattr(forms, "ask_authoriser", lambda *_: "The examiner")
+    opened.filing.authorise()
+    finish()
+    assert "Authorised by The examiner" in opened.standing.text.text()
+    opened.workspace.keeper.flush()
+    signed = path.read_bytes()
+    drop(opened, scans.turned)
+    assert "cannot be changed" in opened.notice.text.text()
+    opened.standing.button.click()
+    finish()
+    drop(opened, scans.turned)
+    assert len(finish().state.questioned) == 3
+    assert (opened.standing.isVisible(), opened.workspace.keeper.named, path.read_bytes() == signed) == (
+        False,
+        False,
+        True,
+    )
+
+
+def test_another_engines_findings_are_shown_with_an_offer_to_recompute(window, path, next_engine, drop, finish):
+    next_engine()
+    drop(window, path)
+    finish()
+    for name in window.views:
+        window.turn_to(name)
+        assert finish().model is None
+    assert window.finding.headline.text().startswith("Consistent")
+    assert "recorded by engine 1; this is engine 2" in window.standing.text.text()
+    window.standing.button.click()
+    assert finish().model is not None
+    assert not window.standing.isVisible()
+
+
+def test_the_preview_shows_a_page_and_writes_nothing(opened, finish, tmp_path, grey):
+    before = files_in(tmp_path)
+    opened.preview()
+    finish()
+    preview = opened.report.preview
+    assert preview.page.maximum() > 2
+    assert (grey(preview.sheet) < 100).mean() > 0.005
+    assert files_in(tmp_path) == before
+
+
+def test_notes_change_only_the_fields_that_were_edited(opened, monkeypatch):
+    def fill_in(name, text):
+        def accept(dialog):
+            next(one for one in dialog.findChildren(QLineEdit) if one.accessibleName() == name).setText(text)
+            return True
+
+        monkeypatch.setattr(QDialog, "exec", accept)
+        opened.references.edit_notes()
+
+    fill_in("Date", "May 2019")
+    opened.references.list.selectAll()
+    fill_in("Source", "The bank")
+    notes = [(item.notes.provenance, item.notes.date) for item in opened.workspace.now.state.references]
+    assert notes == [("The bank", "May 2019")] + [("The bank", "")] * 4
+
+
+def test_the_layout_is_remembered(window):
+    window._splitters["layout/lists"].setSizes([200, 440])
+    sizes = window._splitters["layout/lists"].sizes()
+    window.close()
+    second = Window(Workspace())
+    second.resize(window.size())
+    second.show()
+    assert second._splitters["layout/lists"].sizes() == pytest.approx(sizes, abs=10)
+    second.close()
+    second.deleteLater()

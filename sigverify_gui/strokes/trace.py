@@ -17,6 +17,7 @@ from sigverify_gui.strokes.matching import spaced
 RADIUS = 80.0
 SPACING, SCORED_SPACING, LINE_SIGMA = 1.8, 5.5, 1.0
 BEND_SIGMAS = 2.5, 2.0
+STRAIGHT = 1e-9  # a smaller bend is rounding, whose direction differs between processors
 INK_SIGMAS, INK_SPREAD = (1.0, 2.5, 6.0), 0.25  # darkness, mass and width
 _ACROSS = np.linspace(-1, 1, 9)
 
@@ -58,6 +59,7 @@ def trace(ink: Ink) -> Trace:
     samples = line.sampled(SPACING)
     smooth = smooth_along(samples.points, samples.starts, BEND_SIGMAS[0] / SPACING)
     bends = smooth_along(smooth, samples.starts, BEND_SIGMAS[1] / SPACING) - smooth
+    bends[np.abs(bends) < STRAIGHT] = 0
     pattern = _ink_pattern(ink, samples, samples.points / scale + centre)
     scored = spaced(samples.points, SCORED_SPACING)
     if ink.mended.any():  # a mended stretch is a guess, so it is not scored

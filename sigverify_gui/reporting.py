@@ -61,7 +61,8 @@ def write_report(
             keeper.flush()
         elif made is None:
             opened.barred = "It is only being reported on."  # so that the log is printed as the file holds it
-            now = opened.compute(progress)
+            opened.compute(progress)
+            now = opened.as_draft()
             shown = replace(now.state, letterhead=letterhead, picked=frozenset(labels) or state.picked)
             made = render_report(replace(now, state=shown), progress, summary)
     save_report(made, state, Path(pdf))

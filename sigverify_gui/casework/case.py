@@ -194,6 +194,13 @@ class Case:
             self.refresh(only)
         return part()
 
+    def as_draft(self) -> Snapshot:
+        """Return the case for any new export. Only the stored report is authorised, and a mere preview never counts."""
+        self.settle()
+        self._preview = None
+        self.refresh()
+        return self._snapshot(replace(self._state, authorisation=None)) if self.report else self._now
+
     def authorising(self, by: str) -> Snapshot:
         """Return the case as it will stand once authorised, for the report that `authorise` then stores."""
         if self.read_only or not by.strip():

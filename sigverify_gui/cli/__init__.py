@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.errors import SigverifyError, explained, where_raised
 from sigverify_gui.cli.calibrate import calibrate
 from sigverify_gui.cli.cases import replay, report
 from sigverify_gui.cli.evaluate import evaluate
@@ -61,4 +61,8 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows code page cannot hold every file name
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(run())
+    try:
+        sys.exit(run())
+    except Exception as error:
+        click.echo(f"sigverify: {explained(error)} It was at {where_raised(error)[-1]}.", err=True)
+        sys.exit(2)

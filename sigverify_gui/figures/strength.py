@@ -89,7 +89,11 @@ def scale_figure(log10_lr: float, scale: Scale, named: bool = False) -> Figure:
     )
     ticks = RATIO_TICKS if named else RATIO_TICKS[1:-1]
     return Figure(
-        "The likelihood ratio on its scale", caption, Axis(-3.25, 3.25, "", ticks), Axis(0, 1.1), tuple(layers)
+        "The likelihood ratio on its scale",
+        caption,
+        Axis(-3.25, 3.25, "Likelihood ratio", ticks),
+        Axis(0, 1.1),
+        tuple(layers),
     )
 
 

@@ -3,7 +3,6 @@
 import gc
 import signal
 import sys
-import traceback
 from pathlib import Path
 from types import TracebackType
 
@@ -44,7 +43,6 @@ def run_window(with_demo: bool, case: Path | None) -> int:
     window = start(with_demo, case)
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        traceback.print_exception(kind, error, trace)
         window.workspace.report_failure(error)
 
     sys.excepthook = report

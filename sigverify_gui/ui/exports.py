@@ -17,7 +17,7 @@ from sigverify_gui.ui.workspace import Workspace
 
 def _export(workspace: Workspace, what: str, path: Path, write: Callable[[Snapshot, Progress], object]) -> None:
     workspace.settle()
-    now, own_file = workspace.now, workspace.keeper.path
+    now, own_file = workspace.case.as_draft(), workspace.keeper.path
 
     def work(progress: Progress) -> Iterator[Path]:
         protect([own_file], path)

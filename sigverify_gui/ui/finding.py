@@ -24,7 +24,7 @@ class FindingPanel(Panel):
         self._title, self.headline = label(style="section"), label(style="headline")
         self.explanation, self.warnings = label(style="muted"), label(style="warning")
         self.strength, self.ratio, self.scale = label(style="headline"), label(), Canvas(titled=False, captioned=False)
-        self.scale.setFixedHeight(44)
+        self.scale.setFixedHeight(60)
         self.votes, self.threshold = VoteGrid(workspace), ThresholdPanel(workspace)
         self.export = button("Export report…", "Write the PDF report on every questioned signature.", export, True)
         self.alarm, self.own_view = CopyAlarm(workspace, show_overlay), OwnViewBox(workspace)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from sigverify_gui.base.errors import explained
 from sigverify_gui.base.files import protect, write_whole
 from sigverify_gui.base.work import Progress
 from sigverify_gui.engine.profile_file import save_profile
@@ -13,6 +12,7 @@ from sigverify_gui.evaluation.study import Error, Plan, Study
 from sigverify_gui.lab.experiments import evaluate, experiment, usual_experiments
 from sigverify_gui.lab.section import Section
 from sigverify_gui.lab.summary import scores_csv
+from sigverify_gui.ui.faults import reported
 from sigverify_gui.ui.jobs import JobRunner
 
 
@@ -31,7 +31,7 @@ class LabRun(QObject):
         self.sections: dict[str, Section] = {}
         self.errors: list[Error] = []
         self.status = ""
-        self.jobs.failed.connect(lambda error: self.noticed.emit(explained(error)))
+        self.jobs.failed.connect(lambda error: self.noticed.emit(reported(error)))
         self.jobs.idle.connect(self.changed)
 
     def choose(self, corpus: Path | None = None, out: Path | None = None) -> None:

@@ -1,6 +1,7 @@
 """The Report tab: the examiner's opinion, a preview of the PDF, and the log."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,8 @@ class PreviewView(Panel):
             return
         self.pdf, self._made_for = None, None
         self.sheet.clear()
-        now, obstacle = workspace.now, None if stored else workspace.now.why_no_report
+        now = replace(workspace.now, state=workspace.case.contents.state)
+        obstacle = None if stored else now.why_no_report
         self.said.setText(obstacle or "Typesetting…")
 
         def work(progress: Progress) -> Iterator[tuple[Source, int]]:

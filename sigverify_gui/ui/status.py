@@ -104,7 +104,7 @@ class Standing(QFrame):
         super().__init__()
         self._workspace, self._new_draft, self._save_as = workspace, new_draft, save_as
         self.text, self._way_on = label(), save_as
-        self.button = button("", "", lambda: self._way_on())
+        self.button = button("Save as…", "Save the whole case somewhere else.", lambda: self._way_on())
         self.setLayout(row((self.text, 1), self.button, margin=6))
         for signal in (workspace.changed, workspace.saved):
             signal.connect(self._show)

@@ -78,7 +78,7 @@ class RatioView(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.scale, self.among, self.left_out = Canvas(), Canvas(), Canvas()
-        self.scale.setFixedHeight(110)
+        self.scale.setFixedHeight(128)
         self.check = button(
             "Leave out each reference", "See whether the ratio hangs on any one reference.", workspace.leave_each_out
         )

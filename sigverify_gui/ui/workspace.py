@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from sigverify_gui.base.errors import SigverifyError, explained
+from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress
 from sigverify_gui.casework import analysis
 from sigverify_gui.casework.actions import Action
@@ -25,6 +25,7 @@ from sigverify_gui.imaging.cutting import Cutting, known_signatures, pages
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.source import Source, expand, read_sources
 from sigverify_gui.ui.at_hand import AtHand
+from sigverify_gui.ui.faults import reported
 from sigverify_gui.ui.jobs import JobRunner, Result
 from sigverify_gui.ui.selection import Selection
 
@@ -181,7 +182,7 @@ class Workspace(QObject):
 
     def report_failure(self, error: BaseException) -> None:
         self.paused = analysis.has_work(self.now) and not self.jobs.running(ANALYSIS)
-        self.noticed.emit(explained(error))
+        self.noticed.emit(reported(error))
 
     def close(self, discard: bool = False) -> None:
         self.settle()

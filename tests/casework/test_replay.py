@@ -163,3 +163,11 @@ def test_a_case_that_changes_while_its_report_is_written_is_not_authorised(path)
         with pytest.raises(SigverifyError, match="changed while"):
             keeper.case.authorise(proposed, None)
         assert not keeper.case.read_only
+
+
+def test_only_the_stored_report_of_an_authorised_case_passes_for_authorised(signed, tmp_path, pdf_text):
+    sigverify.write_report(signed, tmp_path / "summary.pdf", summary=True)
+    assert "DRAFT" in pdf_text(tmp_path / "summary.pdf", 0)
+    with Keeper.open(signed) as keeper:
+        keeper.case.preview(OperatingPoint("forgeries-accepted", 0.05))
+        assert keeper.case.as_draft().state.operating_point == OperatingPoint()

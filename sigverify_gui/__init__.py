@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from sigverify_gui.figures.result import Result as Result
     from sigverify_gui.fusion.roc import roc as roc
     from sigverify_gui.fusion.rules import fit_rule as fit_rule
+    from sigverify_gui.identifying import Gallery as Gallery
+    from sigverify_gui.identifying import Identification as Identification
     from sigverify_gui.lab.experiments import evaluate as evaluate
     from sigverify_gui.lab.experiments import experiment as experiment
     from sigverify_gui.locating import locate as locate
@@ -47,6 +49,8 @@ _HOMES = {
     "Partition": "evaluation.folds",
     "roc": "fusion.roc",
     "fit_rule": "fusion.rules",
+    "Gallery": "identifying",
+    "Identification": "identifying",
     "evaluate": "lab.experiments",
     "experiment": "lab.experiments",
     "locate": "locating",

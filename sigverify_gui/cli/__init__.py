@@ -9,6 +9,7 @@ from sigverify_gui.base.errors import SigverifyError, explained, where_raised
 from sigverify_gui.cli.calibrate import calibrate
 from sigverify_gui.cli.cases import replay, report
 from sigverify_gui.cli.evaluate import evaluate
+from sigverify_gui.cli.identify import identify
 from sigverify_gui.cli.locate import locate
 from sigverify_gui.cli.verify import verify
 from sigverify_gui.cli.window import demo, open_case, open_window
@@ -40,7 +41,7 @@ def sigverify(context: click.Context) -> int:
     return 0 if context.invoked_subcommand else open_window()
 
 
-for command in (open_case, demo, verify, report, replay, locate, evaluate, calibrate):
+for command in (open_case, demo, verify, report, replay, locate, identify, evaluate, calibrate):
     sigverify.add_command(command)
 
 

@@ -193,7 +193,7 @@ class Combination:
         return self.complexity == "Medium I"
 
 
-DEFAULT_COMBINATION = "weighted sum + bounded model"
+DEFAULT_COMBINATION = "bounded sum + model"
 COMBINATIONS = {
     "likelihood ratio": Combination(likelihood_ratio, "Low"),
     "weighted sum": Combination(weighted_sum, "Low"),

@@ -16,8 +16,8 @@ from sigverify_gui.base.work import Progress
 from sigverify_gui.figures.signature import on_white
 from sigverify_gui.identifying import Gallery, Identification
 from sigverify_gui.imaging.cutting import Cutting
-from sigverify_gui.imaging.ink import Ink, ink_or_reason
-from sigverify_gui.imaging.source import printable
+from sigverify_gui.imaging.ink import Ink, ink_or_reason, read_ink
+from sigverify_gui.imaging.source import Source, printable
 from sigverify_gui.ui.jobs import JobRunner
 
 THUMBNAIL_PX, MOST_SHOWN = 176, 12
@@ -25,9 +25,12 @@ THUMBNAIL_PX, MOST_SHOWN = 176, 12
 
 @dataclass(frozen=True, eq=False)
 class Answer:
+    """It holds no file, so that a long list stays small."""
+
     file: Path
+    sha256: str
+    name: str
     result: Identification
-    cutting: Cutting
     thumbnail: Pixels | None
 
 
@@ -36,6 +39,7 @@ class Pair:
     """A questioned signature and one candidate, ready to be looked at and verified."""
 
     answer: Answer
+    questioned: Cutting
     ink: Ink
     writer: str
     references: list[Cutting]
@@ -95,8 +99,9 @@ class IdentifyRun(QObject):
         except SigverifyError as error:
             self.noticed.emit(str(error))
             return
-        known = {*self.waiting, *(answer.file for answer in self.answers)}
-        self.waiting += [file for file in dict.fromkeys(files) if file not in known]
+        again = set(files)  # a file that is added twice may have changed, so its old answers go
+        self.answers = [answer for answer in self.answers if answer.file not in again]
+        self.waiting = list(dict.fromkeys([*self.waiting, *files]))
         self.resume()
 
     def resume(self) -> None:
@@ -108,7 +113,7 @@ class IdentifyRun(QObject):
             for done, file in enumerate(files):
                 beat: Progress = lambda stage, *_, done=done: progress(stage, done, len(files))  # noqa: E731
                 pages = gallery.examine(file, progress=beat if len(files) > 1 else progress)
-                yield [Answer(file, result, cutting, _thumbnail(ink)) for result, cutting, ink in pages]
+                yield [Answer(file, cut.source.sha256, cut.name, found, _thumbnail(ink)) for found, cut, ink in pages]
 
         def receive(answers: list[Answer]) -> None:
             del self.waiting[0]
@@ -129,11 +134,13 @@ class IdentifyRun(QObject):
         missing = [one.writer for one in answer.result.candidates if one.writer not in self.portraits]
 
         def work(progress: Progress) -> Iterator[Pair | tuple[str, Pixels | None]]:
-            references, ink = gallery.references(writer), ink_or_reason(answer.cutting)
+            questioned = Cutting(Source.from_path(answer.file), answer.result.page)
+            if questioned.source.sha256 != answer.sha256:
+                raise questioned.refuse("the file was changed or removed after it was identified; add it again")
+            references, ink = gallery.references(writer), read_ink(questioned)
             read = [(one.name, ink_or_reason(one)) for one in references[:MOST_SHOWN]]
-            if not isinstance(ink, Ink):
-                raise SigverifyError(ink)
-            yield Pair(answer, ink, writer, references, [(name, one) for name, one in read if isinstance(one, Ink)])
+            shown = [(name, one) for name, one in read if isinstance(one, Ink)]
+            yield Pair(answer, questioned, ink, writer, references, shown)
             for name in missing:
                 progress("Fetching the references", 0, 0)
                 yield name, _thumbnail(ink_or_reason(gallery.references(name, most=1)[0]))
@@ -145,7 +152,7 @@ class IdentifyRun(QObject):
                 self.portraits.update([found])
             self.changed.emit()
 
-        self.jobs.start(work, receive, "pair")
+        self.jobs.start(work, receive, "pair", beside=True)
 
     def save(self, path: Path) -> None:
         gallery, questioned = self.gallery, [*self.waiting, *(answer.file for answer in self.answers)]
@@ -156,7 +163,7 @@ class IdentifyRun(QObject):
             gallery.save(path, progress)
             yield f"Saved {printable(path.name)}."
 
-        self.jobs.start(work, lambda status: setattr(self, "status", status))
+        self.jobs.start(work, lambda status: setattr(self, "status", status), "save")
         self.changed.emit()
 
     def clear(self) -> None:
@@ -165,6 +172,7 @@ class IdentifyRun(QObject):
         self.changed.emit()
 
     def cancel(self) -> None:
-        self.jobs.cancel()
+        for name in ("gallery", "identify", "save"):
+            self.jobs.cancel(name)
         self.status = "Cancelled."
         self.changed.emit()

@@ -144,7 +144,7 @@ class IdentifyView(QWidget):
 
     def _verify(self) -> None:
         if pair := self.run.pair:
-            self._open_case(pair.writer, pair.references, pair.answer.cutting)
+            self._open_case(pair.writer, pair.references, pair.questioned)
 
     def _show(self) -> None:
         if self._showing:  # changing a list changes its selection
@@ -155,7 +155,7 @@ class IdentifyView(QWidget):
         self._show_ranking(answer)
         self._show_answer(answer)
         self.progress.show_state(self.run.status)
-        self.progress.setVisible(bool(self.run.status) or self.jobs.running())
+        self.progress.setVisible(bool(self.run.status) or self.jobs.busy)
         self._showing = False
 
     def _show_gallery(self) -> None:
@@ -169,7 +169,7 @@ class IdentifyView(QWidget):
         if (text := "\n".join(f"⚠ {problem}" for problem in problems)) != self.problems.toPlainText():
             self.problems.setPlainText(text)
         self.problems.setVisible(bool(problems))
-        self.save.setEnabled(bool(gallery) and not opening)
+        self.save.setEnabled(bool(gallery) and not (opening or self.jobs.running("save")))
         working = "Opening the gallery…" if opening else "Identifying…" if self.jobs.running("identify") else ""
         self._step.setText(working or (_NO_QUESTIONED if gallery else _NO_GALLERY))
         self._start.setVisible(not (gallery or working))
@@ -225,7 +225,7 @@ class IdentifyView(QWidget):
                 self._drawn = None
         elif pair is not self._drawn:
             self._drawn, count = pair, len(pair.references)
-            name, room = answer.cutting.name, self.references.size()
+            name, room = answer.name, self.references.size()
             self.picture.show_figure(lineup(f"Questioned: {name}", "Without its paper.", [(name, pair.ink)], 1))
             shown = (
                 counted(count, "reference") if len(pair.shown) == count else f"{len(pair.shown)} of {count} references"
@@ -259,7 +259,7 @@ class IdentifyView(QWidget):
 def _answer_row(answer: Answer) -> Row:
     standing, role = _STANDINGS[answer.result.outcome]
     warned = " ⚠" * bool(answer.result.cautions and not answer.result.reason)
-    return Row(answer.cutting.name, f"{standing or f'Like {answer.result.best}'}{warned}", role, answer.thumbnail)
+    return Row(answer.name, f"{standing or f'Like {answer.result.best}'}{warned}", role, answer.thumbnail)
 
 
 def _cut(name: str) -> str:

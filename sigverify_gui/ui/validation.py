@@ -219,7 +219,8 @@ class ValidationView(QWidget):
         ]
         self.details.setText(" ".join(filter(None, sentences)))
         for place, canvas in self.canvases.items():
-            canvas.show_figure(self._figure(*place), "Working…" if busy else "Not measured.")
+            hint = " Tick “Compare identification” and run again." * (place[0] == "identification")
+            canvas.show_figure(self._figure(*place), "Working…" if busy else f"Not measured.{hint}")
         for (name, index), grid in self.tables.items():
             grid.show_table(run.sections[name].tables[index] if name in run.sections else None)
         problems = [f"Writer {problem.writer}: {problem.message}" for problem in study.trials.problems]

@@ -1,5 +1,6 @@
 import shutil
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
@@ -118,7 +119,7 @@ def test_another_gallery_replaces_every_answer_but_a_bad_one_does_not(answered, 
 def test_cancelled_files_say_so_and_can_be_resumed(answered, settle, scans, monkeypatch):
     release, thumbnail = threading.Event(), identify_run._thumbnail
     monkeypatch.setattr(identify_run, "_thumbnail", lambda ink: release.wait(30) and thumbnail(ink))
-    answered.run.add([scans.turned, scans.turned, scans.genuine])
+    answered.run.add([scans.turned, scans.turned])
     answered.progress.cancel.click()
     release.set()
     settle()
@@ -126,6 +127,18 @@ def test_cancelled_files_say_so_and_can_be_resumed(answered, settle, scans, monk
     answered.resume.click()
     settle()
     assert (standings(answered)[3:], answered.resume.isVisible()) == (["Like <b>Ann"], False)
+
+
+def test_a_file_that_changed_since_its_answer_is_not_shown_under_it(answered, settle, scans, documents, tmp_path):
+    answered.run.add([Path(shutil.copy(scans.genuine, changing := tmp_path / "changing.png"))])
+    settle()
+    shutil.copy(documents.stranger.path, changing)
+    answered.questioned.choose(3)
+    settle()
+    assert ("was changed" in answered.notice.text.text(), answered.verify.isEnabled()) == (True, False)
+    answered.run.add([changing])
+    settle()
+    assert standings(answered)[3:] == ["None of these"]
 
 
 def test_every_control_says_what_it_does_and_takes_the_focus(answered):

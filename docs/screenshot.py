@@ -1,28 +1,62 @@
-"""Remake window.png from the demo."""
+"""Remake the manual's pictures from the demo."""
 
+import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtWidgets import QApplication
 
+from sigverify_gui.imaging.source import Source
+from sigverify_gui.synthetic import DEMO_SEED, Writer, png
+from sigverify_gui.ui import preferences
 from sigverify_gui.ui.application import start
-from sigverify_gui.ui.window import VIEWS
+from sigverify_gui.ui.pair_view import TOOLS
 
 
-def settle(window):
+def settle():
     quiet_since = time.monotonic()
     while time.monotonic() - quiet_since < 0.4:
         QApplication.processEvents()
         time.sleep(0.01)
-        if window.workspace.jobs.running():
+        if workspace.jobs.running():
             quiet_since = time.monotonic()
 
 
-window = start(with_demo=True)
-window.resize(1366, 768)
-settle(window)
-window.workspace.select(questioned=window.workspace.now.state.questioned[1])
-window.tabs.setCurrentIndex(list(VIEWS).index("Strokes"))
-settle(window)
-window.grab().save(str(Path(__file__).with_name("window.png")))
-window.close()
+def picture(name):
+    settle()
+    window.grab().save(str(Path(__file__).with_name(name)))
+
+
+def draw(tool, canvas, *ends):
+    pair.tools.button(list(TOOLS).index(tool)).click()
+    canvas.plot.drawn.emit(np.array(ends, float), True)
+
+
+def cheques(_):
+    writer = Writer(DEMO_SEED)
+    signed = (writer.genuine(number) if number % 7 else writer.imitation(number) for number in range(20, 80))
+    return [Source.from_bytes(f"generated-{number:03}.png", png(image)) for number, image in enumerate(signed, 101)]
+
+
+with tempfile.TemporaryDirectory() as folder:
+    preferences.local_folder = lambda: Path(folder)
+    window = start(with_demo=True)
+    workspace, pair = window.workspace, window.compare.pair
+    window.resize(1366, 768)
+    settle()
+    workspace.select(questioned=workspace.now.state.questioned[1])
+    window.turn_to("Strokes")
+    picture("window.png")
+    window.turn_to("Compare")
+    settle()
+    for canvas in (pair.questioned, pair.reference):
+        draw("Circle", canvas, (-178, 38), (-146, 38))
+    for canvas in (pair.questioned, pair.reference):
+        draw("Arrow", canvas, (62, -78), (4, -72))
+    pair.text.insert("The capital turns more sharply at its top.")
+    picture("bench.png")
+    workspace.add_sources(cheques, as_references=False)
+    window.batch.worst_first()
+    picture("batch.png")
+    window.close()

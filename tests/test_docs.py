@@ -2,24 +2,47 @@
 
 import ast
 import re
+import shlex
 import shutil
 from pathlib import Path
 
 import click
 import pytest
 
-from sigverify_gui.cli import sigverify
+from sigverify_gui.cli import run, sigverify
 
 ROOT = Path(__file__).resolve().parents[1]
 DOCS = {path.name: path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md")}
 
 
-def test_the_python_examples_run_in_order(scans, documents, lab, tmp_path, monkeypatch, capsys):
+@pytest.fixture
+def examples_folder(scans, documents, lab, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(scans.folder, "references")
     shutil.copytree(lab.clean, "corpus", ignore=shutil.ignore_patterns("writer 00[4-6]", "07.png"))
     shutil.copy(scans.genuine, "questioned.png")
     shutil.copy(documents.will.path, "letter.png")
+
+
+def test_the_command_line_examples_run_in_order(examples_folder, capsys):
+    (block,) = re.findall(r"```sh\n(.*?)```", DOCS["command-line.md"], re.DOTALL)
+    assert [run(shlex.split(line)[1:]) for line in block.splitlines()] == [0] * len(block.splitlines())
+    assert "Every score and decision is as recorded" in capsys.readouterr().out
+
+
+def test_every_link_leads_to_a_file_and_a_heading_and_every_page_is_in_the_contents():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            assert (path := page.parent / (target or page.name)).exists(), (page.name, target)
+            titles = re.findall("^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE) if heading else [""]
+            assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles], (
+                page.name,
+                heading,
+            )
+    assert set(re.findall(r"\]\((.*?)\)", DOCS["README.md"])) == set(DOCS) - {"README.md"}
+
+
+def test_the_python_examples_run_in_order(examples_folder, capsys):
     names, examples = {}, re.findall(r"```python\n(.*?)```", DOCS["python.md"], re.DOTALL)
     for number, example in enumerate(examples, 1):
         exec(compile(example, f"example {number} of python.md", "exec"), names)

@@ -33,7 +33,8 @@ def test_the_command_line_examples_run_in_order(examples_folder, capsys):
 def test_every_link_leads_to_a_file_and_a_heading_and_every_page_is_in_the_contents():
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
-            assert (path := page.parent / (target or page.name)).exists(), (page.name, target)
+            path = page.parent / (target or page.name)
+            assert path.exists(), (page.name, target)
             titles = re.findall("^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE) if heading else [""]
             assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles], (
                 page.name,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTableView
 
 from sigverify_gui.base.arrays import Indices
@@ -17,9 +18,9 @@ from sigverify_gui.figures.batch import NAMES, Batch, own_warnings, row_status
 from sigverify_gui.imaging.source import natural_order
 from sigverify_gui.ui import exports, theme
 from sigverify_gui.ui.canvas import Canvas
-from sigverify_gui.ui.items import Index
 from sigverify_gui.ui.panel import Panel
 from sigverify_gui.ui.parts import button, column, described, label, row, style_table, tip
+from sigverify_gui.ui.picture_list import Index
 from sigverify_gui.ui.thumbnails import THUMBNAIL, thumbnail
 from sigverify_gui.ui.workspace import Workspace
 
@@ -90,7 +91,9 @@ class BatchView(Panel):
         self.table = described(QTableView(), "Batch", "Click a heading to sort. Double-click or Enter opens a row.")
         self.rows = _Rows(self.table, workspace)
         self._dress_table()
-        self.table.activated.connect(lambda _: open_row())
+        self.table.doubleClicked.connect(lambda _: open_row())
+        for key in ("Return", "Enter"):
+            QShortcut(QKeySequence(key), self.table, open_row).setContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.selectionModel().currentRowChanged.connect(self._picked)
         self.table.selectionModel().selectionChanged.connect(self._show_buttons)
         self.only = described(QComboBox(), "Show only", "Show only the rows with one kind of result.")

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from sigverify_gui.api import files_in
 from sigverify_gui.base.arrays import Pixels
-from sigverify_gui.base.errors import SigverifyError, explained
+from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import protect
 from sigverify_gui.base.work import Progress
 from sigverify_gui.figures.signature import on_white
@@ -18,6 +18,7 @@ from sigverify_gui.identifying import Gallery, Identification
 from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.ink import Ink, ink_or_reason, read_ink
 from sigverify_gui.imaging.source import Source, printable
+from sigverify_gui.ui.faults import reported
 from sigverify_gui.ui.jobs import JobRunner
 
 THUMBNAIL_PX, MOST_SHOWN = 176, 12
@@ -68,7 +69,7 @@ class IdentifyRun(QObject):
         self.waiting: list[Path] = []
         self.portraits: dict[str, Pixels | None] = {}  # a thumbnail of each writer who has been a candidate
         self.pair: Pair | None = None
-        self.jobs.failed.connect(lambda error: self.noticed.emit(explained(error)))
+        self.jobs.failed.connect(lambda error: self.noticed.emit(reported(error)))
         self.jobs.idle.connect(self.changed)
 
     def open(self, path: Path) -> None:

@@ -1,34 +1,25 @@
 """The lists of references and of questioned signatures."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import (
-    QAbstractListModel,
-    QItemSelectionModel,
-    QMimeData,
-    QModelIndex,
-    QPersistentModelIndex,
-    QRect,
-    QSize,
-    Qt,
-)
-from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QFont, QKeySequence, QPainter
-from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QItemSelectionModel, QMimeData, QModelIndex, Qt
+from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QFrame
 
 from sigverify_gui.casework.actions import Remove
+from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.verdict import borderline
 from sigverify_gui.figures.batch import STANDINGS, own_warnings, standing
 from sigverify_gui.figures.scene import Role
 from sigverify_gui.imaging.ink import NEEDS_CHOICE
-from sigverify_gui.ui import dialogs, forms, theme
-from sigverify_gui.ui.parts import button, column, described, label, restyle, row, tip
-from sigverify_gui.ui.thumbnails import THUMBNAIL, thumbnail
+from sigverify_gui.ui import dialogs, forms
+from sigverify_gui.ui.parts import button, column, label, restyle, row
+from sigverify_gui.ui.picture_list import PictureList, Row
 from sigverify_gui.ui.workspace import Workspace
 
-Index = QModelIndex | QPersistentModelIndex
-ROW_HEIGHT = 48
 _SHORTER = {"Needs your choice": "Pick a box", "No signature found": "No signature"}
 
 
@@ -40,81 +31,33 @@ def local_paths(content: QMimeData | None) -> list[Path]:
     return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()] if content else []
 
 
-class _Items(QAbstractListModel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.workspace = workspace
-        self.items: tuple[Item, ...] = ()
+class _Listed(Sequence[Row]):
+    """Items as rows, each made only when it is painted."""
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
-        return 0 if parent.isValid() else len(self.items)
+    def __init__(self, workspace: Workspace, items: tuple[Item, ...]) -> None:
+        self._workspace, self._items = workspace, items
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        item = self.items[index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
-            return f"{item.title}: {self.status(item)[0]}"
-        said = [self.workspace.now.problem(item) or item.title, item.notes.provenance, item.notes.date]
-        return tip(" · ".join(filter(None, said))) if role == Qt.ItemDataRole.ToolTipRole else None
+    def __len__(self) -> int:
+        return len(self._items)
 
-    def status(self, item: Item) -> tuple[str, Role]:
-        now = self.workspace.now
+    def __getitem__(self, index: Any) -> Any:
+        now, item = self._workspace.now, self._items[index]
+        more = " · ".join(filter(None, [now.problem(item), item.notes.provenance, item.notes.date]))
+        return Row(item.label, *self._status(now, item), now.reading(item), detail=item.cutting.name, more=more)
+
+    def _status(self, now: Snapshot, item: Item) -> tuple[str, Role]:
         if not item.is_reference and (finding := now.finding(item)):
             name = standing(now, finding)
             said = "Borderline" if borderline(finding, now.decision(finding)) else _SHORTER.get(name, name)
             mark, role = STANDINGS[name]
             return f"{mark} {said}{' ⚠' * bool(own_warnings(finding) and mark != '⚠')}".strip(), role
-        if NEEDS_CHOICE in (now.problem(item) or ""):
-            return "⚠ Pick a box", "reject"
-        if now.problem(item):
-            return "⚠ Not usable", "reject"
-        if item.is_reference and now.reading(item):
-            repeated = now.repeats(item)
-            return (
-                (f"⚠ Same as {repeated.label}", "reject")
-                if repeated
-                else ("⚠ Does not fit", "reject")
-                if item in now.odd_references()
-                else ("", "muted")
-            )
-        return "Paused" if self.workspace.paused else "Working…", "muted"
-
-
-class _Row(QStyledItemDelegate):
-    def __init__(self, items: _Items) -> None:
-        super().__init__(items)
-        self._items = items
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(THUMBNAIL.width(), ROW_HEIGHT)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        item, box = self._items.items[index.row()], option.rect.adjusted(1, 1, -1, -1)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.setPen(theme.colour("accept", 1.0 if option.state & QStyle.StateFlag.State_HasFocus else 0.0))
-            painter.setBrush(theme.colour("accept", 0.14))
-            painter.drawRoundedRect(box, 6, 6)
-        frame = QRect(box.left() + 3, box.top() + 3, THUMBNAIL.width(), THUMBNAIL.height())
-        painter.drawPixmap(
-            frame, thumbnail(self._items.workspace.now.reading(item), painter.device().devicePixelRatioF())
-        )
-        status, role = self._items.status(item)
-        lines: list[tuple[str, Role, bool]] = [(item.label, "ink", True), (item.cutting.name, "muted", False)]
-        lines += [(status, role, True)] if status else []
-        font, width = QFont(option.font), box.right() - frame.right() - 9
-        font.setPixelSize(11)
-        for number, (text, colour, bold) in enumerate(lines):
-            font.setBold(bold)
-            painter.setFont(font)
-            painter.setPen(theme.colour(colour))
-            place = QRect(frame.right() + 8, box.center().y() - 7 * len(lines) + 14 * number + 1, width, 14)
-            painter.drawText(
-                place,
-                Qt.AlignmentFlag.AlignVCenter,
-                painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, width),
-            )
-        painter.restore()
+        if problem := now.problem(item):
+            return "⚠ Pick a box" if NEEDS_CHOICE in problem else "⚠ Not usable", "reject"
+        if not (item.is_reference and now.reading(item)):
+            return "Paused" if self._workspace.paused else "Working…", "muted"
+        if repeated := now.repeats(item):
+            return f"⚠ Same as {repeated.label}", "reject"
+        return "⚠ Does not fit" * (item in now.odd_references()), "reject"
 
 
 class ItemPanel(QFrame):
@@ -126,25 +69,17 @@ class ItemPanel(QFrame):
         self.setObjectName("card")
         self._workspace, self._references = workspace, references
         self._name = "References" if references else "Questioned"
-        self._items = _Items(workspace)
+        self._items: tuple[Item, ...] = ()
         self._heading = label(style="section", wrap=False)
         what = "signatures known to be the writer's" if references else "the signatures in dispute"
         self._hint = label(f"Drop {what} here.", "muted")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.list = described(
-            QListView(uniformItemSizes=True),
-            self._name,
-            f"Select among {what}. F2 edits its notes, and Delete removes it.",
-        )
-        self.list.setObjectName("items")
-        self.list.setModel(self._items)
-        self.list.setItemDelegate(_Row(self._items))
-        self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
-        self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.list = PictureList(self._name, f"Select among {what}. F2 edits its notes, and Delete removes it.")
+        self.list.setSelectionMode(PictureList.SelectionMode.ExtendedSelection)
         self.list.selectionModel().currentChanged.connect(self._picked)
         self.list.clicked.connect(self._picked)
         self._syncing = False
-        self.list.activated.connect(lambda _: self.edit_notes())
+        self.list.entered_on.connect(self.edit_notes)
         commands = {"Notes…": ("F2", self.edit_notes), "Remove from the case": ("Del", self._remove)}
         for text, (keys, chosen) in commands.items():
             action = QAction(
@@ -172,32 +107,25 @@ class ItemPanel(QFrame):
         state, selection = self._workspace.now.state, self._workspace.selection
         items = state.references if self._references else state.questioned
         current = selection.reference if self._references else selection.questioned
-        self._syncing = True
-        if items != self._items.items:
-            self._items.beginResetModel()
-            self._items.items = items
-            self._items.endResetModel()
-        at = self.list.currentIndex().row()
-        if current and (at < 0 or items[at] != current):
-            number = items.index(current)
-            self.list.selectionModel().setCurrentIndex(
-                self._items.index(number), QItemSelectionModel.SelectionFlag.ClearAndSelect
-            )
+        self._syncing, self._items = True, items
+        self.list.show_rows(_Listed(self._workspace, items))
+        if current and (self.list.current < 0 or items[self.list.current] != current):
+            chosen = self.list.model().index(items.index(current), 0)
+            self.list.selectionModel().setCurrentIndex(chosen, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._syncing = False
         self._heading.setText(f"{self._name} ({len(items):,})" if items else self._name)
         for one in self._buttons:
             one.setEnabled(not self._workspace.case.read_only)
         self._hint.setVisible(not items)
         self.list.setVisible(bool(items))
-        self.list.viewport().update()
 
     def _picked(self, index: QModelIndex) -> None:
         if index.isValid() and not self._syncing:
-            chosen = {"reference" if self._references else "questioned": self._items.items[index.row()]}
+            chosen = {"reference" if self._references else "questioned": self._items[index.row()]}
             self._workspace.select(on_reference=self._references, **chosen)
 
     def _selected(self) -> tuple[Item, ...]:
-        return tuple(self._items.items[number] for number in sorted(one.row() for one in self.list.selectedIndexes()))
+        return tuple(self._items[number] for number in sorted(one.row() for one in self.list.selectedIndexes()))
 
     def _remove(self) -> None:
         self._workspace.do(Remove(self._selected()))

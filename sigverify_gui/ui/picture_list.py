@@ -4,18 +4,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QFont, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from sigverify_gui.base.arrays import Pixels
-from sigverify_gui.figures.scene import LIGHT, Role
+from sigverify_gui.casework.worked import Reading
+from sigverify_gui.figures.scene import Role
 from sigverify_gui.ui import theme
-from sigverify_gui.ui.painting import to_image
 from sigverify_gui.ui.parts import described, tip
+from sigverify_gui.ui.thumbnails import THUMBNAIL, thumbnail
 
 Index = QModelIndex | QPersistentModelIndex
-FRAME, ROW_HEIGHT, LINE_HEIGHT = QSize(88, 44), 54, 16
+ROW_HEIGHT, LINE_HEIGHT = 48, 14
 
 
 @dataclass(frozen=True)
@@ -23,8 +34,10 @@ class Row:
     name: str
     standing: str
     role: Role
-    picture: Pixels | None = field(default=None, compare=False)
+    picture: Reading | Pixels | None = field(default=None, compare=False)
     bar: float | None = None  # from -1 to 1, drawn either way from the middle
+    detail: str = ""  # a line between the two
+    more: str = ""  # for the tooltip
 
 
 class _Rows(QAbstractListModel):
@@ -34,10 +47,11 @@ class _Rows(QAbstractListModel):
         return 0 if parent.isValid() else len(self.rows)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        said = f"{self.rows[index.row()].name}: {self.rows[index.row()].standing}"
-        if role == Qt.ItemDataRole.DisplayRole:
-            return said
-        return tip(said) if role == Qt.ItemDataRole.ToolTipRole else None
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        row = self.rows[index.row()]
+        said = f"{row.name}{row.detail and f' ({row.detail})'}: {row.standing}"
+        return said if role == Qt.ItemDataRole.DisplayRole else tip(f"{said} {row.more}")
 
 
 class _Painter(QStyledItemDelegate):
@@ -46,7 +60,7 @@ class _Painter(QStyledItemDelegate):
         self._rows = rows
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(FRAME.width(), ROW_HEIGHT)
+        return QSize(THUMBNAIL.width(), ROW_HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, room, state = self._rows.rows[index.row()], option.rect.adjusted(1, 1, -1, -1), option.state
@@ -55,29 +69,22 @@ class _Painter(QStyledItemDelegate):
         painter.setPen(theme.colour("accept", float(bool(state & QStyle.StateFlag.State_HasFocus))))
         painter.setBrush(theme.colour("accept", 0.14 * bool(state & QStyle.StateFlag.State_Selected)))
         painter.drawRoundedRect(room, 6, 6)
-        frame = QRect(room.left() + 4, room.top() + 4, FRAME.width(), FRAME.height())
-        painter.setPen(theme.colour("faint"))
-        painter.setBrush(theme.colour("faint", 0.3) if row.picture is None else QColor(LIGHT["paper"]))
-        painter.drawRoundedRect(frame, 4, 4)
-        if row.picture is not None:
-            image = to_image(row.picture)
-            place = QRect(frame.topLeft(), image.size().scaled(FRAME - QSize(6, 6), Qt.AspectRatioMode.KeepAspectRatio))
-            place.moveCenter(frame.center())
-            painter.drawImage(place, image)
-        left, top = frame.right() + 9, room.center().y() - LINE_HEIGHT + 1 - 4 * (row.bar is not None)
-        font, width = QFont(option.font), room.right() - left - 5
-        lines: list[tuple[str, Role]] = [(row.name, "ink"), (row.standing, row.role)]
-        for number, (text, role) in enumerate(lines):
-            font.setPixelSize(12 - number)
+        frame = QRect(room.topLeft() + QPoint(3, 3), THUMBNAIL)
+        painter.drawPixmap(frame, thumbnail(row.picture, painter.device().devicePixelRatioF()))
+        parts: list[tuple[str, Role]] = [(row.name, "ink"), (row.detail, "muted"), (row.standing, row.role)]
+        lines, font = [part for part in parts if part[0]], QFont(option.font)
+        left, top = frame.right() + 8, room.center().y() + 1 - LINE_HEIGHT * len(lines) // 2 - 4 * (row.bar is not None)
+        width = room.right() - left - 2
+        font.setPixelSize(11)
+        for text, role in lines:
             font.setBold(role != "muted")
             painter.setFont(font)
             painter.setPen(theme.colour(role))
             short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, width)
-            painter.drawText(
-                QRect(left, top + number * LINE_HEIGHT, width, LINE_HEIGHT), Qt.AlignmentFlag.AlignVCenter, short
-            )
+            painter.drawText(QRect(left, top, width, LINE_HEIGHT), Qt.AlignmentFlag.AlignVCenter, short)
+            top += LINE_HEIGHT
         if row.bar is not None:
-            middle, y = left + width / 2, top + 2 * LINE_HEIGHT + 3
+            middle, y = left + width / 2, top + 3
             painter.fillRect(QRectF(left, y, width, 4), theme.colour("faint", 0.6))
             painter.fillRect(QRectF(middle, y, row.bar * width / 2, 4).normalized(), theme.colour(row.role))
             painter.fillRect(QRectF(middle - 0.5, y - 2, 1, 8), theme.colour("ink"))

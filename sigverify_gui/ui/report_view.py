@@ -15,10 +15,10 @@ from sigverify_gui.casework.log import LogEntry
 from sigverify_gui.casework.remarks import SetOpinion
 from sigverify_gui.imaging.page import page_count, read_page
 from sigverify_gui.imaging.source import Source
-from sigverify_gui.ui.items import Index
 from sigverify_gui.ui.painting import to_image
 from sigverify_gui.ui.panel import Panel
 from sigverify_gui.ui.parts import button, choices, column, described, label, row, style_table, tip
+from sigverify_gui.ui.picture_list import Index
 from sigverify_gui.ui.workspace import Workspace
 
 TYPING_PAUSE_MS, LONGEST_SHOWN = 1500, 600

@@ -72,6 +72,9 @@ def test_a_row_opens_the_full_view_or_the_page_that_needs_a_choice(window, batch
     for name, tab in (("slip 2.png", "Compare"), ("witnessed.png", "Page")):
         window.turn_to("Batch")
         batch.table.setCurrentIndex(batch.rows.index(cells(batch, FILE).index(name), 0))
+        window.activateWindow()
+        batch.table.setFocus()
+        qtbot.waitUntil(batch.table.hasFocus)
         qtbot.keyClick(batch.table, Qt.Key.Key_Return)
         assert (window.workspace.selection.questioned.source.name, window.tabs.currentWidget()) == (
             name,

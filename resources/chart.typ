@@ -2,5 +2,5 @@
 #import "style.typ": *
 #show: lettering
 #set page(width: 185mm, height: auto, margin: 8mm)
-#if data.case != "" { small[Case #data.case] }
-#comparison-chart(data.chart)
+#if data.case != "" { small[Case #own(data.case)] }
+#comparison-chart()

@@ -1,192 +1,153 @@
-// The report on a case.
-#import "style.typ": *
-#let stated(value) = if value == "" { text(fill: colours.muted)[not stated] } else { value }
-#let (details, settings, terms) = (data.details, data.settings, data.terms)
-#let combined = terms.method == "combined"
-
-#show: paper.with("Signature comparison report", [
-  #if details.identifier != "" [Case #details.identifier.clusters().slice(0, calc.min(40, details.identifier.clusters().len())).join() ·]
-  Report #data.identifier #h(1fr) #if data.generated [Generated signatures ·] *DRAFT*
-])
-
-#pair(
-  facts(("Case", stated(details.identifier)), ("Known writer", stated(details.known_writer)), ("Examiner", stated(details.examiner))),
-  facts(("Report", data.identifier), ("Date", data.date), ("References", [#data.references distinct, #if terms.originals [declared originals] else [not declared originals]])),
-)
-
-#if data.generated {
-  notice[*Demonstration.* This case began with signatures that a program generated. They belong to no person.]
-}
-
-= The question
-#if combined [
-  A program measured how closely each questioned signature follows the known writer's reference signatures, and
-  weighed the measurements under two propositions: (1)~#data.propositions.at(0); (2)~#data.propositions.at(1).
-  The *strength of the evidence* says how much better one explains them than the other. The *verdict* is a separate
-  matter: it compares the score with a threshold that the examiner chose.
-] else [
-  Is each questioned signature consistent with the known writer's reference signatures? A program measured how
-  closely each one follows the references, and compared that with a threshold that the examiner chose.
-]
-
-These are measurements. No figure here is the probability that a signature is genuine, or that a verdict is wrong.
-The opinion on authorship is the examiner's.
-
-= Findings
+// The full report on a case.
+#import "case.typ": *
+#show: case-paper.with("Signature comparison report")
+#let findings = data.statements
 #let lead(finding) = colours.at(if finding.strength == none { finding.decision } else { finding.strength.role })
-#let verdict(finding) = {
-  set par(spacing: 0.6em)
+#let about(finding) = [*#finding.label* · #file-name(finding.file) #if finding.basis != none [· #finding.basis]]
+
+#let verdict(finding, size, in-full: true) = {
+  set par(spacing: 0.55em, leading: 0.48em)
+  let headline(words) = par(text(size, weight: "semibold", fill: lead(finding), words))
   if finding.strength == none {
-    par(text(13pt, weight: "semibold", fill: lead(finding), finding.headline))
-    par(finding.explanation)
+    headline(finding.headline)
+    par(breakable(finding.explanation))
   } else {
-    par(text(13pt, weight: "semibold", fill: lead(finding), finding.strength.headline))
+    headline(finding.strength.headline)
     par(finding.strength.sentence)
     par[*Verdict:* #finding.headline. #finding.explanation]
   }
-  for warning in finding.warnings { par(text(9.5pt)[*Note.* #warning]) }
-  if finding.first != none {
-    par(text(9.5pt)[*Changed since first shown.* First: #finding.first.at(0). Final: #finding.first.at(1). The log lists what changed.])
+  set text(9pt)
+  for warning in finding.warnings { par[*Note.* #breakable(warning)] }
+  let changed = finding.changed
+  if changed != none {
+    par[*Changed since first shown.* First: #changed.first. Final: #changed.final. #if not in-full [Page #page-of(label(finding.label)) says what changed.]]
+    if in-full and changed.changes == () { par[The examiner changed nothing in between. A result can be shown before the copy check has finished.] }
+    if in-full and changed.changes != () {
+      par[What changed#if changed.earlier_changes > 0 [, after #counted(changed.earlier_changes, "earlier change") in the log]:]
+      list(spacing: 0.5em, ..changed.changes.map(breakable))
+    }
   }
 }
-#let about(finding) = [*#finding.label* · #breakable(finding.file) #if finding.basis != none [· #finding.basis]]
-#if data.findings == () and data.unsigned == () [No questioned signature was submitted.]
-#for finding in data.findings {
-  block(
-    breakable: false, width: 100%, spacing: 0.7em, inset: (left: 9pt, y: 3pt), stroke: (left: 2.5pt + lead(finding)),
-    grid(
-      columns: (1fr, 44mm), column-gutter: 4mm, align: horizon,
-      { set text(10pt); block(below: 0.6em, small(about(finding))); verdict(finding) },
-      if "scan" in finding.figures { picture(finding.figures.scan) },
-    ),
+
+#let card(finding) = block(
+  breakable: false, width: 100%, spacing: 0.75em, inset: (left: 9pt, y: 2pt), stroke: (left: 2.5pt + lead(finding)),
+  grid(
+    columns: (1fr, 38mm), column-gutter: 4mm, align: horizon,
+    { set text(9.5pt); block(below: 0.6em, small(about(finding))); verdict(finding, 12pt, in-full: false) },
+    if "before" in data.pictures.at(finding.label) { picture(data.pictures.at(finding.label).before) },
+  ),
+)
+
+#let overview() = {
+  set text(9.5pt)
+  par[Of #counted(screening.reported, "item"): #tallied(screening.reported_counts). #if screening.reported == screening.screened { screening.by_chance }]
+  let weighed = findings.any(one => one.strength != none)
+  let row(one) = (
+    strong(one.label), file-name(cut(one.file, 30)),
+    ..if weighed and one.strength == none { (small[none given], none) } else if weighed {
+      (text(fill: lead(one), weight: "semibold", one.strength.headline), one.strength.ratio)
+    },
+    [#one.standing#if one.warnings != () [ \*]#if one.changed != none [ †]], page-of(label(one.label)),
+  )
+  let key = (
+    [“Consistent” means consistent with the references.],
+    if weighed [A ratio of 100 means that the measurements are 100 times more likely under (1) than under (2), and 1/100 the reverse.],
+    if findings.any(one => one.warnings != ()) [\* With a note on its page.],
+    if findings.any(one => one.changed != none) [† Changed since it was first shown.],
+  )
+  block(sticky: true, above: 0.6em, below: 0.5em, caption(key.filter(one => one != none).join(" ")))
+  set text(9pt)
+  ruled(
+    ("Item", "File", ..if weighed { ("Strength of the evidence", "Ratio") }, "Verdict", "Page"), findings.map(row),
+    columns: (auto, 1fr, ..if weighed { (auto, auto) }, auto, auto), align: (left, left, ..if weighed { (left, right) }, left, right), inset: 2.7pt,
   )
 }
 
-#for (name, pages) in data.unsigned { par[No signature was found on these pages of #breakable(name): #pages.] }
+#let votes(vote, item) = {
+  let (count, columns) = (vote.retinas.len(), method.settings.grid.at(1))
+  let cell(one) = table.cell(
+    colspan: if one.retina == count { columns } else { 1 }, fill: if one.member { colours.at(one.ballot).lighten(88%) },
+    [#text(7.5pt, fill: colours.muted)[#if one.member [#one.retina] else [(#one.retina)] #if one.retina == count [whole signature]] \
+      #text(9pt, fill: colours.at(one.ballot), one.text)],
+  )
+  set par(leading: 0.45em)
+  titled(
+    [The votes on #item], table(columns: (1fr,) * columns, align: center, stroke: 1.5pt + white, inset: (x: 1pt, y: 6.5pt), ..vote.retinas.map(cell)),
+    [
+      ✓ accepts and ✗ rejects; only shaded retinas count.
+      #if combined [#vote.tally The vote is shown for comparison; the verdict follows the combined score.] else [Score #vote.score. Threshold #vote.threshold.]
+    ],
+  )
+}
 
-#if data.validations != () [
-  = The method's error rates at this threshold
-  The operating point is #data.point.
-  #for validation in data.validations [
-    #validation.unmet In tests on #validation.writers other writers by #validation.basis, this threshold
-    #validation.consequences.
-    #block(breakable: false, ruled(("Error", "Expected", "Interval"), validation.rates))
-  ]
-]
-
-#for finding in data.findings.filter(finding => "retinas" in finding.figures) {
-  let figures = finding.figures
+#let finding-pages(finding) = {
+  let figures = data.figures.at(finding.label)
   let shown(name) = if name in figures { plate(figures.at(name)) }
-  pagebreak()
-  heading(about(finding))
-  verdict(finding)
-  if "map" in figures {
+  block(above: 1.4em, width: 100%, inset: (top: 8pt), stroke: (top: 0.6pt + colours.ink), breakable: false, {
+    [#heading(level: 2, about(finding)) #label(finding.label)]
+    text(10pt, verdict(finding, 13pt))
+    if finding.withheld {
+      caption[While the finding is withheld, no score or measurement of it is evidence of who wrote it. Its votes and their figures are left out.]
+    }
+    if figures.copies != () { plate(figures.copies.first()) }
     shown("scale")
-    shown("map")
-    pair(shown("among"), shown("roc"))
-    for place in figures.places { plate(place) }
+    shown(if "map" in figures { "map" } else { "retinas" })
+  })
+  for overlay in figures.copies.slice(calc.min(1, figures.copies.len())) { plate(overlay) }
+  if finding.vote != none { block(breakable: false, spacing: 1.15em, pair(votes(finding.vote, finding.label), shown("roc"))) }
+  if finding.measurements != none {
+    let rows = finding.measurements.rows
+    titled([Plain measurements of #finding.label], text(9pt, ruled(rows.first().keys(), rows.map(dictionary.values), inset: 2.7pt)), finding.measurements.note)
+  }
+  if finding.strength != none and finding.strength.left_out != none and "left_out" not in figures { caption(finding.strength.left_out) }
+  if data.detailed {
+    for place in figures.at("places", default: ()) { plate(place) }
+    shown("among")
     shown("left_out")
-    if "scale" in figures and "left_out" not in figures {
-      small[With this many references, the ratio was not worked out again without each of them.]
+    if "map" in figures { shown("retinas") }
+    shown("margins")
+    if "path" in figures {
+      block(breakable: false, spacing: 1.15em, pair(shown("before"), shown("after")))
+      block(breakable: false, spacing: 1.15em, pair(shown("path"), shown("sinogram")))
     }
   }
-  shown("retinas")
-  if finding.votes != () {
-    let cell(vote) = table.cell(
-      colspan: if vote.retina == finding.votes.len() { finding.columns } else { 1 },
-      fill: if vote.member { colours.at(vote.ballot).lighten(88%) },
-      [#small[#if vote.member [#vote.retina] else [(#vote.retina)] #if vote.retina == finding.votes.len() [whole signature]] \
-        #text(9pt, fill: colours.at(vote.ballot), vote.text)],
-    )
-    let votes = block(above: 1.2em, breakable: false, {
-      block(below: 0.7em)[*The votes*]
-      table(columns: (1fr,) * finding.columns, align: center, stroke: 1.5pt + white, inset: (x: 1pt, y: 4pt), ..finding.votes.map(cell))
-      small[✓ accepts and ✗ rejects. Shaded retinas are the ensemble; any others are shown but not counted.]
-      if not combined { parbreak(); facts(("Score", finding.numbers.at(0)), ("Threshold", finding.numbers.at(1))) }
-    })
-    pair(votes, if "map" in figures {
-      block(above: 1.2em, inset: (top: 2em))[#finding.tally The vote is shown for comparison; the verdict follows the combined score.]
-    } else { shown("roc") })
-    shown("margins")
-  }
-  if "path" in figures {
-    block(breakable: false, pair(shown("before"), shown("after")))
-    block(breakable: false, pair(shown("path"), shown("sinogram")))
-  }
 }
 
-#pagebreak()
-= Items examined
-Each item is shown as supplied, on the left, and as measured. The SHA-256 identifies the whole file.
-#for item in data.items {
-  block(breakable: false, width: 100%, spacing: 0pt, inset: (y: 4pt), stroke: (top: 0.3pt + colours.faint), {
-    set par(spacing: 0.5em, leading: 0.4em)
-    grid(
-      columns: (1fr, 52mm, 52mm), column-gutter: 3mm, align: horizon,
-      {
-        par[*#item.label* · #breakable(item.file)]
-        par(small[#item.place · resolution #item.resolution. #item.cleaning])
-        if item.note != none { par(small(item.note)) }
-      },
-      ..item.pictures.map(picture),
-    )
-    block(above: 2pt, code(item.sha256))
-  })
+#particulars()
+#reliance()
+#selection()
+#question()
+= Findings
+#if data.detailed { findings.map(card).join() } else { overview() }
+#reference-notes()
+#for one in data.unsigned { par(text(9.5pt)[No signature was found on these pages of #file-name(one.file): #one.pages.map(str).join(", ").]) }
+
+#contents()
+#opinion()
+
+#if data.chart != () or data.overlay_plates != () {
+  if data.chart_plate != none { pagebreak() }
+  heading[The examiner's chart and overlays]
+  block(sticky: true, small[The examiner chose and marked these. None of it enters a measurement.])
+  if data.chart != () { comparison-chart() }
+  for overlay in data.overlay_plates { plate(overlay) }
 }
 
-#if data.alike != none { plate(data.alike) }
+#for (number, finding) in findings.enumerate() {
+  if number == 0 or (data.detailed and findings.at(number - 1).vote != none) { pagebreak(weak: true) }
+  if number == 0 { heading[Each finding in detail] }
+  finding-pages(finding)
+}
 
-= Method
-#facts(
-  ("Software", data.software), ("Method", terms.method), ("Script", stated(terms.script)),
-  ("Profile", [#data.profile.name \ #code(data.profile.sha256)]),
-)
-
-The retina vote is that of M. S. Panton, _Off-line signature verification using ensembles of local Radon
-transform-based HMMs_ (thesis, Stellenbosch University, 2011). The path of the pen is traced, turned to match the
-references, scaled to #settings.side_px pixels and redrawn with a constant pen, so that paper, ink and pen width
-do not count. #(settings.retinas - 1) circular windows, called retinas, are laid over it, and one more takes in the
-whole signature. The ink in each is projected at #settings.angles angles (the Radon transform), and a hidden Markov
-model of #settings.states states, trained on the references, measures how far those projections are from the writer's.
-Each retina's distance is set against the references' own and then votes. The vote accepts when at least half of the
-voting retinas do.
-#if data.members != () [Retinas #data.members.map(str).join(", ", last: " and ") vote.]
-
-#if combined [
-  The combined method adds a stroke matcher, which carries most of the weight. It finds each point of the questioned
-  line in every reference, rebuilds the shape round that point as a blend of its matches, and measures what is left
-  over against what the references leave over among themselves. Where every item is declared an original and has
-  grey levels, it does the same for the ink pattern: where, within each signature, the line is darker and broader.
-  Weights fitted on other writers join these with the retinas' distances into one score, and the score is
-  calibrated on skilled forgeries as a likelihood ratio.
-
-  The ratio is rounded down to one significant figure. From 1 to 2 it supports neither proposition; from 2 to 10 the
-  support is weak, from 10 to 100 moderate, and from 100 to 1,000 moderately strong. The reciprocals mean the same
-  for an imitation.
-]
-
-#for validation in data.validations [
-  == Validation, by #validation.basis
-  The error rates were measured with #validation.references references a writer and one threshold for all, on
-  writers that the fitting did not see. A signature that could not be assessed counted as an error.
-  #if validation.later [
-    In the rows marked “later”, the references are from the first half of a writer's files and the genuine signatures
-    from the second, which stands for another day. They carry two thirds of the weight.
-  ] else [No signature was known to be from a later sitting than its references, which flatters the rates.]
-  Each interval is the widest of a 95% bootstrap over writers, a 95% binomial interval, and the range over the rows below.
-  #if validation.bounds != none [The data supports ratios from #validation.bounds.at(0) to #validation.bounds.at(1).]
-  #block(breakable: false, ruled(("Collection", "Writers", "Genuine", "Skilled forgeries", "Equal error rate", "Cllr"), validation.populations))
-]
-#small(data.profile.credits.join(" "))
-
-= Limits
-- The rates are averages over the writers above. They can be worse for a simple or very variable signature, for
-  another script, for a poor scan, and for a signature written long before or after the references.
-- The validation compared usual signatures with skilled imitations. A disguised signature, illness and age are
-  outside both.
-- The references are taken on trust to be the known writer's.
-- A tracing or a copy of a real signature can be consistent with the references. Copying is not excluded.
-
-= Log
-#set text(9pt)
-#ruled(("Time", "Entry"), data.log.map(((time, entry)) => (time, entry.split(" ").map(word => if word.len() > 64 { breakable(word) } else { word }).join(" "))), columns: (auto, 1fr), align: left)
+#pagebreak(weak: true)
+#items[Items examined]
+#let untried = findings.filter(one => one.strength != none and one.strength.left_out == none)
+#if untried != () {
+  par[
+    Whether a ratio hangs on any one reference was not checked#if untried.len() < findings.filter(one => one.strength != none).len() [ for #untried.map(one => one.label).join(", ", last: " and ")].
+    #if method.foreign == none [The report works each ratio out again without each reference only in a small case, or where the examiner has asked for it.]
+  ]
+}
+#method-and-limits()
+#audit-log()
+#end-mark

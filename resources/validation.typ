@@ -26,3 +26,4 @@
     for two in section.figures.chunks(2) { block(above: 1.4em, if two.len() == 2 { pair(..two.map(plate)) } else { plate(two.first()) }) }
   }
 }
+#end-mark

@@ -9,11 +9,18 @@ from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.writer import enrol, measure
 
 MOST_REFERENCES = 30  # the work grows as their square, and beyond this one reference weighs little
+QUICK_PASSES = 170  # signatures enrolled or measured: twelve references and three questioned ones
 
 
 def can_leave_out(now: Snapshot, item: Item) -> bool:
     finding = now.finding(item)
     return bool(finding and finding.log10_lr is not None and now.model and len(now.model.digests) <= MOST_REFERENCES)
+
+
+def is_quick(now: Snapshot, items: Sequence[Item]) -> bool:
+    """Say whether leaving out each reference is so little work that a report does it unasked."""
+    references = now.distinct_references
+    return references * (references - 1 + sum(can_leave_out(now, item) for item in items)) <= QUICK_PASSES
 
 
 def left_out_ratios(now: Snapshot, item: Item) -> dict[Item, float] | None:

@@ -1,34 +1,41 @@
-"""What the report on a case says."""
+"""The report on a case: a PDF, and a twin that holds the same statements as data."""
 
-import hashlib
-import json
-from datetime import datetime
+import secrets
+import shutil
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.files import write_whole
+from sigverify_gui.base.files import is_folder, write_whole
 from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.casework.analysis import compute, holding
 from sigverify_gui.casework.contents import StoredReport, sha256
 from sigverify_gui.casework.originals import protect_originals
-from sigverify_gui.casework.sensitivity import leave_each_out
+from sigverify_gui.casework.sensitivity import is_quick, leave_each_out
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import CaseState, Item
-from sigverify_gui.engine.profile import Population
-from sigverify_gui.engine.profile_file import fingerprint
-from sigverify_gui.figures import strength, wording
+from sigverify_gui.figures.measurements import reference_sizes
 from sigverify_gui.figures.references import references_figure
 from sigverify_gui.figures.result import result_of
-from sigverify_gui.figures.signature import Placed, cleaned_figure, scan_figure
-from sigverify_gui.imaging.ink import NO_SIGNATURE, Ink
-from sigverify_gui.lab.section import Cell, table
-from sigverify_gui.report.finding_page import finding_page
-from sigverify_gui.report.typeset import FULL_WIDTH, drawn, typeset
+from sigverify_gui.figures.wall import charted_items
+from sigverify_gui.report.chart import chart_contents, chart_notes, overlay_plate
+from sigverify_gui.report.finding_page import finding_page, matches
+from sigverify_gui.report.items import item_entry, pages_by_file, pictured_item, unsigned
+from sigverify_gui.report.printed_log import changed_results, printed_log
+from sigverify_gui.report.statements import statements
+from sigverify_gui.report.summary import batch_table
+from sigverify_gui.report.svg import logo_svg
+from sigverify_gui.report.typeset import FULL_WIDTH, SOFTWARE, drawn, typeset
 
-_POPULATION = {"Collection": "", "Writers": ",", "Genuine": ",", "Skilled forgeries": ",", "EER": ".1%", "Cllr": ".2f"}
+FORMAT, FORMAT_VERSION = "sigverify-report", 1
+MOST_REPORTED = 200
+MOST_IN_DETAIL = 3  # findings; with more, each gets a row of the first page's table and one page of its own
+
+Parts = tuple[dict[str, Any], dict[str, Any]]
+"""What the PDF and the twin both hold, and what the PDF alone does."""
 
 
 def write_report(now: Snapshot, path: Path, progress: Progress = silent) -> None:
@@ -37,118 +44,121 @@ def write_report(now: Snapshot, path: Path, progress: Progress = silent) -> None
 
 
 def save_report(report: StoredReport, state: CaseState, path: Path) -> None:
-    """Write the PDF, and its twin beside it."""
-    for one in (path, report.twin_of(path)):
+    """Write the PDF, and its twin beside it. A failure leaves both as they were, and a twin never has another's PDF."""
+    twin, staged = report.twin_of(path), path.parent / f".{secrets.token_hex(6)}.partial"
+    for one in (path, twin):
         protect_originals(state, one)
-    write_whole(path, report.pdf)
-    write_whole(report.twin_of(path), report.twin)
+        if is_folder(one):
+            raise SigverifyError(f"{one.name} could not be written: it is a folder.")
+    try:
+        staged.mkdir()
+        write_whole(staged / path.name, report.pdf)
+        write_whole(staged / twin.name, report.twin)
+        earlier = twin.replace(staged / f"{staged.name}.json") if twin.exists() else None
+        try:
+            (staged / path.name).replace(path)
+        except OSError:
+            if earlier:
+                earlier.replace(twin)
+            raise
+        (staged / twin.name).replace(twin)
+    except OSError as error:
+        raise SigverifyError(f"{path.name} could not be written: {error.strerror}.") from error
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
 
 
 def render_report(now: Snapshot, progress: Progress = silent, summary: bool = False) -> StoredReport:
-    """Return the report on a snapshot in which every finding is final."""
+    """Return the report on a snapshot in which every finding is final, or the summary of all its rows."""
     if obstacle := now.why_no_report:
         raise SigverifyError(obstacle)
+    state = now.state
+    covered = state.questioned if summary else state.reported
+    signed = [item for item in covered if not unsigned(now, item)]
+    if not summary and len(signed) > MOST_REPORTED:
+        raise SigverifyError(
+            f"A full report covers at most {MOST_REPORTED} questioned signatures, and this one would have "
+            f"{len(signed):,}. Pick the rows to report on, or export the batch summary."
+        )
     for _ in compute(now, progress):  # a case that was just opened has its findings, but no model yet
         pass
-    now = holding(now, now.state.references + now.state.reported, progress)
-    leave_each_out(now, now.state.reported, progress)
-    pdf = typeset("report.typ", _contents(now, progress))
+    now = holding(now, state.references, progress)
+    stated, shown = _summary(now, progress) if summary else _full(now, signed, progress)
+    stated = statements(now, covered) | stated
+    alike = references_figure(now)
+    shown |= {
+        "logo": logo_svg(state.letterhead.logo) if state.letterhead.logo else None,
+        "alike": drawn(alike, FULL_WIDTH, 170) if alike else None,
+    }
+    progress("Writing the report", 0, 1)
+    pdf = typeset("summary.typ" if summary else "report.typ", stated | shown, tagged=not summary)
     progress("Writing the report", 1, 1)
-    results = [result_of(now, item).as_dict() for item in now.state.reported]
-    twin = {"pdf_sha256": sha256(pdf), "log_hash": now.log[-1].hash, "findings": results}
-    return StoredReport(pdf, json.dumps(twin, allow_nan=False, indent=1).encode())
+    twin = {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "kind": "summary" if summary else "full",
+        "pdf_sha256": sha256(pdf),
+        "software": SOFTWARE,
+        **stated,
+        "findings": [result_of(now, item).as_dict() for item in covered],
+        "log": now.log,
+    }
+    return StoredReport(pdf, msgspec.json.format(msgspec.json.encode(twin), indent=0 if summary else 1))
 
 
-def _contents(now: Snapshot, progress: Progress) -> dict[str, Any]:
-    state, time = now.state, datetime.now().astimezone()
-    unsigned = [item for item in state.reported if item.cutting.page and NO_SIGNATURE in (now.problem(item) or "")]
-    questioned = [item for item in state.reported if item not in unsigned]
+def _full(now: Snapshot, signed: list[Item], progress: Progress) -> Parts:
+    state, detailed = now.state, len(signed) <= MOST_IN_DETAIL
+    if is_quick(now, signed):
+        leave_each_out(now, signed, progress)
+    bare = [item for item in state.reported if unsigned(now, item)]
+    compared = [*charted_items(state), *(state.by_label[label] for one in state.overlays for label in one.pair)]
+    compared += [other for item in signed for other in matches(now, item)]
     # A file is listed with its hash even where none of its pages holds a signature.
-    files = {item.source: item for item in unsigned if all(item.source != other.source for other in questioned)}
-    items, alike = [*questioned, *files.values(), *state.references], references_figure(now)
-    identity = repr((time, [item.source.sha256 for item in items]))
-    return {
-        "details": vars(state.details),
-        "identifier": hashlib.sha256(identity.encode()).hexdigest()[:10].upper(),
-        "date": time.strftime("%Y-%m-%d %H:%M %z"),
-        "generated": state.generated,
-        "terms": vars(state.terms) | {"kept": len(state.terms.kept)},
-        "settings": vars(state.settings.retinas) | {"retinas": state.settings.retinas.retinas},
-        "profile": {"name": state.profile.name, "sha256": fingerprint(state.profile), "credits": state.profile.credits},
-        "references": now.distinct_references,
-        "point": state.operating_point.describe(),
-        "validations": _validations(now),
-        "members": [member + 1 for member in now.tier.ensemble.members] if now.tier else [],
-        "propositions": (strength.OWN, strength.IMITATED),
-        "findings": list(in_parallel(partial(finding_page, now), questioned, "Drawing the report", progress)),
-        "unsigned": _pages_by_file(unsigned),
-        "alike": drawn(alike, FULL_WIDTH, 190) if alike else None,
-        "items": list(in_parallel(lambda item: _item(now, item), items, "Listing the items", progress)),
-        "log": [(entry.time[:19].replace("T", " "), entry.text) for entry in now.log],
+    files = {item.source: item for item in bare if all(item.source != other.source for other in signed)}
+    labels = {item.label for item in (*signed, *files.values(), *compared)}
+    listed = [*(item for item in state.questioned if item.label in labels), *state.references]
+    changed, sizes = changed_results(now, signed, listed), reference_sizes(now) if now.model else []
+    with_page = {item.label for item in signed}
+
+    def worked(item: Item) -> tuple[Parts, Parts | None]:
+        """An item's ink is read once, and let go as soon as it is drawn."""
+        own = holding(now, [item])
+        page = finding_page(own, item, sizes, detailed) if item.label in with_page else None
+        return pictured_item(own, item), page
+
+    done = list(in_parallel(worked, listed, "Drawing the report", progress))
+    pages = [page for _, page in done if page]
+    plates = list(in_parallel(partial(overlay_plate, now), state.overlays, "Overlaying", progress))
+    charted = holding(now, charted_items(state), progress)
+    stated = {
+        "items": [entry for (entry, _), _ in done],
+        "statements": [said | {"changed": changed.get(said["label"])} for said, _ in pages],
+        "unsigned": pages_by_file(bare),
+        "chart": chart_notes(charted),
+        "overlays": [
+            vars(one) | {"caption": plate["caption"]} for one, plate in zip(state.overlays, plates, strict=True)
+        ],
+    }
+    return stated, {
+        "detailed": detailed,
+        "pictures": {entry["label"]: pictures for (entry, pictures), _ in done},
+        "figures": {said["label"]: figures for said, figures in pages},
+        "chart_plate": chart_contents(charted),
+        "overlay_plates": plates,
+        "printed_log": printed_log(now.log, listed),
     }
 
 
-def _pages_by_file(items: list[Item]) -> list[tuple[str, str]]:
-    pages = groupby(items, lambda item: item.source)
-    return [(source.name, ", ".join(str(item.cutting.page) for item in on)) for source, on in pages]
-
-
-def _validations(now: Snapshot) -> list[dict[str, Any]]:
-    """Return the error rates of each kind of score that a finding rests on."""
-    scored = {
-        finding.evidence: item
-        for item in now.state.questioned
-        if (finding := now.finding(item)) and finding.score is not None
-    }
-    found = []
-    for evidence, item in scored.items():
-        threshold, finding = now.threshold(item), now.finding(item)
-        assert threshold and finding and now.tier
-        populations = now.tier.validation(evidence).populations
-        rates = {
-            "Skilled forgeries accepted": threshold.forgeries_accepted,
-            "Genuine signatures rejected": threshold.genuine_rejected,
-        }
-        bounds = now.tier.combined[evidence].ratio if evidence else None
-        found.append({
-            "basis": strength.basis(finding),
-            "unmet": None if threshold.met else wording.unmet(threshold),
-            "consequences": wording.consequences(threshold),
-            "rates": [(name, wording.frequency(one.expected), wording.interval(one)) for name, one in rates.items()],
-            "references": now.tier.references,
-            "writers": sum(one.writers for one in populations if not one.later),
-            "later": any(one.later for one in populations),
-            "bounds": (strength.ratio(bounds.low), strength.ratio(bounds.high)) if bounds else None,
-            "populations": table("", "", _POPULATION, map(_population, populations)).text(),
-        })  # fmt: skip
-    return found
-
-
-def _population(one: Population) -> tuple[Cell, ...]:
-    return one.name, one.writers, one.genuine, one.forged, one.eer, one.cllr
-
-
-def _cleaning(item: Item, ink: Ink) -> str:
-    removed = f"Removed: {', '.join(ink.removed)}. " * bool(ink.removed)
-    return removed + f"Corrected by hand in {wording.counted(len(item.cutting.steps), 'step')}." * bool(
-        item.cutting.steps
-    )
-
-
-def _item(now: Snapshot, item: Item) -> dict[str, Any]:
-    ink = now.ink(item)
-    repeated = now.repeats(item) if item in now.state.references else None
-    pictures = []
-    if ink:
-        placed = Placed(ink, 0, now.state.settings.retinas)
-        pictures = [drawn(make(placed, item.label), 196, 84) for make in (scan_figure, cleaned_figure)]
-    return {
-        "label": item.label,
-        "file": item.source.name,
-        "sha256": item.source.sha256 or "unknown",
-        "resolution": f"{ink.dpi:g} dpi" if ink and ink.dpi else "unknown",
-        "place": f"Page {item.cutting.page or 1}" + (f", box {ink.box}" if ink and ink.box else ""),
-        "cleaning": _cleaning(item, ink) if ink else None,
-        "note": now.problem(item) or (f"The same signature as {repeated.label}; counted once." if repeated else None),
-        "pictures": pictures,
+def _summary(now: Snapshot, progress: Progress) -> Parts:
+    """Nothing here reads a questioned picture."""
+    references, questioned = now.state.references, now.state.questioned
+    known = list(in_parallel(partial(pictured_item, now), references, "Drawing the references", progress))
+    changed, entries = changed_results(now, questioned, references), [entry for entry, _ in known]
+    stated = {"items": [*(item_entry(now, item) for item in questioned), *entries], "changed": changed}
+    return stated, {
+        "items": entries,
+        "changed": None,
+        "pictures": {entry["label"]: pictures for entry, pictures in known},
+        "table": batch_table(now, changed),
+        "printed_log": printed_log(now.log, references),
     }

@@ -1,30 +1,52 @@
-"""The comparison chart, for the report and as a picture of its own."""
+"""The examiner's comparison chart and overlays. The chart also makes a picture of its own."""
 
 from typing import Any
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, silent
 from sigverify_gui.casework.analysis import holding
+from sigverify_gui.casework.markup import Overlay
 from sigverify_gui.casework.snapshot import Snapshot
+from sigverify_gui.figures.overlay import Superimposed
+from sigverify_gui.figures.signature import Placed
 from sigverify_gui.figures.wall import chart, chart_figure, charted_items, where_marked
-from sigverify_gui.report.typeset import FULL_WIDTH, drawn, typeset
+from sigverify_gui.report.typeset import FULL_WIDTH, drawn, fitted, typeset
 
 PNG_PPI = 300
 
 
-def chart_contents(now: Snapshot) -> dict[str, Any] | None:
+def chart_notes(now: Snapshot) -> list[dict[str, Any]]:
+    """Return the numbered points, from a snapshot that holds the marked items' inks."""
+    return [
+        {"number": number, "marked_on": where_marked(now, one), "note": one.text, "marks": one.marks}
+        for number, one in enumerate(now.state.observations, 1)
+    ]
+
+
+def chart_contents(now: Snapshot, lossless: bool = False) -> dict[str, str] | None:
     """Return the chart as a template takes it, from a snapshot that holds the marked items' inks."""
     wall = chart(now)
     if wall is None:
         return None
-    figure = chart_figure(wall, 1 if len(wall.items) <= 2 else 2)
-    height = min(FULL_WIDTH * (figure.y.high - figure.y.low) / (figure.x.high - figure.x.low), 760)
-    points = [(where_marked(now, one), one.text) for one in now.state.observations]
-    return {"figure": drawn(figure, FULL_WIDTH, height), "points": points}
+    figure = chart_figure(wall, wall.columns_for(FULL_WIDTH, 700))
+    return drawn(figure, FULL_WIDTH, fitted(figure, 700 if lossless or len(wall.items) > 2 else 480), lossless)
 
 
 def chart_png(now: Snapshot, progress: Progress = silent) -> bytes:
-    contents = chart_contents(holding(now, charted_items(now.state), progress))
-    if contents is None:
+    now = holding(now, charted_items(now.state), progress)
+    if (plate := chart_contents(now, lossless=True)) is None:
         raise SigverifyError("There is no chart yet: mark a signature in the Compare tab first.")
-    return typeset("chart.typ", {"chart": contents, "case": now.state.details.identifier}, PNG_PPI)
+    data = {"chart_plate": plate, "chart": chart_notes(now), "case": now.state.details.identifier}
+    return typeset("chart.typ", data, PNG_PPI)
+
+
+def overlay_plate(now: Snapshot, overlay: Overlay) -> dict[str, str]:
+    """Return an overlay as a template takes it. Without a picture of each item there is only a caption."""
+    questioned, other = (now.state.by_label[label] for label in overlay.pair)
+    now = holding(now, [questioned, other])
+    first, second = now.ink(questioned), now.ink(other)
+    if not (first and second):
+        return {"title": " over ".join(overlay.pair), "caption": "One of the two could not be read."}
+    placed = Placed(first, now.rotation_deg(questioned), now.state.settings.retinas)
+    figure = Superimposed(placed, second).figure(overlay)
+    return drawn(figure, FULL_WIDTH, fitted(figure, 250))

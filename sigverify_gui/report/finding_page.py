@@ -1,104 +1,138 @@
 """What the report says and shows about one questioned signature."""
 
+from itertools import chain, islice
 from typing import Any
 
-from sigverify_gui.casework.log import histories
+from sigverify_gui.casework.caveats import MOST_NAMED
+from sigverify_gui.casework.markup import Overlay
 from sigverify_gui.casework.sensitivity import left_out_ratios
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.figures import rotation, strength, wording
+from sigverify_gui.figures.batch import own_warnings, row_status
+from sigverify_gui.figures.measurements import COLUMNS, measurements
 from sigverify_gui.figures.roc import roc_figure
-from sigverify_gui.figures.signature import Placed, retinas_figure, scan_figure, vote_label
+from sigverify_gui.figures.signature import Placed, retinas_figure, vote_label
 from sigverify_gui.figures.sinogram import Sinogram
 from sigverify_gui.figures.strokes import stroke_map
 from sigverify_gui.figures.votes import Margins, margins, margins_figure
+from sigverify_gui.report.chart import overlay_plate
 from sigverify_gui.report.typeset import FULL_WIDTH, HALF_WIDTH, drawn
 
 REFERENCES_AT_A_PLACE = 6
 
 
-def finding_page(now: Snapshot, item: Item) -> dict[str, Any]:
-    finding, verdict, seen = now.finding(item), now.verdict(item), margins(now, item)
+def matches(now: Snapshot, item: Item) -> list[Item]:
+    """Return the first few signatures that raised an item's copy alarm; none without an alarm."""
+    if "copy" not in own_warnings(now.finding(item)):
+        return []
+    return list(islice(chain(now.copied_references(item), now.twins(item)), MOST_NAMED))
+
+
+def finding_page(
+    now: Snapshot, item: Item, reference_sizes: list[list[float]], detailed: bool
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return a finding's statements and its figures. Without a verdict, nothing is shown that would argue for one."""
+    finding, verdict, matched = now.finding(item), now.verdict(item), matches(now, item)
     assert finding is not None
-    ratio, votes = finding.log10_lr, zip(seen.votes, seen.values, strict=True) if seen else ()
-    support, history = None, histories(now.log, [item.label]).get(item.label)
-    first = history and history.first
-    if ratio is not None:
-        support = {
-            "headline": strength.headline(ratio),
-            "sentence": strength.sentence(finding),
-            "role": strength.role(ratio),
-        }
-    return {
+    seen = margins(now, item) if verdict.decision != "none" else None
+    withheld = bool(matched) or (finding.score is not None and verdict.decision == "none")
+    table = None if withheld else measurements(now, item, reference_sizes)
+    on_references = [one.message for one in finding.caveats if one.code.startswith("reference-")]
+    left_out = {one.label: ratio for one, ratio in (left_out_ratios(now, item) or {}).items()}
+    said = {
         "label": item.label,
         "file": item.cutting.name,
         "decision": verdict.decision,
-        "strength": support,
-        "basis": None if finding.score is None else strength.basis(finding),
+        "standing": row_status(now, finding)[0],
+        "strength": _strength(finding, left_out),
+        "basis": strength.basis(finding) if seen else None,
         "headline": wording.headline(finding, verdict),
         "explanation": wording.explanation(finding, verdict),
-        "warnings": wording.warnings(finding, verdict),
-        "first": (first, now.result(item) or "no score") if first and first != now.result(item) else None,
-        "tally": wording.tally(verdict) if seen else None,
-        "numbers": (wording.signed(finding.score, 2), wording.signed(verdict.threshold.score, 2))
-        if verdict.threshold and finding.score is not None
-        else None,
-        "columns": now.state.settings.retinas.grid[1],
-        "votes": [vars(vote) | {"text": vote_label(vote, margin)} for vote, margin in votes],
-        "figures": _score_figures(now, item, finding) | _retina_figures(now, item, seen) | _stroke_figures(now, item),
+        "warnings": [one for one in wording.warnings(finding, verdict) if one not in on_references],
+        "withheld": withheld,
+        "matches": [other.label for other in matched],
+        "vote": _vote(now, item, seen) if seen else None,
+        "measurements": table
+        and {"rows": [dict(zip(COLUMNS, row, strict=True)) for row in table.rows], "note": table.note},
     }
-
-
-def _score_figures(now: Snapshot, item: Item, finding: Finding) -> dict[str, Any]:
-    verdict, rates, figures = now.verdict(item), now.rates(item), {}
-    if not (verdict.threshold and rates and now.tier and finding.score is not None):
-        return {}
-    flips_at = None if verdict.decision == "none" else finding.score
-    figures["roc"] = drawn(roc_figure(rates, verdict.threshold, flips_at), HALF_WIDTH, 225)
-    if finding.evidence:
-        scale, ratio = now.tier.combined[finding.evidence], finding.log10_lr
-        figures["among"] = drawn(strength.among_validation(finding.score, scale, item.label), HALF_WIDTH, 225)
-        if ratio is not None:
-            figures["scale"] = drawn(strength.scale_figure(ratio, scale, named=True), FULL_WIDTH, 66)
-            if ratios := left_out_ratios(now, item):
-                named = {one.label: value for one, value in ratios.items()}
-                figures["left_out"] = drawn(strength.left_out_figure(ratio, named), FULL_WIDTH, 150)
-    return figures
-
-
-def _retina_figures(now: Snapshot, item: Item, seen: Margins | None) -> dict[str, Any]:
-    ink, settings = now.ink(item), now.state.settings.retinas
-    if ink is None:
-        return {}
-    placed, votes = Placed(ink, now.rotation_deg(item), settings), (seen.votes, seen.values) if seen else ()
-    figures = {
-        "scan": drawn(scan_figure(placed, "As supplied"), 220, 84),
-        "retinas": drawn(retinas_figure(placed, "The retinas and their votes", None, *votes), FULL_WIDTH, 250),
-    }
+    figures: dict[str, Any] = {"copies": [overlay_plate(now, Overlay(item.label, one.label)) for one in matched]}
     if seen:
-        figures["margins"] = drawn(margins_figure(seen), FULL_WIDTH, 190)
-    if now.model and (sinogram := Sinogram(placed, settings.retinas - 1).after()):
-        figures["before"] = drawn(rotation.before_figure(placed), HALF_WIDTH, 120)
-        figures["after"] = drawn(rotation.after_figure(placed), HALF_WIDTH, 120)
-        figures["path"] = drawn(rotation.path_figure(placed, now.model), HALF_WIDTH, 190)
-        figures["sinogram"] = drawn(sinogram, HALF_WIDTH, 190)
+        figures |= _score_figures(now, item, finding, left_out if detailed else None)
+        figures |= _stroke_figures(now, item, detailed)
+        figures |= _retina_figures(now, item, seen, detailed) if detailed or "map" not in figures else {}
+    return said, figures
+
+
+def _strength(finding: Finding, left_out: dict[str, float]) -> dict[str, Any] | None:
+    if finding.log10_lr is None:
+        return None
+    return {
+        "headline": strength.headline(finding.log10_lr),
+        "sentence": strength.sentence(finding),
+        "ratio": strength.ratio(finding.log10_lr),
+        "at_bound": finding.at_bound,
+        "role": strength.role(finding.log10_lr),
+        "left_out": strength.left_out_sentence(left_out) if left_out else None,
+    }
+
+
+def _vote(now: Snapshot, item: Item, seen: Margins) -> dict[str, Any]:
+    finding, verdict = now.finding(item), now.verdict(item)
+    assert finding and finding.score is not None and verdict.threshold
+    votes = zip(seen.votes, seen.values, strict=True)
+    return {
+        "tally": wording.tally(verdict),
+        "score": wording.signed(finding.score, 2),
+        "threshold": wording.signed(verdict.threshold.score, 2),
+        "retinas": [vars(vote) | {"text": vote_label(vote, margin)} for vote, margin in votes],
+    }
+
+
+def _score_figures(now: Snapshot, item: Item, finding: Finding, left_out: dict[str, float] | None) -> dict[str, Any]:
+    """`left_out` is None in a long report, which keeps to the ROC curve and the scale."""
+    threshold, rates, ratio = now.threshold(item), now.rates(item), finding.log10_lr
+    assert threshold and rates and now.tier and finding.score is not None
+    figures = {"roc": drawn(roc_figure(rates, threshold, finding.score), HALF_WIDTH, 186)}
+    if finding.evidence:
+        scale = now.tier.combined[finding.evidence]
+        if ratio is not None:
+            figures["scale"] = drawn(strength.scale_figure(ratio, scale, named=True), FULL_WIDTH, 84)
+        if left_out is not None:
+            figures["among"] = drawn(strength.among_validation(finding.score, scale, item.label), FULL_WIDTH, 136)
+        if ratio is not None and left_out:
+            figures["left_out"] = drawn(strength.left_out_figure(ratio, left_out), FULL_WIDTH, 124)
     return figures
 
 
-def _stroke_figures(now: Snapshot, item: Item) -> dict[str, Any]:
+def _retina_figures(now: Snapshot, item: Item, seen: Margins, detailed: bool) -> dict[str, Any]:
+    ink, settings = now.ink(item), now.state.settings.retinas
+    if ink is None or now.model is None:
+        return {}
+    placed = Placed(ink, now.rotation_deg(item), settings)
+    zoned = retinas_figure(placed, "The retinas and their votes", None, seen.votes, seen.values)
+    figures = {"retinas": drawn(zoned, FULL_WIDTH, 230)}
+    if detailed:
+        figures["margins"] = drawn(margins_figure(seen), FULL_WIDTH, 170)
+    if detailed and (sinogram := Sinogram(placed, settings.retinas - 1).after()):
+        figures["before"] = drawn(rotation.before_figure(placed), HALF_WIDTH, 100)
+        figures["after"] = drawn(rotation.after_figure(placed), HALF_WIDTH, 100)
+        figures["path"] = drawn(rotation.path_figure(placed, now.model), HALF_WIDTH, 160)
+        figures["sinogram"] = drawn(sinogram, HALF_WIDTH, 160)
+    return figures
+
+
+def _stroke_figures(now: Snapshot, item: Item, detailed: bool) -> dict[str, Any]:
     strokes = stroke_map(now, item)
     if strokes is None:
         return {}
     marks, places = {}, []
-    for typical, letters in ((False, "AB"), (True, "CD")):
+    some = f", with the first {REFERENCES_AT_A_PLACE} references" * (len(strokes.references) > REFERENCES_AT_A_PLACE)
+    for typical, letters in ((False, "AB"), (True, "CD")) if detailed else ():
         for letter, point in zip(letters, strokes.places(typical), strict=False):
-            title = f"{letter}: one of the {'most' if typical else 'least'} typical places"
-            title += f", with the first {REFERENCES_AT_A_PLACE} references" * (
-                len(strokes.references) > REFERENCES_AT_A_PLACE
-            )
+            title = f"{letter}: one of the {'most' if typical else 'least'} typical places{some}"
             marks[letter] = point
-            places.append(
-                drawn(strokes.details(point, title, 1 + REFERENCES_AT_A_PLACE, REFERENCES_AT_A_PLACE), FULL_WIDTH, 108)
-            )
-    return {"map": drawn(strokes.figure("The map of the strokes", marks=marks), FULL_WIDTH, 240), "places": places}
+            enlarged = strokes.details(point, title, 1 + REFERENCES_AT_A_PLACE, REFERENCES_AT_A_PLACE)
+            places.append(drawn(enlarged, FULL_WIDTH, 104))
+    return {"map": drawn(strokes.figure("The map of the strokes", marks=marks), FULL_WIDTH, 180), "places": places}

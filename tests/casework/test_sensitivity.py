@@ -5,7 +5,7 @@ import pytest
 from sigverify_gui.base.errors import Cancelled
 from sigverify_gui.casework import sensitivity
 from sigverify_gui.casework.actions import SetProfile, SetTerms
-from sigverify_gui.casework.sensitivity import can_leave_out, leave_each_out, left_out_ratios
+from sigverify_gui.casework.sensitivity import can_leave_out, is_quick, leave_each_out, left_out_ratios
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.writer import enrol, measure
 
@@ -52,3 +52,8 @@ def test_nothing_is_left_out_without_a_ratio_or_from_very_many_references(combin
     assert (left_out_ratios(now, item), can_leave_out(now, item), can_leave_out(combined, item)) == (None, False, True)
     monkeypatch.setattr(sensitivity, "MOST_REFERENCES", 4)
     assert not can_leave_out(combined, item)
+
+
+def test_the_work_counts_as_quick_by_the_signatures_to_enrol_and_to_measure(combined, monkeypatch):
+    monkeypatch.setattr(sensitivity, "QUICK_PASSES", 5 * 4 + 5 * 2)
+    assert [is_quick(combined, combined.state.questioned[:count]) for count in (2, 3)] == [True, False]

@@ -1,20 +1,25 @@
 import hashlib
+import json
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pypdfium2
 import pytest
 
 from sigverify_gui.base.errors import Cancelled, SigverifyError
 from sigverify_gui.casework.actions import SetOperatingPoint
+from sigverify_gui.casework.contents import StoredReport
 from sigverify_gui.casework.state import Details
 from sigverify_gui.engine.profile_file import fingerprint
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.figures import wording
+from sigverify_gui.figures.batch import row_status
+from sigverify_gui.figures.result import result_of
 from sigverify_gui.figures.signature import vote_label
 from sigverify_gui.figures.votes import margins
 from sigverify_gui.imaging.source import Source
-from sigverify_gui.report.case_report import write_report
+from sigverify_gui.report.case_report import save_report, write_report
 from sigverify_gui.version import __version__
 
 
@@ -46,18 +51,48 @@ def text(report, pdf_text):
 def test_every_file_is_listed_with_its_own_hash(text, scans):
     for path in (*scans.references, scans.genuine, scans.imitation, scans.turned):
         listed = squeezed(text).split(f"·{path.name}Page1·resolution300dpi.")[1]
-        assert re.search("[0-9a-f]{64}", listed)[0] == hashlib.sha256(path.read_bytes()).hexdigest()
+        assert re.search("SHA-256([0-9a-f]{64})", listed)[1] == hashlib.sha256(path.read_bytes()).hexdigest()
     assert "The same signature as K1; counted once." in text
     assert "References 5 distinct" in text
 
 
-def test_the_first_page_gives_each_verdict_under_its_own_item(now, report, pdf_text):
-    first = pdf_text(report, 0)
-    for item in now.state.questioned[:3]:
-        both = now.finding(item), now.verdict(item)
+def test_the_first_page_gives_each_verdict_under_its_own_item(voted, rendered):
+    first = rendered(voted).pages[0]
+    for item in voted.state.questioned:
+        both = voted.finding(item), voted.verdict(item)
         said = f"{wording.headline(*both)} {wording.tally(both[1])}"
         assert f"{item.label} · {item.source.name} · the retina vote {said}" in first
     assert "The turn does not count against it" in first
+
+
+def test_with_many_findings_the_first_page_is_a_table_that_points_to_each(now, report, pdf_text):
+    first = pdf_text(report, 0)
+    for item in now.state.questioned:
+        page = re.search(
+            rf"{item.label} {item.source.name} {re.escape(row_status(now, now.finding(item))[0])}\D*(\d+)", first
+        )
+        assert f"{item.label} · {item.source.name}" in pdf_text(report, int(page[1]) - 1)
+    assert wording.consequences(now.threshold()) in first
+    assert "Copying from a signature outside the case is not excluded" in first
+
+
+def test_the_outline_leads_to_each_part_and_each_finding(report, pdf_text):
+    with pypdfium2.PdfDocument(report) as document:
+        marks = {one.get_title().strip().replace("'", "’"): one.get_dest().get_index() for one in document.get_toc()}
+    assert {"Findings", "Items examined", "Method", "Limits", "Log", "Q2 · cheque.png · the retina vote"} <= set(marks)
+    assert [title for title, page in marks.items() if title not in pdf_text(report, page)] == []
+
+
+def test_the_twin_holds_the_findings_and_the_whole_log_and_names_its_pdf(now, report):
+    twin = json.loads(StoredReport.twin_of(report).read_bytes())
+    assert (twin["format"], twin["version"], twin["kind"]) == ("sigverify-report", 1, "full")
+    assert twin["pdf_sha256"] == hashlib.sha256(report.read_bytes()).hexdigest()
+    assert twin["findings"] == [result_of(now, item).as_dict() for item in now.state.questioned]
+    assert (twin["log"], twin["log_hash"]) == ([vars(entry) for entry in now.log], now.log[-1].hash)
+    assert {one["label"]: one["sha256"] or "" for one in twin["items"]} == {
+        item.label: item.source.sha256 for item in now.state.items
+    }
+    assert twin["validation"][0]["rates"][0]["expected"] == now.threshold().forgeries_accepted.expected
 
 
 def test_every_vote_is_printed_with_its_margin(now, text):
@@ -85,7 +120,8 @@ def test_the_operating_point_and_its_error_rates_are_stated(now, text):
 
 
 def test_the_method_its_validation_and_the_log_are_stated(now, text):
-    for part in ("retina-vote", __version__, fingerprint(now.state.profile), *(entry.text for entry in now.log)):
+    entries = (re.sub("([0-9a-f]{8})[0-9a-f]{56}", r"\1…", entry.text) for entry in now.log)
+    for part in ("retina-vote", __version__, fingerprint(now.state.profile), now.log[-1].hash, *entries):
         assert squeezed(part) in squeezed(text)
     for one in now.tier.vote.populations:
         assert f"{one.name} {one.writers:,} {one.genuine:,} {one.forged:,}" in text
@@ -100,7 +136,7 @@ def test_there_is_no_folder_path_and_no_nan(text, report, scans, unusable):
     for folder in (scans.genuine.parent, next(iter(unusable)).parent):
         assert folder.name not in squeezed(text)
         assert str(folder).encode() not in report.read_bytes()
-    assert not re.search(r"\b(nan|inf|None)\b", text)
+    assert not re.search(r"\b(nan|inf|None(?! of))\b", text)
 
 
 def test_every_page_is_numbered_and_marked_as_a_draft(report, pdf_text):
@@ -118,13 +154,10 @@ def test_with_two_references_it_says_why_there_is_no_verdict_and_states_no_rate(
     assert "in 100" not in text
 
 
-@pytest.mark.parametrize("count", [0, 1])
-def test_a_limit_that_cannot_be_kept_is_not_claimed(voted, tmp_path, pdf_text, count):
+def test_a_limit_that_cannot_be_kept_is_not_claimed(voted, rendered):
     point = OperatingPoint("forgeries-accepted", 1e-5)
-    state = replace(voted.state, questioned=voted.state.questioned[:count], operating_point=point)
-    write_report(replace(voted, state=state), tmp_path / "r.pdf")
-    first = pdf_text(tmp_path / "r.pdf", 0)
-    assert ("too few errors to support so low a rate" in first, "The operating point is" in first) == (count > 0,) * 2
+    state = replace(voted.state, picked=frozenset(["Q1"]), operating_point=point)
+    assert "too few errors to support so low a rate" in rendered(replace(voted, state=state)).pages[0]
 
 
 @pytest.fixture
@@ -178,7 +211,7 @@ def test_an_unfinished_case_is_refused(make_case, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_cancelling_at_the_last_moment_leaves_the_earlier_file(make_case, tmp_path):
+def test_cancelling_at_the_last_moment_leaves_the_earlier_file(make_case, scans, tmp_path):
     def cancel(stage, done, total):
         if stage.startswith("Writing"):
             raise Cancelled
@@ -186,5 +219,37 @@ def test_cancelling_at_the_last_moment_leaves_the_earlier_file(make_case, tmp_pa
     path = tmp_path / "r.pdf"
     path.write_text("earlier")
     with pytest.raises(Cancelled):
-        write_report(make_case([], []).compute(), path, cancel)
+        write_report(make_case([], [scans.genuine]).compute(), path, cancel)
     assert [one.read_text() for one in tmp_path.iterdir()] == ["earlier"]
+
+
+@pytest.mark.parametrize("failing", ["r.pdf", "r.pdf.json"])
+@pytest.mark.parametrize("step", ["open", "replace"])
+def test_a_failed_save_leaves_the_earlier_pair(voted, tmp_path, monkeypatch, failing, step):
+    """As when the disk fills up, or a viewer on Windows holds one of the files open."""
+    path, real = tmp_path / "r.pdf", getattr(Path, step)
+    save_report(StoredReport(b"old", b"old twin"), voted.state, path)
+    opened = iter(["r.pdf", "r.pdf.json"])
+
+    def refusing(self, other, *more):
+        if (
+            next(opened) == failing
+            if step == "open" and other == "xb"
+            else tmp_path / failing in (self, other) and step == "replace"
+        ):
+            raise OSError(13, "Permission denied")
+        return real(self, other, *more)
+
+    with monkeypatch.context() as patch, pytest.raises(SigverifyError, match="could not be written"):
+        patch.setattr(
+            Path, step, lambda self, other=None, *more, **named: refusing(self, other or named["mode"], *more)
+        )
+        save_report(StoredReport(b"new", b"new twin"), voted.state, path)
+    assert {one.name: one.read_bytes() for one in tmp_path.iterdir()} == {"r.pdf": b"old", "r.pdf.json": b"old twin"}
+
+
+def test_a_folder_in_the_twin_s_place_is_left_alone(voted, tmp_path):
+    (tmp_path / "r.pdf.json" / "inside").mkdir(parents=True)
+    with pytest.raises(SigverifyError, match="it is a folder"):
+        save_report(StoredReport(b"new", b"twin"), voted.state, tmp_path / "r.pdf")
+    assert [one.name for one in tmp_path.rglob("*")] == ["r.pdf.json", "inside"]

@@ -1,10 +1,19 @@
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 
+from sigverify_gui.casework import sensitivity
+from sigverify_gui.casework.actions import Remove, SetOperatingPoint
+from sigverify_gui.casework.case import Case
+from sigverify_gui.casework.remarks import Pick
 from sigverify_gui.casework.sensitivity import left_out_ratios
+from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.figures import strength
+from sigverify_gui.figures.measurements import measurements, reference_sizes
+from sigverify_gui.imaging.source import Source
 from sigverify_gui.report.case_report import write_report
+from sigverify_gui.synthetic import png
 
 
 @pytest.fixture
@@ -13,9 +22,9 @@ def reported(declaring, tmp_path):
 
     def write(**terms):
         now = declaring(**terms)
-        now = replace(now, state=replace(now.state, questioned=now.state.questioned[1:2]))
+        now = replace(now, state=replace(now.state, picked=frozenset(["Q2"])))
         write_report(now, tmp_path / "report.pdf")
-        return now, now.state.questioned[0], tmp_path / "report.pdf"
+        return now, now.state.questioned[1], tmp_path / "report.pdf"
 
     return write
 
@@ -37,3 +46,63 @@ def test_a_report_without_a_ratio_says_why_and_keeps_the_map(reported, pdf_text)
     text = pdf_text(reported(script="Greek")[2])
     assert [one for one in ("no likelihood ratio", "shape only", "The map of the strokes") if one not in text] == []
     assert [one for one in ("times more likely", "support for", "left out, the ratio") if one in text] == []
+
+
+def test_the_measurements_are_printed_and_in_the_twin(combined, rendered):
+    report, item = rendered(combined), combined.state.questioned[1]
+    rows = measurements(combined, item, reference_sizes(combined)).rows
+    assert " ".join(cell for row in rows for cell in row) in report.text.split("Plain measurements of Q2")[1]
+    assert [tuple(row.values()) for row in report.twin["statements"][1]["measurements"]["rows"]] == list(rows)
+
+
+def test_where_leaving_out_is_slow_the_report_says_that_it_was_not_done(make_case, scans, rendered, monkeypatch):
+    monkeypatch.setattr(sensitivity, "QUICK_PASSES", 0)
+    report = rendered(make_case(questioned=[scans.genuine]).compute())
+    assert "hangs on any one reference was not checked" in report.text
+    assert report.twin["findings"][0]["left_out"] is None
+
+
+def test_a_copy_alarm_shows_what_it_matched_and_nothing_that_argues_for_a_verdict(make_case, scans, alter, rendered):
+    case = make_case(questioned=[scans.genuine])
+    again = (png(alter.rescanned(Image.open(path))) for path in (scans.genuine, scans.references[2]))
+    case.do(Pick(case.add_questioned(Source.from_bytes("again.png", one) for one in again)))
+    report = rendered(case.compute())
+    assert [one["matches"] for one in report.twin["statements"]] == [["Q1"], ["K3"]]
+    assert "The copy check raised an alarm for 2 signatures" in report.pages[0]
+    assert [one for one in ("Q2 over Q1", "Q3 over K3", "Q1 · will.png") if one not in report.text] == []
+    arguing = "The votes", "map of the strokes", "ROC", "Plain measurements", "support for", "this threshold accepts"
+    assert [one for one in arguing if one in report.text] == []
+
+
+def test_a_changed_result_comes_with_the_first_and_with_what_changed(make_case, scans, rendered):
+    case = make_case(questioned=[scans.genuine], method="retina-vote")
+    item = case.now.state.questioned[0]
+    first = case.compute().result(item)
+    changes = Remove(case.now.state.references[:1]), SetOperatingPoint(OperatingPoint("genuine-rejected", 0.1))
+    for change in changes:
+        case.do(change)
+        case.compute()
+    report = rendered(case.now)
+    assert f"First: {first}. Final: {case.now.result(item)}." in report.pages[0]
+    assert report.twin["statements"][0]["changed"]["changes"] == [change.describe() for change in changes]
+    assert changes[1].describe() in report.text.split("What changed:")[1].split("The retinas and")[0]
+
+
+def test_another_engine_s_findings_are_reported_without_the_figures_that_need_a_model(
+    make_case, scans, rendered, monkeypatch
+):
+    case = make_case(questioned=[scans.imitation])
+    finding = case.compute().finding(case.now.state.questioned[0])
+    engine = case.now.state.engine_version
+    for module in ("casework.snapshot", "report.statements"):
+        monkeypatch.setattr(f"sigverify_gui.{module}.ENGINE_VERSION", engine + 1)
+    report = rendered(Case(case.contents).now)
+    assert f"those that engine {engine} recorded. This program has engine {engine + 1}" in report.pages[0]
+    assert strength.sentence(finding) in report.pages[0]
+    assert [one in report.text for one in ("The votes on Q1", "ROC", "map of the strokes", "Plain measurements")] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    assert {one["dpi"] and round(one["dpi"]) for one in report.twin["items"]} == {300}

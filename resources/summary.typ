@@ -1,0 +1,100 @@
+// The summary of a batch.
+#import "case.typ": *
+#show: case-paper.with("Batch summary")
+#let batch = data.table
+
+#particulars()
+#reliance()
+#selection()
+#question()
+= Findings
+#let total = screening.counts.values().sum()
+#let count-row((name, count)) = {
+  let (mark, role) = batch.standings.at(name)
+  (text(fill: colours.at(role))[#box(width: 1.2em, mark)#name], thousands(count))
+}
+#pair(
+  text(9.5pt, ruled(("Standing", "Pages"), (..screening.counts.pairs().map(count-row), (strong[In all], strong(thousands(total)))), inset: 3pt)),
+  pad(left: 3mm, top: 3pt, text(9.5pt)[
+    #screening.by_chance
+
+    A summary screens; it does not examine. A row that matters needs a full report, with its pictures.
+  ]),
+)
+#if batch.histogram != none { plate(batch.histogram) }
+#reference-notes()
+#if batch.changed > 0 {
+  set text(9pt)
+  par[
+    *Changed since first shown:* the result or the threshold of #counted(batch.changed, "row"). Where the result
+    changed, its row gives the first one. #if batch.changes != () [The latest changes were:]
+  ]
+  list(spacing: 0.5em, ..batch.changes.map(breakable))
+}
+
+#contents()
+#opinion()
+#items[The references]
+#method-and-limits()
+#audit-log()
+
+#pagebreak(weak: true)
+= Every page, worst first
+#par(text(9.5pt)[
+  #if combined [A ratio of 100 means that the measurements are 100 times more likely under proposition (1) than under (2), and 1/100 the reverse.]
+  #if batch.sketches.len() < total [The first #batch.sketches.len() rows have a sketch of the traced line.] else [Each sketch is the traced line.]
+  #if batch.rows.len() < total [The first #thousands(batch.rows.len()) of the #thousands(total) rows are printed.]
+  This report's JSON twin holds every row, with its whole SHA-256 and its warnings in words.
+])
+#set text(8.5pt)
+#let (head, widths) = (("Item", "File", "SHA-256", "Standing", "Score", "Ratio"), (14mm, 1fr, 22mm, 36mm, 12mm, 13mm))
+#let sides = (left, left, left, left, right, right)
+#let named(row) = if row.note == "" { file-name(row.name) } else [#file-name(row.name) \ #text(fill: colours.muted, breakable(row.note))]
+#let sketched((svg, row)) = (
+  if svg != none { image(bytes(svg), format: "svg", width: 19mm, height: 7mm, fit: "contain") },
+  row.label, named(row), code(row.hash), text(fill: colours.at(row.role))[#row.mark #row.standing], row.score, row.ratio,
+)
+#ruled(
+  ("Sketch", ..head), batch.sketches.zip(batch.rows).map(sketched),
+  columns: (21mm, ..widths), align: (left, ..sides).map(side => side + horizon), inset: 2.5pt,
+)
+
+// Thousands of rows would take gigabytes as a table's cells. So each column of a band of rows is one paragraph,
+// on lines of one height, and where a name or a note wraps, the other columns skip as many lines.
+#let (line-height, gap, gutter) = (8pt, 3pt, 10pt)
+#let spans = (13mm, 70mm, 22mm, 42mm, 10mm, 12.4mm)
+#let side-by-side(cells) = stack(dir: ltr, ..cells.zip(spans, sides).map(((cell, span, side)) => block(width: span, align(side, cell))))
+#let name-width = spans.at(1) - gutter
+#let surely-one-line = regex("^[ -~]{1,20}$")
+#let lines(string, set-as) = if string == "" { 0 } else if string.contains(surely-one-line) { 1 } else {
+  int(calc.round((measure(set-as(string), width: name-width).height + gap) / (line-height + gap)))
+}
+#let banded(rows) = {
+  let (bands, used) = (((),), 0)
+  for row in rows {
+    if bands.last().len() == 8 or used > 20 { bands.push(()); used = 0 } // a band must fit on a page
+    row.lines = calc.max(1, lines(row.name, file-name) + lines(row.note, breakable))
+    used += row.lines
+    bands.last().push(row)
+  }
+  bands
+}
+#let band(rows) = {
+  let skips = rows.slice(0, -1).map(row => "\n" * row.lines) + ("",)
+  let column(key) = rows.zip(skips).map(((row, skip)) => row.at(key) + skip).join()
+  let names = pad(right: gutter, rows.map(named).join("\n"))
+  block(
+    breakable: false, spacing: 0pt, inset: (y: 2.5pt), stroke: (bottom: 0.3pt + colours.faint),
+    side-by-side((column("label"), names, code(column("hash")), column("standing"), column("score"), column("ratio"))),
+  )
+}
+#if batch.rows.len() > batch.sketches.len() {
+  set page(margin: (top: 30mm), header-ascent: 0pt, header: {
+    block(below: 7mm, small(running))
+    block(inset: (bottom: 3pt), stroke: (bottom: 0.6pt + colours.ink), text(weight: "semibold", side-by-side(head)))
+  })
+  set text(top-edge: line-height - 1pt, bottom-edge: -1pt)
+  set par(leading: gap)
+  context banded(batch.rows.slice(batch.sketches.len())).map(band).join()
+  end-mark
+} else { end-mark }

@@ -1,0 +1,55 @@
+"""What the report says and shows about each item."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from sigverify_gui.casework.snapshot import Snapshot
+from sigverify_gui.casework.state import Item
+from sigverify_gui.figures import wording
+from sigverify_gui.figures.signature import Placed, cleaned_figure, scan_figure
+from sigverify_gui.imaging.ink import NO_SIGNATURE
+from sigverify_gui.report.typeset import drawn
+
+
+def unsigned(now: Snapshot, item: Item) -> bool:
+    """Say whether an item is one of a longer file's pages without a signature."""
+    return bool(item.cutting.page) and NO_SIGNATURE in (now.problem(item) or "")
+
+
+def pages_by_file(items: Sequence[Item]) -> list[dict[str, Any]]:
+    pages = groupby(items, lambda item: item.source)
+    return [{"file": source.name, "pages": [item.cutting.page for item in on]} for source, on in pages]
+
+
+def item_entry(now: Snapshot, item: Item) -> dict[str, Any]:
+    """Return what is known of an item without its picture."""
+    reading, repeated = now.reading(item), now.repeats(item) if item.is_reference else None
+    return {
+        "label": item.label,
+        "file": item.source.name,
+        "sha256": item.source.sha256 or None,
+        "page": item.cutting.page or 1,
+        "box": reading.box if reading else None,
+        "source": item.notes.provenance or None,
+        "date": item.notes.date or None,
+        "original": now.state.is_original(item),
+        "declared_copy": item.notes.original is False,
+        "dpi": item.notes.dpi,
+        "dpi_by_hand": bool(item.notes.dpi),
+        "note": now.problem(item) or (f"The same signature as {repeated.label}; counted once." if repeated else None),
+    }
+
+
+def pictured_item(now: Snapshot, item: Item) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return an item's entry, and its pictures before and after cleaning if its ink is in memory."""
+    ink, entry, steps = now.ink(item), item_entry(now, item), len(item.cutting.steps)
+    if ink is None:
+        return entry, {}
+    removed = [f"Removed: {', '.join(ink.removed)}."] * bool(ink.removed)
+    corrected = [f"Corrected by hand in {wording.counted(steps, 'step')}."] * bool(steps)
+    placed = Placed(ink, 0, now.state.settings.retinas)
+    return entry | {"dpi": ink.dpi, "cleaning": " ".join(removed + corrected)}, {
+        "before": drawn(scan_figure(placed, f"{item.label} as supplied"), 190, 76),
+        "after": drawn(cleaned_figure(placed, f"{item.label} as measured"), 190, 76),
+    }

@@ -1,0 +1,22 @@
+import json
+from types import SimpleNamespace
+
+import pypdfium2
+import pytest
+
+from sigverify_gui.report.case_report import render_report
+
+
+@pytest.fixture(scope="session")
+def rendered(pdf_text):
+    """Return a function from a snapshot to its report: the `pdf`, its `pages` and whole `text`, and the `twin`."""
+
+    def render(now, summary=False):
+        report = render_report(now, summary=summary)
+        with pypdfium2.PdfDocument(report.pdf) as document:
+            pages = [pdf_text(report.pdf, page) for page in range(len(document))]
+        return SimpleNamespace(
+            stored=report, pdf=report.pdf, pages=pages, text=" ".join(pages), twin=json.loads(report.twin)
+        )
+
+    return render

@@ -18,7 +18,6 @@ MOST_QUESTIONED = 50_000
 
 class Action:
     name: ClassVar[str]  # a few words, to follow "Undo"
-    bears_on_findings: ClassVar[bool] = True
 
     def apply(self, state: CaseState) -> CaseState:
         raise NotImplementedError
@@ -26,6 +25,9 @@ class Action:
     def describe(self) -> str:
         """Return the entry for the log."""
         raise NotImplementedError
+
+    def bears_on_findings(self, before: CaseState) -> bool:
+        return True
 
     @property
     def about(self) -> str:
@@ -162,6 +164,11 @@ class SetNotes(Action):
     def apply(self, state: CaseState) -> CaseState:
         present = (one for one in self.items if one.label in state.by_label)
         return with_items(state, {one.label: replace(state.by_label[one.label], notes=one.notes) for one in present})
+
+    def bears_on_findings(self, before: CaseState) -> bool:
+        return any(
+            before.is_original(one) != before.is_original(before.by_label.get(one.label, one)) for one in self.items
+        )
 
     def describe(self) -> str:
         def said(notes: Notes) -> str:

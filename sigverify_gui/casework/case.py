@@ -23,6 +23,7 @@ from sigverify_gui.imaging.source import Source
 
 KEPT_ENROLMENTS = 4  # so that undoing a change to the references needs no training
 TAKE_IN_EVERY_S = 1.0
+UNDONE = "Undone: "
 AUTHORISED = "This case is authorised, and so cannot be changed. Further work starts a new draft."
 FOREIGN = "These findings are from another version of the engine. Ask for new ones before changing what they rest on."
 
@@ -102,7 +103,11 @@ class Case:
             return
         if self.read_only:
             raise SigverifyError(self.read_only)
-        if self._now.foreign and action.bears_on_findings and not isinstance(action, SetOperatingPoint | Recompute):
+        if (
+            self._now.foreign
+            and action.bears_on_findings(self._state)
+            and not isinstance(action, SetOperatingPoint | Recompute)
+        ):
             raise SigverifyError(FOREIGN)
         self._redoable.clear()
         self._undoable.append((action, self._state))
@@ -135,7 +140,7 @@ class Case:
         if self._undoable:
             action, before = self._undoable.pop()
             self._redoable.append(action)
-            self._become(before, action, "Undone: ")
+            self._become(before, action, UNDONE)
 
     def redo(self) -> None:
         self.settle()
@@ -151,7 +156,7 @@ class Case:
 
     def _become(self, state: CaseState, action: Action, prefix: str = "") -> None:
         self._document, self._state, before = to_document(state), state, self._state
-        kind: Kind = "change" if action.bears_on_findings else "note"
+        kind: Kind = "change" if action.bears_on_findings(state if prefix == UNDONE else before) else "note"
         self._write([(kind, action.about, sha256(self._document), prefix + action.describe())], touched(before, state))
 
     def note(self, text: str) -> None:

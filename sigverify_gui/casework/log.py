@@ -58,28 +58,27 @@ def first_break(log: Sequence[LogEntry]) -> int | None:
 
 @dataclass(frozen=True)
 class History:
-    """The first score that was shown for an item, and the changes between it and the last."""
+    """The score that an item had before the examiner changed anything that bears on it, and each such change."""
 
     first: str
     changes: tuple[str, ...]
 
 
 def histories(log: Sequence[LogEntry], labels: Iterable[str]) -> dict[str, History]:
-    """Return the history of each of some items that has had a score."""
-    wanted, first, last = set(labels), dict[str, int](), dict[str, int]()
+    """Return the history of each of some items that had a score before some change.
+
+    A result that gave way to another with no change between, as when the copy check of a batch ends, was not final.
+    """
+    wanted, scored = set(labels), dict[str, list[int]]()
     for number, entry in enumerate(log):
-        if entry.label in wanted and entry.kind in RESULTS:
-            last[entry.label] = number
-            if entry.kind == "found":
-                first.setdefault(entry.label, number)
-    changes = [(number, entry) for number, entry in enumerate(log) if entry.kind == "change"]
-    return {
-        label: History(
-            log[start].result,
-            tuple(one.text for at, one in changes if start < at < last[label] and _bears_on(one, label)),
-        )
-        for label, start in first.items()
-    }
+        if entry.kind == "found" and entry.label in wanted:
+            scored.setdefault(entry.label, []).append(number)
+    changes, found = [(number, entry) for number, entry in enumerate(log) if entry.kind == "change"], {}
+    for label, numbers in scored.items():
+        if since := [(at, one.text) for at, one in changes if at > numbers[0] and _bears_on(one, label)]:
+            first = max(number for number in numbers if number < since[0][0])
+            found[label] = History(log[first].result, tuple(text for _, text in since))
+    return found
 
 
 def _bears_on(change: LogEntry, label: str) -> bool:

@@ -34,7 +34,8 @@ def headed(
 
 
 class Remark(Action):
-    bears_on_findings = False
+    def bears_on_findings(self, before: CaseState) -> bool:
+        return False
 
 
 @dataclass(frozen=True)

@@ -230,7 +230,7 @@ class Snapshot:
         if not (finding and finding.score is not None and (threshold := self.threshold_of(finding.evidence))):
             return None
         said = {"accept": "consistent", "reject": "not consistent", "none": "no verdict"}[self.decision(finding)]
-        return f"{finding.describe()}; {said} at the threshold {threshold.score:+.2f}"
+        return f"{finding.describe()}; {said} at the threshold {threshold.score:+z.2f}"
 
     @property
     def copies_checked(self) -> bool:

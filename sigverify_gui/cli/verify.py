@@ -97,7 +97,7 @@ def _print(results: list["Result"], as_json: bool, csv: Path | None) -> int:
         from sigverify_gui.figures.wording import consequences, unmet
 
         for threshold in dict.fromkeys(filter(None, (result.verdict.threshold for result in results))):
-            click.echo(f"On other writers, the threshold {threshold.score:+.2f} {consequences(threshold)}.")
+            click.echo(f"On other writers, the threshold {threshold.score:+z.2f} {consequences(threshold)}.")
             if not threshold.met:
                 click.echo(f"Warning: {unmet(threshold)}")
     if csv:

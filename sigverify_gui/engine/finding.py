@@ -66,9 +66,9 @@ class Finding(Record):
     z_p: Floats | None = None  # of each retina, before calibration
 
     def describe(self) -> str:
-        ratio = "" if self.log10_lr is None else f", log10 ratio {self.log10_lr:+.2f}"
+        ratio = "" if self.log10_lr is None else f", log10 ratio {self.log10_lr:+z.2f}"
         basis = {None: "retina vote", "shape": "shape only", "ink": "shape and ink pattern"}[self.evidence]
-        return f"score {self.score:+.2f} ({basis}){ratio}" + "".join(f", warning “{one.code}”" for one in self.caveats)
+        return f"score {self.score:+z.2f} ({basis}){ratio}" + "".join(f", warning “{one.code}”" for one in self.caveats)
 
 
 def applicable_tier(count: int, settings: Settings, profile: Profile, engine_version: int) -> Tier | Caveat:

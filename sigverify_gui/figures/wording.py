@@ -80,7 +80,7 @@ def unmet(threshold: Threshold) -> str:
 
 
 def signed(value: float, decimals: int = 1) -> str:
-    return f"{value:+.{decimals}f}".replace("-", "−")
+    return f"{value:+z.{decimals}f}".replace("-", "−")
 
 
 def turn(rotation_deg: float) -> str:

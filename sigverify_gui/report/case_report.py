@@ -69,17 +69,16 @@ def save_report(report: StoredReport, state: CaseState, path: Path) -> None:
 
 
 def render_report(now: Snapshot, progress: Progress = silent, summary: bool = False) -> StoredReport:
-    """Return the report on a snapshot in which every finding is final, or the summary of all its rows."""
+    """Return the report on a snapshot in which every finding is final, or the summary of all its rows.
+
+    A batch that is too long for the first gets the second.
+    """
     if obstacle := now.why_no_report:
         raise SigverifyError(obstacle)
     state = now.state
+    signed = [item for item in state.reported if not unsigned(now, item)]
+    summary = summary or len(signed) > MOST_REPORTED
     covered = state.questioned if summary else state.reported
-    signed = [item for item in covered if not unsigned(now, item)]
-    if not summary and len(signed) > MOST_REPORTED:
-        raise SigverifyError(
-            f"A full report covers at most {MOST_REPORTED} questioned signatures, and this one would have "
-            f"{len(signed):,}. Pick the rows to report on, or export the batch summary."
-        )
     for _ in compute(now, progress):  # a case that was just opened has its findings, but no model yet
         pass
     now = holding(now, state.references, progress)

@@ -73,10 +73,8 @@ def printed_log(log: Sequence[LogEntry], listed: Sequence[Item]) -> dict[str, An
 
 def changed_results(now: Snapshot, items: Sequence[Item], listed: Iterable[Item]) -> dict[str, dict[str, Any]]:
     """Return the first result, the final one and what came between, for each item where the two differ."""
-    # The report shows each result once more, so every change up to now counts, even one that flipped no verdict.
-    showing = [LogEntry("", "unscored", item.label, "", "", "") for item in items]
     known, short, changed = _hashes(listed), dict[str, str](), {}
-    for label, history in histories([*now.log, *showing], (one.label for one in items if not now.hidden(one))).items():
+    for label, history in histories(now.log, (one.label for one in items if not now.hidden(one))).items():
         final = now.result(now.state.by_label[label]) or "no score"
         if final != history.first:
             latest = history.changes[-MOST_CHANGES:]

@@ -178,3 +178,14 @@ def test_a_file_that_was_let_go_and_then_changed_is_refused_not_judged(make_case
     now = case.compute()
     assert [now.finding(item).score is None for item in items] == [False, False, True]
     assert "was changed or removed" in now.finding(items[2]).reason
+
+
+def test_a_history_holds_only_the_changes_that_can_move_that_result(make_case):
+    case = make_case()
+    first, second = case.compute().state.questioned
+    case.do(SetNotes((replace(first, notes=Notes(date="May")),)))
+    case.do(Remove((second,)))
+    assert histories(case.now.log, ["Q1"]) == {}
+    case.do(SetNotes((replace(first, notes=Notes(original=True)),)))
+    case.undo()
+    assert [text[:5] for text in histories(case.now.log, ["Q1"])["Q1"].changes] == ["Noted", "Undon"]

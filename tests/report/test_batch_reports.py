@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import replace
 from itertools import cycle
@@ -5,7 +6,6 @@ from itertools import cycle
 import pypdfium2
 import pytest
 
-from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.casework import analysis
 from sigverify_gui.casework.actions import Remove
 from sigverify_gui.casework.log import extended
@@ -75,9 +75,9 @@ def test_every_row_is_printed_worst_first_on_the_line_of_its_own_name_and_standi
         assert place < 100 or line.startswith(label + re.sub(r"\W", "", item.source.name[:24]))
 
 
-def test_a_full_report_on_too_many_is_refused_with_the_two_ways_on(batch):
-    with pytest.raises(SigverifyError, match=r"at most 200 .* 300\. Pick the rows .* batch summary"):
-        render_report(batch.now)
+def test_a_batch_that_is_too_long_for_a_full_report_gets_the_summary(batch):
+    twin = json.loads(render_report(batch.now).twin)
+    assert (twin["kind"], len(twin["findings"])) == ("summary", 300)
 
 
 def test_a_report_on_picked_rows_says_on_its_first_page_how_many_were_screened(batch, rendered):

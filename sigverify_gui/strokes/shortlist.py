@@ -16,7 +16,7 @@ from sigverify_gui.strokes.chords import BITS, ones
 from sigverify_gui.strokes.imprint import Imprint
 
 FEW, CANDIDATES = 32, 4
-SORTS, NEIGHBOURS = 16, 4
+SORTS, NEIGHBOURS, BLOCK = 16, 4, 4096
 FARTHEST_BITS = 24
 OWNER_BITS = 24
 
@@ -34,7 +34,8 @@ def shortlist(imprints: Sequence[Imprint], stage: str, progress: Progress) -> li
         # The legacy generator's stream is the one that numpy promises never to change.
         keys = _keys(codes, np.random.RandomState(seed).permutation(BITS)[: 64 - index_bits])
         keys.sort()
-        return _likest(codes, owners, (keys & np.uint64(2**index_bits - 1)).view(np.int64))
+        keys &= np.uint64(2**index_bits - 1)
+        return _likest(codes, owners, keys.view(np.int64))
 
     likest = np.full(len(codes), FARTHEST_BITS << OWNER_BITS, np.int32)
     for met in in_parallel(meet, range(SORTS), stage, progress):
@@ -67,22 +68,22 @@ def _keys(codes: Indices, bits: Indices) -> Indices:
 @kernel
 def _likest(codes: Indices, owners: Indices, order: Indices) -> Indices:
     """Return each chord's least distance to a neighbour in the order, followed by the neighbour's owner."""
-    count = len(order)
-    along, across, whose = np.empty(count, np.uint64), np.empty(count, np.uint64), np.empty(count, np.int32)
-    for at in range(count):
-        along[at], across[at], whose[at] = codes[order[at], 0], codes[order[at], 1], owners[order[at]]
-    best, apart = np.full(count, FARTHEST_BITS << OWNER_BITS, np.int32), np.empty(count, np.int32)
-    for step in range(1, NEIGHBOURS + 1):
-        next_along, next_across, next_whose, next_best = along[step:], across[step:], whose[step:], best[step:]
-        for at in range(count - step):
-            bits = ones(along[at] ^ next_along[at]) + ones(across[at] ^ next_across[at])
-            apart[at] = (FARTHEST_BITS if whose[at] == next_whose[at] else min(bits, FARTHEST_BITS)) << OWNER_BITS
-            best[at] = min(best[at], apart[at] | next_whose[at])
-        for at in range(count - step):
-            next_best[at] = min(next_best[at], apart[at] | whose[at])
-    for at in range(count):
-        apart[order[at]] = best[at]
-    return apart
+    likest = np.full(len(order), FARTHEST_BITS << OWNER_BITS, np.int32)
+    for start in range(0, len(order), BLOCK):
+        block = order[start : start + BLOCK + NEIGHBOURS]
+        count = len(block)
+        along, across = np.empty(count, np.uint64), np.empty(count, np.uint64)
+        whose, best = np.empty(count, np.int32), np.empty(count, np.int32)
+        for at, chord in enumerate(block):
+            along[at], across[at], whose[at], best[at] = codes[chord, 0], codes[chord, 1], owners[chord], likest[chord]
+        for at in range(count):
+            for later in range(at + 1, min(at + 1 + NEIGHBOURS, count)):
+                if whose[at] != whose[later]:
+                    apart = ones(along[at] ^ along[later]) + ones(across[at] ^ across[later]) << OWNER_BITS
+                    best[at], best[later] = min(best[at], apart | whose[later]), min(best[later], apart | whose[at])
+        for at, chord in enumerate(block):
+            likest[chord] = best[at]
+    return likest
 
 
 @kernel

@@ -32,6 +32,7 @@ class Cleaning:
     flat: Flattened
     mask: Pixels = field(init=False)
     outlines: Sequence[Indices] = field(init=False)
+    _outline: Indices | None = field(init=False)
     removed: Pixels | None = None
     doubtful: Pixels | None = None  # where what is left may hold, or may have lost, some of what was removed
     outside: Pixels | None = None  # the part of `removed` that only the box ruled out
@@ -41,7 +42,7 @@ class Cleaning:
         self.become(self.flat)
 
     def become(self, flat: Flattened) -> None:
-        self.flat, self.mask = flat, flat.darker_than(FAINT_INK)
+        self.flat, self.mask, self._outline = flat, flat.darker_than(FAINT_INK), None
         self.outlines = cast(Sequence[Indices], cv2.findContours(self.mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0])
 
     @property
@@ -52,12 +53,15 @@ class Cleaning:
     @property
     def outline(self) -> Indices:
         """The (row, column) points round the ink. They weigh a stroke by its length, whatever its width."""
+        if self._outline is not None:
+            return self._outline
         kept = self.large_outlines
         if not kept:
             raise NotAssessable("the image is blank but for specks")
         if len(kept) > MOST_OUTLINES:
             raise NotAssessable(TOO_MUCH)
-        return np.asfortranarray(np.concatenate(kept)[:, 0, ::-1])
+        self._outline = np.asfortranarray(np.concatenate(kept)[:, 0, ::-1])
+        return self._outline
 
     def remove(self, pixels: Pixels | None, kind: str, doubtful: Pixels | None = None) -> None:
         if pixels is None or not pixels.any():

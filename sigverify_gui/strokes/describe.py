@@ -59,7 +59,7 @@ class Outline(Record):
 
     @cached_property
     def _squares(self) -> Floats:
-        return np.asarray(np.square(self.coarse, dtype=float).sum(1), np.float32)
+        return np.asarray(np.vecdot(self.coarse, self.coarse, dtype=float), np.float32)
 
 
 @dataclass(frozen=True)

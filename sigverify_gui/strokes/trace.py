@@ -88,9 +88,20 @@ def _ink_pattern(ink: Ink, samples: Samples, points: Floats) -> Floats:
     for values, sigma in zip((darkness, mass, mass / (darkness + 0.1)), INK_SIGMAS, strict=True):
         # Solid strokes tie, and rounding keeps float noise from ordering them.
         smooth = smooth_along(values[:, None], samples.starts, sigma / SPACING)[:, 0].round(3)
-        _, level, counts = np.unique(smooth, return_inverse=True, return_counts=True)
-        ranks.append((2 * counts.cumsum() - counts)[level])
+        ranks.append(_doubled_ranks(smooth, smooth.argsort()))
     return np.asarray((np.column_stack(ranks) / (2 * len(points)) - 0.5) * np.sqrt(12) * INK_SPREAD, np.float32)
+
+
+@kernel
+def _doubled_ranks(values: Floats, order: Indices) -> Indices:
+    """Return, for each value, how many are lower plus how many are not higher. `order` sorts them."""
+    ranks, first = np.empty(len(order), np.int64), 0
+    for end in range(1, len(order) + 1):
+        if end == len(order) or values[order[end]] != values[order[first]]:
+            for tied in range(first, end):
+                ranks[order[tied]] = first + end
+            first = end
+    return ranks
 
 
 @kernel

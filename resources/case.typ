@@ -213,7 +213,7 @@
     ))
     #block(breakable: false, ruled(one.populations.first().keys(), one.populations.map(row => row.values().map(breakable))))
   ]
-  #if data.validation != () { caption(breakable(method.profile.credits.join(" "))) }
+  #if data.validation != () { caption(breakable(method.profile.credits.join(" ", default: ""))) }
 
   = Limits
   #list(..data.limits)

@@ -111,6 +111,7 @@ def test_a_saved_profile_can_be_chosen_for_a_case_whose_report_names_it(
     assert finish().state.profile.name == "Ink room"
     exports.report_to(judged.workspace, report)
     finish()
+    assert judged.notice.text.text() == ""
     assert "Ink room" in pdf_text(report)
 
     measured.fitting.setCurrentIndex(1)

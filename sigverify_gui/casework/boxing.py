@@ -44,7 +44,7 @@ def box_every_page(
     def boxed(together: list[Item]) -> list[Item]:
         cutting = together[0].cutting
         try:
-            width, height = read_page(cutting.source, cutting.page or 1, GLIMPSE_PX).stored_size
+            width, height = read_page(cutting.source, cutting.page or 1, GLIMPSE_PX).full_size
         except NotAssessable:
             return []
         left, top, right, bottom = (

@@ -19,7 +19,6 @@ from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.line import CentreLine
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.strokes import matcher as strokes
-from sigverify_gui.strokes.describe import describe
 from sigverify_gui.strokes.trace import Trace, trace
 
 TEMPLATE_VERSION = 1  # goes up when a sketch or a template changes and `ENGINE_VERSION` does not
@@ -106,26 +105,11 @@ def make_template(
     return Template(sketches, _cast(learnt, _NARROWER)), model.odd
 
 
-def _stroke_model(learnt: _Learnt) -> strokes.StrokeModel:
-    """Describe the references again, at the turns that enrolling found."""
-    traces = learnt.traces
-    whole = [describe(one, turn, slice(None)) for one, turn in zip(traces, learnt.turns_deg.tolist(), strict=True)]
-    outlines = [strokes._at(description, one.scored).outline for description, one in zip(whole, traces, strict=True)]
-    stack = strokes.Stack(
-        outlines=strokes._outlines(outlines),
-        details=strokes._stacked([one.outline.points for one in whole], [one.fine for one in whole]),
-        shape=np.concatenate([one.shape for one in whole]),
-        ink=np.concatenate([one.ink for one in whole]),
-        in_ink=np.concatenate([one.in_ink(slice(None)) for one in traces], dtype=np.float32),
-    )
-    return strokes.StrokeModel(tuple(map(strokes.Reference, traces, outlines)), stack, learnt.baseline, learnt.pairs)
-
-
 @serial_blas
 def compare(template: Template, probes: Sequence[Probe]) -> Floats:
     """Return the full matchers' (probes, 2) scores: the likeness of the strokes' shape, and of the retinas."""
     learnt, scores = _cast(template.learnt, _WIDER), []
-    model = _stroke_model(learnt)
+    model = strokes.restored(learnt.traces, learnt.turns_deg.tolist(), learnt.baseline, learnt.pairs)
     for probe in probes:
         rings = retinas.measure(probe.line, learnt.rings)
         costs = strokes.measure(probe.trace, rings.rotation_deg, model).costs.mean(0)

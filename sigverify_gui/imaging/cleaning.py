@@ -10,6 +10,7 @@ from PIL import Image
 
 from sigverify_gui.base.arrays import Indices, Pixels
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.askew import find_skewed_box
 from sigverify_gui.imaging.colour import other_colour
 from sigverify_gui.imaging.cutting import Box, Step
 from sigverify_gui.imaging.paper import Flattened, flatten, measured
@@ -87,7 +88,8 @@ def clean(image: Image.Image, box: Box | None, steps: Sequence[Step]) -> Cleanin
     if original is None:
         raise NotAssessable("the image is blank, with no ink that stands out from the paper")
     state = Cleaning(pixels, original)
-    state.remove(find_ruling(state.mask, state.outline), "printed lines")
+    skewed = find_skewed_box(state.mask, state.outline)
+    state.remove(find_ruling(state.mask, state.outline) if skewed is None else skewed, "printed lines")
     if image.mode == "RGB":
         picked = next((step.path[0] for step in reversed(steps) if step.tool == "colour"), None)
         state.remove(other_colour(pixels, state.flat.darkness, state.mask, picked), OTHER_COLOUR)

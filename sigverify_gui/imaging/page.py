@@ -13,7 +13,6 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from sigverify_gui.base.arrays import Record
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.png import hasten
 from sigverify_gui.imaging.source import Source
 
 MOST_MEGAPIXELS, MOST_PAGES = 300, 2000
@@ -40,10 +39,12 @@ class Page(Record):
     stored_size: tuple[int, int] = (0, 0)  # after the EXIF turn, before squaring or reducing; by default the image's
     placed: tuple[tuple[int, int, int, int], ...] = ()  # left, top, right, bottom of a PDF's electronic objects
     one_of_several: bool = False  # its file has other pages
+    full_size: tuple[int, int] = (0, 0)  # of the image, had it not been reduced
 
     def __post_init__(self) -> None:
-        if self.stored_size == (0, 0):
-            object.__setattr__(self, "stored_size", self.image.size)
+        for name in ("stored_size", "full_size"):
+            if getattr(self, name) == (0, 0):
+                object.__setattr__(self, name, self.image.size)
 
 
 def page_count(source: Source) -> int:
@@ -170,13 +171,12 @@ def _pdf_page(source: Source, number: int, longest_px: int | None) -> Page:
     except pdf.TooLarge as error:
         raise _too_large(source) from error
     dpi = drawn.dpi and drawn.dpi * max(drawn.image.size) / max(drawn.full_size)
-    return Page(drawn.image, dpi, drawn.full_size, drawn.placed, pages > 1)
+    return Page(drawn.image, dpi, drawn.full_size, drawn.placed, pages > 1, drawn.full_size)
 
 
 def _decode(source: Source, image: Image.Image, longest_px: int | None) -> Page:
     if image.width * image.height > MOST_MEGAPIXELS * 1e6:
         raise _too_large(source)
-    hasten(image)
     across, down = _resolution(image)
     finest = max(across, down)
     unequal = 1.02 < finest / min(across, down) < MOST_UNEQUAL_RESOLUTION
@@ -191,12 +191,12 @@ def _decode(source: Source, image: Image.Image, longest_px: int | None) -> Page:
     ImageOps.exif_transpose(image, in_place=True)
     stored = (width, height) if image.size == drafted else (height, width)
     image = _on_white(_eight_bit(image))
-    size = (round(stored[0] * finest / across), round(stored[1] * finest / down)) if unequal else stored
-    zoom = min(1, longest_px / max(size)) if longest_px else 1
-    size = max(1, round(size[0] * zoom)), max(1, round(size[1] * zoom))
+    full = (round(stored[0] * finest / across), round(stored[1] * finest / down)) if unequal else stored
+    zoom = min(1, longest_px / max(full)) if longest_px else 1
+    size = max(1, round(full[0] * zoom)), max(1, round(full[1] * zoom))
     if size != image.size:
         image = image.resize(size, Image.Resampling.BILINEAR, reducing_gap=2)
-    return Page(image, round(finest) * zoom if finest >= LOWEST_CREDIBLE_DPI else None, stored)
+    return Page(image, round(finest) * zoom if finest >= LOWEST_CREDIBLE_DPI else None, stored, full_size=full)
 
 
 def _resolution(image: Image.Image) -> tuple[float, float]:

@@ -103,6 +103,27 @@ def _at(description: Description, rows: Indices) -> Description:
     return Description(rough, description.fine[rows], description.shape[rows], description.ink[rows])
 
 
+def _assembled(
+    traces: Sequence[Trace], described: Sequence[Description]
+) -> tuple[tuple[Reference, ...], Stack, list[Description]]:
+    """Return the references, all their samples together, and each one's description at its scored points."""
+    probes = [_at(description, trace.scored) for description, trace in zip(described, traces, strict=True)]
+    stack = Stack(
+        _outlines([probe.outline for probe in probes]),
+        _stacked([one.outline.points for one in described], [one.fine for one in described]),
+        np.concatenate([one.shape for one in described]),
+        np.concatenate([one.ink for one in described]),
+        np.concatenate([trace.in_ink(slice(None)) for trace in traces], dtype=np.float32),
+    )
+    return tuple(Reference(trace, probe.outline) for trace, probe in zip(traces, probes, strict=True)), stack, probes
+
+
+def restored(traces: Sequence[Trace], turns_deg: Sequence[float], baseline: Floats, pairs: Floats) -> StrokeModel:
+    """Return a model again from the little of it that is slow to find."""
+    described = [describe(trace, turn, slice(None)) for trace, turn in zip(traces, turns_deg, strict=True)]
+    return StrokeModel(*_assembled(traces, described)[:2], baseline, pairs)
+
+
 def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: Progress = silent) -> StrokeModel:
     """Align and describe the references, and measure how well each is rebuilt from the others."""
     pairs = list(zip(traces, rough_turns_deg, strict=True))
@@ -114,15 +135,7 @@ def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: P
         return describe(trace, find_turn(trace, others, turn) if others else turn, slice(None))
 
     described = list(in_parallel(prepare, range(len(pairs)), "Describing the strokes", progress))
-    probes = [_at(description, trace.scored) for description, trace in zip(described, traces, strict=True)]
-    references = tuple(Reference(trace, probe.outline) for trace, probe in zip(traces, probes, strict=True))
-    stack = Stack(
-        _outlines([probe.outline for probe in probes]),
-        _stacked([one.outline.points for one in described], [one.fine for one in described]),
-        np.concatenate([one.shape for one in described]),
-        np.concatenate([one.ink for one in described]),
-        np.concatenate([trace.in_ink(slice(None)) for trace in traces], dtype=np.float32),
-    )
+    references, stack, probes = _assembled(traces, described)
     if len(references) == 1:
         return StrokeModel(references, stack, np.full(3, np.nan), np.zeros((1, 1)))
 

@@ -11,10 +11,19 @@ from sigverify_gui.base.errors import SigverifyError
 _PACKAGE = Path(__file__).parent.parent
 
 
+def _shipped(folder: str) -> Path:
+    """A shipped folder is inside the package once installed, and beside it in a checkout."""
+    return _PACKAGE / folder if (_PACKAGE / folder).is_dir() else _PACKAGE.parent / folder
+
+
 def resource(name: str) -> Path:
-    """Return a shipped file: inside the package once installed, beside it in a checkout."""
-    installed = _PACKAGE / "resources"
-    return (installed if installed.is_dir() else _PACKAGE.parent / "resources") / name
+    """Return a file or folder that ships with the program."""
+    return _shipped("resources") / name
+
+
+def manual_folder() -> Path:
+    """Return the folder of the manual's pages and pictures."""
+    return _shipped("docs")
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -11,6 +11,7 @@ from sigverify_gui.cli.cases import replay, report
 from sigverify_gui.cli.evaluate import evaluate
 from sigverify_gui.cli.identify import identify
 from sigverify_gui.cli.locate import locate
+from sigverify_gui.cli.selftest import selftest
 from sigverify_gui.cli.verify import verify
 from sigverify_gui.cli.window import demo, open_case, open_window
 from sigverify_gui.version import __version__
@@ -41,7 +42,7 @@ def sigverify(context: click.Context) -> int:
     return 0 if context.invoked_subcommand else open_window()
 
 
-for command in (open_case, demo, verify, report, replay, locate, identify, evaluate, calibrate):
+for command in (open_case, demo, verify, report, replay, locate, identify, evaluate, calibrate, selftest):
     sigverify.add_command(command)
 
 

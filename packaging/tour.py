@@ -63,7 +63,7 @@ def _ruled_and_stamped(signature: Image.Image) -> Image.Image:
 
 def look_round() -> int:
     """Stand in for the event loop: let the work finish, and show each tab and each page of the manual."""
-    from PySide6.QtWidgets import QApplication, QTabWidget
+    from PySide6.QtWidgets import QApplication, QButtonGroup, QTabWidget
 
     from sigverify_gui.ui.manual import Manual, show_manual
     from sigverify_gui.ui.window import Window
@@ -82,6 +82,10 @@ def look_round() -> int:
         for number in range(tabs.count()):
             tabs.setCurrentIndex(number)
             finish()
+            for choice in (one for group in window.findChildren(QButtonGroup) for one in group.buttons()):
+                if choice.isVisible() and choice.property("flat"):  # the parts of a tab, as against its tools
+                    choice.click()
+                    finish()
     manual = show_manual(window)
     assert isinstance(manual, Manual)
     for number in range(manual.contents.count()):

@@ -13,6 +13,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from sigverify_gui.base.shipped_kernels import ShippedKernel, are_shipped
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -31,6 +33,9 @@ def summing_kernel(function: Function) -> Function:
 
 def _compiled(function: Function, liberties: set[str] | bool) -> Function:
     compiled = numba.njit(nogil=True, fastmath=liberties, error_model="numpy", no_cfunc_wrapper=True)(function)
-    with suppress(RuntimeError):  # with the package and the home folder both read-only, it is compiled at each start
-        compiled.enable_caching()
+    if are_shipped():
+        compiled._cache = ShippedKernel(function)
+    else:
+        with suppress(RuntimeError):  # with the package and the home folder both read-only, it compiles at each start
+            compiled.enable_caching()
     return cast(Function, compiled)

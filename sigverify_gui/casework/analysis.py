@@ -33,10 +33,11 @@ def compute(now: Snapshot, progress: Progress = silent) -> Iterator[Item | None]
         model = _enrol(now, progress)
         now.enrolment.roll, now.enrolment.model = Roll.of(model), model
         yield None
-    unfinished = []
-    for item in now.state.questioned:
-        if not now.own_finding(item, however_many=True) or _lacks_imprint(now, item):
-            unfinished.append(item)
+    unfinished = [
+        item
+        for item in now.state.questioned
+        if not now.own_finding(item, however_many=True) or _lacks_imprint(now, item)
+    ]
     yield None
     yield from _each(now, unfinished, "Comparing", progress, _measure)
     if not now.copies_checked:

@@ -10,7 +10,7 @@ from sigverify_gui.base.work import Progress, silent
 from sigverify_gui.casework import analysis
 from sigverify_gui.casework.actions import Action, AddQuestioned, AddReferences, Recompute, SetOperatingPoint, SetTerms
 from sigverify_gui.casework.contents import Contents, StoredReport, Tally, sha256, to_document
-from sigverify_gui.casework.ledger import Ledger, touched
+from sigverify_gui.casework.ledger import Ledger
 from sigverify_gui.casework.log import Draft, Kind, extended, now_in_iso, screened
 from sigverify_gui.casework.remarks import RecordView
 from sigverify_gui.casework.snapshot import Snapshot
@@ -157,20 +157,23 @@ class Case:
     def _become(self, state: CaseState, action: Action, prefix: str = "") -> None:
         self._document, self._state, before = to_document(state), state, self._state
         kind: Kind = "change" if action.bears_on_findings(state if prefix == UNDONE else before) else "note"
-        self._write([(kind, action.about, sha256(self._document), prefix + action.describe())], touched(before, state))
+        self._write(
+            [(kind, action.about, sha256(self._document), prefix + action.describe())],
+            self._ledger.touched(before, self._snapshot(state)),
+        )
 
     def note(self, text: str) -> None:
         """Add to the log, unless the case is only being looked at."""
         self._write([("note", "", sha256(self._document), text)])
 
-    def refresh(self, items: Iterable[Item] | None = None) -> None:
-        """Take in whatever `analysis.compute` has worked out, for some items or for all."""
-        self._write([], items)
+    def refresh(self) -> None:
+        """Take in whatever `analysis.compute` has worked out."""
+        self._write([])
 
-    def _write(self, drafts: list[Draft], items: Iterable[Item] | None = None) -> None:
+    def _write(self, drafts: list[Draft], touched: Iterable[Item] = ()) -> None:
         if not self.read_only:
             now = self._snapshot(self._state)
-            self._log = extended(self._log, [*drafts, *self._ledger.take_in(now, items)])
+            self._log = extended(self._log, [*drafts, *self._ledger.take_in(now, touched)])
             self._gather(now)
         self._changed()
 
@@ -188,15 +191,14 @@ class Case:
         def part() -> Snapshot:
             return self._now if only is None else replace(self._now, state=replace(self._now.state, questioned=only))
 
-        done, last = list[Item](), time.monotonic()
+        last = time.monotonic()
         try:
-            for item in analysis.compute(part(), progress):
-                done += [item] if item else []
+            for _ in analysis.compute(part(), progress):
                 if time.monotonic() - last > TAKE_IN_EVERY_S:
-                    self.refresh(done)
-                    done, last = [], time.monotonic()
+                    self.refresh()
+                    last = time.monotonic()
         finally:
-            self.refresh(only)
+            self.refresh()
         return part()
 
     def as_draft(self) -> Snapshot:

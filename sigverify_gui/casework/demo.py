@@ -10,6 +10,7 @@ from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.state import Details
 from sigverify_gui.imaging.source import Source
+from sigverify_gui.strokes.copies import register
 from sigverify_gui.synthetic import DEMO_SEED, Writer, png
 
 REFERENCES = 12
@@ -46,7 +47,9 @@ def rehearse(progress: Progress = silent) -> None:
     case = Case()
     case.add_references(sources[1:])
     case.add_questioned(sources[:1])
-    case.compute(lambda *_: progress("Getting ready", 0, 0))
+    now = case.compute(lambda *_: progress("Getting ready", 0, 0))
+    assert now.model is not None
+    register(now.model.imprints[0], now.model.imprints[1], rigid=True)
 
 
 def _source(name: str, image: Image.Image) -> Source:

@@ -1,7 +1,7 @@
 """Keeping account of results: which are new to the log, and what the case file is to hold for each item."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from sigverify_gui.base.packing import pack
 from sigverify_gui.casework.contents import Contents, Outcome, Row, sha256
@@ -10,24 +10,15 @@ from sigverify_gui.casework.snapshot import HIDDEN, Snapshot
 from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.casework.worked import Matches
 from sigverify_gui.engine.finding import Finding
+from sigverify_gui.engine.verdict import decision
 from sigverify_gui.imaging.cutting import Cutting
-
-
-def touched(before: CaseState, after: CaseState) -> tuple[Item, ...] | None:
-    """Return the only items whose results a change can have altered; None if it can be any of them."""
-
-    def basis(state: CaseState) -> tuple[object, ...]:
-        chosen = state.profile, state.terms, state.operating_point, state.same_documents, state.blind
-        return *chosen, state.engine_version, state.references, state.questioned[: len(before.questioned)]
-
-    return after.questioned[len(before.questioned) :] if basis(before) == basis(after) else None
 
 
 class Ledger:
     def __init__(self) -> None:
         self.rows: dict[str, Row] = {}
         self._stored: dict[str, tuple[Finding | None, str]] = {}
-        self._logged: dict[str, tuple[object, ...]] = {}
+        self._logged: dict[str, tuple[Finding, tuple[object, ...]]] = {}
         self._groups: tuple[Matches | None, dict[Cutting, str]] = None, {}
 
     @property
@@ -52,20 +43,49 @@ class Ledger:
         for _ in self.take_in(now, now.state.questioned):
             pass
 
-    def take_in(self, now: Snapshot, items: Iterable[Item] | None = None) -> Iterator[Draft]:
-        """Bring some items' rows, or all, up to date, and yield a log entry for each result that is newly shown."""
-        if (matches := now.pictures.matches) is not self.matches:
-            grouped = [one for one in now.state.questioned if one.cutting in matches.groups] if matches.groups else []
-            labels = {item.cutting: item.label for item in reversed(grouped)}
-            groups = {one: labels.get(matches.groups[one][0], "?") for one in labels}
-            self._groups, items = (matches, groups), items if groups == self._groups[1] else None
-        if items is None:
-            items = now.state.items
-            for label in self.rows.keys() - now.state.by_label.keys():
-                del self.rows[label]
-        for item in items:
-            if now.state.by_label.get(item.label) == item and (draft := self._take_in(now, item)):
+    def touched(self, before: CaseState, now: Snapshot) -> Sequence[Item]:
+        """Return the items whose results a change can have altered."""
+
+        def basis(state: CaseState) -> tuple[object, ...]:
+            chosen = state.profile, state.terms, state.same_documents, state.blind, state.engine_version
+            return *chosen, state.references, state.questioned[: len(before.questioned)]
+
+        after = now.state
+        if basis(before) != basis(after):
+            return after.items
+        items = []
+        if after.operating_point != before.operating_point:
+            kinds = (None, *now.tier.combined) if now.tier else ()
+            thresholds = {evidence: now.threshold_of(evidence) for evidence in kinds}
+            for item in before.questioned:
+                shown, seen = self._logged.get(item.label, (None, ()))
+                if shown and decision(shown, thresholds.get(shown.evidence)) != seen[1]:
+                    items.append(item)
+        return items
+
+    def take_in(self, now: Snapshot, touched: Iterable[Item]) -> Iterator[Draft]:
+        """Record what has been worked out since last time, and go over the `touched` items again.
+
+        Yield a log entry for each result that is newly shown.
+        """
+        state, rows, read = now.state, self.rows, now.pictures.readings
+        again = {item.label for item in touched} | self._regrouped(now)
+        for label in rows.keys() - state.by_label.keys():
+            del rows[label]
+        for item in state.items:
+            unsettled = item.cutting in read if (row := rows.get(item.label)) is None else row.outcome is None
+            if (unsettled or item.label in again) and (draft := self._take_in(now, item)):
                 yield draft
+
+    def _regrouped(self, now: Snapshot) -> set[str]:
+        """Take in the copy check, and return the labels that it may have a new answer for."""
+        matches, before = now.pictures.matches, self._groups[1]
+        if matches is self.matches:
+            return set()
+        grouped = [one for one in now.state.questioned if one.cutting in matches.groups or one.cutting in before]
+        labels = {item.cutting: item.label for item in reversed(grouped) if item.cutting in matches.groups}
+        self._groups = matches, {one: labels.get(matches.groups[one][0], "?") for one in labels}
+        return {item.label for item in grouped}
 
     def _take_in(self, now: Snapshot, item: Item) -> Draft | None:
         label, own, reading = item.label, now.own_finding(item), now.pictures.readings.get(item.cutting)
@@ -81,9 +101,9 @@ class Ledger:
         if not (shown and row.outcome) or shown is HIDDEN:
             return None
         seen = row.outcome, now.decision(shown), len(shown.caveats), shown.log10_lr
-        if seen == self._logged.get(label):
+        if label in self._logged and seen == self._logged[label][1]:
             return None
-        self._logged[label], result = seen, now.result(item)
+        self._logged[label], result = (shown, seen), now.result(item)
         if result is None:
             return "unscored", label, sha256(row.outcome), f"No score for {label}: {shown.reason}"
         return "found", label, sha256(row.outcome), f"Found for {label}: {result}."

@@ -234,16 +234,23 @@ class Snapshot:
 
     @property
     def copies_checked(self) -> bool:
-        among = self.pictures.matches.among
-        return len(self.state.questioned) < 2 or among == self.state.questioned_cuttings
+        questioned, matches = self.state.questioned, self.pictures.matches
+        if len(questioned) > 1 and matches.covers != [questioned]:
+            if matches.among != self.state.questioned_cuttings:
+                return False
+            matches.covers[:] = [questioned]
+        return True
 
     @property
     def complete(self) -> bool:
         """Whether every finding is final."""
-        if self.foreign:
-            return True
-        pending = (self.own_finding(item) is None for item in reversed(self.state.questioned))
-        return self.enrolment.roll is not None and self.copies_checked and not any(pending)
+        state, enrolment = self.state, self.enrolment
+        basis = state.questioned, state.references, state.profile, state.terms
+        if not self.foreign and enrolment.finished != basis:
+            if enrolment.roll is None or not all(map(self.own_finding, reversed(state.questioned))):
+                return False
+            enrolment.finished = basis
+        return self.foreign or self.copies_checked
 
     @property
     def why_no_report(self) -> str | None:

@@ -70,6 +70,7 @@ class Enrolment:
     tiers: dict[Profile, Tier | Caveat] = field(default_factory=dict)
     findings: dict[tuple[object, ...], Finding] = field(default_factory=dict)
     left_out: dict[tuple[object, ...], dict[str, float]] = field(default_factory=dict)  # by finding, then by digest
+    finished: tuple[object, ...] = ()  # the last items and terms that were seen to have every finding
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class Matches:
 
     among: frozenset[Cutting] = frozenset()
     groups: dict[Cutting, tuple[Cutting, ...]] = field(default_factory=dict)  # each with all that share its act
+    covers: list[object] = field(default_factory=list)  # the last items that were seen to be that set
 
     @classmethod
     def of(cls, among: frozenset[Cutting], groups: Iterable[Sequence[Cutting]]) -> "Matches":
@@ -95,4 +97,4 @@ class Pictures:
 
     readings: dict[Cutting, Reading | str] = field(default_factory=dict)  # or why the file has no signature
     inks: Shelf[Cutting, Ink] = field(default_factory=lambda: Shelf(_bytes_in, SHELVED_MB << 20, FEWEST_SHELVED))
-    matches: Matches = Matches()
+    matches: Matches = field(default_factory=Matches)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from sigverify_gui.base.errors import NotAssessable
@@ -43,6 +44,14 @@ class Cutting:
     page: int | None = None  # from 1; None in a file of a single page
     box: Box | None = None
     steps: tuple[Step, ...] = ()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Every result of a batch is looked up by its cutting, many times over."""
+        return hash((self.source, self.page, self.box, self.steps))
 
     @property
     def name(self) -> str:

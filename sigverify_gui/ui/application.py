@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from types import TracebackType
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
@@ -16,6 +17,7 @@ from sigverify_gui.ui.filing import empty_case
 from sigverify_gui.ui.window import Window
 from sigverify_gui.ui.workspace import Workspace
 
+COLLECT_EVERY_S = 0.2
 GIL_TURN_S = 0.0005  # the window regains the interpreter this soon from a busy worker
 
 
@@ -30,6 +32,9 @@ def start(with_demo: bool = False, case: Path | None = None) -> Window:
     workspace.open(empty_case())
     window = Window(workspace)
     window.show()
+    # A collection that strikes in a worker, or inside one of Qt's own calls, can hang or crash the program. This timer
+    # also lets Python run often enough to see Ctrl+C.
+    window.setProperty("collector", GarbageCollector(COLLECT_EVERY_S))
     gc.freeze()  # a full collection over the imported libraries would hold the window for tens of milliseconds
     if case:
         window.filing.open(case)
@@ -46,9 +51,6 @@ def run_window(with_demo: bool, case: Path | None) -> int:
         window.workspace.report_failure(error)
 
     sys.excepthook = report
-    # Ctrl+C takes the same path as Quit. Python only sees a signal when it runs, so a timer lets it.
+    # Ctrl+C takes the same path as Quit.
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    heartbeat = QTimer(window, interval=200)
-    heartbeat.timeout.connect(lambda: None)
-    heartbeat.start()
     return QApplication.exec()

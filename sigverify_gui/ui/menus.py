@@ -14,6 +14,7 @@ from sigverify_gui.engine.profile_file import default_profile, load_profile
 from sigverify_gui.imaging.source import Source
 from sigverify_gui.ui import dialogs, preferences, theme
 from sigverify_gui.ui.items import local_paths
+from sigverify_gui.ui.manual import show_manual
 from sigverify_gui.version import ENGINE_VERSION, __version__
 
 if TYPE_CHECKING:
@@ -108,6 +109,7 @@ class Menus:
         _add(menu, "Switch between &light and dark", "", theme.switch)
 
     def _help(self, menu: QMenu) -> None:
+        _add(menu, "The &manual", "F1", lambda: show_manual(self._window))
         text = f"Sigverify {__version__}, engine {ENGINE_VERSION}\n\nIt measures and shows; the opinion is yours."
         _add(menu, "&About Sigverify", "", lambda: QMessageBox.about(self._window, "About Sigverify", text))
 

@@ -62,7 +62,8 @@ class OverlayView(Panel):
         if not (self.overlay and self.overlay.pair == pair and adjusting):
             self.overlay = kept or Overlay(*pair)
         if not (self._both and self._both.placed is placed and self._both.other.digest == ink.digest):
-            self._both = Superimposed(placed, ink)
+            self._fit(Superimposed(placed, ink))
+            return
         if (wanted := (id(self._both), self.overlay, workspace.now.hidden(item))) != self._drawn_for:
             self._drawn_for = wanted
             self.canvas.show_figure(self._both.figure(self.overlay, remarks=not workspace.now.hidden(item)))
@@ -72,6 +73,16 @@ class OverlayView(Panel):
                 box.setValue(value)
         self.reported.setChecked(kept is not None)
         self.canvas.plot.drawing = self.by_hand.isChecked()
+
+    def _fit(self, both: Superimposed) -> None:
+        def fitted(_: object) -> None:
+            self._both = both
+            self._redraw_if_seen()
+
+        self._both = self._drawn_for = None
+        self.canvas.show_figure(None, "Fitting…")
+        if not self.workspace.jobs.running("overlay"):
+            self.workspace.jobs.start(lambda _: [both.registration], fitted, "overlay", beside=True)
 
     def _adjust(self, overlay: Overlay) -> None:
         self.overlay = overlay

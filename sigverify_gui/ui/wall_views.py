@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import cast
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableWidgetItem
@@ -10,7 +11,7 @@ from sigverify_gui.base.work import Progress
 from sigverify_gui.casework.analysis import holding
 from sigverify_gui.casework.remarks import SetObservation
 from sigverify_gui.casework.state import Item
-from sigverify_gui.figures.scene import Figure
+from sigverify_gui.figures.scene import Figure, Picture
 from sigverify_gui.figures.signature import Placed
 from sigverify_gui.figures.wall import Wall, chart_figure, charted_items, where_marked
 from sigverify_gui.ui import exports
@@ -19,6 +20,8 @@ from sigverify_gui.ui.panel import Panel
 from sigverify_gui.ui.parts import button, column, fill, plain_table, row
 from sigverify_gui.ui.views import NO_REFERENCE
 from sigverify_gui.ui.workspace import Workspace
+
+MOST_REDUCED = 14
 
 
 class _WallPanel(Panel):
@@ -40,7 +43,11 @@ class _WallPanel(Panel):
         def build(progress: Progress) -> Iterator[Wall | None]:
             held, settings = holding(now, items, progress), now.state.settings.retinas
             shown = [(one, Placed(ink, held.rotation_deg(one), settings)) for one in items if (ink := held.ink(one))]
-            yield Wall.of(shown, now.state.observations) if shown else None
+            wall = Wall.of(shown, now.state.observations) if shown else None
+            for picture, *_ in wall.cells if wall else ():  # so that zooming finds each size ready
+                for factor in range(2, MOST_REDUCED):
+                    cast(Picture, picture).at_most(1 / (factor + 0.5))
+            yield wall
 
         def receive(wall: Wall | None) -> None:
             self.wall, self._built_for = wall, wanted

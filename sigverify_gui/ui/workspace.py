@@ -73,7 +73,6 @@ class Workspace(QObject):
     def _look_at(self, keeper: Keeper) -> None:
         self.keeper, self.selection, self._at_hand = keeper, Selection(), AtHand(self.jobs, self.changed.emit)
         self._analysed: object = None
-        self._done: list[Item | None] = []
         keeper.on_saved = self._saved_elsewhere.emit
         keeper.case.observe(self._case_changed)
         self._case_changed()
@@ -108,7 +107,7 @@ class Workspace(QObject):
         """Bring the case and its log up to date with everything that is on the screen."""
         self.settling.emit()
         self.case.settle()
-        self.case.refresh()
+        self._take_in()
 
     def select(self, **changes: object) -> None:
         if (selection := self.selection.changed(**changes)) != self.selection:
@@ -216,13 +215,11 @@ class Workspace(QObject):
             if analysis.has_work(now):
                 self.jobs.start(lambda progress: analysis.compute(now, progress), self._took, ANALYSIS)
 
-    def _took(self, item: Item | None) -> None:
+    def _took(self, _: object) -> None:
         """A long batch is taken in less often, so that showing it costs the same share of the time."""
-        self._done.append(item)
         if not self._refresh.isActive():
             self._refresh.start(max(REFRESH_MS, len(self.now.state.questioned) // ROWS_PER_MS))
 
     def _take_in(self) -> None:
-        done, self._done = self._done, []
         self._refresh.stop()
-        self.case.refresh(None if None in done else filter(None, done))
+        self.case.refresh()

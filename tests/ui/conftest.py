@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import numpy as np
@@ -22,9 +23,12 @@ def no_leaks(qapp):
         return {one for one in qapp.topLevelWidgets() if one.isVisible() or not isinstance(one, QMenu)}
 
     threads, widgets = set(threading.enumerate()), top_level()
+    gc.disable()  # as in the program, which collects only between events
     yield
     qapp.processEvents()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()
     assert set(threading.enumerate()) <= threads
     assert top_level() <= widgets
 

@@ -100,6 +100,7 @@ def test_a_click_on_the_wall_selects_that_reference(judged, finish, qtbot, spot)
 def test_an_overlay_is_adjusted_by_hand_and_kept_for_the_report(judged, finish, qtbot):
     view, workspace = judged.compare.overlay, judged.workspace
     judged.compare.turn_to(view)
+    finish()
     before = view.canvas.figure.layers[0].pixels
     qtbot.keyClick(view.boxes["Turn"], Qt.Key.Key_PageUp)
     assert not np.array_equal(view.canvas.figure.layers[0].pixels, before)

@@ -9,6 +9,7 @@ from typing import Any
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import protect
 from sigverify_gui.base.work import Progress, silent
+from sigverify_gui.casework.boxing import GLIMPSE_PX, with_box
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.case_file import is_case
 from sigverify_gui.casework.keeper import Keeper
@@ -21,7 +22,8 @@ from sigverify_gui.engine.profile_file import load_profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.result import Result, result_of
-from sigverify_gui.imaging.cutting import known_signatures, pages
+from sigverify_gui.imaging.cutting import Cutting, known_signatures, pages
+from sigverify_gui.imaging.page import read_page
 from sigverify_gui.imaging.source import expand, printable, read_sources
 
 NEAR_MISS = 2.0  # a limit that the validation misses by more than this factor is refused; by less, it is warned of
@@ -82,15 +84,19 @@ class Verifier:
             if nearest.expected > NEAR_MISS * point.value:
                 raise SigverifyError(wording.unmet(threshold))
 
-    def verify(self, questioned: Paths, leave_out: bool = False) -> list[Result]:
+    def verify(
+        self, questioned: Paths, leave_out: bool = False, box: tuple[int, int, int, int] | None = None
+    ) -> list[Result]:
         """Return a result for each page of each file, in order. One that cannot be judged gets one that says why.
 
         The copy check sets these against the references and one another. With `leave_out`, each ratio is also
-        worked out without each reference in turn.
+        worked out without each reference in turn. A `box` is the x, y, width and height of the signature on the first
+        page, and is used in the same place on every page.
         """
         files = files_in(questioned)
         cut = [(file, page) for file, source in zip(files, read_sources(files), strict=True) for page in pages(source)]
-        items = self.case.add_questioned(page for _, page in cut)
+        cuttings = [page for _, page in cut]
+        items = self.case.add_questioned(_boxed(cuttings, box, self.progress) if box and cuttings else cuttings)
         self._keeper.flush()
         now = self.case.compute(self.progress, items)
         leave_each_out(now, items if leave_out else (), self.progress)
@@ -117,6 +123,14 @@ class Verifier:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _boxed(cuttings: list[Cutting], box: tuple[int, int, int, int], progress: Progress) -> list[Cutting]:
+    (x, y, width, height), first = box, cuttings[0]
+    size = read_page(first.source, first.page or 1, GLIMPSE_PX).stored_size
+    if not (0 <= x < x + width <= size[0] and 0 <= y < y + height <= size[1]):
+        raise SigverifyError(f"The box does not lie within {first.name}, which is {size[0]} × {size[1]} pixels.")
+    return with_box(cuttings, (x, y, x + width, y + height), size, progress)
 
 
 def _lent(path: Path) -> CaseState:

@@ -77,6 +77,14 @@ class Identification:
             )
         return self.reason or NOT_VERIFICATION
 
+    def how_picked(self, writer: str, among: int) -> str:
+        """Return what a report must say of a known writer who was found by this search, and not named beforehand."""
+        rank = 1 + [one.writer for one in self.candidates].index(writer)
+        return (
+            f"The known writer, {writer}, was picked after a search of {among:,} enrolled writers, and ranked "
+            f"number {rank}. The search's answer was: {self.headline}. The error rates make no allowance for a search."
+        )
+
     @property
     def cautions(self) -> list[str]:
         """The warnings and the notes, less the one that is already the reason."""

@@ -35,7 +35,7 @@ FOLDER = resource("selftest")
 ANSWERS, SAVED = "answers.json", "questioned/same-writer.png"
 TOLERANCE = 0.001  # a tenth of the last digit that a report prints
 LIBRARIES = (
-    "click", "llvmlite", "markdown-it-py", "msgspec", "numba", "numpy", "opencv-python-headless", "pillow",
+    "click", "llvmlite", "markdown-it-py", "filelock", "msgspec", "numba", "numpy", "opencv-python-headless", "pillow",
     "pypdfium2", "pyqtgraph", "PySide6-Essentials", "rich", "scipy", "threadpoolctl", "typst",
 )  # fmt: skip
 

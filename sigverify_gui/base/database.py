@@ -9,11 +9,11 @@ import msgspec
 
 from sigverify_gui.base.errors import SigverifyError
 
-BUSY_WAIT_S = 0.3
+BUSY_WAIT_S = 20
 DAMAGED = "the file is damaged"
 _READ_ONLY = "the file or its folder is read-only"
 _CAUSES = {
-    sqlite3.SQLITE_BUSY: "it is open in another window or program",
+    sqlite3.SQLITE_BUSY: "another program is holding it",
     sqlite3.SQLITE_FULL: "the disk is full",
     sqlite3.SQLITE_READONLY: _READ_ONLY,
     sqlite3.SQLITE_PERM: _READ_ONLY,
@@ -21,10 +21,6 @@ _CAUSES = {
     sqlite3.SQLITE_IOERR: "the disk is full, failing or disconnected",
     sqlite3.SQLITE_NOTADB: "the file is of another kind, or is damaged",
 }
-
-
-class InUse(SigverifyError):
-    """Another connection holds the file."""
 
 
 def connect(path: Path, create: bool = False) -> sqlite3.Connection:
@@ -42,8 +38,7 @@ def plainly(failure: str) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        kind = InUse if code == sqlite3.SQLITE_BUSY else SigverifyError
-        raise kind(f"{failure}: {_CAUSES.get(code, DAMAGED)}.") from error
+        raise SigverifyError(f"{failure}: {_CAUSES.get(code, DAMAGED)}.") from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise SigverifyError(f"{failure}: {DAMAGED}.") from error
     except OSError as error:

@@ -31,7 +31,7 @@ class Action:
 
     @property
     def about(self) -> str:
-        """The label of the one item that it concerns, if there is one."""
+        """The labels of the only items that it concerns, between spaces; empty if it can concern any."""
         return ""
 
 
@@ -115,14 +115,13 @@ class AddQuestioned(Action):
 @dataclass(frozen=True)
 class Remove(Action):
     items: tuple[Item, ...]
-    because: str = ""
     name = "remove"
 
     def apply(self, state: CaseState) -> CaseState:
         return with_items(state, dict.fromkeys(item.label for item in self.items)) if self.items else state
 
     def describe(self) -> str:
-        return f"Removed{self.because and f', {self.because}'}: {_with_hashes(self.items)}."
+        return f"Removed: {_with_hashes(self.items)}."
 
     @property
     def about(self) -> str:
@@ -185,18 +184,26 @@ class SetNotes(Action):
 
 @dataclass(frozen=True)
 class SameDocument(Action):
-    """Answer the copy alarm between two questioned items: they are scans of one piece of paper."""
+    """Answer a copy alarm: the two items are scans of one piece of paper. A reference then leaves the case."""
 
     item: Item
     other: Item
     name = "answer “same document”"
 
     def apply(self, state: CaseState) -> CaseState:
+        if self.other.is_reference:
+            withdrawn = *state.withdrawn, (self.item.label, self.other.title)
+            return replace(Remove((self.other,)).apply(state), withdrawn=withdrawn)
         first, second = sorted((self.item.label, self.other.label))
         return replace(state, same_documents=state.same_documents | {(first, second)})
 
     def describe(self) -> str:
-        return f"Answered the copy alarm: {self.item.title} and {self.other.title} are the same document."
+        said = f"Answered the copy alarm: {self.item.title} and {self.other.title} are the same document."
+        return f"{said} {Remove((self.other,)).describe()}" if self.other.is_reference else said
+
+    @property
+    def about(self) -> str:
+        return "" if self.other.is_reference else f"{self.item.label} {self.other.label}"
 
 
 @dataclass(frozen=True)
@@ -233,7 +240,10 @@ class SetProfile(Action):
     name = "choose a profile"
 
     def apply(self, state: CaseState) -> CaseState:
-        return replace(state, profile=self.profile, settings=self.profile.settings)
+        """A threshold that was set by hand belongs to the old profile's curve, so it goes back to equal errors."""
+        by_hand = state.operating_point.criterion == "balance" and self.profile is not state.profile
+        point = OperatingPoint() if by_hand else state.operating_point
+        return replace(state, profile=self.profile, settings=self.profile.settings, operating_point=point)
 
     def describe(self) -> str:
         return f"Chose the profile “{self.profile.name}”."

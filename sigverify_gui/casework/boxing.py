@@ -1,5 +1,6 @@
 """One box for every page of a batch, as on cheques."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,7 @@ from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.casework.actions import Action, with_items
 from sigverify_gui.casework.state import CaseState, Item
-from sigverify_gui.imaging.cutting import Box
+from sigverify_gui.imaging.cutting import Box, Cutting
 from sigverify_gui.imaging.page import read_page
 
 GLIMPSE_PX = 16
@@ -30,29 +31,30 @@ class BoxEveryPage(Action):
         return f"Put the box {self.drawn} of {self.drawn_on} in the same place on {len(self.items):,} questioned pages."
 
 
-def box_every_page(
-    items: Sequence[Item], box: Box, size: tuple[int, int], drawn_on: str, progress: Progress = silent
-) -> BoxEveryPage:
-    """Return the action for a box that was drawn on a page of some size. It keeps its place at any resolution.
+def with_box(
+    cuttings: Sequence[Cutting], box: Box, size: tuple[int, int], progress: Progress = silent
+) -> list[Cutting]:
+    """Put a box that was drawn on a page of some size in the same place on others, whatever their resolution."""
 
-    A page that cannot be read stays as it is, and so does one on which several signatures have been boxed.
-    """
-    on_page: dict[object, list[Item]] = {}
-    for item in items:
-        on_page.setdefault((item.source, item.cutting.page), []).append(item)
-
-    def boxed(together: list[Item]) -> list[Item]:
-        cutting = together[0].cutting
+    def boxed(cutting: Cutting) -> Cutting:
         try:
             width, height = read_page(cutting.source, cutting.page or 1, GLIMPSE_PX).full_size
         except NotAssessable:
-            return []
-        left, top, right, bottom = (
-            round(at * scale) for at, scale in zip(box, (width / size[0], height / size[1]) * 2, strict=True)
-        )
-        if len({item.cutting.box for item in together}) > 1 or right <= left or bottom <= top:
-            return []
-        return [replace(item, cutting=replace(item.cutting, box=(left, top, right, bottom))) for item in together]
+            return cutting
+        scales = (width / size[0], height / size[1]) * 2
+        left, top, right, bottom = (round(at * scale) for at, scale in zip(box, scales, strict=True))
+        return replace(cutting, box=(left, top, right, bottom)) if right > left and bottom > top else cutting
 
-    changed = in_parallel(boxed, list(on_page.values()), "Placing the box", progress)
-    return BoxEveryPage(tuple(item for together in changed for item in together), box, drawn_on)
+    return list(in_parallel(boxed, cuttings, "Placing the box", progress))
+
+
+def box_every_page(
+    items: Sequence[Item], box: Box, size: tuple[int, int], drawn_on: str, progress: Progress = silent
+) -> BoxEveryPage:
+    """Return the action. A page on which several signatures have been boxed stays as it is."""
+    boxes = Counter((one.source, one.page) for one in {item.cutting for item in items})
+    alone = [item for item in items if boxes[item.source, item.cutting.page] == 1]
+    changed = zip(alone, with_box([item.cutting for item in alone], box, size, progress), strict=True)
+    return BoxEveryPage(
+        tuple(replace(item, cutting=cutting) for item, cutting in changed if cutting.box), box, drawn_on
+    )

@@ -11,7 +11,7 @@ from sigverify_gui.casework import analysis
 from sigverify_gui.casework.actions import Action, AddQuestioned, AddReferences, Recompute, SetOperatingPoint, SetTerms
 from sigverify_gui.casework.contents import Contents, StoredReport, Tally, sha256, to_document
 from sigverify_gui.casework.ledger import Ledger
-from sigverify_gui.casework.log import Draft, Kind, extended, now_in_iso, screened
+from sigverify_gui.casework.log import Draft, Kind, extended, now_in_iso
 from sigverify_gui.casework.remarks import RecordView
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Authorisation, CaseState, Item, OwnView
@@ -91,9 +91,11 @@ class Case:
             self.do(SetTerms(replace(terms, kept=terms.kept | roll.odd), keeping=tuple(self._now.odd_references())))
 
     def record_view(self, item: Item, text: str) -> None:
-        """Record the examiner's own view of an item. The log, not the examiner, says whether it was blind."""
+        """Record the examiner's own view of an item. The case, not the examiner, says whether it was blind."""
         self.refresh()
-        self.do(RecordView(item, OwnView(text, blind=item.label not in screened(self._log))))
+        reading = self._now.reading(item)
+        blind = self._ledger.scored.isdisjoint([item.label, reading.digest if reading else ""])
+        self.do(RecordView(item, OwnView(text, blind)))
 
     def do(self, action: Action) -> None:
         """Apply an action and log it. One that changes nothing is ignored."""
@@ -179,7 +181,7 @@ class Case:
 
     def _gather(self, now: Snapshot) -> None:
         checked = now.copies_checked and now.pictures.matches is self._ledger.matches
-        tally = Tally(now.enrolment.roll, checked, dict(self._labels))
+        tally = Tally(now.enrolment.roll, checked, dict(self._labels), frozenset(self._ledger.scored))
         self.contents = Contents(self._state, self._document, self._log, dict(self._ledger.rows), tally, self.report)
 
     def compute(self, progress: Progress = silent, only: tuple[Item, ...] | None = None) -> Snapshot:
@@ -243,7 +245,7 @@ class Case:
             observer()
 
     def _snapshot(self, state: CaseState) -> Snapshot:
-        key = tuple(item.cutting for item in state.references), state.settings, state.engine_version
+        key = tuple((item.label, item.cutting) for item in state.references), state.settings, state.engine_version
         self._enrolments[key] = self._enrolments.pop(key, Enrolment())
         if len(self._enrolments) > KEPT_ENROLMENTS:
             del self._enrolments[next(iter(self._enrolments))]

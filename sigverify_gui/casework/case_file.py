@@ -1,13 +1,16 @@
 """A case as one SQLite file. Each save is one transaction, so the file always holds a whole case."""
 
+import hashlib
+import os
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
+from filelock import FileLock, Timeout
 
-from sigverify_gui.base.database import DAMAGED, InUse, connect, plainly
+from sigverify_gui.base.database import DAMAGED, connect, plainly
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.packing import pack, unpack
 from sigverify_gui.casework.contents import Contents, Row, StoredReport, Tally, from_document, sha256
@@ -36,9 +39,35 @@ CREATE TRIGGER no_edits BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'the log 
 CREATE TRIGGER no_cuts BEFORE DELETE ON log BEGIN SELECT RAISE(ABORT, 'the log only grows'); END;
 COMMIT;
 """
-# Locks are kept until closing, and the system frees them if the process dies. What is deleted is overwritten, the
-# journal is emptied after each save, and nothing goes to a temporary file.
-_PRAGMAS = "locking_mode = EXCLUSIVE", "secure_delete = ON", "journal_size_limit = 0", "temp_store = MEMORY"
+_PRAGMAS = "secure_delete = ON", "temp_store = MEMORY"  # what is deleted is overwritten, and nothing goes to temp
+
+
+class InUse(SigverifyError):
+    """Another window has the case open for changes."""
+
+
+class Claim:
+    """The sole right to change a case, which the system takes back if the process dies.
+
+    It is a lock on a file beside the case. One on the case itself would be lost as soon as anything else in this
+    process, such as a file dialog, opened and closed it.
+    """
+
+    def __init__(self, path: Path) -> None:
+        real = path.resolve()
+        self._file = real.with_name(f".{hashlib.sha256(os.fsencode(real.name.casefold())).hexdigest()[:16]}.lock")
+        self._lock = FileLock(self._file, blocking=False, thread_local=False)
+        with plainly(f"{printable(path.name)} cannot be changed"):
+            try:
+                real.parent.stat()
+                self._lock.acquire()
+            except Timeout:
+                raise InUse(f"{printable(path.name)} is open in another window or program.") from None
+
+    def close(self) -> None:
+        self._lock.release()
+        with suppress(OSError):
+            self._file.unlink()
 
 
 def is_case(path: Path) -> bool:
@@ -52,6 +81,7 @@ class CaseFile:
         self.path, self.name = path, printable(name or path.name)
         self._reading = threading.Lock()
         self.saved: Contents | None = None
+        self._claim: Claim | None = None
         with plainly(f"{self.name} could not be {'written' if create else 'opened'}"):
             if not create:
                 path.stat()
@@ -74,20 +104,32 @@ class CaseFile:
 
     def claim(self) -> None:
         """Take the sole right to write, and try it. Raises `InUse`, or else says why the file cannot be changed."""
+        self._claim = self._claim or Claim(self.path)
         with plainly(f"{self.name} cannot be changed"):
             try:
-                self._database.execute("BEGIN EXCLUSIVE")
+                self._database.execute("BEGIN IMMEDIATE")
                 self._database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             finally:
                 self._database.rollback()
 
+    @property
+    def authorised(self) -> bool:
+        with plainly(f"{self.name} could not be opened"):
+            return bool(
+                self._database.execute("SELECT 1 FROM documents WHERE name = 'report' AND length(content)").fetchall()
+            )
+
     def close(self) -> None:
         self._database.close()
+        if self._claim:
+            self._claim.close()
+        self._claim = None
 
     def load(self) -> Contents:
         """Read everything but the originals, which `original` then gives one at a time."""
-        with plainly(f"{self.name} could not be opened"):
+        with plainly(f"{self.name} could not be opened"), self._database:
             run = self._database.execute
+            run("BEGIN")
             documents = msgspec.convert(dict(run("SELECT name, content FROM documents")), _Documents)
             profile = profile_file.from_source(Source.from_bytes(f"The profile in {self.name}", documents.profile))
             state = from_document(documents.state, profile)
@@ -116,11 +158,13 @@ class CaseFile:
         """Write whatever differs from what was last loaded or saved. If it fails, the file is as it was."""
         with plainly(f"{self.name} could not be saved"), self._database:
             self._database.execute("BEGIN IMMEDIATE")
+            first = len(self.saved.log) if self.saved else 0
+            if self._database.execute("SELECT coalesce(max(number), 0) FROM log").fetchone()[0] != first:
+                raise SigverifyError(f"{self.name} could not be saved: another window has changed it.")
             self._save_documents(contents, self.saved)
             if not self.saved or self.saved.document is not contents.document:
                 self._save_originals(contents)
             self._save_rows(contents.rows, self.saved.rows if self.saved else {})
-            first = len(self.saved.log) if self.saved else 0
             entries = ((number, *vars(entry).values()) for number, entry in enumerate(contents.log[first:], first + 1))
             self._database.executemany("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?)", entries)
         self.saved = contents
@@ -178,15 +222,12 @@ def _reading(packed: bytes, imprint: bytes | None) -> Reading | str:
     return reading
 
 
-def refuse_if_open(path: Path) -> None:
-    """Raise `InUse` if a file that is about to be replaced is a case that something has open."""
+def refuse_if_authorised(path: Path) -> None:
+    """Refuse to replace a file that is an authorised case."""
     try:
-        file = CaseFile(path)
-        try:
-            file.claim()
-        finally:
-            file.close()
-    except InUse:
-        raise
+        with closing(CaseFile(path)) as file:
+            authorised = file.authorised
     except SigverifyError:
         return
+    if authorised:
+        raise SigverifyError(f"{file.name} is an authorised case, and is never replaced. Choose another name.")

@@ -21,11 +21,6 @@ _OF_A_REFERENCE = {
 }
 
 
-def _named(item: Item) -> str:
-    """Name an item by what a finding depends on. Its label would change if it were removed and added again."""
-    return item.cutting.name + (f" at {item.cutting.box[:2]}" if item.cutting.box else "")
-
-
 def of_references(
     problems: Sequence[str],
     counted: Sequence[tuple[Item, Ink]],
@@ -37,30 +32,32 @@ def of_references(
     with_caveat: dict[str, list[str]] = defaultdict(list)
     for item, ink in counted:
         for caveat in ink.caveats:
-            with_caveat[caveat.code].append(item.cutting.name)
+            with_caveat[caveat.code].append(item.title)
     for code, names in with_caveat.items():
-        caveats.append(Caveat(f"reference-{code}", f"{_OF_A_REFERENCE[code]}: {'; '.join(dict.fromkeys(names))}."))
+        caveats.append(Caveat(f"reference-{code}", f"{_OF_A_REFERENCE[code]}: {'; '.join(names)}."))
     if repeats:
-        message = f"References that repeat another, and so are not counted: {'; '.join(map(_named, repeats))}."
+        message = f"References that repeat another, and so are not counted: {'; '.join(one.title for one in repeats)}."
         caveats.append(Caveat("reference-repeat", message))
     if odd:
         which = "References that do not fit the rest" + ", but that the examiner kept" * kept
-        caveats.append(Caveat("reference-odd", f"{which}: {'; '.join(map(_named, odd))}."))
+        caveats.append(Caveat("reference-odd", f"{which}: {'; '.join(one.title for one in odd)}."))
     return tuple(caveats)
 
 
 def in_its_case(finding: Finding, copied: Sequence[Item], of_the_references: tuple[Caveat, ...]) -> Finding:
-    named = f" That reference is {_named(copied[0])}." if copied else ""
+    named = f" That reference is {copied[0].title}." if copied else ""
     own = (replace(one, message=one.message + named) if one.code == "copy" else one for one in finding.caveats)
     return replace(finding, caveats=(*own, *of_the_references))
 
 
-def with_twins(finding: Finding, twins: Sequence[Item], same_documents: Sequence[Item]) -> Finding:
+def with_twins(
+    finding: Finding, twins: Sequence[Item], same_documents: Sequence[Item], withdrawn: Sequence[str]
+) -> Finding:
     """Add the copy alarm for matches among the questioned signatures, and the examiner's answers to it."""
-    if same_documents:
-        named = ", ".join(item.title for item in same_documents)
-        message = f"The examiner states that this is the same document as {named}, so they are not separate evidence."
-        finding = replace(finding, caveats=(*finding.caveats, Caveat("same-document", message)))
+    answers = [f"{item.title}, so the two are not separate evidence" for item in same_documents]
+    for answer in answers + [f"the reference {title}, which was therefore removed" for title in withdrawn]:
+        message = f"It raised the copy alarm. The examiner states that it is the same document as {answer}."
+        finding = replace(finding, caveats=(Caveat("same-document", message), *finding.caveats))
     if not twins:
         return finding
     named = ", ".join(item.title for item in twins[:MOST_NAMED]) + " and others" * (len(twins) > MOST_NAMED)

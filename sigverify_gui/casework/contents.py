@@ -37,6 +37,7 @@ class Tally:
     roll: Roll | None = None
     copies_checked: bool = False
     labels: dict[str, int] = field(default_factory=dict)  # how many K and Q labels have been given out
+    scored: frozenset[str] = frozenset()  # the label and the digest of every signature whose score has been shown
 
 
 @dataclass(frozen=True)

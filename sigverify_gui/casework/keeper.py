@@ -2,19 +2,22 @@
 
 import secrets
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from sigverify_gui.base.database import InUse, plainly
+from sigverify_gui.base.database import plainly
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.casework.case import Case
-from sigverify_gui.casework.case_file import SUFFIX, CaseFile, refuse_if_open
+from sigverify_gui.casework.case_file import SUFFIX, CaseFile, Claim, InUse
 from sigverify_gui.casework.contents import Contents, disagreements
 from sigverify_gui.casework.originals import protect_originals
 from sigverify_gui.imaging.source import Source, printable
+
+ABANDONED_S = 60
 
 
 class Keeper:
@@ -42,22 +45,21 @@ class Keeper:
         cls, path: Path, unnamed: Path | None = None, patience_s: float | None = None, looking: bool = False
     ) -> "Keeper":
         """Open a case. If it is authorised, or one is only `looking`, its file is never written to."""
-        file = CaseFile(path)
+        file, barred = CaseFile(path), None
         try:
-            contents = file.load()
-            with plainly(f"{printable(path.name)} could not be opened"):
-                if found := disagreements(contents):
-                    raise SigverifyError(
-                        f"{printable(path.name)} is damaged, or was changed by another program. {found[0]}"
-                    )
-                case = Case(contents)
-            if not (looking or contents.report):
+            if not (looking or file.authorised):
                 try:
                     file.claim()
                 except InUse:
                     raise
                 except SigverifyError as error:
-                    case.barred = f"{error} Save it under another name to go on working."
+                    barred = f"{error} Save it under another name to go on working."
+            contents = file.load()
+            with plainly(f"{file.name} could not be opened"):
+                if found := disagreements(contents):
+                    raise SigverifyError(f"{file.name} is damaged, or was changed by another program. {found[0]}")
+                case = Case(contents)
+            case.barred = barred
         except BaseException:
             file.close()
             raise
@@ -151,9 +153,9 @@ class Keeper:
             if old and path.exists() and old.path.exists() and path.samefile(old.path):
                 return
             protect_originals(contents.state, path)
-            refuse_if_open(path)
             self._hold_removed(contents)
-            _write_whole(contents, path)
+            with closing(Claim(path)):
+                _write_whole(contents, path)
             new = CaseFile(path)
             new.saved = contents
             if not contents.report:
@@ -213,12 +215,11 @@ def _write_whole(contents: Contents, path: Path) -> None:
 def left_behind(unnamed: Path) -> list[Path]:
     """Return the unnamed cases that nothing has open, the newest first, and delete any half-written one."""
     found = []
-    for path in sorted(unnamed.glob("*"), key=lambda one: -one.stat().st_mtime):
-        with suppress(InUse, OSError):
-            if path.suffix in (SUFFIX, ".partial"):
-                refuse_if_open(path)
+    for path in unnamed.glob("*"):
+        with suppress(SigverifyError, OSError):
             if path.suffix == SUFFIX:
-                found.append(path)
-            elif path.suffix == ".partial":
+                Claim(path).close()
+                found.append((path.stat().st_mtime, path))
+            elif ".partial" in path.name and time.time() - path.stat().st_mtime > ABANDONED_S:
                 path.unlink()
-    return found
+    return [path for _, path in sorted(found, reverse=True)]

@@ -8,7 +8,7 @@ from sigverify_gui.casework.contents import Contents, Outcome, Row, sha256
 from sigverify_gui.casework.log import Draft
 from sigverify_gui.casework.snapshot import HIDDEN, Snapshot
 from sigverify_gui.casework.state import CaseState, Item
-from sigverify_gui.casework.worked import Matches
+from sigverify_gui.casework.worked import Matches, Reading
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.verdict import decision
 from sigverify_gui.imaging.cutting import Cutting
@@ -17,6 +17,7 @@ from sigverify_gui.imaging.cutting import Cutting
 class Ledger:
     def __init__(self) -> None:
         self.rows: dict[str, Row] = {}
+        self.scored: set[str] = set()
         self._stored: dict[str, tuple[Finding | None, str]] = {}
         self._logged: dict[str, tuple[Finding, tuple[object, ...]]] = {}
         self._groups: tuple[Matches | None, dict[Cutting, str]] = None, {}
@@ -37,6 +38,7 @@ class Ledger:
                     self._stored[item.label] = finding, outcome.group
                     groups[outcome.group].append(item.cutting)
         groups.pop("", None)
+        self.scored |= contents.tally.scored
         among = now.state.questioned_cuttings if contents.tally.copies_checked else frozenset()
         now.pictures.matches = Matches.of(among, groups.values())
         self._groups = now.pictures.matches, {one: label for label, group in groups.items() for one in group}
@@ -47,7 +49,14 @@ class Ledger:
         """Return the items whose results a change can have altered."""
 
         def basis(state: CaseState) -> tuple[object, ...]:
-            chosen = state.profile, state.terms, state.same_documents, state.blind, state.engine_version
+            chosen = (
+                state.profile,
+                state.terms,
+                state.same_documents,
+                state.withdrawn,
+                state.blind,
+                state.engine_version,
+            )
             return *chosen, state.references, state.questioned[: len(before.questioned)]
 
         after = now.state
@@ -97,7 +106,7 @@ class Ledger:
         if row is None or own is not before or group != grouped:
             row, self._stored[label] = Row(reading, pack(Outcome(own, group)) if own else None), (own, group)
         self.rows[label] = row if row.reading is reading else Row(reading, row.outcome)
-        shown = now.finding(item) if own and (group or now.state.blind) else own
+        shown = now.finding(item) if own else None
         if not (shown and row.outcome) or shown is HIDDEN:
             return None
         seen = row.outcome, now.decision(shown), len(shown.caveats), shown.log10_lr
@@ -106,4 +115,5 @@ class Ledger:
         self._logged[label], result = (shown, seen), now.result(item)
         if result is None:
             return "unscored", label, sha256(row.outcome), f"No score for {label}: {shown.reason}"
+        self.scored |= {label, reading.digest if isinstance(reading, Reading) else label}
         return "found", label, sha256(row.outcome), f"Found for {label}: {result}."

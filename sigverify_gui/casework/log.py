@@ -15,7 +15,7 @@ RESULTS = ("found", "unscored")
 class LogEntry:
     time: str  # ISO 8601, with the offset
     kind: Kind
-    label: str  # of the one item that it is about, if there is one
+    label: str  # of the item that it is about, if any; two are parted by a space
     seal: str  # the SHA-256 of the stored result for a result, and of the stored state for any other entry
     text: str
     hash: str
@@ -82,7 +82,7 @@ def histories(log: Sequence[LogEntry], labels: Iterable[str]) -> dict[str, Histo
 
 
 def _bears_on(change: LogEntry, label: str) -> bool:
-    return change.label == label or not change.label.startswith("Q")
+    return label in change.label.split() or not change.label.startswith("Q")
 
 
 def screened(log: Sequence[LogEntry]) -> set[str]:

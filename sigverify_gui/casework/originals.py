@@ -5,12 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from sigverify_gui.base.files import protect
+from sigverify_gui.casework.case_file import is_case, refuse_if_authorised
 from sigverify_gui.casework.state import CaseState
 
 
 def protect_originals(state: CaseState, output: Path) -> None:
-    """Refuse an output that is an item's file. A case keeps no paths, so once reopened it knows them by content."""
+    """Refuse an output that is an item's file or an authorised case. A reopened case knows its files by content."""
     protect((item.source.origin for item in state.items), output)
+    if is_case(output):
+        refuse_if_authorised(output)
     with suppress(OSError):
         if output.is_file() and output.stat().st_size:
             with output.open("rb") as stream:

@@ -180,9 +180,10 @@ class Snapshot:
 
     def unhidden_finding(self, item: Item) -> Finding | None:
         found = self.own_finding(item)
-        if found and item.cutting in self.pictures.matches.groups:
+        withdrawn = [title for label, title in self.state.withdrawn if label == item.label]
+        if found and (withdrawn or item.cutting in self.pictures.matches.groups):
             twins = list(islice(self.twins(item), caveats.MOST_NAMED + 1))
-            return caveats.with_twins(found, twins, self._same_documents.get(item.label, []))
+            return caveats.with_twins(found, twins, self._same_documents.get(item.label, []), withdrawn)
         return found
 
     def twins(self, item: Item) -> Iterator[Item]:

@@ -34,7 +34,7 @@ class OwnView:
     """What the examiner made of a questioned signature."""
 
     text: str
-    blind: bool  # it was recorded before the case had shown any result for the item
+    blind: bool  # it was recorded before the case had shown any score for the signature
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,7 @@ class CaseState:
     generated: bool = False  # some of its signatures were made by the program, not by a person
     engine_version: int = ENGINE_VERSION  # that its findings are from
     same_documents: frozenset[tuple[str, str]] = frozenset()  # sorted pairs of labels whose copy alarm is answered
+    withdrawn: tuple[tuple[str, str], ...] = ()  # a label, and the title of a reference removed as the same document
     blind: bool = False  # a finding is hidden until its item has the examiner's own view
     observations: tuple[Observation, ...] = ()
     overlays: tuple[Overlay, ...] = ()

@@ -1,6 +1,7 @@
 """`sigverify verify`."""
 
 import json
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,12 @@ if TYPE_CHECKING:
     from sigverify_gui.figures.result import Result
 
 
+def _box(_context: object, _option: object, text: str | None) -> tuple[int, ...] | None:
+    if text is not None and not re.fullmatch(r"\d{1,6}(, ?\d{1,6}){3}", text):
+        raise click.BadParameter("give four whole numbers of pixels, such as 1500,580,720,280.")
+    return tuple(map(int, text.split(","))) if text else None
+
+
 @click.command()
 @click.argument("references", type=EXISTING)
 @click.argument("questioned", type=PATH, nargs=-1)
@@ -32,6 +39,7 @@ if TYPE_CHECKING:
 @click.option("--max-genuine-rejected", type=float, metavar="RATE", help="With neither, the two rates are equal.")
 @click.option("--script", default="", help="Such as Latin or Chinese. One that the profile hardly saw gets no ratio.")
 @click.option("--keep-odd-references", is_flag=True, help="Confirm references that do not look like the others.")
+@click.option("--box", metavar="X,Y,WIDTH,HEIGHT", callback=_box, help="Where the signature is on every page.")
 @click.option("--leave-one-out", is_flag=True, help="Also give each ratio without each reference in turn.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.option("--csv", type=PATH, metavar="FILE", help="Also write the results for a spreadsheet.")
@@ -43,6 +51,7 @@ def verify(
     references: Path,
     questioned: tuple[Path, ...],
     leave_one_out: bool,
+    box: tuple[int, int, int, int] | None,
     as_json: bool,
     csv: Path | None,
     report: Path | None,
@@ -62,9 +71,13 @@ def verify(
     files, inputs = files_in(questioned), [*files_in(references), *filter(None, map(options.get, ("profile", "logo")))]
     if save and not is_case(save):
         raise SigverifyError(f"A case file's name must end in {SUFFIX}.")
+    if save and save.is_file() and not force:
+        raise SigverifyError(
+            f"{save} already exists. “sigverify verify {save}” goes on with it, and --force replaces it."
+        )
     check_outputs([csv, save], force, [*inputs, *files], report)
     if is_case(references) and not questioned:
-        if given or save or report or leave_one_out:
+        if given or save or report or leave_one_out or box:
             raise SigverifyError("A case alone takes only --json and --csv; `sigverify report` writes its report.")
         from sigverify_gui.reporting import results as saved_results
 
@@ -80,7 +93,12 @@ def verify(
         with progress_bar() as verifier.progress:
             if save:
                 verifier.save(save)
-            results = verifier.verify(files, leave_one_out)
+            try:
+                results = verifier.verify(files, leave_one_out, box)
+            except KeyboardInterrupt:
+                if save and verifier.case.now.state.questioned:
+                    click.echo(f"What was done is saved. To go on, run: sigverify verify {save}", err=True)
+                raise
         status = _print(results, as_json, csv)
         if report:
             with progress_bar() as verifier.progress:
@@ -107,12 +125,15 @@ def _print(results: list["Result"], as_json: bool, csv: Path | None) -> int:
 
 def _in_words(result: "Result") -> str:
     from sigverify_gui.figures import strength, wording
+    from sigverify_gui.imaging.ink import NEEDS_CHOICE
 
     both = result.finding, result.verdict
     lines = [wording.headline(*both), wording.explanation(*both)]
     if result.log10_lr is not None:
         lines = [strength.headline(result.log10_lr), strength.sentence(result.finding), ". ".join(lines)]
         lines += [strength.left_out_sentence(result.left_out)] if result.left_out else []
+    if NEEDS_CHOICE in (result.finding.reason or ""):
+        lines.append("Use the Page tab in the window, or cut them out with “sigverify locate --out”.")
     box = result.as_dict()["box"]
     place = f", page {result.page}" * bool(result.page) + (
         ", {width} × {height} at ({x}, {y})".format(**box) if box else ""

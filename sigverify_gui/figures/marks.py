@@ -10,7 +10,7 @@ from sigverify_gui.casework.markup import Mark, Observation
 from sigverify_gui.figures.scene import Area, Layer, Line, Markers, Role, Text, circle, xy
 from sigverify_gui.figures.signature import Placed
 
-ARROW_HEAD, RULER_END = 11.0, 5.0
+ARROW_HEAD, RULER_END, ARC = 11.0, 5.0, 26.0
 
 
 def _as_complex(points: Floats) -> Floats:
@@ -40,7 +40,7 @@ def mark_layers(placed: Placed, mark: Mark, number: int | None = None, role: Rol
         return xy(np.real(places), np.imag(places))
 
     layers: list[Layer] = []
-    badge = start
+    badge, middle = start, (start + end) / 2
     if mark.kind == "circle":
         layers.append(Line(circle(start.real, start.imag, abs(end - start)), role, 1.6))
         badge = start + abs(end - start) * np.exp(-0.75j * np.pi)
@@ -54,9 +54,13 @@ def mark_layers(placed: Placed, mark: Mark, number: int | None = None, role: Rol
     elif mark.kind == "angle":
         layers += [Line(at[first : first + 2], role) for first in range(0, len(at), 2)]
         badge = start - 14 * way
+        if len(at) == 4:
+            opening = np.angle(np.diff(_as_complex(at[2:]))[0] / way)
+            layers.append(Line(line(*start + ARC * way * np.exp(1j * np.linspace(0, opening, 24))), role, 1))
+            middle = start + 1.6 * ARC * way * np.exp(0.5j * opening)
     if said := reading(mark, placed.ink.dpi):
-        x, y = at.mean(0).tolist()
-        layers.append(Text(x, y, said, role, offset=(0, -11), bold=True, halo=True))
+        x, y = middle.real, middle.imag
+        layers.append(Text(x, y, said, role, offset=(0, -11 * (mark.kind == "ruler")), bold=True, halo=True))
     if number is not None:
         layers.append(Markers(line(badge), role, "circle", 18))
         layers.append(Text(badge.real, badge.imag, str(number), "paper", bold=True))

@@ -12,11 +12,12 @@ from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.verdict import Decision, Verdict
 from sigverify_gui.figures import strength, wording
+from sigverify_gui.figures.batch import standing
 from sigverify_gui.imaging.cutting import Box
 
 _COLUMNS = (
     "file", "page", "status", "reason", "decision", "score", "threshold", "log10_lr", "strength", "evidence",
-    "rotation_deg",
+    "rotation_deg", "warnings", "label", "result", "borderline",
 )  # fmt: skip
 
 
@@ -31,6 +32,7 @@ class Result:
     page: int | None = None  # in a file of several
     box: Box | None = None  # left, top, right and bottom in the file's stored pixels, where it was found on a page
     label: str = ""  # in its case
+    standing: str = ""  # its row's result in a batch
 
     @property
     def status(self) -> Literal["assessed", "not-assessable"]:
@@ -60,6 +62,7 @@ class Result:
         return {
             "file": self.file,
             "label": self.label,
+            "result": self.standing,
             "page": self.page or 1,
             "box": box and {"x": box[0], "y": box[1], "width": box[2] - box[0], "height": box[3] - box[1]},
             "status": self.status,
@@ -86,12 +89,18 @@ def result_of(now: Snapshot, item: Item, file: str = "") -> Result:
     ratios, reading = left_out_ratios(now, item), now.reading(item)
     left_out = {one.title: ratio for one, ratio in ratios.items()} if ratios else None
     finding, box = now.finding(item) or Finding(), reading.box if reading else None
-    return Result(file or item.source.name, finding, now.verdict(item), left_out, item.cutting.page, box, item.label)
+    return Result(
+        file or item.source.name,
+        finding,
+        now.verdict(item),
+        left_out,
+        item.cutting.page,
+        box,
+        item.label,
+        standing(now, finding),
+    )
 
 
 def results_csv(results: Iterable[Result]) -> bytes:
-    rows = (
-        [*map(one.as_dict().get, _COLUMNS), " ".join(caveat.message for caveat in one.warnings), one.label]
-        for one in results
-    )
-    return to_csv([[*_COLUMNS, "warnings", "label"], *rows])
+    said = (one.as_dict() | {"warnings": " ".join(caveat.message for caveat in one.warnings)} for one in results)
+    return to_csv([_COLUMNS, *([row[name] for name in _COLUMNS] for row in said)])

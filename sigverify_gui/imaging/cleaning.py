@@ -19,8 +19,9 @@ from sigverify_gui.imaging.ruling import find_ruling
 
 FAINT_INK = 0.27  # of the way from the paper to the usual ink
 MOST_OUTLINES, MOST_OUTLINES_WHEN_CLEAN = 600, 400  # a box's margin may hold print that is still to be removed
-MOSTLY_OUTSIDE = 0.7
-MENDED_REACH_PX = 7
+MOSTLY_OUTSIDE, BROKEN_SHARE = 0.7, 0.05
+UNDERLINE_SHARE, BOWED = 0.35, 2.5  # of the box's width; its rise in pen widths, which a printed rule has not
+MENDED_REACH_PX, LEAST_INKED = 7, 0.002
 OTHER_COLOUR = "another colour"
 TOO_MUCH = "the image holds much more than one signature; draw a box round the signature"
 
@@ -89,28 +90,53 @@ def clean(image: Image.Image, box: Box | None, steps: Sequence[Step]) -> Cleanin
         raise NotAssessable("the image is blank, with no ink that stands out from the paper")
     state = Cleaning(pixels, original)
     skewed = find_skewed_box(state.mask, state.outline)
-    state.remove(find_ruling(state.mask, state.outline) if skewed is None else skewed, "printed lines")
+    ruling = find_ruling(state.mask, state.outline) if skewed is None else skewed
+    state.remove(ruling, "printed lines")
     if image.mode == "RGB":
         picked = next((step.path[0] for step in reversed(steps) if step.tool == "colour"), None)
-        state.remove(other_colour(pixels, state.flat.darkness, state.mask, picked), OTHER_COLOUR)
+        # Print beyond the box is no second ink. Taken for one, it would claim the greyer pixels of the pen too.
+        within = state.mask > _outside(state.mask, box, ruling) if box else state.mask
+        if within.any():
+            state.remove(other_colour(pixels, state.flat.darkness, within.view(np.uint8), picked), OTHER_COLOUR)
     if printed := find_print(state.mask, state.outlines):
         state.remove(printed[0], "printed text", printed[1])
     if box:
-        state.outside = _outside(state.mask, box)
+        state.outside = _outside(state.mask, box, ruling)
         state.remove(state.outside, "marks outside the box", np.zeros_like(state.mask))
     if any(step.tool != "colour" for step in steps):
         _retouch(state, original, steps)
+    if box and _only_pattern(state, original, box):
+        raise NotAssessable("the box holds a faint pattern, but no writing")
     if box and len(state.large_outlines) > MOST_OUTLINES_WHEN_CLEAN:
         raise NotAssessable(TOO_MUCH)
     return state
 
 
-def _outside(mask: Pixels, box: Box) -> Pixels:
-    """Return the parts that lie mostly outside a box. A stroke that merely runs out of it stays whole."""
-    count, found = cv2.connectedComponents(mask, connectivity=8)
-    labels, (left, top, right, bottom) = np.asarray(found, np.int32), box
+def _only_pattern(state: Cleaning, original: Flattened, box: Box) -> bool:
+    """Once the print round an empty box is gone, its ground passes for ink. Unlike a faint pen, it is everywhere."""
+    window = np.s_[box[1] : box[3], box[0] : box[2]]
+    if (original.darker_than(FAINT_INK) & state.mask)[window].mean() > LEAST_INKED:
+        return False
+    return bool(
+        (np.asarray(cv2.resize(255 * state.mask[window], (8, 8), interpolation=cv2.INTER_AREA)) > 0).mean() > 0.9
+    )
+
+
+def _outside(mask: Pixels, box: Box, ruling: Pixels | None) -> Pixels:
+    """Return the parts that lie mostly outside a box.
+
+    A stroke that merely runs out of it stays whole, even where taking out a rule has broken it. So does an underline.
+    """
+    (left, top, right, bottom), joined = box, mask
+    if ruling is not None:
+        reach = np.ones((3, 2 * round(BROKEN_SHARE * (right - left)) + 1), np.uint8)
+        joined = mask | (ruling & np.asarray(cv2.dilate(mask, reach), np.uint8))
+    count, found, stats, _ = cv2.connectedComponentsWithStats(joined, connectivity=8)
+    labels, (x, y, width, height, area) = np.asarray(found, np.int32) * mask, np.asarray(stats).T
     inside, whole = (np.bincount(part.ravel(), minlength=count) for part in (labels[top:bottom, left:right], labels))
-    return np.asarray((inside < (1 - MOSTLY_OUTSIDE) * whole)[labels] & mask, np.uint8)
+    underline = (x > 0) & (x + width < mask.shape[1]) & (y > 0) & (y + height < len(mask))  # all of it is in sight
+    underline &= (width > UNDERLINE_SHARE * (right - left)) & (height < width / 3) & (height > BOWED * area / width)
+    return np.asarray(((inside < (1 - MOSTLY_OUTSIDE) * whole) & ~underline)[labels] & mask, np.uint8)
 
 
 def _retouch(state: Cleaning, original: Flattened, steps: Sequence[Step]) -> None:

@@ -35,7 +35,7 @@ BOX_MARGIN = 0.15  # of a box's longer side: enough to see that a rule or a line
 MOSTLY_PLACED, LEFT_OUT_SHARE = 0.5, 0.06
 CLEAR_SCORE, RIVAL_SCORE = 0.5, 0.3  # a page is judged unasked only with one clear candidate and no rival
 NO_SIGNATURE = "no signature was found on the page"
-NEEDS_CHOICE = "a box must be picked: use the Page tab in the window, or cut them out with “sigverify locate --out”"
+NEEDS_CHOICE = "a box must be picked on the page"
 
 
 def _one_opencv_thread() -> Callable[[], None]:

@@ -84,15 +84,27 @@ def _screening(now: Snapshot, findings: Sequence[Finding]) -> dict[str, Any]:
 
 
 def _copying(findings: Sequence[Finding]) -> str:
-    alarms = sum(any(one.code == "copy" for one in finding.caveats) for finding in findings)
+    codes = [{one.code for one in finding.caveats} for finding in findings]
+    alarms, answered = sum("copy" in one for one in codes), sum("same-document" in one for one in codes)
+    said = []
     if alarms:
-        return (
+        said.append(
             f"The copy check raised an alarm for {wording.counted(alarms, 'signature')}: a match with another that is "
-            "closer than a hand can repeat, which leaves no verdict. For the rest, copying from a signature outside "
-            "the case is not excluded."
+            "closer than a hand can repeat, which leaves no verdict."
         )
-    checked = any(finding.rotation_deg is not None for finding in findings)
-    return "The copy check raised no alarm. " * checked + "Copying from a signature outside the case is not excluded."
+    if answered:
+        said.append(
+            f"For {wording.counted(answered, 'signature')}, the examiner answered a copy alarm by stating that the two "
+            "images are of one document, so they are not separate evidence."
+        )
+    if not said and any(finding.rotation_deg is not None for finding in findings):
+        said.append("The copy check raised no alarm on the signatures reported here, as the case now stands.")
+    return " ".join(
+        [
+            *said,
+            f"{'For the rest, copying' if alarms else 'Copying'} from a signature outside the case is not excluded.",
+        ]
+    )
 
 
 def _method(now: Snapshot) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def _row(now: Snapshot, item: Item, changed: Mapping[str, Any] | None) -> dict[s
     assert finding is not None
     (status, role), decided = row_status(now, finding), now.decision(finding) != "none"
     mark = STANDINGS[standing(now, finding)][0]
-    notes = [f"Warnings: {', '.join(codes)}."] if (codes := own_warnings(finding)) else []
+    notes = [f"Warnings: {', '.join(codes).replace('-', ' ')}."] if (codes := own_warnings(finding)) else []
     if finding.reason and (cause := now.problem(item)):
         notes.append(cause.removeprefix(f"{item.cutting.name}: ").removeprefix(f"{item.source.name}: "))
     # A threshold that moved is stated once for the batch, and not again in each row that it left as it was.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from sigverify_gui.casework.actions import Remove, SameDocument
+from sigverify_gui.casework.actions import SameDocument
 from sigverify_gui.casework.state import Item
 from sigverify_gui.ui import dialogs
 from sigverify_gui.ui.panel import Panel
@@ -17,11 +17,10 @@ class OwnViewBox(Panel):
         super().__init__(workspace)
         self.text = described(QPlainTextEdit(tabChangesFocus=True), "Your own view", "It cannot be edited afterwards.")
         self.text.setPlaceholderText("What do you make of this signature?")
-        self.text.textChanged.connect(self.redraw)
+        self.text.textChanged.connect(self._typed)
         self.record = button(
             "Record it and show the finding", "Your view goes in the log and the report.", self._record, True
         )
-        self._label, self._unrecorded = "", dict[str, str]()
         said = label(
             "The finding is hidden until you have recorded your own view. Use the Compare tab to form it.", "muted"
         )
@@ -29,10 +28,14 @@ class OwnViewBox(Panel):
 
     def redraw(self) -> None:
         item = self.workspace.selection.questioned
-        if item and item.label != self._label:
-            self._unrecorded[self._label], self._label = self.text.toPlainText(), item.label
-            self.text.setPlainText(self._unrecorded.pop(item.label, ""))
+        if (typed := self.workspace.unrecorded.get(item.label, "") if item else "") != self.text.toPlainText():
+            self.text.setPlainText(typed)
         self.record.setEnabled(bool(self.text.toPlainText().strip()) and not self.workspace.case.read_only)
+
+    def _typed(self) -> None:
+        if item := self.workspace.selection.questioned:
+            self.workspace.unrecorded[item.label] = self.text.toPlainText()
+        self.redraw()
 
     def _record(self) -> None:
         if item := self.workspace.selection.questioned:
@@ -75,5 +78,4 @@ class CopyAlarm(Panel):
         if dialogs.confirm(
             self, "Same document", f"Are {item.title} and {other.title} one piece of paper? {then}", "&They are"
         ):
-            why = f"being the same document as {item.label}"
-            self.workspace.do(Remove((other,), why) if other.is_reference else SameDocument(item, other))
+            self.workspace.do(SameDocument(item, other))

@@ -12,7 +12,7 @@ from sigverify_gui.base.arrays import Indices
 from sigverify_gui.casework.remarks import Pick
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
-from sigverify_gui.engine.verdict import point_at
+from sigverify_gui.engine.verdict import borderline, point_at
 from sigverify_gui.figures import strength, wording
 from sigverify_gui.figures.batch import NAMES, Batch, own_warnings, row_status
 from sigverify_gui.imaging.source import natural_order
@@ -24,7 +24,7 @@ from sigverify_gui.ui.picture_list import Index
 from sigverify_gui.ui.thumbnails import THUMBNAIL, thumbnail
 from sigverify_gui.ui.workspace import Workspace
 
-COLUMNS = {"Item": 148, "File": 130, "Result": 200, "Score": 62, "Ratio": 62, "Warnings": 70}  # with their widths
+COLUMNS = {"Item": 170, "File": 140, "Result": 142, "Score": 60, "Ratio": 56, "Warnings": 70}  # with their widths
 ITEM, FILE, RESULT, SCORE, RATIO, WARNINGS = range(6)
 Roles = Qt.ItemDataRole
 
@@ -48,7 +48,10 @@ class _Rows(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Roles.DisplayRole) -> Any:
         now, item, place = self._workspace.now, self.items[index.row()], index.column()
-        if role == Roles.DisplayRole:
+        if role == Roles.DisplayRole and place == FILE:  # the end of a name tells most files apart
+            room = self._table.columnWidth(FILE) - 20
+            return self._table.fontMetrics().elidedText(item.cutting.name, Qt.TextElideMode.ElideMiddle, room)
+        if role in (Roles.DisplayRole, Roles.AccessibleTextRole):
             return self._cell(now, item, place)
         if role == Roles.DecorationRole and place == ITEM:
             return thumbnail(now.reading(item), self._table.devicePixelRatioF())
@@ -66,12 +69,17 @@ class _Rows(QAbstractTableModel):
             return item.cutting.name if place == FILE else item.label + " ★" * (item.label in now.state.picked)
         finding = now.finding(item)
         if place == RESULT:
-            return row_status(now, finding)[0]
+            return row_status(now, finding)[0].removesuffix(" (borderline)")
         if place == SCORE:
-            return wording.signed(finding.score, 2) if finding and finding.score is not None else ""
+            return (
+                wording.signed(finding.score, 2)
+                if finding and finding.score is not None and now.decision(finding) != "none"
+                else ""
+            )
         if place == RATIO:
             return strength.ratio(finding.log10_lr) if finding and finding.log10_lr is not None else ""
-        return ", ".join(own_warnings(finding))
+        close = bool(finding and borderline(finding, now.decision(finding)))
+        return ", ".join(["borderline"] * close + own_warnings(finding)).replace("-", " ")
 
 
 class BatchView(Panel):
@@ -103,13 +111,23 @@ class BatchView(Panel):
         )
         self.only.currentIndexChanged.connect(self.redraw)
         self.search.textChanged.connect(self.redraw)
-        worst = button("Worst first", "Sort by result: alarms first, then the lowest scores.", self.worst_first)
-        self.pick = button("Report on the selected", "Make the report cover only the selected rows.", self._pick)
+        self.order = described(QComboBox(), "Order", "Sort the rows. A click on a heading does so too.")
+        self.order.addItems(["As added", "By file", "Worst first", "By score", "By ratio", "By warnings"])
+        self.order.activated.connect(self._sort_by)
+        self.shown = label(style="muted", wrap=False)
+        workspace.opened.connect(self._show_all)
+        self.setFocusProxy(self.table)
+        self.pick = button(
+            "Pick for the report", "Star the selected rows. The report then covers only those.", self._pick
+        )
         self.csv = button("Export CSV…", "Write every row for a spreadsheet.", lambda: exports.table(self, workspace))
         self.report = button(
             "Summary report…", "Write a PDF that lists every row.", lambda: exports.report(self, workspace, True)
         )
-        filters, actions = row((self.search, 1), self.only, worst), row(self.pick, None, self.csv, self.report)
+        filters, actions = (
+            row((self.search, 1), self.shown, self.only, self.order),
+            row(self.pick, None, self.csv, self.report),
+        )
         self.setLayout(column(self.summary, self.histogram, self.chance, filters, (self.table, 1), actions, margin=10))
 
     def _dress_table(self) -> None:
@@ -117,7 +135,6 @@ class BatchView(Panel):
         style_table(self.table)
         self.table.setIconSize(THUMBNAIL)
         self.table.setWordWrap(False)
-        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.verticalHeader().setDefaultSectionSize(THUMBNAIL.height() + 4)
         header = self.table.horizontalHeader()
         for place, width in enumerate(COLUMNS.values()):
@@ -127,9 +144,17 @@ class BatchView(Panel):
         header.setSortIndicatorShown(True)
         header.sortIndicatorChanged.connect(self.redraw)
 
-    def worst_first(self) -> None:
-        self.table.horizontalHeader().setSortIndicator(RESULT, Qt.SortOrder.AscendingOrder)
+    def _sort_by(self, place: int) -> None:
+        self.table.horizontalHeader().setSortIndicator(place, Qt.SortOrder.AscendingOrder)
         self.table.scrollToTop()
+
+    def worst_first(self) -> None:
+        self._sort_by(RESULT)
+
+    def _show_all(self) -> None:
+        self.batch = None
+        self.search.clear()
+        self.only.setCurrentIndex(0)
 
     def redraw(self) -> None:
         now, jobs = self.workspace.now, self.workspace.jobs
@@ -143,6 +168,8 @@ class BatchView(Panel):
         self.chance.setText(batch.by_chance(now) if batch else "")
         absent = "The scores appear here." if now.state.questioned else "Drop a folder or a long PDF on the window."
         self.histogram.show_figure(batch.histogram(now) if batch else None, absent)
+        self.order.setCurrentIndex(self.table.horizontalHeader().sortIndicatorSection())
+        self.shown.setText(f"{len(self.rows.items):,} shown" * bool(self.search.text() or self.only.currentIndex()))
         self._show_buttons()
         self.table.viewport().update()
 
@@ -206,7 +233,7 @@ class BatchView(Panel):
 
     def _show_buttons(self) -> None:
         now = self.workspace.now
-        self.pick.setText("Report on every row" if now.state.picked else "Report on the selected")
+        self.pick.setText("Unpick" if now.state.picked else "Pick for the report")
         self.pick.setEnabled(
             bool(now.state.picked or self.table.selectionModel().hasSelection()) and not self.workspace.case.read_only
         )

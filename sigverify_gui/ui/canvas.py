@@ -145,7 +145,10 @@ class _Legend(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            paint(painter, self._layers, theme.colours(), self.font())
+            on_paper = bool(self._figure and self._figure.on_paper)  # its inks are the same in either theme
+            if on_paper:
+                painter.fillRect(self.rect(), LIGHT["paper"])
+            paint(painter, self._layers, LIGHT if on_paper else theme.colours(), self.font())
 
 
 class Canvas(QWidget):

@@ -45,7 +45,7 @@ def choose_file(parent: QWidget, title: str, kinds: str) -> Path | None:
 def choose_output(parent: QWidget, title: str, suggestion: str) -> Path | None:
     """Ask where to write. The suffix is added before the dialog asks about replacing a file."""
     suffix = Path(suggestion).suffix[1:]
-    dialog = QFileDialog(parent, title, filter=f"{suffix.upper()} (*.{suffix})", defaultSuffix=suffix)
+    dialog = QFileDialog(parent, title, filter=f"{suffix.upper()} (*.{suffix})" if suffix else "", defaultSuffix=suffix)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     return next(iter(_chosen(dialog, "outputs", suggestion)), None)
 

@@ -11,6 +11,7 @@ from sigverify_gui.casework.contents import StoredReport
 from sigverify_gui.casework.originals import protect_originals
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.figures.result import result_of, results_csv
+from sigverify_gui.imaging.source import Source
 from sigverify_gui.ui import dialogs
 from sigverify_gui.ui.workspace import Workspace
 
@@ -62,6 +63,11 @@ def chart(parent: QWidget, workspace: Workspace) -> None:
 
     if path := dialogs.choose_output(parent, "Save the chart", "comparison-chart.png"):
         _export(workspace, "the chart", path, write)
+
+
+def original(parent: QWidget, workspace: Workspace, source: Source) -> None:
+    if path := dialogs.choose_output(parent, "Save the original file", source.name):
+        _export(workspace, f"the original of {source.name}", path, lambda *_: write_whole(path, source.content))
 
 
 def table(parent: QWidget, workspace: Workspace) -> None:

@@ -12,6 +12,7 @@ from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.case_file import SUFFIX
 from sigverify_gui.casework.contents import StoredReport
 from sigverify_gui.casework.keeper import Keeper, left_behind
+from sigverify_gui.figures.wording import counted
 from sigverify_gui.ui import dialogs, forms, preferences
 from sigverify_gui.ui.workspace import SAVE_PATIENCE_S, Workspace
 
@@ -29,11 +30,19 @@ class Filing:
         """Ask what is to become of work that no named file holds. True means that it can be let go."""
         workspace, keeper = self._workspace, self._workspace.keeper
         workspace.settle()
+        if typed := [label for label, text in workspace.unrecorded.items() if text.strip()]:
+            question = f"Your own view of {typed[0]} is typed but not recorded, and will be lost. Close the case?"
+            if not dialogs.confirm(self._window, "Close this case", question, "C&lose"):
+                return False
         try:
             keeper.flush()
             if keeper.named or not (workspace.now.state.items and (keeper.path or workspace.case.undoable)):
                 return True
-            why = "This case has no name yet."
+            state = workspace.now.state
+            held = (
+                f"{counted(len(state.references), 'reference')} and {counted(len(state.questioned), 'questioned item')}"
+            )
+            why = f"The open case, with {held}, has no name yet. Discarding it deletes it."
         except SigverifyError as error:
             why = f"{error} Its latest changes are in no file."
         answer = dialogs.save_or_discard(self._window, why)

@@ -49,7 +49,7 @@ class FindingPanel(Panel):
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setSizePolicy(scroller.sizePolicy().Policy.Ignored, scroller.sizePolicy().Policy.Ignored)
-        scroller.setMinimumHeight(150)
+        scroller.setMinimumHeight(84)
         votes_title = row(
             label("Retina votes", "section", wrap=False), None, label("shaded ones count", "caption", wrap=False)
         )

@@ -40,8 +40,8 @@ _SCOPE = "Each is ranked against every writer. The answer is whose signature it 
 
 
 class IdentifyView(QWidget):
-    def __init__(self, open_case: Callable[[str, list[Cutting], Cutting], None]) -> None:
-        """`open_case` gets a writer's name, that writer's references and the questioned signature."""
+    def __init__(self, open_case: Callable[[str, list[Cutting], Cutting, str], None]) -> None:
+        """`open_case` gets a writer's name and references, the questioned signature, and how they were matched."""
         super().__init__()
         self._open_case, self.run = open_case, IdentifyRun(self)
         self.jobs = self.run.jobs
@@ -86,7 +86,7 @@ class IdentifyView(QWidget):
         self.progress = JobProgress(self.jobs, self.run.cancel)
         self.resume = button("Resume", "Identify the files that are still waiting.", self.run.resume)
         self.clear = button("Clear", "Empty this list. The files are not touched.", self.run.clear)
-        add = button("Add files…", "Add the signatures in question.", self._add_files)
+        add = button("Add files…", "Add the signatures in question.", self.add_files)
         return card(column(
             self._count, (self._hint, 1), (self.questioned, 1), self.progress, self.resume,
             row((add, 1), self.clear, spacing=6), margin=10,
@@ -95,7 +95,7 @@ class IdentifyView(QWidget):
     def _answer_panel(self) -> QWidget:
         self._step = label(style="muted")
         self._start = button("Open a folder of writers…", "Enrol a gallery.", self._open_folder, primary=True)
-        self._add = button("Add signatures…", "Add the signatures in question.", self._add_files, primary=True)
+        self._add = button("Add signatures…", "Add the signatures in question.", self.add_files, primary=True)
         words = QWidget()
         words.setMaximumWidth(520)
         title, actions = label("Who signed this?", "title"), row(self._start, self._add, None)
@@ -135,7 +135,7 @@ class IdentifyView(QWidget):
         self.notice.hide()
         self.run.open(path)
 
-    def _add_files(self) -> None:
+    def add_files(self) -> None:
         self.run.add(dialogs.choose_images(self, "Add signatures to identify"))
 
     def _save(self) -> None:
@@ -144,7 +144,9 @@ class IdentifyView(QWidget):
 
     def _verify(self) -> None:
         if pair := self.run.pair:
-            self._open_case(pair.writer, pair.references, pair.questioned)
+            assert self.run.gallery
+            how = pair.answer.result.how_picked(pair.writer, len(self.run.gallery.writers))
+            self._open_case(pair.writer, pair.references, pair.questioned, how)
 
     def _show(self) -> None:
         if self._showing:  # changing a list changes its selection

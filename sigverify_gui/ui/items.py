@@ -15,7 +15,7 @@ from sigverify_gui.engine.verdict import borderline
 from sigverify_gui.figures.batch import STANDINGS, own_warnings, standing
 from sigverify_gui.figures.scene import Role
 from sigverify_gui.imaging.ink import NEEDS_CHOICE
-from sigverify_gui.ui import dialogs, forms
+from sigverify_gui.ui import dialogs, exports, forms
 from sigverify_gui.ui.parts import button, column, label, restyle, row
 from sigverify_gui.ui.picture_list import PictureList, Row
 from sigverify_gui.ui.workspace import Workspace
@@ -80,7 +80,11 @@ class ItemPanel(QFrame):
         self.list.clicked.connect(self._picked)
         self._syncing = False
         self.list.entered_on.connect(self.edit_notes)
-        commands = {"Notes…": ("F2", self.edit_notes), "Remove from the case": ("Del", self._remove)}
+        commands = {
+            "Notes…": ("F2", self.edit_notes),
+            "Save the original file…": ("", self._save_original),
+            "Remove from the case": ("Del", self._remove),
+        }
         for text, (keys, chosen) in commands.items():
             action = QAction(
                 text, self.list, shortcut=QKeySequence(keys), shortcutContext=Qt.ShortcutContext.WidgetShortcut
@@ -129,6 +133,10 @@ class ItemPanel(QFrame):
 
     def _remove(self) -> None:
         self._workspace.do(Remove(self._selected()))
+
+    def _save_original(self) -> None:
+        if self._selected() and not (source := self._selected()[0].source).problem:
+            exports.original(self, self._workspace, source)
 
     def edit_notes(self) -> None:
         if self._selected() and (action := forms.edit_notes(self, self._selected())):

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from sigverify_gui.base.files import protect, write_whole
 from sigverify_gui.base.work import Progress
+from sigverify_gui.engine.finding import FEWEST_OF_A_SCRIPT
 from sigverify_gui.engine.profile_file import save_profile
 from sigverify_gui.evaluation.study import Error, Plan, Study
 from sigverify_gui.lab.experiments import evaluate, experiment, usual_experiments
@@ -64,7 +65,9 @@ class LabRun(QObject):
         self.changed.emit()
 
     def save_profile(self, path: Path) -> None:
-        done = f"Saved {path.name}. To use it, pick Case › Choose a profile."
+        writers = len(self.study.corpus.writers) if self.study else 0
+        small = f" With under {FEWEST_OF_A_SCRIPT} writers, it gives verdicts but no likelihood ratio."
+        done = f"Saved {path.name}. To use it, pick Case › Choose a profile." + small * (writers < FEWEST_OF_A_SCRIPT)
         self._write(path, lambda study: save_profile(study.fit_profile(path.stem), path), done)
 
     def export_scores(self, path: Path) -> None:

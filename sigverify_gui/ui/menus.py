@@ -57,9 +57,9 @@ class Menus:
         self._changing += [
             _add(menu, "Add a &folder of references…", Keys.Open, window.references.add_folder),
             _add(menu, "Add &reference files…", "Ctrl+Shift+O", window.references.add_files),
-            _add(menu, "Add &questioned files…", "Ctrl+I", window.questioned.add_files),
             _add(menu, "Add a folder of questioned f&iles…", "Ctrl+Shift+I", window.questioned.add_folder),
         ]
+        self._questioned = _add(menu, "Add &questioned files…", "Ctrl+I", window.add_questioned)
         menu.addSeparator()
         _add(menu, "&Preview the report", "Ctrl+P", window.preview)
         self._export = _add(menu, "&Export report…", "Ctrl+E", window.export)
@@ -96,7 +96,8 @@ class Menus:
         menu.addSeparator()
         self._authorise = _add(menu, "&Authorise…", "", window.filing.authorise)
         self._new_draft = _add(menu, "&Start a new draft", "", window.filing.new_draft)
-        self._changing += [details, notes, self._blind, choose, default]
+        self._changing += [details, notes, self._blind]
+        self._profiles = choose, default  # the validation can test these too, and the status bar shows the one in use
 
     def _view(self, menu: QMenu) -> None:
         window = self._window
@@ -115,15 +116,20 @@ class Menus:
 
     def show_state(self) -> None:
         case, now = self._workspace.case, self._workspace.now
-        ready = not now.why_no_report
+        mode = list(self._window.MODES)[self._window.mode.currentIndex()]
+        seen = mode == "Case"  # nothing may change a case that is out of sight
+        ready = seen and not now.why_no_report
         for action in self._changing:
+            action.setEnabled(seen and not case.read_only)
+        for action in self._profiles:
             action.setEnabled(not case.read_only)
+        self._questioned.setEnabled(mode == "Identify" or (seen and not case.read_only))
         self._blind.setChecked(now.state.blind)
         self._export.setEnabled(ready)
         self._authorise.setEnabled(ready and not case.read_only)
-        self._new_draft.setEnabled(bool(case.report))
+        self._new_draft.setEnabled(seen and bool(case.report))
         for action, verb, change in ((self._undo, "&Undo", case.undoable), (self._redo, "&Redo", case.redoable)):
-            action.setEnabled(bool(change))
+            action.setEnabled(seen and bool(change))
             action.setText(f"{verb} {change.name}" if change else verb)
 
     def _choose_profile(self) -> None:

@@ -44,7 +44,7 @@ class PageView(Panel):
         self.strip.setIconSize(QSize(THUMBNAIL_PX, THUMBNAIL_PX))
         self.strip.setFixedWidth(THUMBNAIL_PX + 52)
         self.strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.strip.currentRowChanged.connect(lambda index: workspace.select(page=index + 1 or None))
+        self.strip.currentRowChanged.connect(self._turn)
         self.draw = button("Draw a box", "Drag on the page to draw a box round a signature.", self.redraw)
         self.draw.setCheckable(True)
         self.next = button("Next box", "Select the next of the boxes that were found.", self._next)
@@ -86,6 +86,16 @@ class PageView(Panel):
             (self.add_all, self._free()),
         ):
             control.setEnabled(bool(possible) and not self.workspace.case.read_only)
+
+    def _turn(self, index: int) -> None:
+        """A questioned page that has a row of its own takes the selection, so that its box is not given to another."""
+        item = self.workspace.selection.subject
+        rows = (one for one in self.workspace.now.state.questioned if item and one.source == item.source)
+        own = next((one for one in rows if one.cutting.page == index + 1), None)
+        if own and item and not item.is_reference and item.cutting.page != index + 1:
+            self.workspace.select(questioned=own)
+        else:
+            self.workspace.select(page=index + 1 or None)
 
     def _load(self, wanted: tuple[Source, int] | None) -> None:
         if not (wanted and self._wanted and wanted[0] == self._wanted[0]):

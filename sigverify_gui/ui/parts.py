@@ -46,6 +46,7 @@ def described(control: Control, name: str, help_text: str) -> Control:
 def button(text: str, help_text: str, pressed: Callable[[], object], primary: bool = False) -> QPushButton:
     widget = described(QPushButton(text), text.rstrip("…"), help_text)
     widget.setProperty("primary", primary)
+    widget.setAutoDefault(True)  # so that Enter presses the one that has the focus
     widget.clicked.connect(lambda: pressed())
     return widget
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QTimer
-from PySide6.QtGui import QPixmap
+from PySide6.QtGui import QPixmap, QTextCursor
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QScrollArea, QSpinBox, QStackedWidget, QTableView, QWidget
 
 from sigverify_gui.base.arrays import Pixels
@@ -21,7 +21,7 @@ from sigverify_gui.ui.parts import button, choices, column, described, label, ro
 from sigverify_gui.ui.picture_list import Index
 from sigverify_gui.ui.workspace import Workspace
 
-TYPING_PAUSE_MS, LONGEST_SHOWN = 1500, 600
+KEEP_TYPING_MS, LONGEST_SHOWN = 2000, 600
 _PARTS = {
     "Opinion": "Your own opinion, which the report keeps apart from the measurements.",
     "Preview": "The report's pages, as they will be exported.",
@@ -34,18 +34,21 @@ class OpinionView(Panel):
         super().__init__(workspace)
         self.text = described(QPlainTextEdit(tabChangesFocus=True), "Opinion", _PARTS["Opinion"])
         self.text.setPlaceholderText("The program measures and shows. The opinion is yours: write it here.")
-        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
+        self._pause = QTimer(self, singleShot=True, interval=KEEP_TYPING_MS)
         self._pause.timeout.connect(self._keep)
-        self.text.textChanged.connect(self._pause.start)
+        self.text.textChanged.connect(lambda: None if self._pause.isActive() else self._pause.start())
         workspace.settling.connect(lambda: self._keep() if self._pause.isActive() else None)
+        self._last = ""
         self.setLayout(column(self.text))
 
     def redraw(self) -> None:
         opinion = self.workspace.now.state.opinion
         self.text.setReadOnly(bool(self.workspace.case.read_only))
-        if not self._pause.isActive() and opinion != self.text.toPlainText().strip():
+        if opinion != self._last and opinion != self.text.toPlainText().strip():  # as after an undo
             self.text.setPlainText(opinion)
+            self.text.moveCursor(QTextCursor.MoveOperation.End)
             self._pause.stop()
+        self._last = opinion
 
     def _keep(self) -> None:
         self._pause.stop()
@@ -170,11 +173,13 @@ class ReportView(Panel):
         self.details = button("Case details…", "The names, the request, the laboratory and the paper size.", details)
         self.authorise = button("Authorise…", "Store the final report, and make the case read-only.", authorise)
         top = row(*self.parts.buttons(), None, self.details, self.authorise, spacing=4)
+        self.setFocusProxy(self.opinion.text)
         self.setLayout(column(top, (self._stack, 1), margin=8))
 
     def _turn(self) -> None:
         self.workspace.settle()
         self._stack.setCurrentIndex(self.parts.checkedId())
+        self.setFocusProxy((self.opinion.text, self.preview.scroller, self.log.table)[self.parts.checkedId()])
 
     def turn_to(self, part: QWidget) -> None:
         self.parts.button(self._stack.indexOf(part)).click()

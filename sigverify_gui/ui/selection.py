@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from sigverify_gui.casework.state import CaseState, Item
+from sigverify_gui.casework.snapshot import Snapshot
+from sigverify_gui.casework.state import Item
+from sigverify_gui.imaging.ink import NO_SIGNATURE
 
 
 @dataclass(frozen=True)
 class Selection:
     questioned: Item | None = None
     reference: Item | None = None
+    chosen: bool = False  # the questioned item was picked by hand, and is not merely the first
     on_reference: bool = False  # which of the two the single-signature views show
     twin: Item | None = None  # another questioned item, which takes the reference's place beside the first
     retina: int | None = None  # from 0
@@ -28,19 +31,25 @@ class Selection:
     def changed(self, **changes: object) -> "Selection":
         """Return the selection with some changes, less whatever depended on what it had before."""
         new = replace(self, **changes)  # type: ignore[arg-type]
+        if "questioned" in changes and "chosen" not in changes:
+            new = replace(new, chosen=True)
         if new.questioned != self.questioned:
             new = replace(new, point=None)
         if "twin" not in changes and (new.questioned != self.questioned or "reference" in changes):
             new = replace(new, twin=None)
         return new if new.subject == self.subject else replace(new, page=None)
 
-    def kept_in(self, state: CaseState) -> "Selection":
-        """Follow each item by its label, which a change of box keeps; or else go to the first."""
+    def kept_in(self, now: Snapshot) -> "Selection":
+        """Follow each item by its label, which a change of box keeps; or else go to the first that may be signed."""
+        state = now.state
 
         def successor(chosen: Item | None, items: tuple[Item, ...] = ()) -> Item | None:
             return (chosen and state.by_label.get(chosen.label)) or next(iter(items), None)
 
         questioned = successor(self.questioned, state.questioned)
+        if questioned and not self.chosen and NO_SIGNATURE in (now.problem(questioned) or ""):
+            pages = (item for item in state.questioned if item.source == questioned.source)
+            questioned = next((item for item in pages if NO_SIGNATURE not in (now.problem(item) or "")), questioned)
         same = bool(questioned and self.questioned and questioned.cutting == self.questioned.cutting)
         return replace(
             self,
@@ -48,6 +57,7 @@ class Selection:
             reference=successor(self.reference, state.references),
             twin=successor(self.twin) if same else None,
             point=self.point if same else None,
+            page=self.page if same or self.on_reference else None,
             retina=self.retina if (self.retina or 0) < state.settings.retinas.retinas else None,
             observation=self.observation if (self.observation or 0) < len(state.observations) else None,
         )

@@ -29,7 +29,8 @@ QPushButton {{ background: {paper}; border: 1px solid {faint}; border-radius: 6p
 QPushButton:flat {{ border-color: transparent; color: {muted}; padding: 4px 10px; }}
 QPushButton:checked {{ background: {wash}; border-color: {accept}; color: {accept}; }}
 QPushButton:hover {{ background: {wash}; }}
-QPushButton:focus {{ border-color: {accept}; outline: none; }}
+QPushButton:focus {{ border-color: {ink}; outline: none; }}
+QComboBox:focus, QCheckBox:focus {{ color: {accept}; }}
 QPushButton:disabled {{ color: {muted}; background: {ground}; }}
 QPushButton[primary="true"]:enabled {{ background: {accept}; color: {paper}; font-weight: 600; }}
 QPushButton[primary="true"]:enabled:focus {{ border-color: {ink}; }}

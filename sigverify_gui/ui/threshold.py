@@ -23,7 +23,7 @@ class ThresholdPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.curve = Canvas(titled=False, captioned=False)
-        self.curve.setMinimumHeight(140)
+        self.curve.setMinimumHeight(110)
         self.curve.pointed.connect(self._drag)
         self.slider = described(
             QSlider(Qt.Orientation.Horizontal),
@@ -56,7 +56,7 @@ class ThresholdPanel(Panel):
             now.threshold(selection.questioned),
             now.state.operating_point,
         )
-        self.slider.setEnabled(bool(threshold))
+        self.slider.setEnabled(bool(threshold and rates and rates.last > rates.first))
         self.preset.setEnabled(bool(threshold))
         self.limit.setEnabled(bool(threshold) and point.criterion != "balance")
         by_hand = point.criterion == "balance" and point.value != 0
@@ -77,6 +77,7 @@ class ThresholdPanel(Panel):
         named = (f"Retina {retina + 1}", own) if own and retina is not None else None
         self.curve.show_figure(roc_figure(rates, threshold, finding.score if finding else None, named))
         said = f"{wording.consequences(threshold).capitalize()}."
+        said += " The profile's validation is too small to support any other threshold." * (rates.first == rates.last)
         self.consequences.setText(said if threshold.met else wording.unmet(threshold))
         self.consequences.setToolTip(
             tip(

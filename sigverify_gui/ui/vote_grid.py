@@ -30,7 +30,10 @@ class VoteGrid(Panel):
         return self.workspace.now.state.settings.retinas.grid
 
     def redraw(self) -> None:
-        self.seen = margins(self.workspace.now, self.workspace.selection.questioned)
+        now, item = self.workspace.now, self.workspace.selection.questioned
+        self.seen = (
+            margins(now, item) if item and now.verdict(item).decision != "none" else None
+        )  # a copy wins every vote
         self.setFixedHeight(self._grid[0] * CELL_HEIGHT + GLOBAL_HEIGHT)
         retina = self.workspace.selection.retina
         self.setAccessibleDescription("" if retina is None else self._describe(retina))
@@ -46,6 +49,9 @@ class VoteGrid(Panel):
         cells, font, flags = self.cells(), QFont(self.font()), Qt.AlignmentFlag
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.hasFocus():
+                painter.setPen(theme.colour("ink"))
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
             for index, cell in enumerate(cells):
                 vote, whole = self.seen.votes[index] if self.seen else None, index == len(cells) - 1
                 role, member = wording.ROLES[vote.ballot] if vote else "muted", bool(vote and vote.member)

@@ -36,14 +36,15 @@ class _WallPanel(Panel):
         self._built_for: object = None
         self._drawn_for: object = None
 
-    def _show(self, items: list[Item], figure: Callable[[Wall, int], Figure], absent: str) -> None:
+    def _show(self, items: list[Item], figure: Callable[[Wall, int], Figure], absent: str, marked: bool) -> None:
         now, name = self.workspace.now, type(self).__name__
-        wanted = items, [now.rotation_deg(one) for one in items], now.state.observations
+        observations = now.state.observations if marked else ()
+        wanted = items, [now.rotation_deg(one) for one in items], observations
 
         def build(progress: Progress) -> Iterator[Wall | None]:
             held, settings = holding(now, items, progress), now.state.settings.retinas
             shown = [(one, Placed(ink, held.rotation_deg(one), settings)) for one in items if (ink := held.ink(one))]
-            wall = Wall.of(shown, now.state.observations) if shown else None
+            wall = Wall.of(shown, observations) if shown else None
             for picture, *_ in wall.cells if wall else ():  # so that zooming finds each size ready
                 for factor in range(2, MOST_REDUCED):
                     cast(Picture, picture).at_most(1 / (factor + 0.5))
@@ -80,6 +81,7 @@ class WallView(_WallPanel):
             [*filter(None, [selection.questioned]), *self.workspace.now.state.references],
             lambda wall, columns: wall.figure("The wall of references", caption, columns, selection.reference),
             NO_REFERENCE,
+            marked=False,
         )
 
 
@@ -103,7 +105,9 @@ class ChartView(_WallPanel):
             self.workspace.selection.observation,
             charted_items(self.workspace.now.state),
         )
-        self._show(items, chart_figure, "Arrows, circles and notes that you draw side by side are gathered here.")
+        self._show(
+            items, chart_figure, "Arrows, circles and notes that you draw side by side are gathered here.", marked=True
+        )
         for item in items:
             self.workspace.ink(item)
         rows = [(str(number), where_marked(now, one), one.text) for number, one in enumerate(now.state.observations, 1)]

@@ -94,8 +94,10 @@ class Window(QMainWindow):
         self.error_window: Window | None = None
         self._lay_out()
         self.menus = Menus(self)
+        self.mode.currentChanged.connect(self.menus.show_state)
         self.setAcceptDrops(True)
         workspace.changed.connect(self._show)
+        workspace.opened.connect(self.notice.hide)
         workspace.saved.connect(self._show_title)
         self._show()
 
@@ -131,6 +133,10 @@ class Window(QMainWindow):
     def turn_to(self, name: str) -> None:
         self.mode.setCurrentIndex(0)
         self.tabs.setCurrentWidget(self.views[name])
+        (self.views[name].focusProxy() or self.tabs).setFocus()
+
+    def add_questioned(self) -> None:
+        (self.identify if self.identify.isVisible() else self.questioned).add_files()
 
     def _show(self) -> None:
         self._pages.setCurrentIndex(int(bool(self.workspace.now.state.items)))
@@ -178,14 +184,12 @@ class Window(QMainWindow):
         self.tabs.setCurrentWidget(self.compare)
         self.compare.turn_to(self.compare.overlay)
 
-    def _verify(self, writer: str, references: list[Cutting], questioned: Cutting) -> None:
-        """Start a case from an identification. Its log says that the writer was found by a search."""
+    def _verify(self, writer: str, references: list[Cutting], questioned: Cutting, how_picked: str) -> None:
+        """Start a case from an identification. Its log and its report's first page say that there was a search."""
         if self.filing.new():
             case = self.workspace.case
-            case.do(SetDetails(Details(known_writer=writer)))
-            case.note(
-                f"The known writer, {writer}, was picked from a gallery as the one whom this signature looks like."
-            )
+            case.do(SetDetails(Details(known_writer=writer, request=how_picked)))
+            case.note(how_picked)
             case.add_references(references)
             case.add_questioned([questioned])
             self.turn_to("Compare")

@@ -39,6 +39,7 @@ class Workspace(QObject):
 
     changed = Signal()
     noticed = Signal(str)  # something went wrong, in words
+    opened = Signal()
     exported = Signal(object)
     settling = Signal()  # whatever is still being typed must now become an action
     saved = Signal()  # a save has ended, well or not
@@ -73,9 +74,11 @@ class Workspace(QObject):
     def _look_at(self, keeper: Keeper) -> None:
         self.keeper, self.selection, self._at_hand = keeper, Selection(), AtHand(self.jobs, self.changed.emit)
         self._analysed: object = None
+        self.unrecorded: dict[str, str] = {}  # by label, the examiner's own views that are still being written
         keeper.on_saved = self._saved_elsewhere.emit
         keeper.case.observe(self._case_changed)
         self._case_changed()
+        self.opened.emit()
 
     def open_demo(self, discard: bool = False) -> None:
         self.ahead_of_analysis(lambda progress: [demo_case(progress)], lambda case: self.open(case, discard))
@@ -149,7 +152,7 @@ class Workspace(QObject):
                 if as_references:
                     self.case.add_references(cuttings)
                 else:
-                    self.select(questioned=self.case.add_questioned(cuttings)[0], on_reference=False)
+                    self.select(questioned=self.case.add_questioned(cuttings)[0], on_reference=False, chosen=False)
 
         if self.case.read_only:
             self.noticed.emit(self.case.read_only)
@@ -202,7 +205,7 @@ class Workspace(QObject):
 
     def _case_changed(self) -> None:
         self.now: Snapshot = replace(self.case.now, held=self._at_hand.inks)
-        self.selection = self.selection.kept_in(self.now.state)
+        self.selection = self.selection.kept_in(self.now)
         self._analyse()
         self.changed.emit()
 

@@ -2,6 +2,8 @@ import hashlib
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +23,15 @@ from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.imaging.cutting import Step
 from sigverify_gui.imaging.source import Source
+
+OPENS = """
+import pathlib, sys
+from sigverify_gui.casework.case_file import Claim, InUse
+try:
+    Claim(pathlib.Path(sys.argv[1]))
+except InUse:
+    print("in use")
+"""
 
 
 @pytest.fixture
@@ -95,12 +106,7 @@ def test_removing_erases_the_bytes_at_once_keeps_the_hash_and_can_be_undone(path
     pieces = [original[at : at + 48] for at in range(200, len(original) - 48, 997)]
 
     def traces():
-        # Read by another process, since closing a file here would drop this one's lock on it.
-        on_disk = (
-            b"".join(os.popen(f"cat {path.parent}/*", "r").buffer.readlines())
-            if os.name == "posix"
-            else path.read_bytes()
-        )
+        on_disk = b"".join(one.read_bytes() for one in path.parent.glob("*.sigcase*"))
         return sum(piece in on_disk for piece in pieces)
 
     with Keeper.open(path) as keeper:
@@ -186,12 +192,25 @@ def test_the_hash_chain_is_the_documented_one(path):
 
 def test_a_case_that_is_open_twice_is_refused_and_cannot_be_saved_over(path, make_case):
     with Keeper.open(path) as keeper, Keeper(make_case()) as other:
+        path.read_bytes()  # as a file dialog does. It would undo a lock on the case itself
+        assert subprocess.run([sys.executable, "-c", OPENS, path], capture_output=True, text=True).stdout == "in use\n"
         for attempt in (lambda: Keeper.open(path), lambda: other.move_to(path).result()):
             with pytest.raises(SigverifyError, match="open in another window"):
                 attempt()
         keeper.case.do(SetOpinion("Mine"))
     with Keeper.open(path) as keeper:
         assert keeper.case.now.state.opinion == "Mine"
+
+
+def test_two_windows_that_get_past_the_lock_cannot_damage_the_case(path):
+    with Keeper.open(path) as first:
+        next(path.parent.glob(".*.lock")).unlink()
+        with Keeper.open(path) as second:
+            first.case.add_questioned([Source.from_bytes("a.png", b"first")])
+            second.case.add_questioned([Source.from_bytes("b.png", b"second")])
+            assert (first.problem, "another window has changed it" in second.problem) == (None, True)
+    with Keeper.open(path) as keeper:
+        assert keeper.case.now.state.questioned[-1].source.name == "a.png"
 
 
 def test_a_full_disk_is_named_loses_nothing_and_is_recovered_from(path, tmp_path):
@@ -229,7 +248,10 @@ def test_a_case_that_cannot_be_written_opens_to_be_looked_at_and_can_be_saved_el
 def test_saving_where_it_cannot_be_leaves_the_case_where_it_was(path, scans, tmp_path):
     original = Path(shutil.copy(scans.genuine, tmp_path / "will.sigcase"))
     with Keeper.open(path) as keeper:
-        for target, cause in ((tmp_path / "absent" / "a.sigcase", "could not be saved"), (original, "originals")):
+        for target, cause in (
+            (tmp_path / "absent" / "a.sigcase", "No such file or directory"),
+            (original, "originals"),
+        ):
             with pytest.raises(SigverifyError, match=cause):
                 keeper.move_to(target).result()
         keeper.case.do(SetOpinion("Still here"))

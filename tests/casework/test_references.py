@@ -78,7 +78,7 @@ def test_the_report_gives_the_page_the_cleaning_and_the_kept_reference(documents
         "Corrected by hand in 1 step.",
         "with the eraser",
         "found on the page automatically",
-        "do not fit the rest, but that the examiner kept: stranger.png",
+        "do not fit the rest, but that the examiner kept: K6 (stranger.png)",
         "Kept, although they do not fit",
         "How alike the references are",
         item.source.sha256[:16],

@@ -171,3 +171,10 @@ def test_only_the_stored_report_of_an_authorised_case_passes_for_authorised(sign
     with Keeper.open(signed) as keeper:
         keeper.case.preview(OperatingPoint("forgeries-accepted", 0.05))
         assert keeper.case.as_draft().state.operating_point == OperatingPoint()
+
+
+def test_an_authorised_case_is_never_saved_over(signed, make_case):
+    before = signed.read_bytes()
+    with Keeper(make_case()) as keeper, pytest.raises(SigverifyError, match="authorised case, and is never replaced"):
+        keeper.move_to(signed).result()
+    assert signed.read_bytes() == before

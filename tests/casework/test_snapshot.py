@@ -7,14 +7,16 @@ from PIL import Image
 
 from sigverify_gui.base.errors import Cancelled
 from sigverify_gui.casework import analysis
-from sigverify_gui.casework.actions import Remove, SetNotes, SetTerms
+from sigverify_gui.casework.actions import Recut, Remove, SameDocument, SetNotes, SetTerms
 from sigverify_gui.casework.analysis import compute
 from sigverify_gui.casework.demo import demo_case
 from sigverify_gui.casework.log import histories
+from sigverify_gui.casework.remarks import SetBlind
 from sigverify_gui.casework.state import Notes
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.verdict import point_at
 from sigverify_gui.imaging import source
+from sigverify_gui.report.case_report import write_report
 
 
 def scores(now):
@@ -189,3 +191,25 @@ def test_a_history_holds_only_the_changes_that_can_move_that_result(make_case):
     case.do(SetNotes((replace(first, notes=Notes(original=True)),)))
     case.undo()
     assert [text[:5] for text in histories(case.now.log, ["Q1"])["Q1"].changes] == ["Noted", "Undon"]
+
+
+def test_a_view_is_blind_unless_that_signatures_score_was_shown_under_any_label(make_case, scans, documents):
+    case = make_case(questioned=[documents.witnessed.path, scans.imitation])
+    will, seen = case.compute().state.questioned
+    case.do(SetBlind(True))
+    case.do(Recut(will, replace(will.cutting, box=documents.witnessed.boxes[0])))
+    case.do(Remove((seen,)))
+    case.add_questioned([seen.cutting])
+    for item in case.compute().state.questioned:
+        case.record_view(item, "Mine")
+    assert [item.view.blind for item in case.now.state.questioned] == [True, False]
+
+
+def test_an_answered_alarm_stays_with_the_finding_and_on_the_reports_first_page(make_case, scans, tmp_path, pdf_text):
+    case = make_case(questioned=scans.references[2:3])
+    now = case.compute()
+    case.do(SameDocument(now.state.questioned[0], now.state.references[2]))
+    write_report(case.compute(), tmp_path / "r.pdf")
+    first = pdf_text(tmp_path / "r.pdf", 0)
+    assert "same document as the reference K3 (3.png), which was therefore removed" in first
+    assert ("answered a copy alarm" in first, "raised no alarm" in first) == (True, False)

@@ -68,7 +68,7 @@ def test_several_signatures_or_none_get_one_line_and_no_verdict(sigverify, docum
             None,
         ]
     assert "3 possible signatures" in several["reason"]
-    assert "locate --out" in several["reason"]
+    assert "a box must be picked" in several["reason"]
     assert "no signature was found" in none["reason"]
     assert outcome.status == 1
 
@@ -132,3 +132,12 @@ def test_a_crop_is_the_originals_pixels_and_replaces_nothing(sigverify, document
         assert round(crop.info["dpi"][0]) == 300
     assert (tmp_path / "will.png").read_bytes() == documents.will.path.read_bytes()
     assert verify(box["saved"])[0]["decision"] == "accept"
+
+
+def test_a_box_picks_one_of_several_signatures_and_must_lie_on_the_page(sigverify, scans, documents):
+    left, top, right, bottom = documents.witnessed.boxes[1]
+    call = "verify", scans.folder, documents.witnessed.path, "--json", "--box"
+    (line,) = sigverify(*call, f"{left},{top},{right - left},{bottom - top}").lines
+    assert (line["status"], *line["box"].values()) == ("assessed", left, top, right - left, bottom - top)
+    assert "does not lie within" in sigverify(*call, "0,0,9000,10").refusal
+    assert "four whole numbers" in sigverify(*call, "1.5,2").refusal

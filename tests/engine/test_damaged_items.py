@@ -54,7 +54,7 @@ def test_another_name_altogether_is_rejected_with_advice_to_check_the_item(judge
 def test_a_copy_alarm_names_its_reference(make_case, scans):
     now = make_case(questioned=[scans.references[2]]).compute()
     (alarm,) = now.finding(now.state.questioned[0]).caveats
-    assert alarm.message.endswith("That reference is 3.png.")
+    assert alarm.message.endswith("That reference is K3 (3.png).")
 
 
 @pytest.mark.parametrize(("writers", "has_ratio"), [(19, False), (20, True)])

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
@@ -170,3 +172,38 @@ def test_a_blue_signature_is_kept_over_a_red_stamp_with_far_more_line():
     rows = kept.on_page(kept.line.points)[:, 0]
     assert 300 < rows.min() < rows.max() < 300 + grey.height
     assert "two-colours" in [caveat.code for caveat in kept.caveats]
+
+
+@pytest.mark.parametrize("joined", [True, False])
+def test_an_underline_below_the_box_is_kept_whether_it_crosses_the_rule_or_stands_alone(roomy, joined):
+    image = ImageOps.expand(roomy, 120, int(np.median(roomy)))
+    left, top, right, bottom = image.point(lambda level: level < 128).getbbox()
+    pen = ImageDraw.Draw(image)
+    pen.line([(0, bottom + 12), (image.width, bottom + 12)], 60, 2)
+    sweep = [(right - 200, bottom + 20), (left + 200, bottom + 52), (left + 80, bottom + 70)]
+    pen.line([(right - 30, top + 80), (right - 10, bottom + 2)] * joined + sweep, 30, 4, "curve")
+    ink = extract(Page(image, None), (left, top, right, bottom + 10))
+    lowest = ink.on_page(ink.line.points)[:, 0].max()
+    assert (lowest > bottom + 60, "clipped" in [one.code for one in ink.caveats]) == (True, False)
+
+
+def test_on_a_cheque_print_beyond_the_box_is_no_second_ink():
+    cheque = pages.cheque(57)
+    (left, top, right, bottom), content = cheque.boxes[0], io.BytesIO()
+    cheque.image.save(content, "JPEG", quality=70)
+    page = Page(Image.open(content), None)
+    tight, wide = (extract(page, (left - by, top - by // 3, right + by, bottom + by // 3)) for by in (0, 60))
+    assert "two-colours" not in [one.code for one in wide.caveats]
+    assert wide.line.sampled(4).lengths.sum() == pytest.approx(tight.line.sampled(4).lengths.sum(), rel=0.02)
+
+
+def test_an_empty_box_on_a_cheques_pattern_has_no_writing():
+    cheque = pages.cheque(57)
+    (left, top, right, bottom), image = cheque.boxes[0], cheque.image.copy()
+    ground = np.asarray(image)[top:bottom, left:right]
+    blank = Image.fromarray(
+        np.where(ground.min(2, keepdims=True) < 190, np.median(ground, (0, 1)), ground).astype(np.uint8)
+    )
+    image.paste(blank, (left, top))
+    with pytest.raises(NotAssessable, match="but no writing"):
+        extract(Page(image, None), (left - 60, top - 20, right + 60, bottom + 20))

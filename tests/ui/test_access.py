@@ -91,3 +91,26 @@ def test_an_unexpected_error_is_told_plainly_and_logged_without_evidence(
     assert not any(word in log for word in ("secret", "will", ".png", "/"))
     window.status.resume.click()
     assert (finish().state, finish().complete) == (before, True)
+
+
+def test_no_shortcut_changes_a_case_that_is_out_of_sight(judged):
+    def usable():
+        menus = (action.menu() for action in judged.menuBar().actions())
+        return {action.shortcut().toString() for menu in menus for action in menu.actions() if action.isEnabled()}
+
+    changing = {"Ctrl+Z", "Ctrl+V", "Ctrl+O", "Ctrl+D", "Ctrl+I"}
+    assert changing <= usable()
+    judged.mode.setCurrentIndex(list(judged.MODES).index("Validation"))
+    assert changing.isdisjoint(usable())
+
+
+def test_the_opinion_takes_the_keyboard_and_keeps_its_cursor_when_the_slider_moves(judged, qtbot):
+    judged.turn_to("Report")
+    text = judged.report.opinion.text
+    assert judged.focusWidget() is text
+    qtbot.keyClicks(text, "One.")
+    judged.finding.threshold.slider.setValue(judged.finding.threshold.slider.maximum())
+    judged.workspace.settle()
+    qtbot.keyClicks(text, " Two.")
+    judged.workspace.settle()
+    assert judged.workspace.now.state.opinion == "One. Two."

@@ -31,7 +31,9 @@ def batch(window, make_case, drop, finish, folder):
 
 
 def cells(batch, place):
-    return [batch.rows.index(row, place).data() for row in range(batch.rows.rowCount())]
+    return [
+        batch.rows.index(row, place).data(Qt.ItemDataRole.AccessibleTextRole) for row in range(batch.rows.rowCount())
+    ]
 
 
 def test_every_page_has_a_row_and_the_counts_add_up(batch):

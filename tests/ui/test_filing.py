@@ -182,3 +182,22 @@ def test_the_layout_is_remembered(window):
     assert second._splitters["layout/lists"].sizes() == pytest.approx(sizes, abs=10)
     second.close()
     second.deleteLater()
+
+
+def test_a_will_opens_on_its_signed_page_and_its_original_can_be_saved_again(
+    window, drop, finish, documents, tmp_path, monkeypatch
+):
+    drop(window, documents.two_pages)
+    finish()
+    assert window.workspace.selection.questioned.cutting.page == 2
+    monkeypatch.setattr(dialogs, "choose_output", lambda *_: tmp_path / "back.tif")
+    next(one for one in window.questioned.list.actions() if one.text().startswith("Save the original")).trigger()
+    finish()
+    assert (tmp_path / "back.tif").read_bytes() == documents.two_pages.read_bytes()
+
+
+def test_a_view_that_is_typed_but_not_recorded_is_not_lost_unasked(opened, qtbot, monkeypatch):
+    opened.terms.blind.click()
+    qtbot.keyClicks(opened.finding.own_view.text, "Half a thought")
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: False)
+    assert not opened.filing.may_leave()

@@ -64,13 +64,15 @@ def compile_kernels() -> None:
 def _take_tour(level: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         tour.write_inputs(Path(folder))
-        own = {"NUMBA_CACHE_DIR": str(SHIPPED), "QT_QPA_PLATFORM": "offscreen", "XDG_DATA_HOME": folder}
+        own = {"NUMBA_CACHE_DIR": str(SHIPPED), "QT_QPA_PLATFORM": "offscreen"}
         for arguments in (*tour.COMMANDS, *tour.THOROUGH, *tour.WINDOWS):
             print(f"Compiling for {level}: sigverify {' '.join(arguments[:1])}", flush=True)
             command, variables = [sys.executable, "-E", str(HERE / "tour.py")], os.environ | own | compiling_for(level)
-            done = subprocess.run([*command, *arguments], cwd=folder, env=variables, capture_output=True, text=True)
+            done = subprocess.run([*command, *arguments], cwd=folder, env=variables, capture_output=True)
             if done.returncode:
-                sys.exit(f"sigverify {' '.join(arguments)} failed:\n{done.stdout}{done.stderr}")
+                sys.exit(
+                    f"sigverify {' '.join(arguments)} failed:\n{(done.stdout + done.stderr).decode(errors='replace')}"
+                )
 
 
 def check_kernels() -> None:

@@ -100,5 +100,8 @@ if __name__ == "__main__":
     if sys.argv[1:] in WINDOWS:
         from PySide6.QtWidgets import QApplication
 
+        from sigverify_gui.ui import preferences
+
+        preferences.local_folder = Path("preferences").absolute  # the developer's own are left alone, on any system
         QApplication.exec = look_round  # type: ignore[method-assign]
     main()

@@ -134,7 +134,7 @@ def _typesetting(scratch: Path) -> Answers:
     return {
         "it prints the finding": "".join(strength.split()).lower() in text.lower(),
         "it prints the original's hash": Source.from_path(FOLDER / SAVED).sha256 in text,
-        "it has several pages": len(pages(Source.from_path(pdf))) > 1,
+        "Sigverify reads its pages": len(pages(Source.from_path(pdf))) > 1,
         "it declares PDF/A": b"pdfaid:part" in pdf.read_bytes(),
     }
 

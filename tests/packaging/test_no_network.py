@@ -27,7 +27,7 @@ def watch(folder, arguments, **variables):
     trace.write_text("")
     command = [sys.executable, Path(__file__).with_name("watched.py"), log, *arguments]
     tracing = [STRACE, "--follow-forks", "--seccomp-bpf", "--trace=socket", "--output", trace] if STRACE else []
-    variables = os.environ | {"QT_QPA_PLATFORM": "offscreen", "XDG_DATA_HOME": str(folder / "home")} | variables
+    variables = os.environ | {"QT_QPA_PLATFORM": "offscreen"} | variables
     done = subprocess.run([*tracing, *command], cwd=folder, env=variables, capture_output=True, text=True, timeout=900)
     return done, log.read_text().splitlines(), re.findall(r"socket\((?!AF_UNIX).*", trace.read_text())
 

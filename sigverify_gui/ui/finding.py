@@ -24,7 +24,7 @@ class FindingPanel(Panel):
         self._title, self.headline = label(style="section"), label(style="headline")
         self.explanation, self.warnings = label(style="muted"), label(style="warning")
         self.strength, self.ratio, self.scale = label(style="headline"), label(), Canvas(titled=False, captioned=False)
-        self.scale.setFixedHeight(60)
+        self.scale.setFixedHeight(68)
         self.votes, self.threshold = VoteGrid(workspace), ThresholdPanel(workspace)
         self.export = button("Export report…", "Write the PDF report on every questioned signature.", export, True)
         self.alarm, self.own_view = CopyAlarm(workspace, show_overlay), OwnViewBox(workspace)
@@ -54,7 +54,7 @@ class FindingPanel(Panel):
             label("Retina votes", "section", wrap=False), None, label("shaded ones count", "caption", wrap=False)
         )
         self._found = QWidget()
-        self._found.setLayout(column((scroller, 9), votes_title, self.votes, (self.threshold, 10)))
+        self._found.setLayout(column((scroller, 7), votes_title, self.votes, (self.threshold, 10)))
         self.setLayout(column(self._title, (self._found, 1), (self.own_view, 1), self.export, margin=10))
 
     def redraw(self) -> None:

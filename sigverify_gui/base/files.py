@@ -2,8 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sigverify_gui.base.errors import SigverifyError
@@ -26,19 +26,27 @@ def manual_folder() -> Path:
     return _shipped("docs")
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file so that it is either complete or as it was before."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a new, empty file to fill. It then takes the place of `path`, which is never seen half-written."""
     partial = path.parent / f".{secrets.token_hex(6)}.partial"
     try:
-        with partial.open("xb") as stream:
-            stream.write(content)
-            stream.flush()
+        partial.touch(exist_ok=False)
+        yield partial
+        with partial.open("ab") as stream:
             os.fsync(stream.fileno())
         partial.replace(path)
     except OSError as error:
+        raise SigverifyError(f"{path.name} could not be written: {error.strerror}.") from error
+    finally:
         with suppress(OSError):
             partial.unlink()
-        raise SigverifyError(f"{path.name} could not be written: {error.strerror}.") from error
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write a file so that it is either complete or as it was before."""
+    with replacing(path) as partial:
+        partial.write_bytes(content)
 
 
 def make_folder(path: Path) -> None:

@@ -3,12 +3,12 @@
 Matching makes thousands of close choices, so a last bit that differed between processors would show in a score.
 Single precision is therefore only used where its result is fixed: in a `kernel`, or in `products.product`.
 Double precision is too fine to tip a choice, and may be summed in any order.
-
-A stored kernel is renewed only when its own file changes. After editing one, touch the files whose kernels call it.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,6 +16,7 @@ import numba
 from sigverify_gui.base.shipped_kernels import ShippedKernel, are_shipped
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_LENDERS = "base/kernels.py", "base/products.py", "imaging/line.py"  # kernels in other packages may draw on these
 
 
 def kernel(function: Function) -> Function:
@@ -31,6 +32,14 @@ def summing_kernel(function: Function) -> Function:
     return _compiled(function, {"reassoc", "contract", "nsz"})
 
 
+@cache
+def _stamp(folder: Path) -> list[tuple[str, int]]:
+    """A stored kernel has other files' kernels and constants built in, but numba would watch only its own file."""
+    package = Path(__file__).parent.parent
+    files = {*folder.glob("*.py"), *(package / name for name in _LENDERS)}
+    return [(file.name, file.stat().st_mtime_ns) for file in sorted(files)]
+
+
 def _compiled(function: Function, liberties: set[str] | bool) -> Function:
     compiled = numba.njit(nogil=True, fastmath=liberties, error_model="numpy", no_cfunc_wrapper=True)(function)
     if are_shipped():
@@ -38,4 +47,5 @@ def _compiled(function: Function, liberties: set[str] | bool) -> Function:
     else:
         with suppress(RuntimeError):  # with the package and the home folder both read-only, it compiles at each start
             compiled.enable_caching()
+            compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
     return cast(Function, compiled)

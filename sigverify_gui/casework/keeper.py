@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sigverify_gui.base.database import plainly
 from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.files import replacing
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.case_file import SUFFIX, CaseFile, Claim, InUse
 from sigverify_gui.casework.contents import Contents, disagreements
@@ -154,8 +155,9 @@ class Keeper:
                 return
             protect_originals(contents.state, path)
             self._hold_removed(contents)
-            with closing(Claim(path)):
-                _write_whole(contents, path)
+            with closing(Claim(path)), replacing(path) as fresh, closing(CaseFile(fresh, True, path.name)) as file:
+                file.save(contents)
+                Path(f"{path}-journal").unlink(missing_ok=True)  # the old file's would be played back into this one
             new = CaseFile(path)
             new.saved = contents
             if not contents.report:
@@ -193,23 +195,6 @@ class Keeper:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _write_whole(contents: Contents, path: Path) -> None:
-    """Write a new case file so that the name holds either all of it, or what it held before."""
-    partial_path = path.with_name(f".{secrets.token_hex(6)}.partial")
-    try:
-        partial_path.touch(exist_ok=False)
-        file = CaseFile(partial_path, create=True, name=path.name)
-        try:
-            file.save(contents)
-        finally:
-            file.close()
-        Path(f"{path}-journal").unlink(missing_ok=True)  # another file's journal would be played back into this one
-        partial_path.replace(path)
-    finally:
-        with suppress(OSError):
-            partial_path.unlink()
 
 
 def left_behind(unnamed: Path) -> list[Path]:

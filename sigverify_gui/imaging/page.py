@@ -125,7 +125,7 @@ def _open_heic(source: Source) -> Image.Image:
     try:
         from pillow_heif import HeifImageFile
     except ImportError as error:
-        raise source.refuse('the file is a HEIC photo, which needs: pip install "sigverify-gui[heic]"') from error
+        raise source.refuse("the file is a HEIC photo; convert it to PNG, or install Sigverify's heic extra") from error
     image: Image.Image = HeifImageFile(io.BytesIO(source.content))
     return image
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from types import TracebackType
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from sigverify_gui.base.files import resource
@@ -21,16 +21,28 @@ COLLECT_EVERY_S = 0.2
 GIL_TURN_S = 0.0005  # the window regains the interpreter this soon from a busy worker
 
 
+class _Application(QApplication):
+    window: Window | None = None
+
+    def event(self, event: QEvent) -> bool:
+        """macOS sends a double-clicked case as an event, not as an argument."""
+        if isinstance(event, QFileOpenEvent) and event.file() and self.window:
+            self.window.filing.open(Path(event.file()))
+            return True
+        return super().event(event)
+
+
 def start(with_demo: bool = False, case: Path | None = None) -> Window:
     """Create the application and show the window."""
-    application = QApplication(["Sigverify"])
+    application = _Application(["Sigverify"])
+    application.setDesktopFileName("sigverify")
     application.setApplicationName("Sigverify")
     application.setWindowIcon(QIcon(str(resource("icon.svg"))))
     theme.follow_system()
     sys.setswitchinterval(GIL_TURN_S)
     workspace = Workspace(preferences.unnamed_folder())
     workspace.open(empty_case())
-    window = Window(workspace)
+    window = application.window = Window(workspace)
     window.show()
     # A collection that strikes in a worker, or inside one of Qt's own calls, can hang or crash the program. This timer
     # also lets Python run often enough to see Ctrl+C.

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 
 from sigverify_gui.base.kernels import kernel
@@ -10,3 +13,14 @@ def _classify(top, bottom):
 
 def test_infinity_and_nan_keep_their_meaning():
     assert [_classify(*pair) for pair in [(0.0, 0.0), (1.0, 0.0), (1.0, 2.0)]] == [(1, 0), (0, 1), (0, 0)]
+
+
+def test_a_stored_kernel_is_renewed_when_one_that_it_calls_changes(tmp_path):
+    header = "from sigverify_gui.base.kernels import kernel\n"
+    (tmp_path / "outer.py").write_text(f"{header}from inner import answer\n@kernel\ndef twice(): return 2 * answer()")
+    said = []
+    for value in (1, 21):
+        (tmp_path / "inner.py").write_text(f"{header}@kernel\ndef answer(): return {value}")
+        call = [sys.executable, "-c", "import outer; print(outer.twice())"]
+        said.append(subprocess.run(call, cwd=tmp_path, capture_output=True, text=True, check=True).stdout)
+    assert said == ["2\n", "42\n"]

@@ -18,12 +18,11 @@ from sigverify_gui.fusion.identification import BoundedSum
 from sigverify_gui.version import ENGINE_VERSION
 
 SHORTLIST = 8
-MATCHERS = "sketch", "strokes", "retinas"
 
 
 @dataclass(frozen=True)
 class Identifier(Record):
-    """All that identification learnt from other writers."""
+    """All that identification learnt from other writers. The matchers are the sketch, the strokes and the retinas."""
 
     engine_version: int
     settings: Settings

@@ -56,12 +56,12 @@ def _from_class(fit: Callable[[Floats], Transform], wanted: bool) -> Callable[[T
 
 
 WRITER_NORMALISATIONS = {
-    "z-p": Entry(_from_class(_z, True), "Mean and deviation of the writer's genuine scores"),
-    "tpr": Entry(_from_class(_share_below, True), "Share of the writer's genuine scores that are lower"),
-    "z-n": Entry(_from_class(_z, False), "Mean and deviation of the writer's forgeries", needs_forgeries=True),
-    "fpr": Entry(_from_class(_share_below, False), "Ross: share of the forgeries that are lower", needs_forgeries=True),
-    "r": Entry(by_column(_ratio), "Angle of the point on the writer's own ROC curve", needs_forgeries=True),
-    "ch": Entry(by_column(_convex_hull), "Slope of that curve's convex hull", needs_forgeries=True),
+    "z-p": Entry(_from_class(_z, True)),
+    "tpr": Entry(_from_class(_share_below, True)),
+    "z-n": Entry(_from_class(_z, False), needs_forgeries=True),
+    "fpr": Entry(_from_class(_share_below, False), needs_forgeries=True),
+    "r": Entry(by_column(_ratio), needs_forgeries=True),
+    "ch": Entry(by_column(_convex_hull), needs_forgeries=True),
 }
 """Fit these on one writer's scores."""
 
@@ -90,10 +90,10 @@ def _calibrated(calibration: Calibration, training: Training) -> Transform:
 
 
 NORMALISATIONS = {
-    "linear": Entry(by_column(_linear), "From the lowest to the highest score, as 0 to 1"),
-    "z": Entry(by_column(lambda scores, _: _z(scores)), "Less the mean, over the deviation"),
-    "histogram": Entry(by_column(_histogram), "The share of all scores that are lower"),
-    "g-r": Entry(partial(_calibrated, g_r), "The angle on the classifier's ROC curve, as 0 to 1"),
-    "g-fpr": Entry(partial(_calibrated, g_fpr), "The share of forgeries that are lower, as 0 to 1"),
+    "linear": Entry(by_column(_linear)),
+    "z": Entry(by_column(lambda scores, _: _z(scores))),
+    "histogram": Entry(by_column(_histogram)),
+    "g-r": Entry(partial(_calibrated, g_r)),
+    "g-fpr": Entry(partial(_calibrated, g_fpr)),
 }
 """Fit these on many writers' scores. All but `z` give scores from 0 to 1."""

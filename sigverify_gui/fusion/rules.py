@@ -114,30 +114,24 @@ def _parzen_joint(training: Training) -> Transform:
 
 
 RULES = {
-    "min": Entry(_fixed(_lowest), "The lowest score"),
-    "max": Entry(_fixed(_highest), "The highest score"),
-    "median": Entry(_fixed(partial(_middle, 0.5)), "The middle score"),
-    "sum": Entry(_fixed(_mean), "The mean score, which is the sum rule with abstentions allowed for"),
-    "trimmed-mean": Entry(_fixed(partial(_middle, TRIMMED_SHARE)), "The mean without a fifth at each end"),
-    "product": Entry(
-        _fixed(lambda s: np.exp(_mean(np.log(np.maximum(s, LEAST_FACTOR))))),
-        "The geometric mean",
-        needs_unit_scores=True,
-    ),
-    "rms": Entry(_fixed(lambda s: np.sqrt(_mean(np.square(s)))), "The root mean square", needs_unit_scores=True),
-    "and": Entry(_on_decisions(_fixed(_lowest)), "Every classifier must accept", orders_only=True),
-    "or": Entry(_on_decisions(_fixed(_highest)), "One classifier must accept", orders_only=True),
-    "majority": Entry(_on_decisions(_fixed(majority)), "Half must accept", orders_only=True),
-    "weighted-majority": Entry(_on_decisions(_weighted_majority), "Half by weight must accept", orders_only=True),
-    "haker": Entry(boolean.haker, "Maximum-likelihood Boolean combination", orders_only=True),
-    "iterative-boolean": Entry(boolean.iterative_boolean, "Iterative Boolean combination", orders_only=True),
-    "weighted-mean": Entry(lambda t: partial(_mean, weights=_competence(t)), "The mean, weighted by accuracy"),
-    "weighted-sum": Entry(_on_finite(_weighted_sum), "Weights fitted together by least squares"),
-    "logistic": Entry(_on_finite(lambda t: fit_logistic(t.scores, t.genuine, t.balanced)), "Logistic regression"),
-    "parzen-product": Entry(_on_finite(_parzen_product), "Log likelihood ratio from one density a classifier"),
-    "parzen-joint": Entry(
-        _on_finite(_after(_two_columns, _parzen_joint)), "Log likelihood ratio from two-dimensional densities"
-    ),
+    "min": Entry(_fixed(_lowest)),
+    "max": Entry(_fixed(_highest)),
+    "median": Entry(_fixed(partial(_middle, 0.5))),
+    "sum": Entry(_fixed(_mean)),
+    "trimmed-mean": Entry(_fixed(partial(_middle, TRIMMED_SHARE))),
+    "product": Entry(_fixed(lambda s: np.exp(_mean(np.log(np.maximum(s, LEAST_FACTOR))))), needs_unit_scores=True),
+    "rms": Entry(_fixed(lambda s: np.sqrt(_mean(np.square(s)))), needs_unit_scores=True),
+    "and": Entry(_on_decisions(_fixed(_lowest)), orders_only=True),
+    "or": Entry(_on_decisions(_fixed(_highest)), orders_only=True),
+    "majority": Entry(_on_decisions(_fixed(majority)), orders_only=True),
+    "weighted-majority": Entry(_on_decisions(_weighted_majority), orders_only=True),
+    "haker": Entry(boolean.haker, orders_only=True),
+    "iterative-boolean": Entry(boolean.iterative_boolean, orders_only=True),
+    "weighted-mean": Entry(lambda t: partial(_mean, weights=_competence(t))),
+    "weighted-sum": Entry(_on_finite(_weighted_sum)),
+    "logistic": Entry(_on_finite(lambda t: fit_logistic(t.scores, t.genuine, t.balanced))),
+    "parzen-product": Entry(_on_finite(_parzen_product)),
+    "parzen-joint": Entry(_on_finite(_after(_two_columns, _parzen_joint))),
 }
 
 

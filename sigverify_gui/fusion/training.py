@@ -49,7 +49,6 @@ class Entry:
     """A row of a table of methods."""
 
     fit: Callable[[Training], Transform]
-    summary: str
     needs_forgeries: bool = False  # the writer's own, so it is for experiments only
     needs_unit_scores: bool = False  # between 0 and 1
     orders_only: bool = False  # it thresholds each classifier, so no normalisation can change its result

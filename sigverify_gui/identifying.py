@@ -79,10 +79,10 @@ class Identification:
 
     def how_picked(self, writer: str, among: int) -> str:
         """Return what a report must say of a known writer who was found by this search, and not named beforehand."""
-        rank = 1 + [one.writer for one in self.candidates].index(writer)
+        place = 1 + [one.writer for one in self.candidates].index(writer)
         return (
             f"The known writer, {writer}, was picked after a search of {among:,} enrolled writers, and ranked "
-            f"number {rank}. The search's answer was: {self.headline}. The error rates make no allowance for a search."
+            f"number {place}. The search's answer was: {self.headline}. The error rates make no allowance for a search."
         )
 
     @property
@@ -119,51 +119,55 @@ class Gallery:
         settings = self._identifier.settings
         if isinstance(source, Mapping):
             paths = {name: [one] if isinstance(one, str | os.PathLike) else one for name, one in source.items()}
-            self._roll = enrol_writers({name: list(map(Path, own)) for name, own in paths.items()}, settings, progress)
+            self._enrolled = enrol_writers(
+                {name: list(map(Path, own)) for name, own in paths.items()}, settings, progress
+            )
         else:
-            self._roll = (enrol_folder if is_folder(Path(source)) else load_gallery)(Path(source), settings, progress)
+            self._enrolled = (enrol_folder if is_folder(Path(source)) else load_gallery)(
+                Path(source), settings, progress
+            )
 
     @property
     def writers(self) -> dict[str, int]:
         """Each enrolled writer's number of usable references."""
-        return {member.name: len(member.references) for member in self._roll.members}
+        return {member.name: len(member.references) for member in self._enrolled.members}
 
     @property
     def left_out(self) -> list[str]:
         """The writers who could not be enrolled. `problems` says why."""
-        return [member.name for member, template in self._roll.entered if not template]
+        return [member.name for member, template in self._enrolled.entered if not template]
 
     @property
     def originals(self) -> tuple[Path, ...]:
         """The files that it was enrolled from; none for a saved gallery."""
-        return self._roll.originals
+        return self._enrolled.originals
 
     @property
     def problems(self) -> list[str]:
         """Whatever the examiner should know about the gallery itself, gravest first."""
-        roll = self._roll
+        enrolled = self._enrolled
         found = [
-            f"{one.name} is not enrolled. {' '.join(one.problems)}" for one, _ in roll.entered if not one.references
+            f"{one.name} is not enrolled. {' '.join(one.problems)}" for one, _ in enrolled.entered if not one.references
         ]
-        found += [f"{one.name}: {problem}" for one in roll.members for problem in one.problems]
-        shared = dict.fromkeys(tuple(names) for names in roll.owners.values() if len(names) > 1)
+        found += [f"{one.name}: {problem}" for one in enrolled.members for problem in one.problems]
+        shared = dict.fromkeys(tuple(names) for names in enrolled.owners.values() if len(names) > 1)
         found += [f"The same signature is filed under {_listed(names)}." for names in shared]
-        if roll.loose:
-            found.append(f"Not read, as no writer's folder holds them: {_listed(roll.loose)}.")
-        if roll.enrolled_again:
+        if enrolled.loose:
+            found.append(f"Not read, as no writer's folder holds them: {_listed(enrolled.loose)}.")
+        if enrolled.enrolled_again:
             found.append("It was saved by another engine version, and was enrolled again. Save it to skip that wait.")
         return found
 
     def references(self, writer: str, most: int | None = None) -> list[Cutting]:
         """Return a writer's usable references, or the first few, with the bytes of their original files."""
-        for member in self._roll.members:
+        for member in self._enrolled.members:
             if member.name == writer:
-                return fetched(member.references[:most], self._roll.fetch)
+                return fetched(member.references[:most], self._enrolled.fetch)
         raise SigverifyError(f"No writer called “{writer}” is enrolled.")
 
     def save(self, path: PathLike, progress: Progress = silent) -> None:
         """Write one file that needs nothing outside itself. It is either complete or left as it was."""
-        self._roll = save_gallery(self._roll, Path(path), self._identifier.settings, progress)
+        self._enrolled = save_gallery(self._enrolled, Path(path), self._identifier.settings, progress)
 
     def identify(
         self, questioned: Paths, *, shortlist: int = SHORTLIST, progress: Progress = silent
@@ -189,10 +193,10 @@ class Gallery:
                     yield self._ranked(blank, ink, shortlist), cutting, ink
 
     def _ranked(self, blank: Identification, ink: Ink, shortlist: int) -> Identification:
-        roll = self._roll
+        enrolled = self._enrolled
         candidates = tuple(
-            Candidate(roll.members[place].name, score, len(roll.templates[place]))
-            for place, score in rank(Probe.of(ink), roll.templates, roll.index, self._identifier, shortlist)
+            Candidate(enrolled.members[place].name, score, len(enrolled.templates[place]))
+            for place, score in rank(Probe.of(ink), enrolled.templates, enrolled.index, self._identifier, shortlist)
         )
         reason = next((caveat.message for caveat in ink.caveats if caveat.withholds), None)
         first, rivals, notes = candidates[0], [one.writer for one in candidates[1:] if one.score >= 0], []
@@ -204,7 +208,7 @@ class Gallery:
             notes.append(
                 f"{first.writer} has only {counted(first.references, 'reference')}, so the answer is less sure."
             )
-        if owners := roll.owners.get(ink.digest):
+        if owners := enrolled.owners.get(ink.digest):
             notes.append(f"It is the very image that is filed as a reference of {_listed(owners)}.")
         if self.left_out and first.score < CLOSE:
             notes.append(f"It was not compared with {_listed(self.left_out)}, who could not be enrolled.")

@@ -44,8 +44,8 @@ Fetch = Callable[[Iterable[Filed]], Iterator[Source]]
 
 
 @dataclass(frozen=True, eq=False)
-class Roll:
-    """A whole gallery."""
+class EnrolledGallery:
+    """Every writer of a gallery, and the means of fetching their files."""
 
     entered: tuple[Entered, ...]
     fetch: Fetch
@@ -125,7 +125,7 @@ def each_writer(work: Callable[[int, Progress], Entered], count: int, progress: 
     return tuple(done)
 
 
-def enrol_writers(writers: Mapping[str, Sequence[Path]], settings: Settings, progress: Progress) -> Roll:
+def enrol_writers(writers: Mapping[str, Sequence[Path]], settings: Settings, progress: Progress) -> EnrolledGallery:
     """Enrol each writer from some files. A folder among a writer's paths stands for the files directly in it."""
     names, places = list(writers), dict[tuple[str, str], Path]()
 
@@ -153,10 +153,10 @@ def enrol_writers(writers: Mapping[str, Sequence[Path]], settings: Settings, pro
             yield source
 
     entered = each_writer(one_writer, len(names), progress)
-    return Roll(entered, fetch, originals=tuple(places.values()))
+    return EnrolledGallery(entered, fetch, originals=tuple(places.values()))
 
 
-def enrol_folder(folder: Path, settings: Settings, progress: Progress) -> Roll:
+def enrol_folder(folder: Path, settings: Settings, progress: Progress) -> EnrolledGallery:
     """Enrol a folder that holds one folder of references for each writer."""
     listed = [path for path in entries(folder) if path.name != "__MACOSX" and path.suffix != SUFFIX]
     writers = {path.name: [path] for path in listed if is_folder(path)}
@@ -164,5 +164,5 @@ def enrol_folder(folder: Path, settings: Settings, progress: Progress) -> Roll:
         raise SigverifyError(
             f"{printable(folder.resolve().name)} is not a gallery: it needs a folder of references for each writer."
         )
-    roll, loose = enrol_writers(writers, settings, progress), [path for path in listed if path.name not in writers]
-    return replace(roll, loose=tuple(printable(path.name) for path in loose), originals=(*roll.originals, *loose))
+    gallery, loose = enrol_writers(writers, settings, progress), [path for path in listed if path.name not in writers]
+    return replace(gallery, loose=tuple(printable(path.name) for path in loose), originals=(*gallery.originals, *loose))

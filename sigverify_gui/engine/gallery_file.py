@@ -20,7 +20,7 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import protect
 from sigverify_gui.base.packing import pack, unpack
 from sigverify_gui.base.work import Progress
-from sigverify_gui.engine.gallery import Entered, Filed, Member, Roll, each_writer, enter, fetched
+from sigverify_gui.engine.gallery import EnrolledGallery, Entered, Filed, Member, each_writer, enter, fetched
 from sigverify_gui.engine.template import TEMPLATE_VERSION, Template
 from sigverify_gui.engine.writer import Settings
 from sigverify_gui.imaging.source import LARGEST_FILE_MB, Source, printable
@@ -89,7 +89,7 @@ def _fetch(path: Path, references: Iterable[Filed]) -> Iterator[Source]:
             yield _original(archive, filed)
 
 
-def load_gallery(path: Path, settings: Settings, progress: Progress) -> Roll:
+def load_gallery(path: Path, settings: Settings, progress: Progress) -> EnrolledGallery:
     """Open a saved gallery and check all of it. One from another engine version is enrolled again, in memory."""
     with _reading(path) as archive:
         text = _entry(archive, LIST)
@@ -117,23 +117,27 @@ def load_gallery(path: Path, settings: Settings, progress: Progress) -> Roll:
         return enter(member.name, fetched(member.references, fetch), member.problems, settings, beat)
 
     again = len(templates) < sum(bool(member.references) for member in listed.writers)
-    return Roll(each_writer(one_writer, len(listed.writers), progress), fetch, listed.loose, enrolled_again=again)
+    return EnrolledGallery(
+        each_writer(one_writer, len(listed.writers), progress), fetch, listed.loose, enrolled_again=again
+    )
 
 
-def save_gallery(roll: Roll, path: Path, settings: Settings, progress: Progress) -> Roll:
+def save_gallery(gallery: EnrolledGallery, path: Path, settings: Settings, progress: Progress) -> EnrolledGallery:
     """Write a file that is either complete or as it was before. Return the gallery, now fetching from that file."""
-    protect(roll.originals, path)
-    listed = _List(FORMAT_NAME, FORMAT_VERSION, _maker(settings), tuple(one for one, _ in roll.entered), roll.loose)
-    files = {filed.sha256: filed for member in roll.members for filed in member.references}
+    protect(gallery.originals, path)
+    listed = _List(
+        FORMAT_NAME, FORMAT_VERSION, _maker(settings), tuple(one for one, _ in gallery.entered), gallery.loose
+    )
+    files = {filed.sha256: filed for member in gallery.members for filed in member.references}
     partial_file = path.parent / f".{secrets.token_hex(6)}.partial"
     try:
         with partial_file.open("xb") as stream:  # the originals may not fit in memory, so they go straight to the disk
             with ZipFile(stream, "w") as archive:
                 archive.writestr(ZipInfo(LIST), msgspec.json.format(msgspec.json.encode(listed)))
-                for number, (_, template) in enumerate(roll.entered):
+                for number, (_, template) in enumerate(gallery.entered):
                     if template:
                         archive.writestr(ZipInfo(f"templates/{number}"), pack(template))
-                for done, source in enumerate(roll.fetch(files.values())):
+                for done, source in enumerate(gallery.fetch(files.values())):
                     progress("Saving the gallery", done, len(files))
                     archive.writestr(ZipInfo(f"originals/{source.sha256}"), source.content)
             stream.flush()
@@ -144,4 +148,4 @@ def save_gallery(roll: Roll, path: Path, settings: Settings, progress: Progress)
     finally:
         with suppress(OSError):
             partial_file.unlink()
-    return replace(roll, fetch=partial(_fetch, path.absolute()), enrolled_again=False)
+    return replace(gallery, fetch=partial(_fetch, path.absolute()), enrolled_again=False)

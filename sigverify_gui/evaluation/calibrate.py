@@ -14,7 +14,7 @@ from sigverify_gui.engine.evidence import COSTS, Evidence
 from sigverify_gui.engine.profile import REFERENCE_COUNTS, Population, Profile, Scale, Tier, Validation
 from sigverify_gui.engine.writer import Settings
 from sigverify_gui.evaluation.corpus import Corpus
-from sigverify_gui.evaluation.fitting import fit_retinas, fit_scale, fit_vote, for_stating, with_evidence
+from sigverify_gui.evaluation.fitting import fit_evidence, fit_retinas, fit_vote, for_stating, with_evidence
 from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS, Partition, Scorer, Tested, for_fitting, held_out
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.scoring import score
@@ -93,7 +93,7 @@ def _fit_tier(references: int, trials: Trials, simplest: float, scripts: dict[st
 
 def _fit_scale(trials: Trials, evidence: Evidence) -> Scale:
     def fit(train: Trials) -> Scorer:
-        fusion, _ = fit_scale(train, evidence)
+        fusion, _ = fit_evidence(train, evidence)
         return lambda test: fusion(test.raw.features(evidence))
 
     tested = held_out(trials, fit, ONCE)
@@ -104,7 +104,7 @@ def _fit_scale(trials: Trials, evidence: Evidence) -> Scale:
         np.histogram(scores[side], edges, weights=labels.weights[side])[0] for side in (labels.genuine, ~labels.genuine)
     ]
     validation = _validation(Tested(tested.trials, tested.scores, ratio(tested.scores)))
-    return Scale(fit_scale(for_fitting(trials), evidence)[0], ratio, validation, edges, np.array(shares))
+    return Scale(fit_evidence(for_fitting(trials), evidence)[0], ratio, validation, edges, np.array(shares))
 
 
 def _curve(scores: Floats, trials: Trials) -> Roc | None:

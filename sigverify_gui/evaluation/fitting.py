@@ -56,7 +56,8 @@ def with_evidence(trials: Trials, evidence: Evidence, fewest_writers: int = FEWE
     return trials[kept] if len(writers) >= fewest_writers else None
 
 
-def fit_scale(trials: Trials, evidence: Evidence) -> tuple[Linear, RatioMap]:
+def fit_evidence(trials: Trials, evidence: Evidence) -> tuple[Linear, RatioMap]:
+    """Do what `fit_fusion` does, on all the features of one kind of evidence."""
     return fit_fusion(trials, trials.raw.features(evidence), either_sign(evidence))
 
 
@@ -76,7 +77,7 @@ def combined_scorer(scales: dict[Evidence, tuple[Linear, RatioMap]], originals: 
 
 
 def fit_combined(trials: Trials, originals: bool) -> Scorer:
-    scales: dict[Evidence, tuple[Linear, RatioMap]] = {"shape": fit_scale(trials, "shape")}
+    scales: dict[Evidence, tuple[Linear, RatioMap]] = {"shape": fit_evidence(trials, "shape")}
     if originals and (grey := with_evidence(trials, "ink", FEWEST_FORGED_WRITERS - 1)):
-        scales["ink"] = fit_scale(grey, "ink")
+        scales["ink"] = fit_evidence(grey, "ink")
     return combined_scorer(scales, originals)

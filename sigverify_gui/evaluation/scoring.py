@@ -25,7 +25,7 @@ _OF_A_DRAW = "references", "own", "ink"
 
 
 @dataclass(frozen=True)
-class _Scored:
+class _ScoredWriter:
     """One writer under each protocol. The arrays index `files`."""
 
     corpus: str
@@ -105,10 +105,10 @@ def score(
     if len({corpus.name for corpus in corpora}) < len(corpora):
         raise SigverifyError("Two of the corpora have the same name, so their results could not be told apart.")
     tasks = [(corpus, index) for corpus in corpora for index in range(len(corpus.writers))]
-    writers: list[_Scored] = []
+    writers: list[_ScoredWriter] = []
     stage = "Scoring writers"
 
-    def one_writer(task: tuple[Corpus, int]) -> _Scored:
+    def one_writer(task: tuple[Corpus, int]) -> _ScoredWriter:
         corpus, index = task
         signatures = _Signatures(
             corpus.writers[index], _strangers(corpus, index, max(one.strangers for one in protocols))
@@ -120,14 +120,14 @@ def score(
             for protocol in protocols
         ]
         fingerprints = [source.sha256[:FINGERPRINT_DIGITS] for source in signatures.sources]
-        return _Scored(corpus.name, signatures.name, signatures.files, signatures.kinds, fingerprints, arrays)
+        return _ScoredWriter(corpus.name, signatures.name, signatures.files, signatures.kinds, fingerprints, arrays)
 
     for writer in in_parallel(one_writer, tasks, stage, progress):
         writers.append(writer)
     return [_gathered(writers, index, protocol) for index, protocol in enumerate(protocols)]
 
 
-def _gathered(writers: Sequence[_Scored], which: int, protocol: Protocol) -> Trials | None:
+def _gathered(writers: Sequence[_ScoredWriter], which: int, protocol: Protocol) -> Trials | None:
     corpora = list(dict.fromkeys(writer.corpus for writer in writers))
     files: list[Path] = []
     draws: list[Draw] = []

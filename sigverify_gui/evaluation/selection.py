@@ -9,7 +9,7 @@ from sigverify_gui.base.arrays import Floats, Mask
 from sigverify_gui.base.work import Progress, in_parallel
 from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.trials import Kind, Trials
-from sigverify_gui.fusion.criteria import Criterion, Stability, stability
+from sigverify_gui.fusion.criteria import RocCriterion, Stability, stability
 from sigverify_gui.fusion.ensembles import Candidates, joined
 from sigverify_gui.fusion.vote import fit_ensemble
 
@@ -28,11 +28,11 @@ class Iteration:
 
 
 @dataclass(frozen=True)
-class Selection:
+class EnsembleSelection:
     sizes: tuple[int, ...]
     iterations: tuple[Iteration, ...]
 
-    def points(self, criterion: Criterion, size: int) -> tuple[Floats, Floats]:
+    def points(self, criterion: RocCriterion, size: int) -> tuple[Floats, Floats]:
         """Return each iteration's chosen (false, true) accepts, where it was fitted and on unseen writers."""
         fitted, unseen = [], []
         for one in self.iterations:
@@ -41,14 +41,14 @@ class Selection:
             unseen.append(_point(one.on_unseen[size], row))
         return np.array(fitted), np.array(unseen)
 
-    def in_hindsight(self, criterion: Criterion, size: int) -> Floats:
+    def in_hindsight(self, criterion: RocCriterion, size: int) -> Floats:
         """Return the points that are chosen on the evaluation writers themselves, as traditional averaging does."""
         return np.array([_point(one.on_unseen[size], criterion.select(one.on_unseen[size])) for one in self.iterations])
 
-    def stability(self, criterion: Criterion, size: int) -> Stability:
+    def stability(self, criterion: RocCriterion, size: int) -> Stability:
         return stability(criterion, *self.points(criterion, size))
 
-    def best_size(self, criterion: Criterion) -> int:
+    def best_size(self, criterion: RocCriterion) -> int:
         """Return the size that does best on the optimisation writers, which is all that an operator could know."""
         return self.sizes[
             criterion.best(np.array([self.stability(criterion, n).fitted_performance for n in self.sizes]))
@@ -66,7 +66,7 @@ def select(
     sizes: Sequence[int],
     progress: Progress,
     pool: int | None = None,
-) -> Selection:
+) -> EnsembleSelection:
     """Run a generator on every iteration; with `pool`, on only that many of the best retinas."""
 
     def iteration(split: tuple[Trials, Mask]) -> Iteration:
@@ -77,4 +77,4 @@ def select(
         return Iteration(by_size, {size: found.tested(unseen, test.genuine) for size, found in by_size.items()})
 
     splits = list(partition.splits(trials))
-    return Selection(tuple(sizes), tuple(in_parallel(iteration, splits, "Searching ensembles", progress)))
+    return EnsembleSelection(tuple(sizes), tuple(in_parallel(iteration, splits, "Searching ensembles", progress)))

@@ -20,9 +20,9 @@ from sigverify_gui.evaluation.folds import Partition, Scorer, Tested, for_fittin
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.scoring import score
 from sigverify_gui.evaluation.trials import Draw, Kind, Trials
+from sigverify_gui.fusion.eer import eer_interval, mean_own_eer
 from sigverify_gui.fusion.ratios import cllr
 from sigverify_gui.fusion.roc import Roc, roc
-from sigverify_gui.fusion.summary import eer_interval, mean_own_eer
 from sigverify_gui.imaging.source import printable
 
 STRANGERS, WORST_OF_EACH_KIND = 6, 10

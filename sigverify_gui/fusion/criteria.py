@@ -10,7 +10,7 @@ from sigverify_gui.fusion.ensembles import Candidates
 
 
 @dataclass(frozen=True)
-class Criterion:
+class RocCriterion:
     """At most `value` of false accepts, at least `value` of true accepts, or equal errors."""
 
     kind: Literal["fpr", "tpr", "eer"]
@@ -59,7 +59,7 @@ def deviation(values: Floats) -> Floats:
     return np.asarray(values.std(0, ddof=int(len(values) > 1)))
 
 
-def stability(criterion: Criterion, fitted: Floats, tested: Floats) -> Stability:
+def stability(criterion: RocCriterion, fitted: Floats, tested: Floats) -> Stability:
     """Summarise each iteration's (false, true) accepts on its optimisation and on its evaluation writers."""
     operational, performance = criterion.axes(tested)
     expected = float(criterion.axes(fitted)[1].mean())

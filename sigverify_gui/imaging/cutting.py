@@ -8,14 +8,14 @@ from typing import Literal
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.shelf import Shelf
 from sigverify_gui.base.work import Progress, in_parallel, silent
-from sigverify_gui.imaging.locate import Candidate, survey
+from sigverify_gui.imaging.locate import PossibleSignature, survey
 from sigverify_gui.imaging.page import Page, page_count, read_page
 from sigverify_gui.imaging.source import Source
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the pixels of a page's image."""
 
-Surveyed = tuple[Page, list[Candidate] | None]
+Surveyed = tuple[Page, list[PossibleSignature] | None]
 KEPT_PAGES_BYTES = 64 << 20
 
 

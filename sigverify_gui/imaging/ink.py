@@ -16,11 +16,11 @@ from sigverify_gui.base.work import Held
 from sigverify_gui.imaging.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, clean
 from sigverify_gui.imaging.cutting import Box, Cutting, Step
 from sigverify_gui.imaging.line import CentreLine
-from sigverify_gui.imaging.locate import Candidate, survey
+from sigverify_gui.imaging.locate import PossibleSignature, survey
 from sigverify_gui.imaging.page import Page, read_page
 from sigverify_gui.imaging.paper import Flattened
 from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, judge
-from sigverify_gui.imaging.ridges import USUAL_DARKNESS, trace
+from sigverify_gui.imaging.ridges import USUAL_DARKNESS, centre_line
 from sigverify_gui.imaging.source import Source
 
 WORKING_RADIUS_PX = 140.0  # the ink's root-mean-square distance from its centre, once scaled
@@ -110,7 +110,7 @@ def ink_or_reason(cutting: Cutting | Source, page: Page | None = None) -> Ink | 
         return str(error)
 
 
-def _only_signature(found: list[Candidate] | None) -> Box | None:
+def _only_signature(found: list[PossibleSignature] | None) -> Box | None:
     """Return the box of a page's one signature; None where the whole image is the signature."""
     if found is None:
         return None
@@ -146,7 +146,7 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     shares = (np.arange(256) - flat.paper_level) / (flat.ink_level - flat.paper_level)
     levels = np.rint(USUAL_DARKNESS * shares).clip(0, 255).astype(np.uint8)
     darkness = np.asarray(cv2.copyMakeBorder(cv2.LUT(_resized(crop, zoom), levels), *_BORDER), np.uint8)
-    line = trace(darkness, pen_px * zoom)
+    line = centre_line(darkness, pen_px * zoom)
     length = line.sampled(WORKING_RADIUS_PX).lengths.sum() / WORKING_RADIUS_PX
     if length < SHORTEST_LINE_RADII:
         raise NotAssessable("the image holds too little writing to be a signature")

@@ -22,14 +22,14 @@ SHEET_TYPE_HEIGHT, SMALLEST_WRITING = 0.5, 0.15  # of the writing's height
 
 
 @dataclass(frozen=True)
-class Candidate:
+class PossibleSignature:
     """Something on a page that may be a signature."""
 
     box: tuple[int, int, int, int]  # left, top, right and bottom in the page's pixels, tight round the ink
     score: float  # from 0 to 1; it ranks candidates, and is no probability
 
 
-def survey(page: Page) -> list[Candidate] | None:
+def survey(page: Page) -> list[PossibleSignature] | None:
     """Return the candidates on a page or a sheet, best first, and a sheet's in reading order.
 
     None means that the image is one signature and little else, or blank, and is to be judged whole.
@@ -41,13 +41,13 @@ def survey(page: Page) -> list[Candidate] | None:
         return None
     writing = _sheet_writing(marks)
     if specimens := find_specimens(marks, writing):
-        return [Candidate(_on_page(box, marks, page), 1.0) for box in specimens]
+        return [PossibleSignature(_on_page(box, marks, page), 1.0) for box in specimens]
     if not _is_page(marks):
         return None
     boxes, features = written_groups(marks)
     scores = signature_likeness(features)
     ranked = [index for index in np.argsort(-scores, kind="stable") if scores[index] >= LEAST_SCORE]
-    return [Candidate(_on_page(boxes[index], marks, page), float(scores[index])) for index in ranked]
+    return [PossibleSignature(_on_page(boxes[index], marks, page), float(scores[index])) for index in ranked]
 
 
 def _sheet_writing(marks: Marks) -> Mask:

@@ -20,7 +20,7 @@ SPECK_PX, STRAY_PX, STRAY_GAP_PX = 8, 30, 50
 _STRETCH = 16  # pixels of a row that are passed over together where all are paper
 
 
-def trace(darkness: Pixels, pen_px: float) -> CentreLine:
+def centre_line(darkness: Pixels, pen_px: float) -> CentreLine:
     """Trace an image whose usual ink is `USUAL_DARKNESS` and paper 0. Specks and stray marks are left out."""
     sigma = max(LEAST_BLUR_PX, BLUR_PER_PEN * pen_px)
     bell = np.exp(-0.5 * (np.arange(round(8 * sigma + 1) // 2 + 1) / sigma) ** 2)

@@ -12,11 +12,11 @@ from sigverify_gui.base.work import in_parallel
 from sigverify_gui.evaluation.folds import Scorer, for_fitting
 from sigverify_gui.evaluation.study import Study
 from sigverify_gui.evaluation.trials import Kind, Trials
+from sigverify_gui.fusion.eer import grouped
 from sigverify_gui.fusion.ensembles import evolved
 from sigverify_gui.fusion.normalise import NORMALISATIONS, WRITER_NORMALISATIONS
 from sigverify_gui.fusion.roc import roc
 from sigverify_gui.fusion.rules import RULES, fit_rule, suits
-from sigverify_gui.fusion.summary import grouped
 from sigverify_gui.fusion.thresholds import Calibration, g_fpr, g_r
 from sigverify_gui.fusion.training import Entry, Training
 from sigverify_gui.fusion.vote import fit_ensemble, majority
@@ -24,7 +24,7 @@ from sigverify_gui.lab.section import Cell, Section, table
 from sigverify_gui.lab.thesis import THESIS_SIZE
 
 RADIUS_FACTORS = (2 / 3, 1, 4 / 3)
-ONCE = "Equal error rates against skilled forgeries, with one threshold, on writers that were not fitted on."
+NOTE = "Equal error rates against skilled forgeries, with one threshold, on writers that were not fitted on."
 
 
 def _eer(study: Study, fit: Callable[[Trials], Scorer], rows: Mask | bool = True) -> float:
@@ -58,7 +58,7 @@ def rules(study: Study) -> Section:
     eers = dict(zip(pairs, in_parallel(eer, pairs, "Comparing rules", study.progress), strict=True))
     rows = ([rule, *(eers.get(pair(rule, one)) for one in NORMALISATIONS)] for rule in RULES)
     note = (
-        f"{ONCE} Every rule fuses all the retinas' Z_P scores, after the normalisation that heads the column. Rules "
+        f"{NOTE} Every rule fuses all the retinas' Z_P scores, after the normalisation that heads the column. Rules "
         "that threshold each retina do not depend on it."
     )
     return Section(
@@ -102,7 +102,7 @@ def normalisations(study: Study) -> Section:
 
     columns = {"Normalisation": "", "Global retina": ".1%", "Vote, G_R": ".1%", "Vote, G_FPR": ".1%", "Use": ""}
     rows = in_parallel(row, list(candidates), "Comparing normalisations", study.progress)
-    return Section("Normalisations", (table("Normalisations and threshold calibrations", ONCE, columns, rows),))
+    return Section("Normalisations", (table("Normalisations and threshold calibrations", NOTE, columns, rows),))
 
 
 def per_writer_retinas(study: Study) -> Section:
@@ -129,7 +129,7 @@ def per_writer_retinas(study: Study) -> Section:
     }
     rows = ((name, _eer(study, partial(fit, ranks))) for name, ranks in ways.items())
     title = f"Choosing {size} retinas for each writer"
-    return Section(title, (table(title, ONCE, {"Choice": "", "EER": ".1%"}, rows),))
+    return Section(title, (table(title, NOTE, {"Choice": "", "EER": ".1%"}, rows),))
 
 
 def evolution(study: Study) -> Section:
@@ -155,7 +155,7 @@ def evolution(study: Study) -> Section:
         (f"Efficiency-cautious, all {pool.shape[1]} retinas", _eer(study, _vote_on(pool))),
         (f"Differential evolution, all {pool.shape[1]} retinas", _eer(study, search)),
     ]
-    note = f"{ONCE} The radii are {', '.join(map(str, radii))} px; the search kept about {np.mean(chosen):.0f} retinas."
+    note = f"{NOTE} The radii are {', '.join(map(str, radii))} px; the search kept about {np.mean(chosen):.0f} retinas."
     return Section(
         "Evolutionary search", (table("A larger pool of retinas", note, {"Selection": "", "EER": ".1%"}, rows),)
     )

@@ -11,8 +11,8 @@ from sigverify_gui.evaluation.study import Study
 from sigverify_gui.evaluation.trials import Kind
 from sigverify_gui.figures import curves, wording
 from sigverify_gui.figures.curves import Series
+from sigverify_gui.fusion.eer import eer_interval
 from sigverify_gui.fusion.roc import roc
-from sigverify_gui.fusion.summary import eer_interval
 from sigverify_gui.imaging.source import printable
 from sigverify_gui.lab.section import Section, table
 

@@ -7,19 +7,19 @@ from dataclasses import astuple
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask
-from sigverify_gui.evaluation.selection import Generator, Selection, select
+from sigverify_gui.evaluation.selection import EnsembleSelection, Generator, select
 from sigverify_gui.evaluation.study import Study
 from sigverify_gui.figures import curves
 from sigverify_gui.figures.curves import Series
 from sigverify_gui.figures.scene import Figure
 from sigverify_gui.fusion import ensembles
-from sigverify_gui.fusion.criteria import Criterion, deviation
+from sigverify_gui.fusion.criteria import RocCriterion, deviation
 from sigverify_gui.fusion.vote import aucs, sizes
 from sigverify_gui.lab.section import Cell, Section, Table, table
 
-EER = Criterion("eer")
-CRITERIA = (Criterion("fpr", 0.1), Criterion("tpr", 0.9), EER)
-SWEEP = tuple(Criterion("fpr", rate) for rate in (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6))
+EER = RocCriterion("eer")
+CRITERIA = (RocCriterion("fpr", 0.1), RocCriterion("tpr", 0.9), EER)
+SWEEP = tuple(RocCriterion("fpr", rate) for rate in (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6))
 THESIS_SIZE = 11
 EXHAUSTIVE_POOL, EXHAUSTIVE_SIZE, EXHAUSTIVE_THRESHOLDS = 5, 3, ensembles.THRESHOLDS[20:81:6]
 _STABILITY = {
@@ -35,12 +35,12 @@ _STABILITY = {
 }
 
 
-def _selection(study: Study, generate: Generator, chosen: Sequence[int] = ()) -> Selection:
+def _selection(study: Study, generate: Generator, chosen: Sequence[int] = ()) -> EnsembleSelection:
     retinas = study.plan.settings.retinas.retinas
     return select(study.trials, study.plan.partition, generate, chosen or sizes(retinas), study.progress)
 
 
-def _stability_table(number: str, name: str, selection: Selection, criterion: Criterion) -> Table:
+def _stability_table(number: str, name: str, selection: EnsembleSelection, criterion: RocCriterion) -> Table:
     best = selection.best_size(criterion)
     note = (
         "μξ is the constrained rate on unseen writers, with its stability OS and predictability OP. ζ is the "
@@ -50,7 +50,7 @@ def _stability_table(number: str, name: str, selection: Selection, criterion: Cr
     return table(f"{number}{name}, {criterion}", note, _STABILITY, rows)
 
 
-def _size_figure(selections: dict[str, Selection]) -> Figure:
+def _size_figure(selections: dict[str, EnsembleSelection]) -> Figure:
     series = []
     for name, selection in selections.items():
         x, results = np.array(selection.sizes), [selection.stability(EER, size) for size in selection.sizes]
@@ -68,7 +68,7 @@ def ensemble_size(study: Study) -> Section:
     return Section("Ensemble size", tables, (_size_figure({"Efficiency-cautious": selection}),))
 
 
-def _frequencies(number: str, name: str, selection: Selection, size: int) -> Table:
+def _frequencies(number: str, name: str, selection: EnsembleSelection, size: int) -> Table:
     chosen = Counter(one.by_size[size].members(EER.select(one.by_size[size])) for one in selection.iterations)
     rows = ((" ".join(str(member + 1) for member in members), times) for members, times in chosen.most_common())
     note = "Many different ensembles, each chosen rarely, are a sign of overfitting."

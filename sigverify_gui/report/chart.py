@@ -10,7 +10,7 @@ from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.figures.overlay import Superimposed
 from sigverify_gui.figures.signature import Placed
 from sigverify_gui.figures.wall import chart, chart_figure, charted_items, where_marked
-from sigverify_gui.report.typeset import FULL_WIDTH, drawn, fitted, typeset
+from sigverify_gui.report.typeset import FULL_WIDTH, drawn, filling_height, typeset
 
 PNG_PPI = 300
 
@@ -29,7 +29,7 @@ def chart_contents(now: Snapshot, lossless: bool = False) -> dict[str, str] | No
     if wall is None:
         return None
     figure = chart_figure(wall, wall.columns_for(FULL_WIDTH, 700))
-    return drawn(figure, FULL_WIDTH, fitted(figure, 700 if lossless or len(wall.items) > 2 else 480), lossless)
+    return drawn(figure, FULL_WIDTH, filling_height(figure, 700 if lossless or len(wall.items) > 2 else 480), lossless)
 
 
 def chart_png(now: Snapshot, progress: Progress = silent) -> bytes:
@@ -49,4 +49,4 @@ def overlay_plate(now: Snapshot, overlay: Overlay) -> dict[str, str]:
         return {"title": " over ".join(overlay.pair), "caption": "One of the two could not be read."}
     placed = Placed(first, now.rotation_deg(questioned), now.state.settings.retinas)
     figure = Superimposed(placed, second).figure(overlay)
-    return drawn(figure, FULL_WIDTH, fitted(figure, 250))
+    return drawn(figure, FULL_WIDTH, filling_height(figure, 250))

@@ -25,7 +25,7 @@ def drawn(figure: Figure, width: float, height: float, lossless: bool = False) -
     return {"title": figure.title, "caption": figure.caption, "svg": to_svg(figure, width, height, lossless)}
 
 
-def fitted(figure: Figure, tallest: float) -> float:
+def filling_height(figure: Figure, tallest: float) -> float:
     """Return the height at which a picture fills the text's width, up to a limit."""
     return min(FULL_WIDTH * (figure.y.high - figure.y.low) / (figure.x.high - figure.x.low), tallest)
 

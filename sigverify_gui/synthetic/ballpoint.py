@@ -14,7 +14,7 @@ MARGIN_PX = 36
 
 
 @dataclass(frozen=True)
-class Trace(Record):
+class PenPath(Record):
     """Where the pen touched the paper, at even steps along the line. Lengths are pixels at scale 1."""
 
     points: Points
@@ -23,21 +23,21 @@ class Trace(Record):
     step_px: float
 
 
-def scan(trace: Trace, random: Generator, scale: float, pen: float) -> Pixels:
-    """Return the grey image of a trace.
+def scan(path: PenPath, random: Generator, scale: float, pen: float) -> Pixels:
+    """Return the grey image of a pen's path.
 
     Pen and paper are drawn here, where nothing says who wrote, so that they cannot give an imitation away.
     """
     paper = random.uniform(240, 251)
     density = random.uniform(1.5, 2.0)
     radius_px = random.uniform(1.8, 2.15) * pen
-    left, top = trace.points.real.min() - MARGIN_PX, trace.points.imag.max() + MARGIN_PX
-    columns, rows = trace.points.real - left, top - trace.points.imag
+    left, top = path.points.real.min() - MARGIN_PX, path.points.imag.max() + MARGIN_PX
+    columns, rows = path.points.real - left, top - path.points.imag
     shape = (_pixels(rows.max() + MARGIN_PX, scale), _pixels(columns.max() + MARGIN_PX, scale))
 
-    radii_px = radius_px * trace.flow**0.4
+    radii_px = radius_px * path.flow**0.4
     # A disc dragged over a point covers it for one diameter, so this leaves `density` on the centre line.
-    doses = density * trace.flow * trace.step_px / (2 * radii_px)
+    doses = density * path.flow * path.step_px / (2 * radii_px)
     ink = _stamp(shape, rows * scale - 0.5, columns * scale - 0.5, radii_px * scale, doses)
 
     grain = _grain(shape, random)

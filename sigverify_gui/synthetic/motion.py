@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Record
-from sigverify_gui.synthetic.plan import Plan, Points
+from sigverify_gui.synthetic.plan import ActionPlan, Points
 
 LOG_SPREAD = 0.25
 """The lognormal's sigma, which sets how much longer a stroke takes to stop than to start."""
@@ -30,7 +30,7 @@ class Run(Record):
     """How far through the whole plan each point is, as a fractional target index."""
 
 
-def execute(plan: Plan, overlap: float, durations: Floats) -> list[Run]:
+def execute(plan: ActionPlan, overlap: float, durations: Floats) -> list[Run]:
     """Return the pen-down runs.
 
     `overlap` is each stroke's spread in time as a share of its duration: near 0 the pen stops at every
@@ -49,7 +49,7 @@ def arcs(chords: Points, bends_deg: Floats, shares: Floats) -> Points:
     return displacement
 
 
-def _run(plan: Plan, start: int, stop: int, overlap: float, durations: Floats) -> Run:
+def _run(plan: ActionPlan, start: int, stop: int, overlap: float, durations: Floats) -> Run:
     strokes = slice(start + 1, stop)
     chords = np.diff(plan.targets[start:stop])
     # Isochrony: a long stroke is mostly made faster, and takes only a little longer.

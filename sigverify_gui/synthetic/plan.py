@@ -16,7 +16,7 @@ _ENDING_ODDS = (0.3, 0.18, 0.24, 0.14, 0.14)
 
 
 @dataclass(frozen=True)
-class Plan(Record):
+class ActionPlan(Record):
     """One entry per target, in writing order. Lengths are in x-heights, upright."""
 
     targets: Points
@@ -28,7 +28,7 @@ class Plan(Record):
     """From 0 to 1: how far the writer has stopped forming letters by each target."""
 
 
-def compose(random: Generator) -> Plan:
+def compose(random: Generator) -> ActionPlan:
     """Invent a signature: initials or a short forename, a surname that trails off, perhaps a flourish."""
     draft = _Draft(random)
     opening = random.choice(["forename", "initial", "initials", "none"], p=[0.45, 0.33, 0.12, 0.1])
@@ -42,7 +42,7 @@ def compose(random: Generator) -> Plan:
     draft.ending()
     draft.finish_marks()
     targets, bends_deg, landings, haste = map(np.array, zip(*draft.steps, strict=True))
-    return Plan(targets, bends_deg, landings, haste)
+    return ActionPlan(targets, bends_deg, landings, haste)
 
 
 class _Draft:

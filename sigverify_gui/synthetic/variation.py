@@ -6,14 +6,14 @@ import numpy as np
 from numpy.random import Generator
 
 from sigverify_gui.base.arrays import Floats, Record
-from sigverify_gui.synthetic.plan import Plan
+from sigverify_gui.synthetic.plan import ActionPlan
 
 
 @dataclass(frozen=True)
 class Hand(Record):
     """A plan, and the manner in which it is carried out."""
 
-    plan: Plan
+    plan: ActionPlan
     slant_deg: float
     """Lean to the right of upright."""
     rise_deg: float
@@ -34,7 +34,7 @@ class Hand(Record):
     """Sideways shake, in x-heights."""
 
 
-def own_hand(plan: Plan, random: Generator) -> Hand:
+def own_hand(plan: ActionPlan, random: Generator) -> Hand:
     """Give a plan to a practised writer."""
     count = len(plan.targets)
     return Hand(
@@ -98,7 +98,7 @@ def wander(places: Floats, period: float, random: Generator) -> Floats:
     return curve
 
 
-def _distorted(plan: Plan, random: Generator, amount: float) -> Plan:
+def _distorted(plan: ActionPlan, random: Generator, amount: float) -> ActionPlan:
     count = len(plan.targets)
     x, y = plan.targets.real, plan.targets.imag
     # Drift depends on place, not order, so that a dot or a bar moves with its letter.
@@ -112,16 +112,16 @@ def _distorted(plan: Plan, random: Generator, amount: float) -> Plan:
     )
 
 
-def _lengths(plan: Plan) -> Floats:
+def _lengths(plan: ActionPlan) -> Floats:
     return np.abs(np.diff(plan.targets, prepend=plan.targets[0]))
 
 
-def _aiming_error(plan: Plan) -> Floats:
+def _aiming_error(plan: ActionPlan) -> Floats:
     """A longer reach misses by more."""
     return 0.035 * np.sqrt(np.where(plan.landings, 1, _lengths(plan)))
 
 
-def _freedom(plan: Plan) -> Floats:
+def _freedom(plan: ActionPlan) -> Floats:
     """A long stroke's bend varies less, or an underline would swing through the letters."""
     return 1 / np.maximum(1, _lengths(plan) / 3)
 

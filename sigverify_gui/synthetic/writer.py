@@ -7,7 +7,7 @@ from numpy.random import Generator
 from PIL import Image
 
 from sigverify_gui.base.arrays import Floats
-from sigverify_gui.synthetic.ballpoint import Trace, scan
+from sigverify_gui.synthetic.ballpoint import PenPath, scan
 from sigverify_gui.synthetic.motion import Run, execute
 from sigverify_gui.synthetic.plan import Points, compose
 from sigverify_gui.synthetic.variation import Hand, imitated, on_one_occasion, own_hand, wander
@@ -48,11 +48,11 @@ class Writer:
         if not (0 < scale < math.inf and 0 < pen < math.inf):
             raise ValueError(f"scale and pen must be positive and finite, not {scale} and {pen}.")
         hand = on_one_occasion(hand, random)
-        trace = _trace(hand, self._width_px * random.lognormal(0, 0.025), random)
-        return Image.fromarray(scan(trace, random, scale, pen))
+        path = _pen_path(hand, self._width_px * random.lognormal(0, 0.025), random)
+        return Image.fromarray(scan(path, random, scale, pen))
 
 
-def _trace(hand: Hand, width_px: float, random: Generator) -> Trace:
+def _pen_path(hand: Hand, width_px: float, random: Generator) -> PenPath:
     runs = execute(hand.plan, hand.overlap, hand.durations)
     lean = math.tan(math.radians(hand.slant_deg))
     paths = [run.points + lean * run.points.imag for run in runs]
@@ -60,7 +60,7 @@ def _trace(hand: Hand, width_px: float, random: Generator) -> Trace:
     x_height_px = float(width_px / np.ptp(everything.real))
     lines = [_line(hand, run, path, _STEP_PX / x_height_px, random) for run, path in zip(runs, paths, strict=True)]
     points, flow = (np.concatenate(part) for part in zip(*lines, strict=True))
-    return Trace(points * x_height_px * np.exp(1j * math.radians(hand.rise_deg)), flow / flow.mean(), _STEP_PX)
+    return PenPath(points * x_height_px * np.exp(1j * math.radians(hand.rise_deg)), flow / flow.mean(), _STEP_PX)
 
 
 def _line(hand: Hand, run: Run, path: Points, step: float, random: Generator) -> tuple[Points, Floats]:

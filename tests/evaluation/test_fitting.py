@@ -5,7 +5,7 @@ import pytest
 
 from sigverify_gui.engine.evidence import COSTS
 from sigverify_gui.evaluation import calibrate
-from sigverify_gui.evaluation.fitting import fit_combined, fit_scale, for_stating, with_evidence
+from sigverify_gui.evaluation.fitting import fit_combined, fit_evidence, for_stating, with_evidence
 from sigverify_gui.evaluation.folds import for_fitting
 from sigverify_gui.evaluation.protocol import TWO_SITTINGS_FROM, Protocol
 
@@ -65,7 +65,7 @@ def test_no_weight_rewards_a_worse_match_even_where_the_data_would(trials, evide
         perverse = with_raw(trials, distances=trials.raw.means * np.where(trials.genuine, 1.5, 1.0)[:, None])
     else:
         perverse = with_raw(trials, costs=trials.raw.costs + 9 * np.outer(trials.genuine, np.eye(3)[part]))
-    fusion, ratio = fit_scale(perverse, evidence)
+    fusion, ratio = fit_evidence(perverse, evidence)
     assert (fusion.weights[: len(COSTS[evidence]) + 1] >= 0).all()
     assert ratio.low <= 0 <= ratio.high
 
@@ -83,7 +83,7 @@ def test_a_profiles_rates_and_ratios_rest_on_scores_from_other_writers_weights(m
     seen = []
 
     def spying(train, evidence):
-        fusion, ratio = fit_scale(train, evidence)
+        fusion, ratio = fit_evidence(train, evidence)
 
         def scorer(features):
             fitted_on = {row.tobytes() for row in train.raw.features(evidence)}
@@ -92,6 +92,6 @@ def test_a_profiles_rates_and_ratios_rest_on_scores_from_other_writers_weights(m
 
         return scorer, ratio
 
-    monkeypatch.setattr(calibrate, "fit_scale", spying)
+    monkeypatch.setattr(calibrate, "fit_evidence", spying)
     make_study().fit_profile("Own")
     assert set(seen) == {("shape", False), ("ink", False)}

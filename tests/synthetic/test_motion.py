@@ -4,13 +4,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigverify_gui.synthetic.motion import arcs, execute
-from sigverify_gui.synthetic.plan import Plan, compose
+from sigverify_gui.synthetic.plan import ActionPlan, compose
 
 
 def plan_of(targets, bends_deg=0.0, landings=(0,)):
     count = len(targets)
     lifted = np.isin(np.arange(count), landings)
-    return Plan(np.array(targets, complex), np.full(count, bends_deg), lifted, np.zeros(count))
+    return ActionPlan(np.array(targets, complex), np.full(count, bends_deg), lifted, np.zeros(count))
 
 
 def test_an_anticlockwise_half_turn_to_the_right_passes_under_its_chord():

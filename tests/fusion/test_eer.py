@@ -3,9 +3,9 @@ import pytest
 from scipy.stats import binomtest, norm
 
 from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.fusion.eer import eer_interval, grouped, mean_own_eer
 from sigverify_gui.fusion.rates import Labels
 from sigverify_gui.fusion.roc import roc
-from sigverify_gui.fusion.summary import eer_interval, grouped, mean_own_eer
 
 WRITER = np.arange(4000) // 200
 

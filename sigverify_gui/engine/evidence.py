@@ -33,9 +33,7 @@ class RawScores(Record):
 
     def features(self, evidence: Evidence) -> Floats:
         """Return how much better than usual each stroke cost is, the retinas' likeness, and then the baselines."""
-        ratios = np.maximum(np.log(self.means) - np.log(np.maximum(self.distances, 1e-9)), WORST_RETINA)
-        voters = np.count_nonzero(~np.isnan(ratios), axis=-1, keepdims=True)
-        retinas = np.nansum(ratios, axis=-1, keepdims=True) / np.maximum(voters, 1)
+        retinas = retina_likeness(self.distances, self.means)[..., None]
         baseline = self.baseline[..., COSTS[evidence]]
         return np.concatenate([baseline - self.costs[..., COSTS[evidence]], retinas, baseline], axis=-1)
 
@@ -43,6 +41,13 @@ class RawScores(Record):
 def z_p(distances: Floats, means: Floats, deviations: Floats) -> Floats:
     """Return Z_P (Panton 2011, equation 7.5.3) with its sign turned, so that higher is more alike."""
     return (means - distances) / deviations
+
+
+def retina_likeness(distances: Floats, means: Floats) -> Floats:
+    """Return the log of the references' mean distance over this signature's, averaged over the retinas that vote."""
+    ratios = np.maximum(np.log(means) - np.log(np.maximum(distances, 1e-9)), WORST_RETINA)
+    voters = np.count_nonzero(~np.isnan(ratios), axis=-1)
+    return np.asarray(np.nansum(ratios, axis=-1) / np.maximum(voters, 1))
 
 
 def either_sign(evidence: Evidence) -> Mask:

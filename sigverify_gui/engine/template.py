@@ -12,7 +12,7 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
 from sigverify_gui.base.work import Progress, serial_blas, silent
-from sigverify_gui.engine.evidence import RawScores, z_p
+from sigverify_gui.engine.evidence import retina_likeness, z_p
 from sigverify_gui.engine.sketch import sketch
 from sigverify_gui.engine.writer import Settings, enrol
 from sigverify_gui.imaging.ink import Ink
@@ -113,8 +113,7 @@ def compare(template: Template, probes: Sequence[Probe]) -> Floats:
     for probe in probes:
         rings = retinas.measure(probe.line, learnt.rings)
         costs = strokes.measure(probe.trace, rings.rotation_deg, model).costs.mean(0)
-        raw = RawScores(rings.distances, *learnt.usual, costs, learnt.baseline, np.array(0.0), np.array(0.0))
-        scores.append((-costs[strokes.SHAPE_ALONE], raw.features("shape")[1]))
+        scores.append((-costs[strokes.SHAPE_ALONE], retina_likeness(rings.distances, learnt.usual[0])))
     return np.array(scores)
 
 

@@ -80,9 +80,7 @@ class Measurement(Record):
 def _relative_length(ink: Ink) -> float:
     """Return the length of the line over its root-mean-square radius."""
     samples = ink.line.sampled(8.0)
-    length = samples.lengths.sum()
-    centre = samples.lengths @ samples.points / length
-    return float(length / np.sqrt(samples.lengths @ np.square(samples.points - centre).sum(1) / length))
+    return float(samples.lengths.sum() / samples.radius)
 
 
 @serial_blas

@@ -119,11 +119,11 @@ def _validation(tested: Tested) -> Validation:
     trials, scores, ratios, populations = counted.trials, counted.scores, counted.log10_lr, []
     for later, corpus in product((False, True), np.unique(trials.corpus)):
         rows = (trials.corpus == corpus) & (trials.later == later)
-        genuine, forged = (len(np.unique(trials.file[rows & side])) for side in (trials.genuine, ~trials.genuine))
+        part = trials[rows]
+        genuine, forged = part.signature_counts
         if genuine:
-            eer = roc(scores[rows], trials.genuine[rows]).eer if forged else None
-            cost = cllr(ratios[rows], trials.genuine[rows]) if forged and ratios is not None else None
-            writers = len(np.unique(trials.writer[rows]))
-            populations.append(Population(trials.corpora[corpus], writers, genuine, forged, eer, cost, later))
+            eer = roc(scores[rows], part.genuine).eer if forged else None
+            cost = cllr(ratios[rows], part.genuine) if forged and ratios is not None else None
+            populations.append(Population(trials.corpora[corpus], part.writer_count, genuine, forged, eer, cost, later))
     stated = for_stating(trials)
     return Validation(error_rates(scores[stated], trials[stated].labels()), tuple(populations))

@@ -9,6 +9,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Record
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.evaluation.trials import Kind, Trials
+from sigverify_gui.fusion.roc import roc
 
 FEWEST_FORGED_WRITERS = 3
 
@@ -82,6 +83,11 @@ class Tested(Record):
     trials: Trials
     scores: Floats
     log10_lr: Floats | None = None
+
+    @property
+    def eer(self) -> float:
+        """The equal error rate with one threshold. Take it after `against`, so that failures count."""
+        return roc(self.scores, self.trials.genuine).eer
 
     def against(self, forgeries: Kind) -> "Tested":
         """Return the genuine trials and one kind of forgery. Every failure is an error, and has a ratio of 1."""

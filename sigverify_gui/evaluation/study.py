@@ -227,6 +227,5 @@ class Study:
 
 def _accuracy(tested: Tested) -> Accuracy:
     trials, scores = tested.trials, tested.scores
-    genuine, forged = (len(np.unique(trials.file[side])) for side in (trials.genuine, ~trials.genuine))
     own = mean_own_eer(scores, trials.genuine, trials.draw)
-    return Accuracy(roc(scores, trials.genuine), eer_interval(scores, trials.labels()), own, genuine, forged)
+    return Accuracy(roc(scores, trials.genuine), eer_interval(scores, trials.labels()), own, *trials.signature_counts)

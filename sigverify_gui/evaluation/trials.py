@@ -83,6 +83,15 @@ class Trials(Record):
         """The writers who have skilled forgeries that could be assessed."""
         return np.unique(self.writer[(self.kind == Kind.SKILLED) & self.assessed])
 
+    @property
+    def writer_count(self) -> int:
+        return len(np.unique(self.writer))
+
+    @property
+    def signature_counts(self) -> tuple[int, int]:
+        """How many signatures are genuine and how many not. Each counts once, however many draws used it."""
+        return len(np.unique(self.file[self.genuine])), len(np.unique(self.file[~self.genuine]))
+
     def against(self, forgeries: Kind) -> Mask:
         """Return the rows of the genuine signatures and of one kind of forgery."""
         return np.asarray(self.genuine | (self.kind == forgeries))

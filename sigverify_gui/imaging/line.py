@@ -18,6 +18,16 @@ class Samples(Record):
     lengths: Floats  # (n,)
     starts: Indices  # (strokes + 1,)
 
+    @property
+    def centre(self) -> Floats:
+        """The line's centre of gravity."""
+        return np.asarray(self.lengths @ self.points / self.lengths.sum())
+
+    @property
+    def radius(self) -> float:
+        """The line's root-mean-square distance from its centre."""
+        return float(np.sqrt(self.lengths @ np.square(self.points - self.centre).sum(1) / self.lengths.sum()))
+
 
 @dataclass(frozen=True)
 class CentreLine(Record):

@@ -29,8 +29,7 @@ NOTE = "Equal error rates against skilled forgeries, with one threshold, on writ
 
 def _eer(study: Study, fit: Callable[[Trials], Scorer], rows: Mask | bool = True) -> float:
     skilled = study.trials[study.trials.against(Kind.SKILLED) & rows]
-    tested = study.held_out(skilled, fit, once=True).against(Kind.SKILLED)
-    return roc(tested.scores, tested.trials.genuine).eer
+    return study.held_out(skilled, fit, once=True).against(Kind.SKILLED).eer
 
 
 def _vote_on(scores: Floats, calibration: Calibration = g_r) -> Callable[[Trials], Scorer]:

@@ -11,7 +11,6 @@ from sigverify_gui.evaluation.study import Study
 from sigverify_gui.evaluation.trials import Kind, Trials
 from sigverify_gui.figures import ratio_plots
 from sigverify_gui.fusion.ratios import cllr, cllr_min, misleading
-from sigverify_gui.fusion.roc import roc
 from sigverify_gui.lab.section import Cell, Section, table
 
 PARTS: dict[str, tuple[Evidence, list[int]]] = {
@@ -55,7 +54,7 @@ def parts(study: Study) -> Section:
     for name, (evidence, columns) in PARTS.items():
         if trials := with_evidence(study.trials[study.trials.against(Kind.SKILLED)], evidence):
             tested = study.held_out(trials, partial(_fit, evidence, columns)).against(Kind.SKILLED)
-            rows.append((name, roc(tested.scores, tested.trials.genuine).eer))
+            rows.append((name, tested.eer))
     note = "Each is refitted on other writers. Rows with the ink pattern use only the writers whose scans are all grey."
     title = "What each part contributes"
     return Section(title, (table(title, note, {"Parts": "", "EER": ".1%"}, rows),))

@@ -12,7 +12,6 @@ from sigverify_gui.evaluation.trials import Kind
 from sigverify_gui.figures import curves, wording
 from sigverify_gui.figures.curves import Series
 from sigverify_gui.fusion.eer import eer_interval
-from sigverify_gui.fusion.roc import roc
 from sigverify_gui.imaging.source import printable
 from sigverify_gui.lab.section import Section, table
 
@@ -20,7 +19,7 @@ NAMES = {Kind.GENUINE: "Genuine", Kind.SKILLED: "Skilled forgeries", Kind.RANDOM
 
 
 def protocol_in_words(study: Study) -> str:
-    plan, writers = study.plan, len(np.unique(study.trials.writer))
+    plan, writers = study.plan, study.trials.writer_count
     fitting = f"the profile “{plan.profile.name}” as it stands" if plan.profile else f"partition: {plan.partition}"
     drawn = "the first" if plan.later_sitting else f"{wording.counted(plan.draws, 'draw')} of"
     basis = (" (originals)" if plan.originals else " (shape only)") * (plan.method == "combined")
@@ -41,7 +40,7 @@ def headline(study: Study) -> dict[str, Any]:
         "eer_interval": list(skilled.interval),
         "eer_per_writer": skilled.own_threshold_eer,
         "eer_random": random.curve.eer if random else None,
-        "writers": len(np.unique(study.trials.writer)),
+        "writers": study.trials.writer_count,
         "writers_left_out": sum(problem.whole_writer for problem in problems),
         "problems": [{"writer": problem.writer, "message": problem.message} for problem in problems],
         "warnings": study.warnings,
@@ -103,9 +102,7 @@ def references(study: Study) -> Section:
     rows = []
     for count, trials in usable.items():
         tested = study.test(trials[np.isin(trials.writer, common)], count, once=True).against(Kind.SKILLED)
-        rows.append(
-            (count, roc(tested.scores, tested.trials.genuine).eer, *eer_interval(tested.scores, tested.trials.labels()))
-        )
+        rows.append((count, tested.eer, *eer_interval(tested.scores, tested.trials.labels())))
     title = "Error against the number of references"
     note = f"Skilled forgeries and one threshold, on the same {len(np.unique(common))} writers throughout."
     counts, eers, *bounds = np.array(rows).reshape(-1, 4).T

@@ -18,6 +18,7 @@ from sigverify_gui.figures.sinogram import Sinogram
 from sigverify_gui.figures.strokes import stroke_map
 from sigverify_gui.figures.votes import Margins, margins, margins_figure
 from sigverify_gui.report.chart import overlay_plate
+from sigverify_gui.report.statements import reference_warnings
 from sigverify_gui.report.typeset import FULL_WIDTH, HALF_WIDTH, drawn
 
 REFERENCES_AT_A_PLACE = 6
@@ -39,7 +40,6 @@ def finding_page(
     seen = margins(now, item) if verdict.decision != "none" else None
     withheld = bool(matched) or (finding.score is not None and verdict.decision == "none")
     table = None if withheld else measurements(now, item, reference_sizes)
-    on_references = [one.message for one in finding.caveats if one.code.startswith("reference-")]
     left_out = {one.label: ratio for one, ratio in (left_out_ratios(now, item) or {}).items()}
     said = {
         "label": item.label,
@@ -50,7 +50,7 @@ def finding_page(
         "basis": strength.basis(finding) if seen else None,
         "headline": wording.headline(finding, verdict),
         "explanation": wording.explanation(finding, verdict),
-        "warnings": [one for one in wording.warnings(finding, verdict) if one not in on_references],
+        "warnings": [one for one in wording.warnings(finding, verdict) if one not in reference_warnings(finding)],
         "withheld": withheld,
         "matches": [other.label for other in matched],
         "vote": _vote(now, item, seen) if seen else None,

@@ -38,9 +38,7 @@ def statements(now: Snapshot, covered: Sequence[Item]) -> dict[str, Any]:
     date, last = now_in_iso(), now.log[-1].hash
     findings = [finding for item in covered if (finding := now.finding(item))]
     identity = " ".join([date, last, *(item.label for item in covered)])
-    on_references = (
-        one.message for finding in findings for one in finding.caveats if one.code.startswith("reference-")
-    )
+    on_references = (message for finding in findings for message in reference_warnings(finding))
     return {
         "log_hash": last,
         "report": {"identifier": sha256(identity.encode())[:10].upper(), "date": date},
@@ -67,6 +65,11 @@ def statements(now: Snapshot, covered: Sequence[Item]) -> dict[str, Any]:
         "validation": _validations(now, findings),
         "limits": LIMITS,
     }
+
+
+def reference_warnings(finding: Finding) -> list[str]:
+    """Return the warnings that a report gives once for the references, and not again with each finding."""
+    return [one.message for one in finding.caveats if one.code.startswith("reference-")]
 
 
 def _screening(now: Snapshot, findings: Sequence[Finding]) -> dict[str, Any]:

@@ -53,8 +53,7 @@ class Trace(Record):
 
 def trace(ink: Ink) -> Trace:
     rough = ink.line.sampled(2.0)
-    centre = rough.lengths @ rough.points / rough.lengths.sum()
-    scale = RADIUS / float(np.sqrt(rough.lengths @ np.square(rough.points - centre).sum(1) / rough.lengths.sum()))
+    centre, scale = rough.centre, RADIUS / rough.radius
     line = ink.line.moved(scale * np.eye(2), -scale * centre).smoothed(LINE_SIGMA / scale)
     samples = line.sampled(SPACING)
     smooth = smooth_along(samples.points, samples.starts, BEND_SIGMAS[0] / SPACING)

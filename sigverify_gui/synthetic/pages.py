@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 
+from sigverify_gui.imaging.cutting import Box
 from sigverify_gui.synthetic.writer import Writer
-
-Box = tuple[int, int, int, int]
 
 A4_INCHES, CHEQUE_INCHES = (8.27, 11.69), (8.0, 3.6)
 SIGNATURE_INCHES, WRITER_PX = 2.0, 730

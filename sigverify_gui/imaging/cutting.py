@@ -1,5 +1,6 @@
 """Which part of which file is one signature, and how the examiner has corrected its cleaning."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -93,3 +94,20 @@ def known_signatures(sources: Sequence[Source], progress: Progress = silent) -> 
     every = [pages(source) for source in sources]
     cut = iter(in_parallel(on_page, [page for file in every for page in file], "Looking for signatures", progress))
     return [one for file in every for one in [one for _ in file for one in next(cut)] or file[:1]]
+
+
+def with_margin(box: Box, size: tuple[int, int], share: float) -> Box:
+    """Widen a box by a share of its longer side, within a page of some size."""
+    margin = math.ceil(share * max(box[2] - box[0], box[3] - box[1]))
+    return (
+        max(box[0] - margin, 0),
+        max(box[1] - margin, 0),
+        min(box[2] + margin, size[0]),
+        min(box[3] + margin, size[1]),
+    )
+
+
+def stored_box(page: Page, box: Box) -> Box:
+    """Return a box in the pixels that the file stores, which may not be square."""
+    across, down = (stored / shown for stored, shown in zip(page.stored_size, page.image.size, strict=True))
+    return round(box[0] * across), round(box[1] * down), round(box[2] * across), round(box[3] * down)

@@ -14,12 +14,12 @@ from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.work import Held
 from sigverify_gui.imaging.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, clean
-from sigverify_gui.imaging.cutting import Box, Cutting, Step
+from sigverify_gui.imaging.cutting import Box, Cutting, Step, stored_box, with_margin
 from sigverify_gui.imaging.line import CentreLine
 from sigverify_gui.imaging.locate import PossibleSignature, survey
 from sigverify_gui.imaging.page import Page, read_page
 from sigverify_gui.imaging.paper import Flattened
-from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, judge
+from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, if_placed, judge
 from sigverify_gui.imaging.ridges import USUAL_DARKNESS, centre_line
 from sigverify_gui.imaging.source import Source
 
@@ -32,7 +32,7 @@ NARROWEST_PENS, NARROWEST_RADII = 0.7, 0.01  # spread across the writing; one st
 LEAST_VARIATION = 0.03
 SOLID_INK = 0.45  # of the way from the paper to the usual ink
 BOX_MARGIN = 0.15  # of a box's longer side: enough to see that a rule or a line of print goes on past it
-MOSTLY_PLACED, LEFT_OUT_SHARE = 0.5, 0.06
+LEFT_OUT_SHARE = 0.06
 CLEAR_SCORE, RIVAL_SCORE = 0.5, 0.3  # a page is judged unasked only with one clear candidate and no rival
 NO_SIGNATURE = "no signature was found on the page"
 NEEDS_CHOICE = "a box must be picked on the page"
@@ -122,20 +122,10 @@ def _only_signature(found: list[PossibleSignature] | None) -> Box | None:
     return found[0].box
 
 
-def with_margin(box: Box, size: tuple[int, int], share: float = BOX_MARGIN) -> Box:
-    margin = math.ceil(share * max(box[2] - box[0], box[3] - box[1]))
-    return (
-        max(box[0] - margin, 0),
-        max(box[1] - margin, 0),
-        min(box[2] + margin, size[0]),
-        min(box[3] + margin, size[1]),
-    )
-
-
 @_serial_opencv
 def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> Ink:
     """Return the ink of the signature in a box or, with none, of a page that holds one and little else."""
-    x, y, *_ = region = with_margin(box, page.image.size) if box else (0, 0, *page.image.size)
+    x, y, *_ = region = with_margin(box, page.image.size, BOX_MARGIN) if box else (0, 0, *page.image.size)
     image = page.image.crop(region) if box else page.image
     moved = [replace(step, path=tuple((across - x, down - y) for across, down in step.path)) for step in steps]
     inner = box and (box[0] - x, box[1] - y, box[2] - x, box[3] - y)
@@ -159,7 +149,7 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     caveats = judge(radius, length, float(mended.mean()), cuts)
     if OTHER_COLOUR in cleaned.kinds and not any(step.tool == "colour" for step in steps):
         caveats.append(Caveat("two-colours", "There are two colours of ink. Check that the one kept is the pen's."))
-    caveats += _if_placed(page, columns + left + x, rows + top + y)
+    caveats += if_placed(page, columns + left + x, rows + top + y)
     scan = _scan(image, cleaned, (left, top, left + crop.shape[1], top + crop.shape[0]), x, y)
     return Ink(
         darkness, line, mended, pen_px * zoom, (y + top + inset, x + left + inset), zoom, scan,
@@ -182,22 +172,6 @@ def _cuts(cleaned: Cleaning, pen_px: float, box: Box | None) -> int:
         return cuts
     beside = np.count_nonzero(cleaned.outside[box[1] : box[3]])
     return cuts + 2 * int(beside > LEFT_OUT_SHARE * np.count_nonzero(cleaned.mask))
-
-
-def stored_box(page: Page, box: Box) -> Box:
-    """Return a box in the pixels that the file stores, which may not be square."""
-    across, down = (stored / shown for stored, shown in zip(page.stored_size, page.image.size, strict=True))
-    return round(box[0] * across), round(box[1] * down), round(box[2] * across), round(box[3] * down)
-
-
-def _if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
-    inside = [(left <= x) & (x < right) & (top <= y) & (y < bottom) for left, top, right, bottom in page.placed]
-    message = (
-        "This signature is an object of its own in the PDF, so it was placed there electronically and not written."
-    )
-    return (
-        [Caveat("placed", message, withholds=True)] if inside and np.any(inside, axis=0).mean() > MOSTLY_PLACED else []
-    )
 
 
 def _scan(image: Image.Image, cleaned: Cleaning, shown: Box, x: int, y: int) -> Scan:
@@ -225,7 +199,7 @@ def _resized(image: Pixels, zoom: float) -> Pixels:
 
 
 def _extent(flat: Flattened, outline: Indices) -> tuple[tuple[int, int, int, int], float, float]:
-    """Return the box around the writing, its radius and the pen's width, all in page pixels."""
+    """Return the writing's top, left, bottom and right, its radius and the pen's width, all in page pixels."""
     points = outline.T
     centre = points.mean(1)
     offsets = points - centre[:, None]

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from sigverify_gui.base.arrays import Pixels
+from sigverify_gui.base.arrays import Indices, Pixels
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.page import Page
 from sigverify_gui.imaging.ruling import sides
 
 SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square radius in the scan
 LITTLE_INK_RADII = 4.0
-HEAVY_OVERPRINT, RUINED = 0.15, 0.5  # shares of the line
+HEAVY_OVERPRINT, RUINED, MOSTLY_PLACED = 0.15, 0.5, 0.5  # shares of the line
 FULL_INK = 0.6  # of the way from the paper to the usual ink
 
 
@@ -43,3 +44,14 @@ def cut_strokes(dark: Pixels, pen_px: float) -> int:
             across = (run for run in runs if 0.5 * pen_px <= run[1] - run[0] <= 3 * pen_px)  # not the back of a curve
             cuts.append(sum(bool(inner[max(start - reach, 0) : end + reach].any()) for start, end in across))
     return sum(max(count - (len(cuts) == 4), 0) for count in cuts)
+
+
+def if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
+    """Return the warning for a line whose points lie mostly in a PDF's electronic objects."""
+    inside = [(left <= x) & (x < right) & (top <= y) & (y < bottom) for left, top, right, bottom in page.placed]
+    message = (
+        "This signature is an object of its own in the PDF, so it was placed there electronically and not written."
+    )
+    return (
+        [Caveat("placed", message, withholds=True)] if inside and np.any(inside, axis=0).mean() > MOSTLY_PLACED else []
+    )

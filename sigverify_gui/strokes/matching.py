@@ -174,21 +174,3 @@ def match(
         for point in range(len(points)):
             matches[point, index] = first + found[point]
     return matches
-
-
-@kernel
-def spaced(points: Floats, spacing: float) -> Indices:
-    """Keep, in order, each point that is not within `spacing` of one already kept."""
-    kept, count = np.empty(len(points), np.int64), 0
-    for point in range(len(points)):
-        free = True
-        for other in range(count - 1, -1, -1):
-            if (points[point, 0] - points[kept[other], 0]) ** 2 + (
-                points[point, 1] - points[kept[other], 1]
-            ) ** 2 < spacing**2:
-                free = False
-                break
-        if free:
-            kept[count] = point
-            count += 1
-    return kept[:count]

@@ -12,7 +12,6 @@ from sigverify_gui.base.arrays import Floats, Indices, Pixels, Record
 from sigverify_gui.base.kernels import kernel
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.line import CentreLine, Samples, smooth_along
-from sigverify_gui.strokes.matching import spaced
 
 RADIUS = 80.0
 SPACING, SCORED_SPACING, LINE_SIGMA = 1.8, 5.5, 1.0
@@ -65,6 +64,23 @@ def trace(ink: Ink) -> Trace:
         gaps = np.square(samples.points[scored, None] - scale * (ink.line.points[ink.mended] - centre)).sum(2).min(1)
         scored = scored[gaps > min(SPACING**2, np.median(gaps) / 2)]
     return Trace(samples, scored, bends, *_free_ends(line), pattern, centre, scale)
+
+
+@kernel
+def spaced(points: Floats, spacing: float) -> Indices:
+    """Keep, in order, each point that is not within `spacing` of one already kept."""
+    kept, count = np.empty(len(points), np.int64), 0
+    for point in range(len(points)):
+        free = True
+        for other in range(count - 1, -1, -1):
+            down, right = points[point, 0] - points[kept[other], 0], points[point, 1] - points[kept[other], 1]
+            if down**2 + right**2 < spacing**2:
+                free = False
+                break
+        if free:
+            kept[count] = point
+            count += 1
+    return kept[:count]
 
 
 def _free_ends(line: CentreLine) -> tuple[Floats, Floats]:

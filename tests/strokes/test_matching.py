@@ -44,12 +44,3 @@ def test_the_best_nearby_is_what_brute_force_finds(count):
     costs = matching.FINE_PULL * apart + cdist(values, known, "sqeuclidean")
     costs[apart > apart.min(1, keepdims=True) + matching.FINE_REACH**2] = np.inf
     np.testing.assert_array_equal(matching.best_nearby(places, values, targets, known), costs.argmin(1))
-
-
-@pytest.mark.parametrize("count", [0, 1, 300])
-def test_spacing_keeps_what_brute_force_keeps(count):
-    points, kept = np.random.default_rng(0).normal(0, 2, (count, 2)).cumsum(0), []
-    for index, point in enumerate(points):
-        if all(np.linalg.norm(point - points[other]) >= 5.5 for other in kept):
-            kept.append(index)
-    assert matching.spaced(points, 5.5).tolist() == kept

@@ -50,6 +50,7 @@ class Identifier(Record):
         return self.combination(self.log_odds(scores, references)) - self.threshold
 
     def to_json(self) -> bytes:
+        """Return the file that `default_identifier` reads."""
         body = msgspec.json.encode(self, enc_hook=lambda array: array.round(6).tolist())
         return msgspec.json.format(body, indent=1) + b"\n"
 

@@ -25,7 +25,7 @@ class Population:
     forged: int
     eer: float | None  # on writers that nothing was fitted on; None without forgeries
     cllr: float | None  # None also for a score that gives no ratio
-    later: bool  # the references are the earliest signatures, and the later ones are questioned
+    later: bool  # the references are from the first half of each writer's files, and the second half is questioned
 
     @property
     def name(self) -> str:

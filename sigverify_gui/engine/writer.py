@@ -65,7 +65,7 @@ class Measurement(Record):
 
     rotation_deg: float
     raw: RawScores
-    strokes: strokes.StrokeMeasurement | None
+    strokes: strokes.StrokeMeasurement | None  # point by point; None where that was not measured or not kept
     copies: tuple[str, ...]  # the digests of the references that come from the same act of writing
     caveats: tuple[Caveat, ...]  # on the picture
     extra_cuts: int  # strokes that run off it, beyond the most that do in a reference
@@ -85,7 +85,7 @@ def _relative_length(ink: Ink) -> float:
 
 @serial_blas
 def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = silent) -> WriterModel:
-    """Learn a writer. Duplicates count once, and the order of the references does not matter."""
+    """Learn a writer. References that the copy check finds to be one count once, and their order does not matter."""
     # Unlike an order by digest, this one survives the last bits in which two computers differ.
     ordered = sorted(
         {ink.digest: ink for ink in references}.values(), key=lambda ink: (_relative_length(ink), ink.digest)
@@ -112,7 +112,10 @@ def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = si
 
 @serial_blas
 def measure(ink: Ink, model: WriterModel, own: Imprint | None = None, with_strokes: bool = True) -> Measurement:
-    """Return a questioned signature's raw scores. `own` is its imprint, if that has been made."""
+    """Return a questioned signature's raw scores. `own` is its imprint, if that has been made.
+
+    The retina vote can do without the strokes, whose costs are then NaN.
+    """
     rings, points = retinas.measure(ink.line, model.retinas), None
     costs, complexity = np.full(3, np.nan), np.nan
     if with_strokes:

@@ -1,1 +1,1 @@
-"""Corpora, protocols and experiments, and the fitting of a profile."""
+"""Scoring corpora, fitting a profile or an identifier on them, and testing either on other writers."""

@@ -1,4 +1,7 @@
-"""Fitting what identification learns from other writers, and testing it as a gallery would use it."""
+"""Fitting what identification learns from other writers, and testing it as a gallery would use it.
+
+The shipped weights are made with this, by `benchmarks/identify.py`.
+"""
 
 from collections.abc import Sequence
 

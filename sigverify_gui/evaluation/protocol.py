@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-FEWEST_EARLIER = 3
+FEWEST_EARLIER = 3  # usable signatures in the first sitting
 TWO_SITTINGS_FROM = 20
 """A writer with this many genuine signatures is taken to have given the later half, in file order, on another day."""
 
 
 @dataclass(frozen=True)
 class Drawn:
+    """One draw, as indices into a writer's files."""
+
     references: list[int]
     questioned: list[int]
-    later: bool = False
+    later: bool = False  # the references are from the first sitting, and the questioned signatures from the second
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,7 @@ class Candidates(Record):
 
 
 def joined(parts: Sequence[Candidates]) -> Candidates:
+    """Pool candidates, and keep those that no other beats on both rates."""
     every = Candidates(
         *(np.concatenate(values) for values in zip(*(vars(part).values() for part in parts), strict=True))
     )

@@ -1,1 +1,1 @@
-"""A case as a PDF."""
+"""A case or a validation run as a PDF."""

@@ -119,13 +119,11 @@ class Gallery:
         settings = self._identifier.settings
         if isinstance(source, Mapping):
             paths = {name: [one] if isinstance(one, str | os.PathLike) else one for name, one in source.items()}
-            self._enrolled = enrol_writers(
-                {name: list(map(Path, own)) for name, own in paths.items()}, settings, progress
-            )
+            writers = {name: list(map(Path, own)) for name, own in paths.items()}
+            self._enrolled = enrol_writers(writers, settings, progress)
         else:
-            self._enrolled = (enrol_folder if is_folder(Path(source)) else load_gallery)(
-                Path(source), settings, progress
-            )
+            read = enrol_folder if is_folder(Path(source)) else load_gallery
+            self._enrolled = read(Path(source), settings, progress)
 
     @property
     def writers(self) -> dict[str, int]:

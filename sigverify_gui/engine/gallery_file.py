@@ -117,17 +117,15 @@ def load_gallery(path: Path, settings: Settings, progress: Progress) -> Enrolled
         return enter(member.name, fetched(member.references, fetch), member.problems, settings, beat)
 
     again = len(templates) < sum(bool(member.references) for member in listed.writers)
-    return EnrolledGallery(
-        each_writer(one_writer, len(listed.writers), progress), fetch, listed.loose, enrolled_again=again
-    )
+    entered = each_writer(one_writer, len(listed.writers), progress)
+    return EnrolledGallery(entered, fetch, listed.loose, enrolled_again=again)
 
 
 def save_gallery(gallery: EnrolledGallery, path: Path, settings: Settings, progress: Progress) -> EnrolledGallery:
     """Write a file that is either complete or as it was before. Return the gallery, now fetching from that file."""
     protect(gallery.originals, path)
-    listed = _List(
-        FORMAT_NAME, FORMAT_VERSION, _maker(settings), tuple(one for one, _ in gallery.entered), gallery.loose
-    )
+    writers = tuple(member for member, _ in gallery.entered)
+    listed = _List(FORMAT_NAME, FORMAT_VERSION, _maker(settings), writers, gallery.loose)
     files = {filed.sha256: filed for member in gallery.members for filed in member.references}
     partial_file = path.parent / f".{secrets.token_hex(6)}.partial"
     try:

@@ -118,9 +118,8 @@ def separate(objects: list[PageObject], points: Floats) -> tuple[list[PageObject
     extent, first = around([one.box for one in base]), objects.index(base[0])
     # Some programs hide recognised text beneath the scan, and not by making it invisible.
     if first and all(_opacity(one).all() for one in base):
-        objects = [one for one in objects[:first] if shared_area(one.box, extent) < 0.9 * area(one.box)] + objects[
-            first:
-        ]
+        showing = [one for one in objects[:first] if shared_area(one.box, extent) < 0.9 * area(one.box)]
+        objects = showing + objects[first:]
     scan, others = list(base), []
     for one in objects:
         if one in base:

@@ -61,7 +61,11 @@ class Verifier:
             raise SigverifyError("There are no files among the references.")
         lent = _lent(files[0]) if len(files) == 1 and is_case(files[0]) else None
         start = lent or Case().now.state
-        chosen = {"method": method, "originals": originals, "script": script and printable(script)}
+        chosen = {
+            "method": method,
+            "originals": None if originals is None else bool(originals),
+            "script": script and printable(script),
+        }
         terms = replace(start.terms, **{name: value for name, value in chosen.items() if value is not None})  # type: ignore[arg-type]
         profile = profile or start.profile
         profile = profile if isinstance(profile, Profile) else load_profile(profile)
@@ -97,6 +101,7 @@ class Verifier:
         cut = [(file, page) for file, source in zip(files, read_sources(files), strict=True) for page in pages(source)]
         cuttings = [page for _, page in cut]
         items = self.case.add_questioned(_boxed(cuttings, box, self.progress) if box and cuttings else cuttings)
+        self.case.clear_undo()
         self._keeper.flush()
         now = self.case.compute(self.progress, items)
         leave_each_out(now, items if leave_out else (), self.progress)
@@ -155,5 +160,5 @@ def _operating_point(forgeries: float | None, genuine: float | None) -> Operatin
     if forgeries is not None and genuine is not None:
         raise SigverifyError("Limit either the forgeries accepted or the genuine rejected; one fixes the other.")
     if forgeries is not None:
-        return OperatingPoint("forgeries-accepted", forgeries)
-    return None if genuine is None else OperatingPoint("genuine-rejected", genuine)
+        return OperatingPoint("forgeries-accepted", float(forgeries))
+    return None if genuine is None else OperatingPoint("genuine-rejected", float(genuine))

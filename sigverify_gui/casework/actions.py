@@ -71,6 +71,7 @@ def with_items(state: CaseState, changed: Mapping[str, Item | None]) -> CaseStat
         observations=tuple(one for one in observations if one.marks or one.text),
         overlays=tuple(one for one in state.overlays if moved.isdisjoint(one.pair)),
         same_documents=frozenset(filter(moved.isdisjoint, state.same_documents)),
+        withdrawn=tuple(one for one in state.withdrawn if one[0] not in moved),
         picked=state.picked - {label for label, item in changed.items() if item is None},
     )
 

@@ -40,11 +40,11 @@ class Case:
         self._preview: OperatingPoint | None = None
         self._undoable: list[tuple[Action, CaseState]] = []  # each with the state before it
         self._redoable: list[Action] = []
-        self._pictures, self._ledger = Pictures(), Ledger()
+        self._pictures = Pictures()
         self._enrolments: dict[object, Enrolment] = {}
         self._observers: list[Callable[[], None]] = []
         self._now = self._snapshot(self._state)
-        self._ledger.restore(self._now, contents)
+        self._ledger = Ledger(self._now, contents)
         self.contents = contents  # what its file is to hold
 
     @property
@@ -93,9 +93,7 @@ class Case:
     def record_view(self, item: Item, text: str) -> None:
         """Record the examiner's own view of an item. The case, not the examiner, says whether it was blind."""
         self.refresh()
-        reading = self._now.reading(item)
-        blind = self._ledger.scored.isdisjoint([item.label, reading.digest if reading else ""])
-        self.do(RecordView(item, OwnView(text, blind)))
+        self.do(RecordView(item, OwnView(text, blind=not self._ledger.has_shown(self._now, item))))
 
     def do(self, action: Action) -> None:
         """Apply an action and log it. One that changes nothing is ignored."""
@@ -181,7 +179,7 @@ class Case:
 
     def _gather(self, now: Snapshot) -> None:
         checked = now.copies_checked and now.pictures.matches is self._ledger.matches
-        tally = Tally(now.enrolment.roll, checked, dict(self._labels), frozenset(self._ledger.scored))
+        tally = Tally(now.enrolment.roll, checked, dict(self._labels), self._ledger.scored_before(self._state))
         self.contents = Contents(self._state, self._document, self._log, dict(self._ledger.rows), tally, self.report)
 
     def compute(self, progress: Progress = silent, only: tuple[Item, ...] | None = None) -> Snapshot:

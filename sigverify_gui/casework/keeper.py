@@ -160,7 +160,7 @@ class Keeper:
                 Path(f"{path}-journal").unlink(missing_ok=True)  # the old file's would be played back into this one
             new = CaseFile(path)
             new.saved = contents
-            if not contents.report:
+            if not contents.report or path.parent == self.unnamed:  # there it is about to become a new draft
                 new.claim()
             with self._lock:
                 self._file, self.case.barred = new, None

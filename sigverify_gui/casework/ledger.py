@@ -4,65 +4,61 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from sigverify_gui.base.packing import pack
-from sigverify_gui.casework.contents import Contents, Outcome, Row, sha256
+from sigverify_gui.casework.contents import Contents, Outcome, Place, Row, sha256
 from sigverify_gui.casework.log import Draft
-from sigverify_gui.casework.snapshot import HIDDEN, Snapshot
+from sigverify_gui.casework.snapshot import HIDDEN, NOT_RECORDED, Snapshot
 from sigverify_gui.casework.state import CaseState, Item
-from sigverify_gui.casework.worked import Matches, Reading
+from sigverify_gui.casework.worked import Matches
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.verdict import decision
 from sigverify_gui.imaging.cutting import Cutting
 
 
 class Ledger:
-    def __init__(self) -> None:
-        self.rows: dict[str, Row] = {}
-        self.scored: set[str] = set()
-        self._stored: dict[str, tuple[Finding | None, str]] = {}
-        self._logged: dict[str, tuple[Finding, tuple[object, ...]]] = {}
-        self._groups: tuple[Matches | None, dict[Cutting, str]] = None, {}
-
-    @property
-    def matches(self) -> Matches | None:
-        """The copy check that the rows have taken in."""
-        return self._groups[0]
-
-    def restore(self, now: Snapshot, contents: Contents) -> None:
+    def __init__(self, now: Snapshot, contents: Contents) -> None:
         """Fill an empty snapshot with a file's recorded results. They are in its log already."""
+        self.rows = {label: row for label, row in contents.rows.items() if label in now.state.by_label}
+        self._stored: dict[str, tuple[Finding | None, str]] = {}  # what each row's outcome was packed from
+        self._logged: dict[str, tuple[Finding, tuple[object, ...]]] = {}
+        self._scored = dict(contents.tally.scored_before)  # by label, the signatures whose score has been shown
         now.enrolment.roll, groups = contents.tally.roll, defaultdict[str, list[Cutting]](list)
-        for item in now.state.items:
-            if row := contents.rows.get(item.label):
-                self.rows[item.label], now.pictures.readings[item.cutting] = row, row.reading
-                if outcome := row.unpacked():
-                    finding = now.enrolment.findings.setdefault(now.finding_key(item), outcome.finding)
-                    self._stored[item.label] = finding, outcome.group
-                    groups[outcome.group].append(item.cutting)
+        for label, row in self.rows.items():
+            item = now.state.by_label[label]
+            now.pictures.readings[item.cutting] = row.reading
+            if outcome := row.unpacked():
+                finding = now.enrolment.findings.setdefault(now.finding_key(item), outcome.finding)
+                self._stored[label] = finding, outcome.group
+                groups[outcome.group].append(item.cutting)
         groups.pop("", None)
-        self.scored |= contents.tally.scored
-        among = now.state.questioned_cuttings if contents.tally.copies_checked else frozenset()
-        now.pictures.matches = Matches.of(among, groups.values())
-        self._groups = now.pictures.matches, {one: label for label, group in groups.items() for one in group}
-        for _ in self.take_in(now, now.state.questioned):
-            pass
+        # An item's group goes with its finding, so where one is missing the copy check must be run again.
+        checked = contents.tally.copies_checked and len(self._stored) == len(now.state.questioned)
+        self.matches = Matches.of(now.state.questioned_cuttings if checked else frozenset(), groups.values())
+        self._groups = {cutting: label for label, group in groups.items() for cutting in group}
+        now.pictures.matches = self.matches
+        for label in {entry.label for entry in contents.log if entry.kind == "found"} & now.state.by_label.keys():
+            self._scored[label] = Place.of(now.state.by_label[label], now.reading(now.state.by_label[label]))
+        for label in list(self._stored):
+            self._take_in(now, now.state.by_label[label])
+
+    def has_shown(self, now: Snapshot, item: Item) -> bool:
+        """Say whether a score was shown for an item, or for the same signature under another label."""
+        return item.label in self._scored or any(map(Place.of(item, now.reading(item)).is_same, self._scored.values()))
+
+    def scored_before(self, state: CaseState) -> dict[str, Place]:
+        return {label: self._scored[label] for label in self._scored.keys() - state.by_label.keys()}
 
     def touched(self, before: CaseState, now: Snapshot) -> Sequence[Item]:
         """Return the items whose results a change can have altered."""
 
         def basis(state: CaseState) -> tuple[object, ...]:
-            chosen = (
-                state.profile,
-                state.terms,
-                state.same_documents,
-                state.withdrawn,
-                state.blind,
-                state.engine_version,
-            )
-            return *chosen, state.references, state.questioned[: len(before.questioned)]
+            chosen = state.profile, state.terms, state.same_documents, state.withdrawn, state.blind
+            return *chosen, state.engine_version, state.references, state.questioned[: len(before.questioned)]
 
         after = now.state
         if basis(before) != basis(after):
             return after.items
-        items = []
+        more = self._groups and len(after.questioned) > len(before.questioned)
+        items = [item for item in before.questioned if item.cutting in self._groups] if more else []
         if after.operating_point != before.operating_point:
             kinds = (None, *now.tier.combined) if now.tier else ()
             thresholds = {evidence: now.threshold_of(evidence) for evidence in kinds}
@@ -88,12 +84,13 @@ class Ledger:
 
     def _regrouped(self, now: Snapshot) -> set[str]:
         """Take in the copy check, and return the labels that it may have a new answer for."""
-        matches, before = now.pictures.matches, self._groups[1]
+        matches, before = now.pictures.matches, self._groups
         if matches is self.matches:
             return set()
         grouped = [one for one in now.state.questioned if one.cutting in matches.groups or one.cutting in before]
         labels = {item.cutting: item.label for item in reversed(grouped) if item.cutting in matches.groups}
-        self._groups = matches, {one: labels.get(matches.groups[one][0], "?") for one in labels}
+        self.matches = matches
+        self._groups = {cutting: labels.get(group[0], "?") for cutting, group in matches.groups.items()}
         return {item.label for item in grouped}
 
     def _take_in(self, now: Snapshot, item: Item) -> Draft | None:
@@ -101,9 +98,9 @@ class Ledger:
         if reading is None:
             self.rows.pop(label, None)
             return None
-        row, group = self.rows.get(label), self._groups[1].get(item.cutting, "")
-        before, grouped = self._stored.get(label, (None, ""))
-        if row is None or own is not before or group != grouped:
+        row, group = self.rows.get(label), self._groups.get(item.cutting, "")
+        own, (before, grouped) = None if own is NOT_RECORDED else own, self._stored.get(label, (None, ""))
+        if row is None or own is not before or (own and group != grouped):
             row, self._stored[label] = Row(reading, pack(Outcome(own, group)) if own else None), (own, group)
         self.rows[label] = row if row.reading is reading else Row(reading, row.outcome)
         shown = now.finding(item) if own else None
@@ -115,5 +112,5 @@ class Ledger:
         self._logged[label], result = (shown, seen), now.result(item)
         if result is None:
             return "unscored", label, sha256(row.outcome), f"No score for {label}: {shown.reason}"
-        self.scored |= {label, reading.digest if isinstance(reading, Reading) else label}
+        self._scored[label] = Place.of(item, now.reading(item))
         return "found", label, sha256(row.outcome), f"Found for {label}: {result}."

@@ -62,10 +62,14 @@ def replay(case: str | PathLike[str], progress: Progress = silent) -> Replay:
 
 def _differences(recorded: Snapshot, again: Snapshot, item: Item) -> Iterator[str]:
     # Where a batch was cut short before the copy check, that has left nothing to compare.
-    look = Snapshot.unhidden_finding if recorded.copies_checked else Snapshot.own_finding
+    look = (
+        Snapshot.unhidden_finding if recorded.copies_checked or recorded.state.authorisation else Snapshot.own_finding
+    )
     old, new = look(recorded, item), look(again, item)
     assert old and new
     numbers = {"score": (old.score, new.score), "log10 ratio": (old.log10_lr, new.log10_lr)}
+    if old.score is not None and (was := recorded.threshold(item)) and (now := again.threshold(item)):
+        numbers["threshold"] = was.score, now.score
     for name, (before, after) in numbers.items():
         if before != after and (before is None or after is None or not abs(before - after) <= ROUNDING):
             said = ("none" if value is None else f"{value:+.3f}" for value in (before, after))
@@ -74,6 +78,6 @@ def _differences(recorded: Snapshot, again: Snapshot, item: Item) -> Iterator[st
         "decision was": (recorded.decision(old), again.decision(new)),
         "warnings were": tuple(", ".join(one.code for one in finding.caveats) or "none" for finding in (old, new)),
     }
-    for name, (was, now) in words.items():
-        if was != now:
-            yield f"the {name} “{was}”, and now “{now}”"
+    for name, (then, since) in words.items():
+        if then != since:
+            yield f"the {name} “{then}”, and now “{since}”"

@@ -147,7 +147,9 @@ class Snapshot:
     def own_finding(self, item: Item, however_many: bool = False) -> Finding | None:
         """Return what follows from an item, the references and the profile alone; None until it is worked out."""
         key, findings = self.finding_key(item), self.enrolment.findings
-        if (found := findings.get(key)) or item.is_reference:
+        if item.is_reference:
+            return None
+        if found := findings.get(key):
             return found
         if self.foreign:
             return NOT_RECORDED

@@ -159,7 +159,8 @@ class BatchView(Panel):
     def redraw(self) -> None:
         now, jobs = self.workspace.now, self.workspace.jobs
         wanted = self.workspace.case.contents.document, len(now.enrolment.findings), id(now.pictures.matches)
-        if wanted != self._built_for and not jobs.running("batch"):
+        stale = wanted != self._built_for or not (self.batch and self.batch.items is now.state.questioned)
+        if stale and not jobs.running("batch"):
             jobs.start(lambda _: [Batch.of(now)], lambda batch: self._take(batch, wanted), "batch", beside=True)
         batch = self.batch if self.batch and self.batch.items is now.state.questioned else None
         if batch or not now.state.questioned or not self.batch:

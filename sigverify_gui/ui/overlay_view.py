@@ -28,6 +28,7 @@ class OverlayView(Panel):
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settle.timeout.connect(self._keep)
         workspace.settling.connect(lambda: self._keep() if self._settle.isActive() else None)
+        workspace.opened.connect(lambda: setattr(self, "overlay", None))
         self.boxes = {
             "Turn": described(NumberBox("°", -180, 180, 0, 0.5), "Turn", "Turn the orange signature anticlockwise."),
             "Size": described(NumberBox("%", 25, 400, 100, 0.5), "Size", "Enlarge or reduce the orange signature."),

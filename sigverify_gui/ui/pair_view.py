@@ -50,6 +50,7 @@ class PairView(Panel):
         self.text.setPlaceholderText("What do you see here?")
         self.text.editingFinished.connect(self._keep_text)
         workspace.settling.connect(self._keep_text)
+        workspace.opened.connect(self._tool_chosen)
         self._editing: int | None = None
         self.done = button("Done", "Give the next mark a new number.", lambda: workspace.select(observation=None))
         self.keep = button("Add to the chart", "Keep this measurement as a numbered point.", self._keep)
@@ -70,7 +71,7 @@ class PairView(Panel):
     def _tool_chosen(self) -> None:
         self.draft = self._first_line = None
         self.workspace.select(observation=None)
-        self.redraw()
+        self._redraw_if_seen()
 
     def redraw(self) -> None:
         self._show(self.questioned, NO_QUESTIONED)

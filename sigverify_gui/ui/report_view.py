@@ -38,7 +38,8 @@ class OpinionView(Panel):
         self._pause.timeout.connect(self._keep)
         self.text.textChanged.connect(lambda: None if self._pause.isActive() else self._pause.start())
         workspace.settling.connect(lambda: self._keep() if self._pause.isActive() else None)
-        self._last = ""
+        self._last: str | None = None
+        workspace.opened.connect(lambda: setattr(self, "_last", None))
         self.setLayout(column(self.text))
 
     def redraw(self) -> None:
@@ -53,6 +54,7 @@ class OpinionView(Panel):
     def _keep(self) -> None:
         self._pause.stop()
         self.workspace.do(SetOpinion(self.text.toPlainText().strip()))
+        self._last = self.workspace.now.state.opinion
 
 
 class PreviewView(Panel):
@@ -75,7 +77,7 @@ class PreviewView(Panel):
 
     def redraw(self) -> None:
         workspace, stored = self.workspace, self.workspace.case.report
-        wanted = (id(stored),) if stored else (workspace.case.contents.document, workspace.now.log[-1:])
+        wanted = (stored.twin,) if stored else (workspace.case.contents.document, workspace.now.log[-1:])
         if wanted == self._made_for or workspace.jobs.running("preview"):
             return
         self.pdf, self._made_for = None, None

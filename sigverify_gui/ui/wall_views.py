@@ -35,6 +35,10 @@ class _WallPanel(Panel):
         self._columns = 1
         self._built_for: object = None
         self._drawn_for: object = None
+        workspace.opened.connect(self._forget)
+
+    def _forget(self) -> None:
+        self.wall = self._built_for = self._drawn_for = None
 
     def _show(self, items: list[Item], figure: Callable[[Wall, int], Figure], absent: str, marked: bool) -> None:
         now, name = self.workspace.now, type(self).__name__

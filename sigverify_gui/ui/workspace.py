@@ -77,8 +77,9 @@ class Workspace(QObject):
         self.unrecorded: dict[str, str] = {}  # by label, the examiner's own views that are still being written
         keeper.on_saved = self._saved_elsewhere.emit
         keeper.case.observe(self._case_changed)
-        self._case_changed()
+        self.now: Snapshot = keeper.case.now
         self.opened.emit()
+        self._case_changed()
 
     def open_demo(self, discard: bool = False) -> None:
         self.ahead_of_analysis(lambda progress: [demo_case(progress)], lambda case: self.open(case, discard))
@@ -204,7 +205,7 @@ class Workspace(QObject):
         self._analyse()
 
     def _case_changed(self) -> None:
-        self.now: Snapshot = replace(self.case.now, held=self._at_hand.inks)
+        self.now = replace(self.case.now, held=self._at_hand.inks)
         self.selection = self.selection.kept_in(self.now)
         self._analyse()
         self.changed.emit()

@@ -6,15 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import sigverify_gui as sigverify
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.casework import analysis, snapshot
 from sigverify_gui.casework.actions import Recompute, Remove, SetOperatingPoint
-from sigverify_gui.casework.keeper import Keeper
+from sigverify_gui.casework.keeper import Keeper, left_behind
 from sigverify_gui.casework.remarks import SetOpinion
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint
+from sigverify_gui.imaging.source import Source
+from sigverify_gui.synthetic import png
 
 
 @pytest.fixture
@@ -137,6 +140,7 @@ def test_a_new_draft_goes_on_in_a_copy_with_the_same_log(signed, tmp_path):
         keeper.case.start_new_draft()
         keeper.case.do(SetOpinion("Second thoughts"))
         assert keeper.case.now.log[: len(log)] == log
+        assert left_behind(tmp_path) == []
         keeper.flush()
         draft = keeper.path
     found = sigverify.replay(draft)
@@ -178,3 +182,31 @@ def test_an_authorised_case_is_never_saved_over(signed, make_case):
     with Keeper(make_case()) as keeper, pytest.raises(SigverifyError, match="authorised case, and is never replaced"):
         keeper.move_to(signed).result()
     assert signed.read_bytes() == before
+
+
+def test_an_authorised_case_without_one_of_its_findings_fails(signed, tmp_path):
+    edit(path := shutil.copy(signed, tmp_path), "DELETE FROM results WHERE label = 'Q1'")
+    assert sigverify.replay(path).differences == ("The finding for Q1 is missing.",)
+
+
+def test_an_interrupted_case_survives_being_opened_by_another_engine(path, next_engine):
+    with Keeper.open(path) as keeper:
+        keeper.case.do(Remove(keeper.case.now.state.references[:1]))
+    next_engine()
+    for _ in range(2):
+        with Keeper.open(path) as keeper:
+            keeper.case.note("Looked")
+            assert "recorded no finding" in keeper.case.now.finding(keeper.case.now.state.questioned[0]).reason
+
+
+def test_a_copy_alarm_outlives_an_interruption_and_its_return_is_logged(path, scans, alter):
+    with Keeper.open(path) as keeper:
+        case = keeper.case
+        twin = case.add_questioned([Source.from_bytes("again.png", png(alter.rescanned(Image.open(scans.genuine))))])
+        case.compute()
+        case.do(Remove(twin))
+        case.undo()
+        assert "no verdict" in [entry.text for entry in case.now.log if entry.label == "Q1"][-1]
+        case.do(Remove(case.now.state.references[:1]))
+    assert [one.decision for one in sigverify.results(path)] == ["none", "reject", "none"]
+    assert sigverify.replay(path).differences == ()

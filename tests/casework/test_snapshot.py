@@ -199,10 +199,11 @@ def test_a_view_is_blind_unless_that_signatures_score_was_shown_under_any_label(
     case.do(SetBlind(True))
     case.do(Recut(will, replace(will.cutting, box=documents.witnessed.boxes[0])))
     case.do(Remove((seen,)))
-    case.add_questioned([seen.cutting])
+    beside = replace(will.cutting, box=documents.witnessed.boxes[1])
+    case.add_questioned([replace(seen.cutting, box=(2, 2, 800, 300)), beside])
     for item in case.compute().state.questioned:
         case.record_view(item, "Mine")
-    assert [item.view.blind for item in case.now.state.questioned] == [True, False]
+    assert [item.view.blind for item in case.now.state.questioned] == [True, False, True]
 
 
 def test_an_answered_alarm_stays_with_the_finding_and_on_the_reports_first_page(make_case, scans, tmp_path, pdf_text):

@@ -201,3 +201,17 @@ def test_a_view_that_is_typed_but_not_recorded_is_not_lost_unasked(opened, qtbot
     qtbot.keyClicks(opened.finding.own_view.text, "Half a thought")
     monkeypatch.setattr(dialogs, "confirm", lambda *_: False)
     assert not opened.filing.may_leave()
+
+
+def test_nothing_typed_or_adjusted_in_one_case_shows_in_the_next(opened, make_case, finish, qtbot):
+    opened.compare.turn_to(opened.compare.overlay)
+    finish()
+    opened.compare.overlay.boxes["Turn"].setValue(20)
+    opened.turn_to("Report")
+    qtbot.keyClicks(opened.report.opinion.text, "Of the first case")
+    opened.turn_to("Clean")
+    opened.workspace.open(make_case())
+    finish()
+    assert opened.compare.overlay.boxes["Turn"].value() == 0
+    opened.turn_to("Report")
+    assert opened.report.opinion.text.toPlainText() == ""

@@ -17,7 +17,7 @@ from sigverify_gui.engine.identifier import SHORTLIST, default_identifier, rank
 from sigverify_gui.engine.profile import REFERENCE_COUNTS
 from sigverify_gui.engine.template import Probe
 from sigverify_gui.figures.wording import counted
-from sigverify_gui.imaging.cutting import Box, Cutting, pages
+from sigverify_gui.imaging.cutting import Box, Cutting, as_json, pages
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
 from sigverify_gui.imaging.source import Source, printable
 
@@ -92,11 +92,10 @@ class Identification:
 
     def as_dict(self) -> dict[str, Any]:
         """Return what `sigverify identify --json` prints."""
-        box = self.box
         return {
             "file": self.file,
             "page": self.page or 1,
-            "box": box and {"x": box[0], "y": box[1], "width": box[2] - box[0], "height": box[3] - box[1]},
+            "box": as_json(self.box),
             "status": "assessed" if self.candidates else "not-assessable",
             "outcome": self.outcome,
             "reason": self.reason,

@@ -65,8 +65,8 @@ def _keep_reference(now: Snapshot, item: Item, ink: Ink) -> None:
 
 def _measure(now: Snapshot, item: Item, ink: Ink) -> None:
     if now.model and not now.measurement(item):
-        reading = now.reading(item)
-        measured = measure(ink, now.model, reading.imprint if reading else None, now.state.terms.method == "combined")
+        reading, combined = now.reading(item), now.state.terms.method == "combined"
+        measured = measure(ink, now.model, reading.imprint if reading else None, with_strokes=combined)
         now.enrolment.measurements[item.cutting] = replace(measured, strokes=None)
     now.own_finding(item, however_many=True)
 

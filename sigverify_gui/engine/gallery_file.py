@@ -4,8 +4,6 @@ The list and the originals are the format. Templates only save time, and are mad
 """
 
 import hashlib
-import os
-import secrets
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +15,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 import msgspec
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.files import protect
+from sigverify_gui.base.files import protect, replacing
 from sigverify_gui.base.packing import pack, unpack
 from sigverify_gui.base.work import Progress
 from sigverify_gui.engine.gallery import EnrolledGallery, Entered, Filed, Member, each_writer, enter, fetched
@@ -127,23 +125,12 @@ def save_gallery(gallery: EnrolledGallery, path: Path, settings: Settings, progr
     writers = tuple(member for member, _ in gallery.entered)
     listed = _List(FORMAT_NAME, FORMAT_VERSION, _maker(settings), writers, gallery.loose)
     files = {filed.sha256: filed for member in gallery.members for filed in member.references}
-    partial_file = path.parent / f".{secrets.token_hex(6)}.partial"
-    try:
-        with partial_file.open("xb") as stream:  # the originals may not fit in memory, so they go straight to the disk
-            with ZipFile(stream, "w") as archive:
-                archive.writestr(ZipInfo(LIST), msgspec.json.format(msgspec.json.encode(listed)))
-                for number, (_, template) in enumerate(gallery.entered):
-                    if template:
-                        archive.writestr(ZipInfo(f"templates/{number}"), pack(template))
-                for done, source in enumerate(gallery.fetch(files.values())):
-                    progress("Saving the gallery", done, len(files))
-                    archive.writestr(ZipInfo(f"originals/{source.sha256}"), source.content)
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial_file.replace(path)
-    except OSError as error:
-        raise SigverifyError(f"{printable(path.name)} could not be written: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            partial_file.unlink()
+    with replacing(path) as fresh, ZipFile(fresh, "w") as archive:  # the originals may not all fit in memory
+        archive.writestr(ZipInfo(LIST), msgspec.json.format(msgspec.json.encode(listed)))
+        for number, (_, template) in enumerate(gallery.entered):
+            if template:
+                archive.writestr(ZipInfo(f"templates/{number}"), pack(template))
+        for done, source in enumerate(gallery.fetch(files.values())):
+            progress("Saving the gallery", done, len(files))
+            archive.writestr(ZipInfo(f"originals/{source.sha256}"), source.content)
     return replace(gallery, fetch=partial(_fetch, path.absolute()), enrolled_again=False)

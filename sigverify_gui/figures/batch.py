@@ -49,7 +49,7 @@ def standing(now: Snapshot, finding: Finding | None) -> str:
 
 def own_warnings(finding: Finding | None) -> list[str]:
     """Return the codes of the warnings that are not about the references, and so differ from row to row."""
-    return [one.code for one in finding.caveats if not one.code.startswith("reference-")] if finding else []
+    return [one.code for one in finding.caveats if not one.of_references] if finding else []
 
 
 def row_status(now: Snapshot, finding: Finding | None) -> tuple[str, Role]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sigverify_gui.figures.scene import Axis, Figure, Layer, Line, Picture, Text, box
+from sigverify_gui.figures.scene import Axis, Figure, Layer, Line, Picture, Text, best_columns, box
 from sigverify_gui.figures.signature import on_white
 from sigverify_gui.imaging.ink import Ink
 
@@ -16,7 +16,7 @@ def lineup(title: str, caption: str, inks: Sequence[tuple[str, Ink]], aspect: fl
     """Show named inks at one size, in the columns that make them largest in a room `aspect` times as wide as high."""
     height, width = (np.max([ink.darkness.shape for _, ink in inks], axis=0) + np.array([3 * GAP, GAP])).tolist()
     count = len(inks)
-    columns = max(range(1, count + 1), key=lambda n: min(aspect / (n * width), 1 / (-(-count // n) * height)))
+    columns = best_columns(count, width / height, aspect)
     layers: list[Layer] = []
     for number, (name, ink) in enumerate(inks):
         top, left = (np.array(divmod(number, columns)) * (height + GAP, width + GAP)).tolist()

@@ -13,7 +13,7 @@ from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.verdict import Decision, Verdict
 from sigverify_gui.figures import strength, wording
 from sigverify_gui.figures.batch import standing
-from sigverify_gui.imaging.cutting import Box
+from sigverify_gui.imaging.cutting import Box, as_json
 
 _COLUMNS = (
     "file", "page", "status", "reason", "decision", "score", "threshold", "log10_lr", "strength", "evidence",
@@ -58,13 +58,13 @@ class Result:
 
     def as_dict(self) -> dict[str, Any]:
         """Return what `sigverify verify --json` prints."""
-        threshold, ratio, box = self.verdict.threshold, self.log10_lr, self.box
+        threshold, ratio = self.verdict.threshold, self.log10_lr
         return {
             "file": self.file,
             "label": self.label,
             "result": self.standing,
             "page": self.page or 1,
-            "box": box and {"x": box[0], "y": box[1], "width": box[2] - box[0], "height": box[3] - box[1]},
+            "box": as_json(self.box),
             "status": self.status,
             "reason": self.finding.reason,
             "decision": self.decision,

@@ -160,6 +160,13 @@ def moved(layer: Layer, right: float, down: float) -> Layer:
     return replace(layer, points=layer.points + np.array([right, down]))
 
 
+def best_columns(count: int, cell_aspect: float, room_aspect: float) -> int:
+    """Return the number of columns at which pictures come out largest. An aspect is a width over a height."""
+    return max(
+        range(1, count + 1), key=lambda columns: min(room_aspect / cell_aspect / columns, 1 / -(-count // columns))
+    )
+
+
 def xy(x: ArrayLike, y: ArrayLike) -> Floats:
     """Return (n, 2) points. Either coordinate may be a single number."""
     return np.column_stack(np.broadcast_arrays(np.atleast_1d(x), y)).astype(float)

@@ -37,14 +37,6 @@ class Wall:
         )
         return cls(tuple(item for item, _ in shown), cells, 2 * right, 2 * down)
 
-    def columns_for(self, width: float, height: float) -> int:
-        """Return the number of columns at which the pictures come out largest in some room."""
-        count = len(self.cells)
-        return max(
-            range(1, count + 1),
-            key=lambda columns: min(width / columns / self.width, height / -(-count // columns) / self.height),
-        )
-
     def _corner(self, index: int, columns: int) -> tuple[float, float]:
         return index % columns * (self.width + GAP), index // columns * (self.height + GAP)
 

@@ -96,6 +96,10 @@ def known_signatures(sources: Sequence[Source], progress: Progress = silent) -> 
     return [one for file in every for one in [one for _ in file for one in next(cut)] or file[:1]]
 
 
+def as_json(box: Box | None) -> dict[str, int] | None:
+    return {"x": box[0], "y": box[1], "width": box[2] - box[0], "height": box[3] - box[1]} if box else None
+
+
 def with_margin(box: Box, size: tuple[int, int], share: float) -> Box:
     """Widen a box by a share of its longer side, within a page of some size."""
     margin = math.ceil(share * max(box[2] - box[0], box[3] - box[1]))

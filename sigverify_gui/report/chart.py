@@ -8,6 +8,7 @@ from sigverify_gui.casework.analysis import holding
 from sigverify_gui.casework.markup import Overlay
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.figures.overlay import Superimposed
+from sigverify_gui.figures.scene import best_columns
 from sigverify_gui.figures.signature import Placed
 from sigverify_gui.figures.wall import chart, chart_figure, charted_items, where_marked
 from sigverify_gui.report.typeset import FULL_WIDTH, drawn, filling_height, typeset
@@ -28,7 +29,7 @@ def chart_contents(now: Snapshot, lossless: bool = False) -> dict[str, str] | No
     wall = chart(now)
     if wall is None:
         return None
-    figure = chart_figure(wall, wall.columns_for(FULL_WIDTH, 700))
+    figure = chart_figure(wall, best_columns(len(wall.items), wall.width / wall.height, FULL_WIDTH / 700))
     return drawn(figure, FULL_WIDTH, filling_height(figure, 700 if lossless or len(wall.items) > 2 else 480), lossless)
 
 

@@ -69,7 +69,7 @@ def statements(now: Snapshot, covered: Sequence[Item]) -> dict[str, Any]:
 
 def reference_warnings(finding: Finding) -> list[str]:
     """Return the warnings that a report gives once for the references, and not again with each finding."""
-    return [one.message for one in finding.caveats if one.code.startswith("reference-")]
+    return [one.message for one in finding.caveats if one.of_references]
 
 
 def _screening(now: Snapshot, findings: Sequence[Finding]) -> dict[str, Any]:

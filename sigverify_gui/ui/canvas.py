@@ -208,6 +208,11 @@ class Canvas(QWidget):
     def units_per_px(self) -> float:
         return float(self.plot.box.viewPixelSize()[0])
 
+    @property
+    def aspect(self) -> float:
+        """The width over the height of the room that a picture has, between the title and the caption."""
+        return self.width() / max(self.height() - 40, 1)
+
     def link_zoom(self, other: "Canvas") -> None:
         """Make two pictures follow each other when either is zoomed or panned."""
         for leader, follower in ((self.plot.box, other.plot.box), (other.plot.box, self.plot.box)):

@@ -17,8 +17,8 @@ from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.source import printable
 from sigverify_gui.ui import dialogs
 from sigverify_gui.ui.canvas import Canvas
+from sigverify_gui.ui.drops import dropped_paths, take_copy
 from sigverify_gui.ui.identify_run import Answer, IdentifyRun, Pair
-from sigverify_gui.ui.items import dropped_paths, take_copy
 from sigverify_gui.ui.parts import button, card, column, described, label, restyle, row
 from sigverify_gui.ui.picture_list import PictureList, Row
 from sigverify_gui.ui.status import JobProgress, Notice

@@ -1,10 +1,9 @@
 """The lists of references and of questioned signatures."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QItemSelectionModel, QMimeData, QModelIndex, Qt
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QFrame
 
@@ -16,19 +15,12 @@ from sigverify_gui.figures.batch import STANDINGS, own_warnings, standing
 from sigverify_gui.figures.scene import Role
 from sigverify_gui.imaging.ink import NEEDS_CHOICE
 from sigverify_gui.ui import dialogs, exports, forms
+from sigverify_gui.ui.drops import dropped_paths, take_copy
 from sigverify_gui.ui.parts import button, column, label, restyle, row
 from sigverify_gui.ui.picture_list import PictureList, Row
 from sigverify_gui.ui.workspace import Workspace
 
 _SHORTER = {"Needs your choice": "Pick a box", "No signature found": "No signature"}
-
-
-def dropped_paths(event: QDropEvent) -> list[Path]:
-    return local_paths(event.mimeData())
-
-
-def local_paths(content: QMimeData | None) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()] if content else []
 
 
 class _Listed(Sequence[Row]):
@@ -154,9 +146,3 @@ class ItemPanel(QFrame):
         restyle(self, "dropping", False)
         take_copy(event)
         self._workspace.add(dropped_paths(event), self._references)
-
-
-def take_copy(event: QDropEvent) -> None:
-    """Accept a drop as a copy. Accepted as a move, it would tell the file manager to delete the originals."""
-    event.setDropAction(Qt.DropAction.CopyAction)
-    event.accept()

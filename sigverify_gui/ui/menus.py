@@ -13,7 +13,7 @@ from sigverify_gui.casework.remarks import SetBlind
 from sigverify_gui.engine.profile_file import default_profile, load_profile
 from sigverify_gui.imaging.source import Source
 from sigverify_gui.ui import dialogs, preferences, theme
-from sigverify_gui.ui.items import local_paths
+from sigverify_gui.ui.drops import local_paths
 from sigverify_gui.ui.manual import show_manual
 from sigverify_gui.version import ENGINE_VERSION, __version__
 

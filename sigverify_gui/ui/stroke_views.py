@@ -4,6 +4,7 @@ from PySide6.QtGui import QResizeEvent
 
 from sigverify_gui.casework.sensitivity import MOST_REFERENCES, can_leave_out, left_out_ratios
 from sigverify_gui.figures import strength
+from sigverify_gui.figures.scene import best_columns
 from sigverify_gui.figures.strokes import DETAIL_LABEL, StrokeMap, stroke_map
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.panel import Panel
@@ -56,9 +57,7 @@ class StrokesView(Panel):
         self._drawn_for = wanted
 
     def _columns(self, cells: int) -> int:
-        """Return the number of columns at which the pictures come out largest."""
-        width, height = self.details.width(), max(self.details.height() - 40, 1) / (1 + DETAIL_LABEL)
-        return max(range(1, cells + 1), key=lambda columns: min(width / columns, height / -(-cells // columns)))
+        return best_columns(cells, 1 / (1 + DETAIL_LABEL), self.details.aspect)
 
     def _pick(self, x: float, y: float) -> None:
         if self._shown:

@@ -26,7 +26,7 @@ from sigverify_gui.figures.scene import Figure
 from sigverify_gui.lab.summary import protocol_in_words
 from sigverify_gui.ui import dialogs
 from sigverify_gui.ui.canvas import Canvas
-from sigverify_gui.ui.items import dropped_paths, take_copy
+from sigverify_gui.ui.drops import dropped_paths, take_copy
 from sigverify_gui.ui.lab_run import LabRun
 from sigverify_gui.ui.parts import button, card, column, described, label, row
 from sigverify_gui.ui.status import JobProgress, Notice

@@ -11,7 +11,7 @@ from sigverify_gui.base.work import Progress
 from sigverify_gui.casework.analysis import holding
 from sigverify_gui.casework.remarks import SetObservation
 from sigverify_gui.casework.state import Item
-from sigverify_gui.figures.scene import Figure, Picture
+from sigverify_gui.figures.scene import Figure, Picture, best_columns
 from sigverify_gui.figures.signature import Placed
 from sigverify_gui.figures.wall import Wall, chart_figure, charted_items, where_marked
 from sigverify_gui.ui import exports
@@ -61,7 +61,7 @@ class _WallPanel(Panel):
         if wanted != self._built_for and not self.workspace.jobs.running(name):
             self.workspace.jobs.start(build, receive, name, beside=True)
         wall = self.wall if items else None
-        self._columns = wall.columns_for(self.canvas.width(), self.canvas.height() - 40) if wall else 1
+        self._columns = best_columns(len(wall.cells), wall.width / wall.height, self.canvas.aspect) if wall else 1
         if (drawn := (id(wall), self._columns, self.workspace.selection.reference, bool(items))) != self._drawn_for:
             self._drawn_for = drawn
             self.canvas.show_figure(figure(wall, self._columns) if wall else None, "Reading…" if items else absent)

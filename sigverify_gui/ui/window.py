@@ -19,10 +19,11 @@ from sigverify_gui.ui import exports, forms, preferences
 from sigverify_gui.ui.batch_view import BatchView
 from sigverify_gui.ui.clean_view import CleanView
 from sigverify_gui.ui.compare_view import CompareView
+from sigverify_gui.ui.drops import dropped_paths, take_copy
 from sigverify_gui.ui.filing import Filing
 from sigverify_gui.ui.finding import FindingPanel
 from sigverify_gui.ui.identify_view import IdentifyView
-from sigverify_gui.ui.items import ItemPanel, dropped_paths, take_copy
+from sigverify_gui.ui.items import ItemPanel
 from sigverify_gui.ui.menus import Menus
 from sigverify_gui.ui.page_view import PageView
 from sigverify_gui.ui.parts import card, column, described, tip

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
 """Called with (stage, done, total). It cancels the work by raising `Cancelled`. Any thread may call it."""
 
-MOST_THREADS = 8
+MOST_THREADS, RUNS_PER_THREAD, LONGEST_RUN = 8, 32, 8
 
 # glibc gives memory back once more is free than twice the largest block so far, and each signature then faults it
 # in again, which stalls every thread. This block is never touched, and is under the 32 MB that glibc heeds.
@@ -97,14 +97,21 @@ def in_parallel(
 
 
 def _pooled(function: Callable[[Task], Result], tasks: Sequence[Task], threads: int) -> Iterator[Result]:
+    """Many tasks go out in runs. Handed over one by one, each would cost the workers a turn with the interpreter."""
     pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True))
-    ahead: deque[Future[Result]] = deque()
+    ahead: deque[Future[list[Result]]] = deque()
+    run, stopped = min(1 + len(tasks) // (RUNS_PER_THREAD * threads), LONGEST_RUN), threading.Event()
+
+    def work(start: int) -> list[Result]:
+        return [function(task) for task in tasks[start : start + run] if not stopped.is_set()]
+
     try:
-        for task in tasks:
-            ahead.append(pool.submit(function, task))
+        for start in range(0, len(tasks), run):
+            ahead.append(pool.submit(work, start))
             if len(ahead) > 2 * threads:
-                yield ahead.popleft().result()
+                yield from ahead.popleft().result()
         while ahead:
-            yield ahead.popleft().result()
+            yield from ahead.popleft().result()
     finally:
+        stopped.set()
         pool.shutdown(cancel_futures=True)

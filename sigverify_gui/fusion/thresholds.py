@@ -1,6 +1,6 @@
 """One calibrated threshold for classifiers whose scores differ in scale (Panton 2011, section 7.6)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,10 +34,7 @@ class ThresholdMap(Record):
     calibrated: Floats
 
     def __call__(self, scores: Floats) -> Floats:
-        low, high = self.scores[0], self.scores[-1]
-        inside = np.interp(scores, self.scores, self.calibrated)
-        beyond = np.abs(scores - np.clip(scores, low, high)) / (high - low)
-        return np.asarray(inside + (np.where(scores > high, BOUND, -BOUND) - inside) * (1 - 1 / (1 + beyond)))
+        return on_one_scale([self], np.asarray(scores)[..., None])[..., 0]
 
     def inverse(self, calibrated: float) -> float:
         """Return the score that maps to a calibrated value strictly inside the bounds."""
@@ -72,3 +69,13 @@ def fit_map(
     values = calibration(curve.forgeries_accepted, curve.genuine_rejected)[real]
     slope = np.linspace(-1e-6, 1e-6, KNOTS)  # parts knots that would tie
     return ThresholdMap(knots + slope, np.interp(knots, curve.thresholds[real], values) + slope)
+
+
+def on_one_scale(maps: Sequence[ThresholdMap], scores: Floats) -> Floats:
+    """Return scores of shape (..., classifiers) on the common scale, each by its own map."""
+    low, high = np.array([(one.scores[0], one.scores[-1]) for one in maps]).T
+    inside = np.empty(scores.shape)
+    for column, one in enumerate(maps):
+        inside[..., column] = np.interp(scores[..., column], one.scores, one.calibrated)
+    beyond = np.abs(scores - np.clip(scores, low, high)) / (high - low)
+    return np.asarray(inside + (np.where(scores > high, BOUND, -BOUND) - inside) * (1 - 1 / (1 + beyond)))

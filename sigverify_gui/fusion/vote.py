@@ -6,7 +6,7 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask, Record
 from sigverify_gui.fusion.roc import roc
-from sigverify_gui.fusion.thresholds import Calibration, ThresholdMap, fit_map, g_r
+from sigverify_gui.fusion.thresholds import Calibration, ThresholdMap, fit_map, g_r, on_one_scale
 
 
 def majority(scores: Floats) -> Floats:
@@ -35,7 +35,7 @@ class Ensemble(Record):
 
     def calibrate(self, scores: Floats) -> Floats:
         """Return scores of shape (..., classifiers) on the common scale."""
-        return np.stack([one(scores[..., column]) for column, one in enumerate(self.maps)], axis=-1)
+        return on_one_scale(self.maps, scores)
 
     def vote(self, calibrated: Floats) -> Floats:
         return majority(calibrated[..., self.members])

@@ -86,16 +86,16 @@ def _mark_clipped_edges(mask: Pixels, ruling: Pixels) -> bool:
     strip = max(6, round(STRIP_SHARE * max(mask.shape)))
     if min(mask.shape) < 6 * strip:
         return False
-    views = list(zip(sides(mask), sides(ruling), strict=True))
-    if not any(ink[:strip].any() for ink, _ in views):
+    if cv2.countNonZero(mask) == cv2.countNonZero(mask[strip:-strip, strip:-strip]):
         return False
+    views = list(zip(sides(mask), sides(ruling), strict=True))
     # The band just inside each strip shows where the writing comes near. In a tight crop it does on all sides.
-    near = [ink[strip : 2 * strip, strip:-strip].any(0) for ink, _ in views]
+    near = [ink[strip : 2 * strip, strip:-strip].max(0) > 0 for ink, _ in views]
     tight = sum(band.any() for band in near) >= 3
     found = False
     for (ink, marks), band in zip(views, near, strict=True):
         edge = ink[:strip]
-        if not edge.any() or band.mean() > 0.3:
+        if not edge.max() or band.mean() > 0.3:
             continue
         spanning = (edge[:-2] | edge[1:-1] | edge[2:]).mean(1).max() >= UNBROKEN
         runs = np.diff(np.flatnonzero(np.concatenate([[True], edge[0] + edge[1] == 0, [True]])))

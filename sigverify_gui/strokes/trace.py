@@ -46,8 +46,9 @@ class Trace(Record):
         """The half turns that the pen makes, plus one for each stroke. A tick has about 2, and initials about 6."""
         steps = CentreLine(self.samples.points, self.samples.starts).smoothed(BEND_SIGMAS[0]).sampled(2 * SPACING)
         turns = np.abs((np.diff(np.arctan2(*steps.steps.T)) + np.pi) % (2 * np.pi) - np.pi)
-        within = ~np.isin(np.arange(1, len(steps.points)), steps.starts)
-        return float(turns[within].sum() / np.pi + len(self.ends) / 2)
+        within = np.ones(len(steps.points) + 1, bool)
+        within[steps.starts] = False
+        return float(turns[within[1:-1]].sum() / np.pi + len(self.ends) / 2)
 
 
 def trace(ink: Ink) -> Trace:
@@ -63,7 +64,7 @@ def trace(ink: Ink) -> Trace:
     if ink.mended.any():  # a mended stretch is a guess, so it is not scored
         gaps = np.square(samples.points[scored, None] - scale * (ink.line.points[ink.mended] - centre)).sum(2).min(1)
         scored = scored[gaps > min(SPACING**2, np.median(gaps) / 2)]
-    return Trace(samples, scored, bends, *_free_ends(line), pattern, centre, scale)
+    return Trace(samples, scored, bends, *_free_ends(line.points, line.starts), pattern, centre, scale)
 
 
 @kernel
@@ -83,12 +84,17 @@ def spaced(points: Floats, spacing: float) -> Indices:
     return kept[:count]
 
 
-def _free_ends(line: CentreLine) -> tuple[Floats, Floats]:
-    first, last = line.starts[:-1], line.starts[1:] - 1
-    ends = line.points[np.concatenate([first, last])]
-    inside = line.points[np.concatenate([np.minimum(first + 5, last), np.maximum(last - 5, first)])]
-    _, place, strokes = np.unique(ends[:, 0] + 1j * ends[:, 1], return_inverse=True, return_counts=True)
-    free = strokes[place] == 1
+@kernel
+def _free_ends(points: Floats, starts: Indices) -> tuple[Floats, Floats]:
+    """Return the ends that no other stroke shares, and the way in which the line runs out at each."""
+    first, last = starts[:-1], starts[1:] - 1
+    ends = points[np.concatenate((first, last))]
+    inside = points[np.concatenate((np.minimum(first + 5, last), np.maximum(last - 5, first)))]
+    free = np.ones(len(ends), np.bool_)
+    for one in range(len(ends)):
+        for other in range(one):
+            if ends[one, 0] == ends[other, 0] and ends[one, 1] == ends[other, 1]:
+                free[one] = free[other] = False
     return ends[free], (ends - inside)[free]
 
 

@@ -1,6 +1,8 @@
 """Long work: progress, cancelling and the use of several cores."""
 
+import ctypes
 import os
+import platform
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +20,7 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
 """Called with (stage, done, total). It cancels the work by raising `Cancelled`. Any thread may call it."""
 
-MOST_THREADS, RUNS_PER_THREAD, LONGEST_RUN = 8, 32, 8
+MOST_THREADS, RUNS_PER_THREAD, LONGEST_RUN, TRIM_EVERY = 8, 32, 8, 1000
 
 # glibc gives memory back once more is free than twice the largest block so far, and each signature then faults it
 # in again, which stalls every thread. This block is never touched, and is under the 32 MB that glibc heeds.
@@ -96,6 +98,12 @@ def in_parallel(
         yield result
 
 
+def _give_back_memory() -> None:
+    """Small results pin the heap between large passing pictures, and glibc keeps the gaps unless it is asked."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _pooled(function: Callable[[Task], Result], tasks: Sequence[Task], threads: int) -> Iterator[Result]:
     """Many tasks go out in runs. Handed over one by one, each would cost the workers a turn with the interpreter."""
     pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True))
@@ -108,6 +116,8 @@ def _pooled(function: Callable[[Task], Result], tasks: Sequence[Task], threads: 
     try:
         for start in range(0, len(tasks), run):
             ahead.append(pool.submit(work, start))
+            if start % TRIM_EVERY < run <= start:
+                _give_back_memory()
             if len(ahead) > 2 * threads:
                 yield from ahead.popleft().result()
         while ahead:

@@ -18,6 +18,8 @@ from sigverify_gui.imaging.ink import Ink, read_ink
 from sigverify_gui.imaging.page import Page, read_page
 from sigverify_gui.strokes.copies import copies_among
 
+MOST_SHELVED = 250
+
 
 def has_work(now: Snapshot) -> bool:
     """A case that was opened from its file is complete, but its views still need the model."""
@@ -89,7 +91,9 @@ def _each(
                 if ink is None:
                     with suppress(NotAssessable):  # the item then meets the same error under its own name
                         page = page or (read_page(item.source, cutting.page or 1) if len(together) > 1 else None)
-                    ink = now.pictures.inks.put(cutting, read_ink(cutting, page))
+                    ink = read_ink(cutting, page)
+                    if len(items) <= MOST_SHELVED:  # a long batch would only churn the shelf, and the heap with it
+                        now.pictures.inks.put(cutting, ink)
                 if (known := now.reading(item)) is None:
                     readings[cutting] = Reading.of(ink)
                 elif known.imprint is None:

@@ -35,6 +35,8 @@ class Ledger:
         self.matches = Matches.of(now.state.questioned_cuttings if checked else frozenset(), groups.values())
         self._groups = {cutting: label for label, group in groups.items() for cutting in group}
         now.pictures.matches = self.matches
+        if now.enrolment.roll and len(self._stored) == len(now.state.questioned):
+            now.enrolment.finished = now.basis
         for label in {entry.label for entry in contents.log if entry.kind == "found"} & now.state.by_label.keys():
             self._scored[label] = Place.of(now.state.by_label[label], now.reading(now.state.by_label[label]))
         for label in list(self._stored):

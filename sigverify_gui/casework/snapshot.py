@@ -245,10 +245,14 @@ class Snapshot:
         return True
 
     @property
+    def basis(self) -> tuple[object, ...]:
+        """All that decides which findings there must be."""
+        return self.state.questioned, self.state.references, self.state.profile, self.state.terms
+
+    @property
     def complete(self) -> bool:
         """Whether every finding is final."""
-        state, enrolment = self.state, self.enrolment
-        basis = state.questioned, state.references, state.profile, state.terms
+        state, enrolment, basis = self.state, self.enrolment, self.basis
         if not self.foreign and enrolment.finished != basis:
             if enrolment.roll is None or not all(map(self.own_finding, reversed(state.questioned))):
                 return False

@@ -174,7 +174,7 @@ class Study:
         """The headline: skilled forgeries, and one threshold for all writers."""
         return self.accuracy[Kind.SKILLED].curve.eer
 
-    @property
+    @cached_property
     def cllr(self) -> float | None:
         """The cost of the likelihood ratios against skilled forgeries; None where the plan gives no ratios."""
         tested = self.tested.against(Kind.SKILLED)

@@ -12,7 +12,7 @@ from sigverify_gui.base.files import is_folder
 from sigverify_gui.base.shelf import Shelf
 from sigverify_gui.base.work import Progress, in_parallel, silent
 
-LARGEST_FILE_MB, MOST_HELD_MB = 1024, 128
+LARGEST_FILE_MB, MOST_HELD_MB, SHELVED_FROM_MB = 1024, 64, 1
 _CLUTTER = re.compile(
     r"[.].*|icon\r|.*[.](db|ini|lnk|txt|md|log|csv|xml|json|sigcase|sigcase-journal)", re.IGNORECASE | re.DOTALL
 )
@@ -69,7 +69,8 @@ class Source:
         place = self._content.place
         if isinstance(place, bytes):
             return place
-        return _fetched.get(self.sha256) or _fetched.put(self.sha256, place())
+        content = _fetched.get(self.sha256) or place()
+        return _fetched.put(self.sha256, content) if len(content) > SHELVED_FROM_MB << 20 else content
 
     def let_go(self, fetch: Callable[[], bytes]) -> None:
         """Stop holding the content in memory. `fetch` must give the same bytes, or raise `SigverifyError`."""

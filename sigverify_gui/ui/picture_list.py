@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QModelIndex,
     QPersistentModelIndex,
     QPoint,
     QRect,
     QRectF,
     QSize,
+    QStringListModel,
     Qt,
     Signal,
 )
@@ -40,14 +40,13 @@ class Row:
     more: str = ""  # for the tooltip
 
 
-class _Rows(QAbstractListModel):
+class _Rows(QStringListModel):
+    """Qt counts the rows itself, since its layout asks for the count once for every row."""
+
     rows: Sequence[Row] = ()
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
-        return 0 if parent.isValid() else len(self.rows)
-
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole) or index.row() >= len(self.rows):
             return None
         row = self.rows[index.row()]
         said = f"{row.name}{row.detail and f' ({row.detail})'}: {row.standing}"
@@ -98,6 +97,7 @@ class PictureList(QListView):
         super().__init__(uniformItemSizes=True)
         self._rows = _Rows(self)
         self.setObjectName("items")
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setModel(self._rows)
         self.setItemDelegate(_Painter(self._rows))
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
@@ -123,14 +123,9 @@ class PictureList(QListView):
 
     def show_rows(self, rows: Sequence[Row]) -> None:
         """Change the rows. The selection and the scroll stay where they are, unless there are fewer."""
-        before = len(self._rows.rows)
+        before, self._rows.rows = len(self._rows.rows), rows
         if len(rows) < before:
-            self._rows.beginResetModel()
-            self._rows.rows = rows
-            self._rows.endResetModel()
+            self._rows.setStringList([""] * len(rows))
         elif len(rows) > before:
-            self._rows.beginInsertRows(QModelIndex(), before, len(rows) - 1)
-            self._rows.rows = rows
-            self._rows.endInsertRows()
-        self._rows.rows = rows
+            self._rows.insertRows(before, len(rows) - before)
         self.viewport().update()

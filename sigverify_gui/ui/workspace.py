@@ -29,7 +29,7 @@ from sigverify_gui.ui.faults import reported
 from sigverify_gui.ui.jobs import JobRunner, Result
 from sigverify_gui.ui.selection import Selection
 
-SETTLE_MS, REFRESH_MS, ROWS_PER_MS = 600, 40, 20
+SETTLE_MS, REFRESH_MS, FREEING_MS, ROWS_PER_MS = 600, 40, 300, 20
 SAVE_PATIENCE_S = 0.025  # an action is usually in the file before it is on the screen
 ANALYSIS = "analysis"
 
@@ -70,6 +70,7 @@ class Workspace(QObject):
         with self.trying():
             self.keeper.close(discard)
         self._look_at(case if isinstance(case, Keeper) else Keeper(case, self.unnamed, SAVE_PATIENCE_S))
+        QTimer.singleShot(FREEING_MS, self, gc.collect)  # so that the last case does not linger in memory
 
     def _look_at(self, keeper: Keeper) -> None:
         self.keeper, self.selection, self._at_hand = keeper, Selection(), AtHand(self.jobs, self.changed.emit)

@@ -41,7 +41,7 @@ def test_cancelling_stops_the_work_and_its_threads(threads):
     begun, before = [], set(threading.enumerate())
     with pytest.raises(Cancelled):
         list(in_parallel(begun.append, range(1000), progress=cancel))
-    assert len(begun) <= 2 + 2 * threads
+    assert len(begun) <= (2 + 2 * threads) * (work.LONGEST_RUN if threads > 1 else 1)
     assert set(threading.enumerate()) <= before
 
 

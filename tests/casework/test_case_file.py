@@ -151,7 +151,9 @@ def test_an_interrupted_batch_goes_on_where_it_stopped(path, documents, monkeypa
         with pytest.raises(Cancelled):
             keeper.case.compute(interrupt)
     measured, measure = [], analysis.measure
-    monkeypatch.setattr(analysis, "measure", lambda ink, *rest: measured.append(ink) or measure(ink, *rest))
+    monkeypatch.setattr(
+        analysis, "measure", lambda ink, *rest, **more: measured.append(ink) or measure(ink, *rest, **more)
+    )
     with Keeper.open(path) as keeper:
         assert [bool(one) for one in results(keeper.case.now)] == [True, True, True, False]
         assert all(results(keeper.case.compute()))

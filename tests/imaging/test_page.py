@@ -184,7 +184,7 @@ def test_heic_is_read_upright_through_the_extra():
 
 def test_heic_without_the_extra_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
-    with pytest.raises(NotAssessable, match=r"^q\.heic: .*sigverify-gui\[heic\]"):
+    with pytest.raises(NotAssessable, match=r"^q\.heic: .*heic extra"):
         read_page(Source.from_bytes("q.heic", b"\0\0\0\x18ftypheic" + bytes(40)))
 
 

@@ -224,26 +224,20 @@ def test_cancelling_at_the_last_moment_leaves_the_earlier_file(make_case, scans,
 
 
 @pytest.mark.parametrize("failing", ["r.pdf", "r.pdf.json"])
-@pytest.mark.parametrize("step", ["open", "replace"])
+@pytest.mark.parametrize("step", ["write_bytes", "replace"])
 def test_a_failed_save_leaves_the_earlier_pair(voted, tmp_path, monkeypatch, failing, step):
     """As when the disk fills up, or a viewer on Windows holds one of the files open."""
     path, real = tmp_path / "r.pdf", getattr(Path, step)
     save_report(StoredReport(b"old", b"old twin"), voted.state, path)
-    opened = iter(["r.pdf", "r.pdf.json"])
+    refused = tmp_path / failing, {"r.pdf": b"new", "r.pdf.json": b"new twin"}[failing]
 
-    def refusing(self, other, *more):
-        if (
-            next(opened) == failing
-            if step == "open" and other == "xb"
-            else tmp_path / failing in (self, other) and step == "replace"
-        ):
+    def refusing(self, other):
+        if self in refused or other in refused:
             raise OSError(13, "Permission denied")
-        return real(self, other, *more)
+        return real(self, other)
 
     with monkeypatch.context() as patch, pytest.raises(SigverifyError, match="could not be written"):
-        patch.setattr(
-            Path, step, lambda self, other=None, *more, **named: refusing(self, other or named["mode"], *more)
-        )
+        patch.setattr(Path, step, refusing)
         save_report(StoredReport(b"new", b"new twin"), voted.state, path)
     assert {one.name: one.read_bytes() for one in tmp_path.iterdir()} == {"r.pdf": b"old", "r.pdf.json": b"old twin"}
 

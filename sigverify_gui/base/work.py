@@ -98,7 +98,7 @@ def in_parallel(
         yield result
 
 
-def _give_back_memory() -> None:
+def give_back_memory() -> None:
     """Small results pin the heap between large passing pictures, and glibc keeps the gaps unless it is asked."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
@@ -117,7 +117,7 @@ def _pooled(function: Callable[[Task], Result], tasks: Sequence[Task], threads: 
         for start in range(0, len(tasks), run):
             ahead.append(pool.submit(work, start))
             if start % TRIM_EVERY < run <= start:
-                _give_back_memory()
+                give_back_memory()
             if len(ahead) > 2 * threads:
                 yield from ahead.popleft().result()
         while ahead:

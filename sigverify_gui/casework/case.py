@@ -61,6 +61,9 @@ class Case:
         """Have a function called after every change."""
         self._observers.append(observer)
 
+    def ignore(self, observer: Callable[[], None]) -> None:
+        self._observers = [one for one in self._observers if one != observer]
+
     def add_references(self, sources: Iterable[Source | Cutting], replacing: tuple[Item, ...] = ()) -> tuple[Item, ...]:
         items = self._items("K", sources)
         self.do(AddReferences(items, replacing))

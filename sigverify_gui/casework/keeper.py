@@ -3,6 +3,7 @@
 import secrets
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
@@ -129,14 +130,17 @@ class Keeper:
         for item in contents.state.items if contents.document is not self._let_go_for else ():
             if id(item.source) not in self._fetching and not item.source.problem:
                 self._fetching[id(item.source)] = item.source
-                item.source.let_go(partial(self._original, item.source))
+                item.source.let_go(partial(Keeper._original, weakref.ref(self), item.source))
         self._let_go_for = contents.document
 
-    def _original(self, source: Source) -> bytes:
-        with self._lock:
-            if self._file is None:
-                raise SigverifyError("The case has been closed.")
-            return self._file.original(source)
+    @staticmethod
+    def _original(weak: "weakref.ref[Keeper]", source: Source) -> bytes:
+        """A source holds its keeper weakly, so that a closed case is freed without waiting for a collection."""
+        if keeper := weak():
+            with keeper._lock:
+                if keeper._file:
+                    return keeper._file.original(source)
+        raise SigverifyError("The case has been closed.")
 
     def move_to(self, path: Path | None) -> "Future[None]":
         """Go on in a new file or, with None, an unnamed one. A named file that is left stays as it is."""
@@ -180,6 +184,7 @@ class Keeper:
     def close(self, discard: bool = False) -> None:
         """Finish saving. An unnamed case stays, to be offered again, unless it is discarded or holds nothing."""
         self._closed = True
+        self.case.ignore(self._changed)
         self._writer.shutdown()
         with self._lock:
             unwanted = self.path if not self.named and (discard or not self.case.now.state.items) else None

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 from typing import Any, cast
 
 import msgspec
@@ -15,6 +16,7 @@ from sigverify_gui.version import ENGINE_VERSION, __version__
 
 SOFTWARE = f"Sigverify {__version__}, engine {ENGINE_VERSION}"
 FULL_WIDTH, HALF_WIDTH = 640, 312  # of the text block, in CSS pixels
+REMEMBERED_RUNS = 10  # Typst keeps the pictures and pages of so many documents, until empty ones push them out
 _NO_GLYPH = re.compile(r'the text `?"(.+?)"`? could not be displayed')
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
 _HARMLESS = "\n\u061c\u200c\u200d\u200e\u200f"  # the joiners and direction marks of ordinary Arabic and Persian text
@@ -30,9 +32,23 @@ def filling_height(figure: Figure, tallest: float) -> float:
     return min(FULL_WIDTH * (figure.y.high - figure.y.low) / (figure.x.high - figure.x.low), tallest)
 
 
+@cache
+def _fonts() -> typst.Fonts:
+    """Finding the system's fonts holds the interpreter, and so the window."""
+    return typst.Fonts()
+
+
 def typeset(template: str, data: dict[str, Any], png_ppi: int | None = None, tagged: bool = True) -> bytes:
     """Return the PDF, or a PNG. A character that no font has is shown by its code, since PDF/A allows no gap."""
-    compiler, missing = typst.Compiler(str(resource(template))), set[str]()
+    try:
+        return _compiled(template, data, png_ppi, tagged)
+    finally:
+        for _ in range(REMEMBERED_RUNS + 1):
+            typst.Compiler(b"", font_paths=_fonts()).compile(format="svg")
+
+
+def _compiled(template: str, data: dict[str, Any], png_ppi: int | None, tagged: bool) -> bytes:
+    compiler, missing = typst.Compiler(str(resource(template)), font_paths=_fonts()), set[str]()
     data = msgspec.to_builtins(data | {"software": SOFTWARE})
     while True:
         inputs = {"data": msgspec.json.encode(_printable(data, missing)).decode()}

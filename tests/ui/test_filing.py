@@ -1,11 +1,14 @@
+import gc
 import json
 import shutil
+import weakref
 from pathlib import Path
 
 import pytest
 from PySide6.QtWidgets import QDialog, QLineEdit
 
 import sigverify_gui as sigverify
+from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.keeper import Keeper
 from sigverify_gui.casework.remarks import SetOpinion
 from sigverify_gui.cli import run
@@ -215,3 +218,22 @@ def test_nothing_typed_or_adjusted_in_one_case_shows_in_the_next(opened, make_ca
     assert opened.compare.overlay.boxes["Turn"].value() == 0
     opened.turn_to("Report")
     assert opened.report.opinion.text.toPlainText() == ""
+
+
+def test_a_closed_case_leaves_memory_even_if_the_collector_ignores_it(window, drop, finish, scans):
+    """The program freezes what exists at its start, which includes the first case."""
+    gc.freeze()
+    try:
+        drop(window, scans.folder)
+        finish()
+        drop(window, scans.genuine)
+        finish()
+        now = window.workspace.now
+        held = [weakref.ref(now.ink(item)) for item in now.state.items]
+        del now
+        window.workspace.open(Case(), discard=True)
+        finish()
+        gc.collect()
+        assert [one() is None for one in held] == [True] * len(held)
+    finally:
+        gc.unfreeze()

@@ -1,5 +1,6 @@
 """Array types, and the base of the records that hold arrays."""
 
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
@@ -23,3 +24,16 @@ class Record:
                 view = value.view()
                 view.flags.writeable = False
                 object.__setattr__(self, name, view)
+
+
+def same(one: Any, other: Any) -> bool:
+    """Say whether two records or tuples are equal, which `==` cannot once they hold arrays."""
+    if one is other or type(one) is not type(other):
+        return one is other
+    if isinstance(one, np.ndarray):
+        return np.array_equal(one, other, equal_nan=one.dtype.kind == "f")
+    if is_dataclass(one):
+        return all(same(getattr(one, part.name), getattr(other, part.name)) for part in fields(one) if part.compare)
+    if isinstance(one, tuple | list):
+        return len(one) == len(other) and all(map(same, one, other))
+    return bool(one == other)

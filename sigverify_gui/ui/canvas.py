@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
+from sigverify_gui.base.arrays import same
 from sigverify_gui.figures.scene import LIGHT, Axis, Figure, Layer, Line, legend_key, xy
 from sigverify_gui.ui import theme
 from sigverify_gui.ui.painting import paint
@@ -178,6 +179,8 @@ class Canvas(QWidget):
 
     def show_figure(self, figure: Figure | None, otherwise: str = "") -> None:
         """Show a figure, or a sentence in its place. The zoom is kept while the axes stay the same."""
+        if figure and same(figure, self.figure):
+            return
         before, self.figure = self.figure, figure
         self.plot.layers.figure = figure
         self._pages.setCurrentWidget(self.plot if figure else self._empty)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -11,6 +12,7 @@ from sigverify_gui.base.arrays import Floats, Pixels
 from sigverify_gui.figures.scene import Area, Layer, Line, Markers, Picture, Role, Text
 
 _SHIFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
+MANY_POINTS, UNSEEN_PX = 200, 0.1  # Qt is slow to stroke a long line, most of whose corners cannot be seen
 
 
 def to_image(pixels: Pixels) -> QImage:
@@ -51,6 +53,8 @@ def _shape(painter: QPainter, layer: Line | Area | Markers, points: Floats, colo
         painter.setPen(
             QPen(QColor(layer.colour(colours)), layer.width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.BevelJoin)
         )
+        if len(points) > MANY_POINTS:
+            points = cv2.approxPolyDP(points.astype(np.float32), UNSEEN_PX, False)[:, 0].astype(float)
         painter.drawPolyline(_polygon(points))
         return
     painter.setPen(Qt.PenStyle.NoPen)

@@ -1,5 +1,6 @@
 """Light and dark looks, from the same colours that the figures use."""
 
+from functools import cache
 from typing import cast
 
 from PySide6.QtCore import Qt
@@ -80,6 +81,7 @@ def _application() -> QApplication:
     return cast(QApplication, QApplication.instance())
 
 
+@cache
 def is_dark() -> bool:
     return _application().palette().window().color().lightness() < 128
 
@@ -127,6 +129,7 @@ def apply(dark: bool) -> None:
             palette.setColor(part, QColor(value))
     for part in painted[roles["ink"]]:
         palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(roles["muted"]))
+    is_dark.cache_clear()
     _application().setPalette(palette)
     tints = {
         "tick": resource("tick.svg").as_posix(),

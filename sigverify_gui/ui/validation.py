@@ -78,6 +78,7 @@ class ValidationView(QWidget):
         self.setLayout(column(self.notice, (row(self._controls(), (results, 1), self._worst), 1)))
         self.setAcceptDrops(True)
         self.run.changed.connect(self._show)
+        self.run.jobs.progressed.connect(self._add_page)
         self._show()
 
     def _controls(self) -> QWidget:
@@ -143,23 +144,26 @@ class ValidationView(QWidget):
         controls.setFixedWidth(240)
         return controls
 
-    def _add_pages(self) -> None:
-        """The plots are made when there is first something to show, which keeps them out of the window's start."""
-        for name, places in PAGES.items():
-            page = QWidget()
-            grid = QGridLayout(page)
-            grid.setSpacing(14)
-            columns = 1 if name == "Retinas" else 2
-            for number, place in enumerate(places):
-                self.canvases[place] = Canvas(on_paper=place[0] == "retinas")
-                grid.addWidget(self.canvases[place], *divmod(number, columns))
-                grid.setRowStretch(number // columns, 1)
-                grid.setColumnStretch(number % columns, 1)
-                if place[0] == "identification":
-                    self.tables[place] = TableGrid()
-                    grid.addWidget(self.tables[place], 1, number)
-            self.tabs.addTab(page, name)
-        self.tabs.addTab(self.left_out, "Left out")
+    def _add_page(self) -> None:
+        """Plots are slow to make, so they are made a page at a time while the first corpus is scored."""
+        if self.tabs.count() > len(PAGES):
+            return
+        name, places = list(PAGES.items())[self.tabs.count()]
+        page = QWidget()
+        grid = QGridLayout(page)
+        grid.setSpacing(14)
+        columns = 1 if name == "Retinas" else 2
+        for number, place in enumerate(places):
+            self.canvases[place] = Canvas(on_paper=place[0] == "retinas")
+            grid.addWidget(self.canvases[place], *divmod(number, columns))
+            grid.setRowStretch(number // columns, 1)
+            grid.setColumnStretch(number % columns, 1)
+            if place[0] == "identification":
+                self.tables[place] = TableGrid()
+                grid.addWidget(self.tables[place], 1, number)
+        self.tabs.addTab(page, name)
+        if self.tabs.count() == len(PAGES):
+            self.tabs.addTab(self.left_out, "Left out")
 
     def _choose_out(self) -> None:
         self.run.choose(None, *dialogs.choose_folder(self, "Keep the scores in"))
@@ -204,8 +208,8 @@ class ValidationView(QWidget):
         if study is None:
             self.errors.clear()
             return
-        if not self.canvases:
-            self._add_pages()
+        while self.tabs.count() <= len(PAGES):
+            self._add_page()
         skilled, random = study.accuracy[Kind.SKILLED], study.accuracy.get(Kind.RANDOM)
         self.headline.setText(f"{study.corpus.name}: equal error rate {study.eer:.1%} on skilled forgeries")
         sentences = [

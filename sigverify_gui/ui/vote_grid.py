@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QFont, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip
 
+from sigverify_gui.base.arrays import same
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.signature import vote_label
 from sigverify_gui.figures.votes import Margins, margins
@@ -22,6 +23,7 @@ class VoteGrid(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.seen: Margins | None = None
+        self._painted: object = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Retina votes")
 
@@ -31,13 +33,14 @@ class VoteGrid(Panel):
 
     def redraw(self) -> None:
         now, item = self.workspace.now, self.workspace.selection.questioned
-        self.seen = (
-            margins(now, item) if item and now.verdict(item).decision != "none" else None
-        )  # a copy wins every vote
+        # A copy wins every vote, so none is shown without a verdict.
+        self.seen = margins(now, item) if item and now.verdict(item).decision != "none" else None
         self.setFixedHeight(self._grid[0] * CELL_HEIGHT + GLOBAL_HEIGHT)
         retina = self.workspace.selection.retina
         self.setAccessibleDescription("" if retina is None else self._describe(retina))
-        self.update()
+        if not same(self._painted, shown := (self.seen, retina, self._grid)):
+            self._painted = shown
+            self.update()
 
     def cells(self) -> list[QRectF]:
         rows, columns = self._grid

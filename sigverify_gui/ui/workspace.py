@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.work import Progress
+from sigverify_gui.base.work import Progress, give_back_memory
 from sigverify_gui.casework import analysis
 from sigverify_gui.casework.actions import Action
 from sigverify_gui.casework.case import Case
@@ -29,9 +30,15 @@ from sigverify_gui.ui.faults import reported
 from sigverify_gui.ui.jobs import JobRunner, Result
 from sigverify_gui.ui.selection import Selection
 
-SETTLE_MS, REFRESH_MS, FREEING_MS, ROWS_PER_MS = 600, 40, 300, 20
+SETTLE_MS, FREEING_MS = 600, 300
+REFRESH_MS = (0, 20, 100, 10_000), (40, 40, 250, 700)  # for so many rows, the wait between two showings
 SAVE_PATIENCE_S = 0.025  # an action is usually in the file before it is on the screen
 ANALYSIS = "analysis"
+
+
+def _free_the_last_case() -> None:
+    gc.collect()
+    give_back_memory()
 
 
 class Workspace(QObject):
@@ -70,7 +77,7 @@ class Workspace(QObject):
         with self.trying():
             self.keeper.close(discard)
         self._look_at(case if isinstance(case, Keeper) else Keeper(case, self.unnamed, SAVE_PATIENCE_S))
-        QTimer.singleShot(FREEING_MS, self, gc.collect)  # so that the last case does not linger in memory
+        QTimer.singleShot(FREEING_MS, self, _free_the_last_case)
 
     def _look_at(self, keeper: Keeper) -> None:
         self.keeper, self.selection, self._at_hand = keeper, Selection(), AtHand(self.jobs, self.changed.emit)
@@ -223,7 +230,7 @@ class Workspace(QObject):
     def _took(self, _: object) -> None:
         """A long batch is taken in less often, so that showing it costs the same share of the time."""
         if not self._refresh.isActive():
-            self._refresh.start(max(REFRESH_MS, len(self.now.state.questioned) // ROWS_PER_MS))
+            self._refresh.start(int(np.interp(len(self.now.state.questioned), *REFRESH_MS)))
 
     def _take_in(self) -> None:
         self._refresh.stop()

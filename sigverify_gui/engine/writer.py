@@ -17,7 +17,7 @@ from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.retinas.settings import RetinaSettings
 from sigverify_gui.strokes import matcher as strokes
 from sigverify_gui.strokes.copies import Imprint, copies_of, imprint
-from sigverify_gui.strokes.trace import trace
+from sigverify_gui.strokes.trace import Trace, trace
 
 MOST_REFERENCES = 200
 
@@ -111,19 +111,27 @@ def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = si
 
 
 @serial_blas
+def match(
+    ink: Ink, traced: Trace | None, model: WriterModel
+) -> tuple[float, RawScores, strokes.StrokeMeasurement | None]:
+    """Run the matchers alone, and return the turn too. One trace serves against any number of models."""
+    rings, points = retinas.measure(ink.line, model.retinas), None
+    costs, complexity = np.full(3, np.nan), np.nan
+    if traced:
+        points = strokes.measure(traced, rings.rotation_deg, model.strokes)
+        costs, complexity = points.costs.mean(0), min(traced.complexity, model.complexity)
+    grey = float(ink.has_grey_levels and model.has_grey_levels)
+    raw = RawScores(rings.distances, *model.usual, costs, model.strokes.baseline, np.array(grey), np.array(complexity))
+    return rings.rotation_deg, raw, points
+
+
+@serial_blas
 def measure(ink: Ink, model: WriterModel, own: Imprint | None = None, with_strokes: bool = True) -> Measurement:
     """Return a questioned signature's raw scores. `own` is its imprint, if that has been made.
 
     The retina vote can do without the strokes, whose costs are then NaN.
     """
-    rings, points = retinas.measure(ink.line, model.retinas), None
-    costs, complexity = np.full(3, np.nan), np.nan
-    if with_strokes:
-        traced = trace(ink)
-        points = strokes.measure(traced, rings.rotation_deg, model.strokes)
-        costs, complexity = points.costs.mean(0), min(traced.complexity, model.complexity)
-    grey = float(ink.has_grey_levels and model.has_grey_levels)
-    raw = RawScores(rings.distances, *model.usual, costs, model.strokes.baseline, np.array(grey), np.array(complexity))
+    turn_deg, raw, points = match(ink, trace(ink) if with_strokes else None, model)
     copies = tuple(model.digests[index] for index in copies_of(own or imprint(ink.line), model.imprints))
     length_ratio = _relative_length(ink) / model.longest
-    return Measurement(rings.rotation_deg, raw, points, copies, ink.caveats, ink.cuts - model.cuts, length_ratio)
+    return Measurement(turn_deg, raw, points, copies, ink.caveats, ink.cuts - model.cuts, length_ratio)

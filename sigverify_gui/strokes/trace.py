@@ -41,7 +41,7 @@ class Trace(Record):
         """Return where samples lie in the ink's working pixels."""
         return np.asarray(self.samples.points[samples] / self.units_per_px + self.centre)
 
-    @property
+    @cached_property
     def complexity(self) -> float:
         """The half turns that the pen makes, plus one for each stroke. A tick has about 2, and initials about 6."""
         steps = CentreLine(self.samples.points, self.samples.starts).smoothed(BEND_SIGMAS[0]).sampled(2 * SPACING)

@@ -1,7 +1,7 @@
 """Whose signature does this look like? The command line and the window's view are thin layers over this."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -10,6 +10,7 @@ from sigverify_gui.api import PathLike, Paths, files_in
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import is_folder
+from sigverify_gui.base.tables import to_csv
 from sigverify_gui.base.work import Progress, silent
 from sigverify_gui.engine.gallery import enrol_folder, enrol_writers, fetched
 from sigverify_gui.engine.gallery_file import load_gallery, save_gallery
@@ -18,7 +19,7 @@ from sigverify_gui.engine.profile import REFERENCE_COUNTS
 from sigverify_gui.engine.template import Probe
 from sigverify_gui.figures.wording import counted
 from sigverify_gui.imaging.cutting import Box, Cutting, as_json, pages
-from sigverify_gui.imaging.ink import Ink, ink_or_reason
+from sigverify_gui.imaging.ink import Ink, every_ink
 from sigverify_gui.imaging.source import Source, printable
 
 Outcome = Literal["named", "none-of-these", "withheld", "not-assessable"]
@@ -27,6 +28,10 @@ NOT_VERIFICATION = (
 )
 CLOSE = 2.0  # to the threshold
 MOST_NAMED = 5  # in one sentence
+_COLUMNS = (
+    "file", "page", "signature", "outcome", "best", "first", "first_score", "second", "second_score", "reason",
+    "warnings",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,12 @@ class Identification:
     reason: str | None = None  # why there is no answer
     warnings: tuple[Caveat, ...] = ()  # on the picture
     notes: tuple[str, ...] = ()  # on the answer
+    signature: int | None = None  # from 1, on a page of several
+
+    @property
+    def place(self) -> str:
+        """Where in the file it is, to follow the file's name."""
+        return f", page {self.page}" * bool(self.page) + f", signature {self.signature}" * bool(self.signature)
 
     @property
     def outcome(self) -> Outcome:
@@ -95,6 +106,7 @@ class Identification:
         return {
             "file": self.file,
             "page": self.page or 1,
+            "signature": self.signature or 1,
             "box": as_json(self.box),
             "status": "assessed" if self.candidates else "not-assessable",
             "outcome": self.outcome,
@@ -169,7 +181,7 @@ class Gallery:
     def identify(
         self, questioned: Paths, *, shortlist: int = SHORTLIST, progress: Progress = silent
     ) -> list[Identification]:
-        """Return a result for each page of each file, in order. One that cannot be judged gets one that says why."""
+        """Return a result for each signature on each page. One that cannot be judged gets one that says why."""
         return [result for result, _, _ in self.examine(questioned, shortlist=shortlist, progress=progress)]
 
     def examine(
@@ -182,12 +194,14 @@ class Gallery:
         for done, file in enumerate(files):
             cuttings = pages(Source.from_path(file))
             for number, cutting in enumerate(cuttings):
-                progress("Identifying", *((done, len(files)) if len(files) > 1 else (number, len(cuttings))))
-                ink, blank = ink_or_reason(cutting), Identification(printable(str(file)), cutting.page)
-                if isinstance(ink, str):
-                    yield replace(blank, reason=ink), cutting, None
-                else:
-                    yield self._ranked(blank, ink, shortlist), cutting, ink
+                found = every_ink(cutting)
+                for place, (boxed, ink) in enumerate(found, 1):
+                    progress("Identifying", *((done, len(files)) if len(files) > 1 else (number, len(cuttings))))
+                    blank = Identification(printable(str(file)), boxed.page, signature=place * (len(found) > 1) or None)
+                    if isinstance(ink, str):
+                        yield replace(blank, reason=ink), boxed, None
+                    else:
+                        yield self._ranked(blank, ink, shortlist), boxed, ink
 
     def _ranked(self, blank: Identification, ink: Ink, shortlist: int) -> Identification:
         enrolled = self._enrolled
@@ -212,6 +226,16 @@ class Gallery:
         return replace(
             blank, box=ink.box, candidates=candidates, reason=reason, warnings=ink.caveats, notes=tuple(notes)
         )
+
+
+def identifications_csv(results: Iterable[Identification]) -> bytes:
+    """Return a row for each result, with its first two candidates."""
+    rows: list[Sequence[object]] = [_COLUMNS]
+    for one in results:
+        ranked = [cell for candidate in one.candidates for cell in (candidate.writer, candidate.score)] + [None] * 4
+        placed = one.file, one.page or 1, one.signature or 1
+        rows.append([*placed, one.outcome, one.best, *ranked[:4], one.reason, " ".join(one.cautions)])
+    return to_csv(rows)
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from sigverify_gui.base.errors import Cancelled, SigverifyError
 from sigverify_gui.engine import gallery as enrolling
 from sigverify_gui.engine import gallery_file
 from sigverify_gui.identifying import Gallery
-from sigverify_gui.synthetic import Writer, png
+from sigverify_gui.synthetic import Writer, pages, png
 
 KEPT = Path(__file__).parent / "engine" / "format-1.siggallery"
 ENROLLED = {"Ann": (57, 5), "Bo": (1, 1), "Cé 2": (2, 2), "Cé 10": (3, 12), "Di": (4, 3)}  # seed, references
@@ -264,3 +264,19 @@ def test_enrolling_can_be_cancelled(files):
 
     with pytest.raises(Cancelled):
         Gallery(files.folder, progress=cancel)
+
+
+@pytest.mark.parametrize("ruled", [False, True])
+def test_each_signer_of_a_petition_gets_an_answer_in_reading_order(gallery, tmp_path, overlap, ruled):
+    sheet = pages.tiled([Writer(seed).genuine(31, scale=0.6) for seed in (4, 11, 57, 3, 57)], columns=2, ruled=ruled)
+    (path := tmp_path / "petition.png").write_bytes(png(sheet.image))
+    results = gallery.identify(path)
+    assert [(one.signature, one.best) for one in results] == [*enumerate(["Di", None, "Ann", "Cé 10", "Ann"], 1)]
+    assert all(overlap(one.box, box) > 0.5 for one, box in zip(results, sheet.boxes, strict=True))
+    assert all(one.warnings[0].code == "found-on-page" for one in results)
+
+
+def test_witnesses_are_identified_too_and_an_unsigned_page_says_so(gallery, documents):
+    *signed, unsigned = gallery.identify([documents.witnessed.path, documents.unsigned.path])
+    assert sorted((one.outcome, one.best) for one in signed) == [("named", "Ann"), *[("none-of-these", None)] * 2]
+    assert (unsigned.outcome, unsigned.signature) == ("not-assessable", None)

@@ -19,7 +19,10 @@ LARGE_ROTATION_DEG = 30.0  # Panton (2011), section 5.4.5
 CUT_THROUGH = 2  # strokes; a single one off the edge is usually a tail
 EXTRA_LINE, FOREIGN_LINE, RARE_FORGERIES = 1.3, 1.6, 0.03
 FEWEST_FOR_RATIO, FEWEST_OF_A_SCRIPT = 5, 20  # references; writers in the validation
-ONE_ACT = "more closely than a hand can repeat, so they seem to come from one act of writing."
+ONE_ACT = (
+    "more closely than a hand can repeat, so they seem to come from one act of writing, unless what coincides is a "
+    "stamp or print."
+)
 
 
 def checked_method(method: str) -> Method:

@@ -12,7 +12,7 @@ from PIL import Image
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels, Record
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.base.work import Held
+from sigverify_gui.base.work import Held, in_parallel
 from sigverify_gui.imaging.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, clean
 from sigverify_gui.imaging.cutting import Box, Cutting, Step, stored_box, with_margin
 from sigverify_gui.imaging.line import CentreLine
@@ -96,10 +96,12 @@ def read_ink(cutting: Cutting | Source, page: Page | None = None) -> Ink:
         ink = extract(page, box, cutting.steps)
     except NotAssessable as error:
         raise cutting.refuse(str(error)) from None
-    found = Caveat(
-        "found-on-page", "The signature was found on the page automatically; check its box and its cleaning."
-    )
-    return replace(ink, caveats=(found, *ink.caveats)) if ink.box and not cutting.box else ink
+    return _as_found(ink) if ink.box and not cutting.box else ink
+
+
+def _as_found(ink: Ink) -> Ink:
+    message = "The signature was found on the page automatically; check its box and its cleaning."
+    return replace(ink, caveats=(Caveat("found-on-page", message), *ink.caveats))
 
 
 def ink_or_reason(cutting: Cutting | Source, page: Page | None = None) -> Ink | str:
@@ -108,6 +110,20 @@ def ink_or_reason(cutting: Cutting | Source, page: Page | None = None) -> Ink | 
         return read_ink(cutting, page)
     except NotAssessable as error:
         return str(error)
+
+
+def every_ink(cutting: Cutting) -> list[tuple[Cutting, Ink | str]]:
+    """Do what `ink_or_reason` does but, where that asks for a choice, take every likely signature from the top down."""
+    if isinstance(ink := ink_or_reason(cutting), Ink) or not ink.endswith(f"{NEEDS_CHOICE}."):
+        return [(cutting, ink)]
+    page = read_page(cutting.source, cutting.page or 1)
+    found = survey(page) or []
+    if any(one.score < 1 for one in found):  # a sheet's are in reading order already
+        found = sorted((one for one in found if one.score >= RIVAL_SCORE), key=lambda one: (one.box[1], one.box[0]))
+    boxed = [replace(cutting, box=one.box) for one in found]
+    inks = in_parallel(lambda one: ink_or_reason(one, page), boxed)
+    read = [(one, ink if isinstance(ink, str) else _as_found(ink)) for one, ink in zip(boxed, inks, strict=True)]
+    return read or [(cutting, str(cutting.refuse(NO_SIGNATURE)))]
 
 
 def _only_signature(found: list[PossibleSignature] | None) -> Box | None:

@@ -11,11 +11,11 @@ from PySide6.QtCore import QObject, Signal
 from sigverify_gui.api import files_in
 from sigverify_gui.base.arrays import Pixels
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.files import protect
+from sigverify_gui.base.files import protect, write_whole
 from sigverify_gui.base.work import Progress
 from sigverify_gui.figures.signature import on_white
-from sigverify_gui.identifying import Gallery, Identification
-from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.identifying import Gallery, Identification, identifications_csv
+from sigverify_gui.imaging.cutting import Box, Cutting
 from sigverify_gui.imaging.ink import Ink, ink_or_reason, read_ink
 from sigverify_gui.imaging.source import Source, printable
 from sigverify_gui.ui.faults import reported
@@ -30,9 +30,13 @@ class Answer:
 
     file: Path
     sha256: str
-    name: str
+    box: Box | None
     result: Identification
     thumbnail: Pixels | None
+
+    @property
+    def name(self) -> str:
+        return printable(self.file.name) + self.result.place
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ class IdentifyRun(QObject):
         self.jobs = JobRunner(self)
         self.gallery: Gallery | None = None
         self.name, self.status = "", ""
+        self._opened: Path | None = None
         self.answers: list[Answer] = []
         self.waiting: list[Path] = []
         self.portraits: dict[str, Pixels | None] = {}  # a thumbnail of each writer who has been a candidate
@@ -82,7 +87,7 @@ class IdentifyRun(QObject):
         def receive(gallery: Gallery) -> None:
             self.jobs.cancel("identify")
             self.jobs.cancel("pair")
-            self.gallery, self.name = gallery, printable(path.name)
+            self.gallery, self.name, self._opened = gallery, printable(path.name), path
             self.waiting = [*dict.fromkeys(answer.file for answer in self.answers), *self.waiting]
             self.answers, self.portraits, self.pair = [], {}, None
             self.resume()
@@ -114,7 +119,7 @@ class IdentifyRun(QObject):
             for done, file in enumerate(files):
                 beat: Progress = lambda stage, *_, done=done: progress(stage, done, len(files))  # noqa: E731
                 pages = gallery.examine(file, progress=beat if len(files) > 1 else progress)
-                yield [Answer(file, cut.source.sha256, cut.name, found, _thumbnail(ink)) for found, cut, ink in pages]
+                yield [Answer(file, cut.source.sha256, cut.box, found, _thumbnail(ink)) for found, cut, ink in pages]
 
         def receive(answers: list[Answer]) -> None:
             del self.waiting[0]
@@ -135,7 +140,7 @@ class IdentifyRun(QObject):
         missing = [one.writer for one in answer.result.candidates if one.writer not in self.portraits]
 
         def work(progress: Progress) -> Iterator[Pair | tuple[str, Pixels | None]]:
-            questioned = Cutting(Source.from_path(answer.file), answer.result.page)
+            questioned = Cutting(Source.from_path(answer.file), answer.result.page, answer.box)
             if questioned.source.sha256 != answer.sha256:
                 raise questioned.refuse("the file was changed or removed after it was identified; add it again")
             references, ink = gallery.references(writer), read_ink(questioned)
@@ -165,6 +170,18 @@ class IdentifyRun(QObject):
             yield f"Saved {printable(path.name)}."
 
         self.jobs.start(work, lambda status: setattr(self, "status", status), "save")
+        self.changed.emit()
+
+    def export(self, path: Path) -> None:
+        gallery, answers, opened = self.gallery, list(self.answers), self._opened
+
+        def work(progress: Progress) -> Iterator[str]:
+            assert gallery
+            protect([opened, *gallery.originals, *(answer.file for answer in answers)], path)
+            write_whole(path, identifications_csv(answer.result for answer in answers))
+            yield f"Exported {printable(path.name)}."
+
+        self.jobs.start(work, lambda status: setattr(self, "status", status))
         self.changed.emit()
 
     def clear(self) -> None:

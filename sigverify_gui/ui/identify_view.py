@@ -87,9 +87,10 @@ class IdentifyView(QWidget):
         self.resume = button("Resume", "Identify the files that are still waiting.", self.run.resume)
         self.clear = button("Clear", "Empty this list. The files are not touched.", self.run.clear)
         add = button("Add files…", "Add the signatures in question.", self.add_files)
+        self.export = button("Export CSV…", "Write every answer for a spreadsheet, once none is waiting.", self._export)
         return card(column(
             self._count, (self._hint, 1), (self.questioned, 1), self.progress, self.resume,
-            row((add, 1), self.clear, spacing=6), margin=10,
+            row((add, 1), self.clear, spacing=6), self.export, margin=10,
         ))  # fmt: skip
 
     def _answer_panel(self) -> QWidget:
@@ -142,6 +143,10 @@ class IdentifyView(QWidget):
         if path := dialogs.choose_output(self, "Save the gallery", self.run.name.removesuffix(SUFFIX) + SUFFIX):
             self.run.save(path)
 
+    def _export(self) -> None:
+        if path := dialogs.choose_output(self, "Export every answer", "identification.csv"):
+            self.run.export(path)
+
     def _verify(self) -> None:
         if pair := self.run.pair:
             assert self.run.gallery
@@ -188,6 +193,7 @@ class IdentifyView(QWidget):
         self._hint.setVisible(not rows)
         self.questioned.setVisible(bool(rows))
         self.clear.setEnabled(bool(rows))
+        self.export.setEnabled(bool(run.answers) and not (run.waiting or working))
         self.resume.setVisible(bool(run.gallery and run.waiting) and not working)
         return run.answers[self.questioned.current] if 0 <= self.questioned.current < len(run.answers) else None
 

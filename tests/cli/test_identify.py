@@ -1,3 +1,4 @@
+import csv
 import re
 import shutil
 from pathlib import Path
@@ -23,6 +24,20 @@ def test_json_has_what_the_api_gives_for_each_signature_in_order(sigverify, writ
     assert set(done.lines[1]["candidates"][0]) >= {"writer", "score"}
 
 
+def test_the_table_has_a_row_for_each_answer_and_no_formula(sigverify, writers, scans, documents, unusable):
+    (writers / "Ann").rename(writers / "=Ann")
+    done = sigverify(
+        "identify", writers, scans.genuine, documents.witnessed.path, next(iter(unusable)), "--csv", "a.csv"
+    )
+    rows = list(csv.DictReader(Path("a.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["signature"] for row in rows] == ["1", "1", "2", "3", "1"]
+    assert "witnessed.png, signature 3: " in done.out
+    assert (rows[0]["best"], rows[0]["first"], rows[0]["second"]) == ("'=Ann", "'=Ann", "Bo")
+    assert float(rows[0]["first_score"]) > 0 > float(rows[0]["second_score"])
+    assert (rows[-1]["outcome"], rows[-1]["first"], rows[-1]["first_score"]) == ("not-assessable", "", "")
+    assert "the file is empty" in rows[-1]["reason"]
+
+
 def test_a_bad_file_and_a_writer_who_was_left_out_are_reported(sigverify, writers, scans, documents, unusable):
     (writers / "Empty").mkdir()
     done = sigverify("identify", writers, next(iter(unusable)), scans.genuine, documents.stranger.path)
@@ -38,6 +53,14 @@ def test_a_call_that_cannot_run_names_the_cause(sigverify, writers, scans, tmp_p
     refusals = {
         "already exists": (writers, "--save", "saved.siggallery"),
         "one of the originals": (writers, "--save", writers / "Ann" / "1.png", "--force"),
+        "1.png is one of the originals": (writers, scans.genuine, "--csv", writers / "Ann" / "1.png", "--force"),
+        "siggallery is one of the originals": (
+            "saved.siggallery",
+            scans.genuine,
+            "--csv",
+            "saved.siggallery",
+            "--force",
+        ),
         "Give signatures": (writers,),
         "no files among": (writers, "nothing"),
         "not a Sigverify gallery": (scans.genuine, scans.genuine),

@@ -159,3 +159,19 @@ def test_away_from_the_gallery_a_folder_is_the_gallery_first_and_questioned_afte
         settle()
     assert standings(view) == ["Like <b>Ann"] * 5
     assert "the very image" in view.warnings.text()
+
+
+def test_one_signature_of_a_sheet_is_verified_and_all_are_exported(answered, settle, documents, tmp_path, monkeypatch):
+    answered.clear.click()
+    assert not answered.export.isEnabled()
+    answered.run.add([documents.sheet.path])
+    settle()
+    answered.questioned.choose(4)
+    settle()
+    answered.verify.click()
+    assert answered.questioned.rows[4].name == "sheet.png, signature 5"
+    assert answered.cases[0][2].box == answered.run.answers[4].result.box
+    monkeypatch.setattr(dialogs, "choose_output", lambda _, __, name: tmp_path / name)
+    answered.export.click()
+    settle()
+    assert (tmp_path / "identification.csv").read_text("utf-8-sig").count(",named,<b>Ann,") == 12

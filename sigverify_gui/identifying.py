@@ -197,7 +197,10 @@ class Gallery:
                 found = every_ink(cutting)
                 for place, (boxed, ink) in enumerate(found, 1):
                     progress("Identifying", *((done, len(files)) if len(files) > 1 else (number, len(cuttings))))
-                    blank = Identification(printable(str(file)), boxed.page, signature=place * (len(found) > 1) or None)
+                    blank = Identification(printable(str(file)), boxed.page)
+                    if len(found) > 1:
+                        counted_as = f"The page was cut into {len(found)} signatures; check that it holds no other."
+                        blank = replace(blank, signature=place, notes=(counted_as,) * (place == 1))
                     if isinstance(ink, str):
                         yield replace(blank, reason=ink), boxed, None
                     else:
@@ -210,7 +213,7 @@ class Gallery:
             for place, score in rank(Probe.of(ink), enrolled.templates, enrolled.index, self._identifier, shortlist)
         )
         reason = next((caveat.message for caveat in ink.caveats if caveat.withholds), None)
-        first, rivals, notes = candidates[0], [one.writer for one in candidates[1:] if one.score >= 0], []
+        first, rivals, notes = candidates[0], [one.writer for one in candidates[1:] if one.score >= 0], [*blank.notes]
         if abs(first.score) < CLOSE:
             notes.append(f"The score of {first.writer} is close to the threshold, so the answer could go either way.")
         if rivals:

@@ -274,6 +274,7 @@ def test_each_signer_of_a_petition_gets_an_answer_in_reading_order(gallery, tmp_
     assert [(one.signature, one.best) for one in results] == [*enumerate(["Di", None, "Ann", "Cé 10", "Ann"], 1)]
     assert all(overlap(one.box, box) > 0.5 for one, box in zip(results, sheet.boxes, strict=True))
     assert all(one.warnings[0].code == "found-on-page" for one in results)
+    assert "cut into 5 signatures" in results[0].notes[0]
 
 
 def test_witnesses_are_identified_too_and_an_unsigned_page_says_so(gallery, documents):

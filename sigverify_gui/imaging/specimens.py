@@ -9,9 +9,9 @@ from sigverify_gui.base.arrays import Floats, Indices, Mask
 from sigverify_gui.imaging.marks import Marks, enclosing, gaps, linked
 
 MOST_MARKS, MOST_SPECIMENS = 600, 60
-REACHES = tuple(np.geomspace(2.7, 0.08, 20).tolist())  # the gaps tried between specimens, in heights of the writing
+REACHES = tuple(np.geomspace(5.6, 0.08, 24).tolist())  # the gaps tried between specimens, in heights of the writing
 CROWDED = 0.45  # the letters of one word can be so far apart
-COUNT_WEIGHT, VARIETY_WEIGHT = 0.35, 1.5
+MERIT_WEIGHTS = 1.0, 0.33, 0.11, -0.74, -0.41  # in the order of `merit`; fitted on sheets of half the writers
 STRAY_GAP, STRAY_OVERHANG = 0.3, 0.15  # of a specimen's height and width
 DOWN_WEIGHT = 2.5  # a gap between lines parts signatures sooner than a gap between words
 FRAGMENT_SHARE, FRAGMENT_REACH = 0.25, 1.8  # of the usual specimen's line; in heights of the writing
@@ -20,11 +20,12 @@ MOST_SPREAD = 0.45  # the deviation of the logarithm of the specimens' sizes
 LEAST_COVER = 0.6  # of all the writing
 SMALLEST_SHARE = 0.14  # of the narrower side of the written area; the words of a handwritten letter are smaller
 MANY = 6  # a signature falls into so many parts only as its letters, which are plain and unlike one another
-ALIKE, BEYOND_A_LETTER = 0.45, 2.2
+ALIKE, REPEATED, BEYOND_A_LETTER = 0.45, 0.65, 2.2
 # By the number of parts. The halves of one signature seldom correlate above 0.45, and two of one writer's signatures
 # usually do. The more parts there are, the less likely that they are one name.
 LIKENESS = {2: 0.6, 3: 0.45, 4: 0.3, 5: 0.2}
 SIDE_BY_SIDE_LIKENESS = 0.78  # two parts on one line are far more often a first name and a surname
+MOST_LINES, A_WORD = 3, 3.0  # more lines than one name takes, each as intricate as a word, are a list of signers
 CLEAR_GAP, FAR_GAP = 0.9, 2.0  # of a specimen's shorter side, and of its diagonal
 PORTRAIT_PX = 24
 
@@ -37,6 +38,7 @@ class _Split:
     lengths: Floats
     correlations: Floats  # between every two parts
     cover: float  # the share of all the writing that is in a part
+    reaches: list[float]  # that give it, widest first
 
     @property
     def sides(self) -> Indices:
@@ -48,9 +50,10 @@ class _Split:
 
     @property
     def merit(self) -> float:
-        """Words and whole rows can pass as specimens too, but words are of several kinds, and rows are fewer."""
-        variety = VARIETY_WEIGHT * self.correlations.std() + np.log(self.sides).std(0).sum()
-        return float(COUNT_WEIGHT * np.log(len(self.boxes)) - variety)
+        """Rows and words can pass as specimens too. But rows are fewer, and words lie closer and are more varied."""
+        count, gap, steadiness = np.log([len(self.boxes), self.reaches[0], len(self.reaches)])
+        variety = self.correlations.std(), np.log(self.sides).std(0).sum()
+        return float(np.dot(MERIT_WEIGHTS, (count, gap, steadiness, *variety)))
 
 
 def find_specimens(marks: Marks, written: Mask) -> list[Indices]:
@@ -64,16 +67,13 @@ def find_specimens(marks: Marks, written: Mask) -> list[Indices]:
     across, down = gaps(boxes, boxes)
     distances = np.hypot(across.clip(0), DOWN_WEIGHT * down.clip(0)) / height
     strays = marks.boxes[marks.drawn & ~written & ~marks.typed & (marks.widths > marks.heights)]
-    best, best_merit, tried = None, -np.inf, set()
-    for reach in REACHES:  # widest first, so that each split is judged by the widest gap that gives it
+    tried: dict[tuple[int, ...], tuple[list[Indices], list[float]]] = {}
+    for reach in REACHES:
         parts: list[Indices] = [chosen[part] for part in _split(distances, lengths, reach)]
-        sizes = tuple(map(len, parts))
-        if not 1 < len(parts) <= MOST_SPECIMENS or sizes in tried:
-            continue
-        tried.add(sizes)
-        split = _measured(marks, parts, strays)
-        if split.merit > best_merit and _are_specimens(split, crowded=reach < CROWDED):
-            best, best_merit = split, split.merit
+        if 1 < len(parts) <= MOST_SPECIMENS:
+            tried.setdefault(tuple(map(len, parts)), (parts, []))[1].append(reach)
+    splits = (_measured(marks, parts, strays, reaches) for parts, reaches in tried.values())
+    best = max(filter(_are_specimens, splits), key=lambda split: split.merit, default=None)
     return _in_reading_order(best.boxes) if best else []
 
 
@@ -99,25 +99,29 @@ def _with_strays(box: Indices, strays: Indices) -> Indices:
     return enclosing(np.vstack([box, strays[within & (gaps(box[None], strays)[1][0] <= STRAY_GAP * height)]]))
 
 
-def _measured(marks: Marks, parts: list[Indices], strays: Indices) -> _Split:
+def _measured(marks: Marks, parts: list[Indices], strays: Indices, reaches: list[float]) -> _Split:
     boxes = np.array([_with_strays(enclosing(marks.boxes[part]), strays) for part in parts])
     lengths = np.array([marks.lengths[part].sum() for part in parts])
     writing = marks.lengths[marks.drawn & ~marks.typed].sum()
-    return _Split(boxes, lengths, _correlations(marks, boxes), float(lengths.sum() / max(writing, 1)))
+    return _Split(boxes, lengths, _correlations(marks, boxes), float(lengths.sum() / max(writing, 1)), reaches)
 
 
-def _are_specimens(split: _Split, crowded: bool) -> bool:
-    boxes, count = split.boxes, len(split.boxes)
+def _are_specimens(split: _Split) -> bool:
+    boxes, count, crowded = split.boxes, len(split.boxes), split.reaches[0] < CROWDED
     diagonals = np.hypot(*split.sides.T)
     intricacy = np.median(split.lengths / diagonals)
     if intricacy < LEAST_INTRICACY or np.log(diagonals).std() > MOST_SPREAD or split.cover < LEAST_COVER:
         return False
+    if count > 2 and split.likeness >= REPEATED and intricacy >= BEYOND_A_LETTER:
+        return True
     if count >= MANY:
         large = np.median(diagonals) >= SMALLEST_SHARE * np.ptp(boxes.reshape(-1, 2), axis=0).min()
         return bool(large and (split.likeness >= ALIKE or (not crowded and intricacy >= BEYOND_A_LETTER)))
     # A few parts may be the words of one name. Specimens repeat one another, or lie far apart down the page.
     across, down = (gap[np.triu_indices(count, 1)] for gap in gaps(boxes, boxes))
     if down.min() >= FAR_GAP * diagonals.max():
+        return True
+    if count > MOST_LINES and down.min() > 0 and not crowded and intricacy >= A_WORD:
         return True
     clear = np.maximum(across, 2 * down).min() >= CLEAR_GAP * np.median(split.sides, 0).min()
     needed = SIDE_BY_SIDE_LIKENESS if count == 2 and down[0] < 0 else LIKENESS[count]

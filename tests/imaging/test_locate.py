@@ -110,6 +110,12 @@ def test_a_sheet_gives_every_specimen_in_reading_order(count, columns, ruled):
     assert all(overlap(box, candidate.box) > 0.7 for box, candidate in zip(sheet.boxes, found, strict=True))
 
 
+@pytest.mark.parametrize(("signers", "columns"), [([10] * 6, 2), ([8, 9, 10, 11], 1), (range(12), 3)])
+def test_a_sheet_is_cut_into_signatures_and_not_rows_or_words(signers, columns):
+    signed = [Writer(seed).genuine(list(signers[:at]).count(seed), scale=0.5) for at, seed in enumerate(signers)]
+    assert_finds_exactly(pages.tiled(signed, columns=columns))
+
+
 def test_a_real_cheques_first_box_is_where_it_is_signed(corpora):
     paths = sorted((corpora / "pages" / "cheques").glob("*.jpg"))
     assert paths

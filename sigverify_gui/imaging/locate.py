@@ -55,7 +55,7 @@ def _sheet_writing(marks: Marks) -> Mask:
     lengths = marks.lengths * marks.drawn
     height = float(np.average(marks.heights, weights=lengths))
     labels = marks.typed & (marks.heights < SHEET_TYPE_HEIGHT * height)
-    if lengths[marks.typed].sum() > SHEET_TYPE_SHARE * lengths.sum():
+    if max(lengths[typed].sum() for typed in (marks.typed, marks.typed_sideways)) > SHEET_TYPE_SHARE * lengths.sum():
         return np.zeros_like(labels)
     narrow, long = np.sort([marks.widths, marks.heights], axis=0)
     slivers = narrow <= 2 * marks.areas / marks.lengths + STEEPEST_RULE * long + 1  # what is left of a rule

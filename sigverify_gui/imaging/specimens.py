@@ -112,14 +112,14 @@ def _are_specimens(split: _Split) -> bool:
     intricacy = np.median(split.lengths / diagonals)
     if intricacy < LEAST_INTRICACY or np.log(diagonals).std() > MOST_SPREAD or split.cover < LEAST_COVER:
         return False
-    if count > 2 and split.likeness >= REPEATED and intricacy >= BEYOND_A_LETTER:
-        return True
     if count >= MANY:
         large = np.median(diagonals) >= SMALLEST_SHARE * np.ptp(boxes.reshape(-1, 2), axis=0).min()
         return bool(large and (split.likeness >= ALIKE or (not crowded and intricacy >= BEYOND_A_LETTER)))
     # A few parts may be the words of one name. Specimens repeat one another, or lie far apart down the page.
     across, down = (gap[np.triu_indices(count, 1)] for gap in gaps(boxes, boxes))
     if down.min() >= FAR_GAP * diagonals.max():
+        return True
+    if count > 2 and split.likeness >= REPEATED and intricacy >= BEYOND_A_LETTER:
         return True
     if count > MOST_LINES and down.min() > 0 and not crowded and intricacy >= A_WORD:
         return True

@@ -44,8 +44,9 @@ class _Line:
         return bool(np.abs(self.ends[:, None] - upright.ends[:, ::-1]).max(2).min() <= CORNER_PX)
 
     def mark(self, ruling: Pixels) -> None:
-        for column, top, bottom in zip(self.columns, self.tops, self.bottoms, strict=True):
-            ruling[top : bottom + 1, column] = 1
+        heights = self.bottoms - self.tops + 1
+        rows = np.arange(heights.sum()) + np.repeat(self.bottoms + 1 - heights.cumsum(), heights)
+        ruling[rows, np.repeat(self.columns, heights)] = 1
 
 
 def find_ruling(mask: Pixels, outline: Indices) -> Pixels | None:

@@ -125,14 +125,14 @@ def _print(results: list["Result"], as_json: bool, csv: Path | None) -> int:
 
 def _in_words(result: "Result") -> str:
     from sigverify_gui.figures import strength, wording
-    from sigverify_gui.imaging.ink import NEEDS_CHOICE
+    from sigverify_gui.imaging.ink import needs_choice
 
     both = result.finding, result.verdict
     lines = [wording.headline(*both), wording.explanation(*both)]
     if result.log10_lr is not None:
         lines = [strength.headline(result.log10_lr), strength.sentence(result.finding), ". ".join(lines)]
         lines += [strength.left_out_sentence(result.left_out)] if result.left_out else []
-    if NEEDS_CHOICE in (result.finding.reason or ""):
+    if needs_choice(result.finding.reason):
         lines.append("Use the Page tab in the window, or cut them out with “sigverify locate --out”.")
     box = result.as_dict()["box"]
     place = f", page {result.page}" * bool(result.page) + (

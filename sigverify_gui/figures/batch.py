@@ -12,7 +12,7 @@ from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.verdict import Threshold, borderline
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.scene import Area, Figure, Layer, Line, Role, box, linear_axis, xy
-from sigverify_gui.imaging.ink import NEEDS_CHOICE, NO_SIGNATURE
+from sigverify_gui.imaging.ink import is_unsigned, needs_choice
 
 STANDINGS: dict[str, tuple[str, Role]] = {
     "Copy alarm": ("⚠", "reject"),
@@ -29,9 +29,6 @@ STANDINGS: dict[str, tuple[str, Role]] = {
 NAMES = tuple(STANDINGS)
 ACCEPTED, REJECTED = NAMES.index("Consistent"), NAMES.index("Not consistent")
 FEWEST_FOR_CHANCE, BINS = 5, 40
-_REASONS = {NEEDS_CHOICE: "Needs your choice"} | dict.fromkeys(
-    (NO_SIGNATURE, "the image is blank", "but no writing"), "No signature found"
-)
 _KINDS: tuple[Evidence | None, ...] = (None, "shape", "ink")
 
 
@@ -44,7 +41,9 @@ def standing(now: Snapshot, finding: Finding | None) -> str:
         return "Copy alarm"
     if finding.rotation_deg is not None:
         return "No verdict"
-    return next((name for words, name in _REASONS.items() if words in (finding.reason or "")), "Not assessable")
+    if needs_choice(finding.reason):
+        return "Needs your choice"
+    return "No signature found" if is_unsigned(finding.reason) else "Not assessable"
 
 
 def own_warnings(finding: Finding | None) -> list[str]:

@@ -112,9 +112,24 @@ def ink_or_reason(cutting: Cutting | Source, page: Page | None = None) -> Ink | 
         return str(error)
 
 
+def needs_choice(reason: str | None) -> bool:
+    """Say whether a page was refused only for want of a box."""
+    return NEEDS_CHOICE in _cause(reason)
+
+
+def is_unsigned(reason: str | None) -> bool:
+    """Say whether a page was read, and refused because it holds no writing."""
+    return any(words in _cause(reason) for words in (NO_SIGNATURE, "the image is blank", "but no writing"))
+
+
+def _cause(reason: str | None) -> str:
+    """A reason begins with the file's name, which may hold any words."""
+    return (reason or "").rpartition(": ")[2]
+
+
 def every_ink(cutting: Cutting) -> list[tuple[Cutting, Ink | str]]:
     """Do what `ink_or_reason` does but, where that asks for a choice, take every likely signature from the top down."""
-    if isinstance(ink := ink_or_reason(cutting), Ink) or not ink.endswith(f"{NEEDS_CHOICE}."):
+    if isinstance(ink := ink_or_reason(cutting), Ink) or not needs_choice(ink):
         return [(cutting, ink)]
     page = read_page(cutting.source, cutting.page or 1)
     found = survey(page) or []

@@ -13,7 +13,7 @@ from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.verdict import borderline
 from sigverify_gui.figures.batch import STANDINGS, own_warnings, standing
 from sigverify_gui.figures.scene import Role
-from sigverify_gui.imaging.ink import NEEDS_CHOICE
+from sigverify_gui.imaging.ink import needs_choice
 from sigverify_gui.ui import dialogs, exports, forms
 from sigverify_gui.ui.drops import dropped_paths, take_copy
 from sigverify_gui.ui.parts import button, column, label, restyle, row
@@ -44,7 +44,7 @@ class _Listed(Sequence[Row]):
             mark, role = STANDINGS[name]
             return f"{mark} {said}{' ⚠' * bool(own_warnings(finding) and mark != '⚠')}".strip(), role
         if problem := now.problem(item):
-            return "⚠ Pick a box" if NEEDS_CHOICE in problem else "⚠ Not usable", "reject"
+            return "⚠ Pick a box" if needs_choice(problem) else "⚠ Not usable", "reject"
         if not (item.is_reference and now.reading(item)):
             return "Paused" if self._workspace.paused else "Working…", "muted"
         if repeated := now.repeats(item):

@@ -14,7 +14,7 @@ from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.evaluation.study import Error
 from sigverify_gui.imaging.cutting import Cutting
-from sigverify_gui.imaging.ink import NEEDS_CHOICE
+from sigverify_gui.imaging.ink import needs_choice
 from sigverify_gui.ui import exports, forms, preferences
 from sigverify_gui.ui.batch_view import BatchView
 from sigverify_gui.ui.clean_view import CleanView
@@ -164,7 +164,7 @@ class Window(QMainWindow):
         if item is None or self.tabs.currentWidget() in (self.batch, self.report):
             return
         reasons: set[object] = {item.source} if item.cutting.page and not item.cutting.box else set()
-        reasons |= {item} if NEEDS_CHOICE in (workspace.now.problem(item) or "") else set()
+        reasons |= {item} if needs_choice(workspace.now.problem(item)) else set()
         if reasons - self._offered:
             self._offered |= reasons
             self.tabs.setCurrentWidget(self.views["Page"])

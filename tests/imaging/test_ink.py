@@ -8,7 +8,16 @@ from scipy.spatial import KDTree
 
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.imaging.cutting import Cutting, known_signatures
-from sigverify_gui.imaging.ink import NO_SIGNATURE, Ink, ink_or_reason, read_ink
+from sigverify_gui.imaging.ink import (
+    NEEDS_CHOICE,
+    NO_SIGNATURE,
+    Ink,
+    ink_or_reason,
+    is_unsigned,
+    needs_choice,
+    read_ink,
+)
+from sigverify_gui.imaging.source import Source
 
 TURN = np.linspace(0, 2 * np.pi, 4000)
 SHAPES = {
@@ -173,3 +182,10 @@ def test_scribbles_that_run_along_and_over_the_borders(saved, height, width, str
     for path, pen_px in strokes:
         cv2.polylines(grey, [(np.array(path) * (width - 1, height - 1)).astype(np.int32)], False, 9 * pen_px, pen_px)
     assert_sound_or_refused(ink_or_reason(saved(Image.fromarray(grey))))
+
+
+def test_the_kind_of_a_refusal_comes_from_its_cause_and_not_from_the_name(documents):
+    misleading = Source.from_bytes(f"{NO_SIGNATURE}: {NEEDS_CHOICE}.png", b"")
+    sources = misleading, Source.from_path(documents.witnessed.path), Source.from_path(documents.unsigned.path)
+    kinds = [(needs_choice(reason), is_unsigned(reason)) for reason in map(ink_or_reason, sources)]
+    assert kinds == [(False, False), (True, False), (False, True)]

@@ -16,13 +16,14 @@ from sigverify_gui.imaging.cutting import Box, Step
 from sigverify_gui.imaging.paper import Flattened, flatten, measured
 from sigverify_gui.imaging.printing import find_print
 from sigverify_gui.imaging.ruling import find_ruling
+from sigverify_gui.imaging.scraps import find_scraps
 
 FAINT_INK = 0.27  # of the way from the paper to the usual ink
 MOST_OUTLINES, MOST_OUTLINES_WHEN_CLEAN = 600, 400  # a box's margin may hold print that is still to be removed
 MOSTLY_OUTSIDE, BROKEN_SHARE = 0.7, 0.05
 UNDERLINE_SHARE, BOWED = 0.35, 2.5  # of the box's width; its rise in pen widths, which a printed rule has not
 MENDED_REACH_PX, LEAST_INKED = 7, 0.002
-OTHER_COLOUR = "another colour"
+LINES, OTHER_COLOUR = "printed lines", "another colour"
 TOO_MUCH = "the image holds much more than one signature; draw a box round the signature"
 
 
@@ -78,7 +79,7 @@ class Cleaning:
         )
         self.removed = pixels if self.removed is None else self.removed | pixels
         self.doubtful = near if self.doubtful is None else self.doubtful | near
-        self.kinds.append(kind)
+        self.kinds += [kind] * (kind not in self.kinds)
         self.become(flat)
 
 
@@ -91,7 +92,8 @@ def clean(image: Image.Image, box: Box | None, steps: Sequence[Step]) -> Cleanin
     state = Cleaning(pixels, original)
     skewed = find_skewed_box(state.mask, state.outline)
     ruling = find_ruling(state.mask, state.outline) if skewed is None else skewed
-    state.remove(ruling, "printed lines")
+    state.remove(ruling, LINES)
+    state.remove(find_scraps(state.mask, state.large_outlines, ruling is not None), LINES)
     if image.mode == "RGB":
         picked = next((step.path[0] for step in reversed(steps) if step.tool == "colour"), None)
         # Print beyond the box is no second ink. Taken for one, it would claim the greyer pixels of the pen too.

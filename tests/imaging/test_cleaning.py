@@ -49,6 +49,16 @@ def test_mended_points_lie_on_the_rule_and_are_not_scored(saved, signature, alte
     assert to_mended.min() < 1 < to_mended[traced.scored].min()
 
 
+@pytest.mark.parametrize("corner", [False, True])
+def test_a_scrap_of_a_box_far_from_the_writing_is_removed(saved, signature, on_page, gaps, corner):
+    plain = ImageOps.expand(signature, (0, 60, signature.width // 2, 60), int(np.median(signature)))
+    image, right, bottom = plain.copy(), plain.width - 40, plain.height - 90
+    ImageDraw.Draw(image).line([(right, 70), (right + 2, bottom), *[(right - 90, bottom)] * corner], 60, 2)
+    cleaned = read_ink(saved(image))
+    assert cleaned.removed == ("printed lines",)
+    assert gaps(on_page(read_ink(saved(plain))), on_page(cleaned)).max() < 3
+
+
 def test_a_signatures_own_underline_stays(saved, roomy, on_page):
     image, across = roomy.copy(), np.linspace(0.15, 0.85, 60)
     path = np.column_stack([across * image.width, image.height - 70 + 14 * np.sin(3.5 * across)])

@@ -8,16 +8,17 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Record
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.engine.aligned import LARGE_ROTATION_DEG
 from sigverify_gui.engine.evidence import COSTS, Evidence, RawScores
 from sigverify_gui.engine.profile import Profile, Tier
 from sigverify_gui.engine.writer import Measurement, Settings, WriterModel
+from sigverify_gui.strokes.matcher import ASKEW_DEG, apart_deg
 
 Method = Literal["combined", "retina-vote"]
 METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_METHOD: Method = "combined"
-LARGE_ROTATION_DEG = 30.0  # Panton (2011), section 5.4.5
 CUT_THROUGH = 2  # strokes; a single one off the edge is usually a tail
-EXTRA_LINE, FOREIGN_LINE, RARE_FORGERIES = 1.3, 1.6, 0.03
+EXTRA_LINE, FOREIGN_LINE, STRAY_GAP, RARE_FORGERIES = 1.3, 1.6, 0.1, 0.03
 FEWEST_FOR_RATIO, FEWEST_OF_A_SCRIPT = 5, 20  # references; writers in the validation
 ONE_ACT = (
     "more closely than a hand can repeat, so they seem to come from one act of writing, unless what coincides is a "
@@ -101,6 +102,11 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
     scale = tier.combined[evidence]
     score = float(scale.fusion(raw.features(evidence)))
     caveats = _if_against(caveats, measurement, score)
+    if measurement.stroke_turn_deg is not None and apart_deg(measurement.stroke_turn_deg, turn) > ASKEW_DEG:
+        message = (
+            f"Its strokes fit best when turned by {apart_deg(measurement.stroke_turn_deg, 0):.0f}°, and were scored so"
+        )
+        caveats += (Caveat("large-rotation", f"{message}, though it is not shown so. Check which way up it belongs."),)
     if score < np.interp(RARE_FORGERIES, np.cumsum(scale.shares[1]), scale.edges[1:]):
         message = "It is less like the references than nearly all skilled forgeries. Check that it is the right item"
         caveats += (Caveat("unlike", f"{message}, whole, and free of other marks."),)
@@ -129,6 +135,12 @@ def _if_against(caveats: tuple[Caveat, ...], measurement: Measurement, score: fl
         caveats += (
             Caveat("extra-ink", f"{message} Check the cleaning.", withholds=measurement.length_ratio > FOREIGN_LINE),
         )
+    if measurement.extra_gap > STRAY_GAP:
+        message = (
+            "A mark lies far from the rest, as none does in a reference, and may be what lowers the score. If it is no "
+            "part of the signature, erase it or draw a box without it."
+        )
+        caveats += (Caveat("stray-mark", message, withholds=True),)
     cut = measurement.extra_cuts >= CUT_THROUGH
     return tuple(replace(caveat, withholds=True) if cut and caveat.code == "clipped" else caveat for caveat in caveats)
 

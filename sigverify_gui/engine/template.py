@@ -12,6 +12,7 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
 from sigverify_gui.base.work import Progress, serial_blas, silent
+from sigverify_gui.engine.aligned import run_matchers
 from sigverify_gui.engine.evidence import retina_likeness, z_p
 from sigverify_gui.engine.sketch import sketch
 from sigverify_gui.engine.writer import Settings, enrol
@@ -108,13 +109,15 @@ def make_template(
 @serial_blas
 def compare(template: Template, probes: Sequence[Probe]) -> Floats:
     """Return the full matchers' (probes, 2) scores: the likeness of the strokes' shape, and of the retinas."""
-    learnt, scores = _cast(template.learnt, _WIDER), []
+    learnt = _cast(template.learnt, _WIDER)
     model = strokes.restored(learnt.traces, learnt.turns_deg.tolist(), learnt.baseline, learnt.pairs)
-    for probe in probes:
-        rings = retinas.measure(probe.line, learnt.rings)
-        costs = strokes.measure(probe.trace, rings.rotation_deg, model).costs.mean(0)
-        scores.append((-costs[strokes.SHAPE_ALONE], retina_likeness(rings.distances, learnt.usual[0])))
-    return np.array(scores)
+
+    def scores(probe: Probe) -> tuple[float, Floats]:
+        rings, points = run_matchers(probe.line, lambda: probe.trace, learnt.rings, model)
+        assert points
+        return -points.costs.mean(0)[strokes.SHAPE_ALONE], retina_likeness(rings.distances, learnt.usual[0])
+
+    return np.array([scores(probe) for probe in probes])
 
 
 @serial_blas

@@ -10,16 +10,18 @@ from sigverify_gui.base.arrays import Floats, Record
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, serial_blas, silent
+from sigverify_gui.engine.aligned import Tracer, run_matchers, tracer
 from sigverify_gui.engine.evidence import RawScores
 from sigverify_gui.engine.review import Review, review
 from sigverify_gui.imaging.ink import Ink
+from sigverify_gui.imaging.quality import stray_gap
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.retinas.settings import RetinaSettings
 from sigverify_gui.strokes import matcher as strokes
 from sigverify_gui.strokes.copies import Imprint, copies_of, imprint
-from sigverify_gui.strokes.trace import Trace, trace
+from sigverify_gui.strokes.trace import trace
 
-MOST_REFERENCES = 200
+MOST_REFERENCES, USUAL_STRAY_GAP = 200, 0.05
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class WriterModel(Record):
     complexity: float  # of the usual reference
     cuts: int  # the most strokes that run off any reference's picture
     longest: float  # the most line that any reference has, for its size
+    stray_gap: float  # the widest in any reference
     review: Review
     rescans: dict[str, str] = field(default_factory=dict)  # from a reference that is not counted to the one that is
 
@@ -70,6 +73,8 @@ class Measurement(Record):
     caveats: tuple[Caveat, ...]  # on the picture
     extra_cuts: int  # strokes that run off it, beyond the most that do in a reference
     length_ratio: float  # its line over the longest reference's, each at the standard size
+    extra_gap: float  # how much further a piece of it lies from the rest than in any reference
+    stroke_turn_deg: float | None  # at which the strokes were compared
 
     @property
     def has_strokes(self) -> bool:
@@ -106,20 +111,20 @@ def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = si
         has_grey_levels=all(ink.has_grey_levels for ink in references if ink.digest not in rescans),
         complexity=float(np.median([one.complexity for one in traces])),
         cuts=max(ink.cuts for ink in inks), longest=_relative_length(inks[-1]),
+        stray_gap=max(USUAL_STRAY_GAP, *(stray_gap(ink.line) for ink in inks)),
         review=review(points.pairs), rescans=rescans,
     )  # fmt: skip
 
 
 @serial_blas
 def match(
-    ink: Ink, traced: Trace | None, model: WriterModel
+    ink: Ink, traced: Tracer, model: WriterModel, with_strokes: bool = True
 ) -> tuple[float, RawScores, strokes.StrokeMeasurement | None]:
     """Run the matchers alone, and return the turn too. One trace serves against any number of models."""
-    rings, points = retinas.measure(ink.line, model.retinas), None
+    rings, points = run_matchers(ink.line, traced, model.retinas, model.strokes, with_strokes)
     costs, complexity = np.full(3, np.nan), np.nan
-    if traced:
-        points = strokes.measure(traced, rings.rotation_deg, model.strokes)
-        costs, complexity = points.costs.mean(0), min(traced.complexity, model.complexity)
+    if points:
+        costs, complexity = points.costs.mean(0), min(traced().complexity, model.complexity)
     grey = float(ink.has_grey_levels and model.has_grey_levels)
     raw = RawScores(rings.distances, *model.usual, costs, model.strokes.baseline, np.array(grey), np.array(complexity))
     return rings.rotation_deg, raw, points
@@ -131,7 +136,9 @@ def measure(ink: Ink, model: WriterModel, own: Imprint | None = None, with_strok
 
     The retina vote can do without the strokes, whose costs are then NaN.
     """
-    turn_deg, raw, points = match(ink, trace(ink) if with_strokes else None, model)
+    turn_deg, raw, points = match(ink, tracer(ink), model, with_strokes)
     copies = tuple(model.digests[index] for index in copies_of(own or imprint(ink.line), model.imprints))
-    length_ratio = _relative_length(ink) / model.longest
-    return Measurement(turn_deg, raw, points, copies, ink.caveats, ink.cuts - model.cuts, length_ratio)
+    return Measurement(
+        turn_deg, raw, points, copies, ink.caveats, ink.cuts - model.cuts, _relative_length(ink) / model.longest,
+        stray_gap(ink.line) - model.stray_gap, points.turn_deg if points else None,
+    )  # fmt: skip

@@ -10,6 +10,7 @@ import numpy as np
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
+from sigverify_gui.engine.aligned import Tracer, tracer
 from sigverify_gui.engine.evidence import RawScores
 from sigverify_gui.engine.profile import REFERENCE_COUNTS
 from sigverify_gui.engine.writer import Settings, enrol, match
@@ -19,7 +20,6 @@ from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.trials import Draw, Kind, Problem, Trials, stacked
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
 from sigverify_gui.imaging.source import Source
-from sigverify_gui.strokes.trace import Trace, trace
 
 FINGERPRINT_DIGITS = 12
 _OF_A_DRAW = "references", "own", "ink"
@@ -47,7 +47,7 @@ class _Signatures:
         self.kinds = tuple(kind for kind, count in zip(Kind, counts, strict=True) for _ in range(count))
         self.sources = [Source.from_path(path) for path in self.files]
         self._read: tuple[dict[int, Ink | None], list[str]] | None = None
-        self._traces: dict[int, Trace] = {}
+        self._traces: dict[int, Tracer] = {}
 
     def _read_all(self) -> tuple[dict[int, Ink | None], list[str]]:
         """Return the ink of each file that takes part (None where it has none), and what was wrong with the files."""
@@ -72,7 +72,7 @@ class _Signatures:
     def run(self, protocol: Protocol, settings: Settings, progress: Progress) -> Arrays:
         inks, problems = self._read = self._read or self._read_all()
         usable = {index: ink for index, ink in inks.items() if ink}
-        self._traces = self._traces or {index: trace(ink) for index, ink in usable.items()}
+        self._traces = self._traces or {index: tracer(ink) for index, ink in usable.items()}
         genuine = [index for index in inks if self.kinds[index] == Kind.GENUINE]
         draws = protocol.drawn(self.name, genuine, [index for index in genuine if index in usable])
         arrays: Arrays = {"problems": np.array(problems, str), "later": np.array([one.later for one in draws], bool)}

@@ -10,7 +10,7 @@ from sigverify_gui.figures.scene import Area, Axis, Figure, Line, linear_axis, x
 from sigverify_gui.figures.signature import Placed
 from sigverify_gui.retinas import matcher
 from sigverify_gui.retinas.ring import equal_shares
-from sigverify_gui.retinas.rotation import mean_lead, unwrap
+from sigverify_gui.retinas.rotation import half_turns, mean_lead, unwrap
 
 
 def before_figure(placed: Placed) -> Figure:
@@ -35,6 +35,8 @@ def path_figure(placed: Placed, model: WriterModel) -> Figure:
         f"The path through the ring of {states} states runs {wording.signed(lead, 2)} states from an aligned "
         f"signature's on average. Each state is {360 / states:g}°, so the turn is {wording.signed(turn)}°."
     )
+    if abs(half_turns(turn - placed.rotation_deg)) > 1:
+        caption += f" The strokes fit better at {wording.signed(placed.rotation_deg)}°, which was used instead."
     layers = (
         Area(np.vstack([viterbi, reference[::-1]]), "focus", 0.14),
         Line(reference, "muted", 1.5, dashed=True, label="Reference path"),

@@ -5,6 +5,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Indices, Pixels
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.line import CentreLine
 from sigverify_gui.imaging.page import Page
 from sigverify_gui.imaging.ruling import sides
 
@@ -12,6 +13,8 @@ SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square
 LITTLE_INK_RADII = 4.0
 HEAVY_OVERPRINT, RUINED, MOSTLY_PLACED = 0.15, 0.5, 0.5  # shares of the line
 FULL_INK = 0.6  # of the way from the paper to the usual ink
+STRAY_SHARES = 0.015, 0.3  # of the line: more than a dot, and less than a first name
+_WAYS = np.array([wave(np.arange(8) * np.pi / 8) for wave in (np.cos, np.sin)])
 
 
 def check_size(radius_px: float) -> None:
@@ -55,3 +58,11 @@ def if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
     return (
         [Caveat("placed", message, withholds=True)] if inside and np.any(inside, axis=0).mean() > MOSTLY_PLACED else []
     )
+
+
+def stray_gap(line: CentreLine) -> float:
+    """Return the widest clear band that parts a lesser piece of a line from the rest, as a share of its extent."""
+    along = np.sort(line.sampled(4.0).points @ _WAYS, axis=0)
+    lesser = np.minimum(ranks := np.arange(1, len(along)) / len(along), 1 - ranks)
+    bands = np.diff(along, axis=0)[(lesser > STRAY_SHARES[0]) & (lesser < STRAY_SHARES[1])]
+    return float(bands.max(initial=0) / np.ptp(along, axis=0).max())

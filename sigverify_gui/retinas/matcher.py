@@ -133,10 +133,10 @@ def enrol(lines: Sequence[CentreLine], settings: RetinaSettings, progress: Progr
     return RetinaModel(settings, rings, aligner, turns, np.array(distances).T, np.mean(ink, axis=0))
 
 
-def measure(line: CentreLine, model: RetinaModel) -> RetinaMeasurement:
-    """Align a signature with the references, zone it, and decode each retina."""
+def measure(line: CentreLine, model: RetinaModel, turn_deg: float | None = None) -> RetinaMeasurement:
+    """Align a signature with the references, unless its turn is given; then zone it, and decode each retina."""
     settings = model.settings
-    turn, _ = align(line, model.aligner, settings)
+    turn = align(line, model.aligner, settings)[0] if turn_deg is None else turn_deg
     drawing, distances = zoning.draw(line, turn, settings), np.full(settings.retinas, np.inf)
     distances[-1] = _distance(model.rings[-1], observations(drawing, None, settings))
     voting, *means = model._local

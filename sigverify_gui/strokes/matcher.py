@@ -16,6 +16,7 @@ from sigverify_gui.strokes.trace import Trace
 BLEND_RIDGE, RESIDUAL_FLOOR = 0.3, 0.01
 MOST_BLENDED = 24  # of the references: the nearest to the signature
 GUIDES, TURN_ROUNDS, SAME_TURN_DEG = 7, 3, 20.0
+ASKEW_DEG, UPRIGHT_ODDS = 60.0, 1.1  # a poor imitation fits about as badly either way up, and most scans are upright
 SHAPE_ALONE, SHAPE_WITH_INK, INK = range(3)
 """The columns of a cost. The last two share one blend, and the first has its own."""
 
@@ -44,6 +45,10 @@ class StrokeModel(Record):
     baseline: Floats  # (3,), the mean cost of a reference against the others; NaN for a lone one
     pairs: Floats  # (references, references), the shape cost of one against one other; symmetric
 
+    @property
+    def guides(self) -> list[Outline]:
+        return [reference.outline for reference in self.references[:GUIDES]]
+
 
 @dataclass(frozen=True)
 class StrokeMeasurement(Record):
@@ -53,6 +58,7 @@ class StrokeMeasurement(Record):
     costs: Floats  # (points, 3), the log of the squared residual
     matches: Floats  # (points, references, 2), in each reference's working pixels
     pairs: Floats  # (references,), the shape cost against each alone
+    turn_deg: float
 
 
 def _stacked(points: Sequence[Floats], values: Sequence[Floats]) -> matching.Stacked:
@@ -61,6 +67,10 @@ def _stacked(points: Sequence[Floats], values: Sequence[Floats]) -> matching.Sta
 
 def _outlines(outlines: Sequence[Outline]) -> matching.Stacked:
     return _stacked([one.points for one in outlines], [one.as_rows for one in outlines])
+
+
+def apart_deg(one: float, other: float) -> float:
+    return abs((one - other + 180) % 360 - 180)
 
 
 def find_turn(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> float:
@@ -74,9 +84,13 @@ def find_turn(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> floa
         a, b, c, d = map(median, maps.T.tolist())
         return cost, turn_deg + math.degrees(math.atan2(b - c, 2 + a + d))
 
+    def weighed(start_deg: float) -> tuple[float, float]:
+        cost, turn = tried(start_deg)
+        return cost * (UPRIGHT_ODDS if apart_deg(start_deg, 0) > ASKEW_DEG else 1), turn
+
     # A ring model's usual mistake is half a turn, and any other is caught by trying the scan as it lies.
-    starts = [0.0, *(turn for turn in (rough_deg, rough_deg + 180) if abs((turn + 180) % 360 - 180) > SAME_TURN_DEG)]
-    _, turn = min(map(tried, starts))
+    starts = [rough_deg, rough_deg + 180]
+    _, turn = min(map(weighed, starts + [0.0] * all(apart_deg(start, 0) > SAME_TURN_DEG for start in starts)))
     for _ in range(TURN_ROUNDS - 1):
         _, turn = tried(turn)
     return turn
@@ -151,6 +165,6 @@ def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: P
 
 def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> StrokeMeasurement:
     """Turn a signature to fit the references, and rebuild each of its scored points from them."""
-    turn = find_turn(trace, [reference.outline for reference in model.references[:GUIDES]], rough_turn_deg)
+    turn = find_turn(trace, model.guides, rough_turn_deg)
     costs, matches, pairs = _compare(describe(trace, turn, trace.scored), model.stack, np.arange(len(model.references)))
-    return StrokeMeasurement(trace.in_ink(trace.scored), costs, model.stack.in_ink[matches], pairs)
+    return StrokeMeasurement(trace.in_ink(trace.scored), costs, model.stack.in_ink[matches], pairs, turn)

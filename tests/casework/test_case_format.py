@@ -15,7 +15,7 @@ from sigverify_gui.casework.state import Details, Notes, OwnView
 from sigverify_gui.imaging.cutting import Step
 from sigverify_gui.version import ENGINE_VERSION
 
-LAST_HASH = "0528dae54dbc3571ab2c51a9862673bddadad647a5e4308fbcb4f8b34d0410fe"
+LAST_HASH = "e2cfdec0516fff7c9667dc11ac0b9683c13cfb76da3d425791e8812a1a4f26fc"
 STANDINGS = (
     "Consistent", "Not consistent", "Consistent", "Consistent", "Copy alarm", "Copy alarm", "No signature found",
     "Needs your choice", "No signature found", "Not assessable",

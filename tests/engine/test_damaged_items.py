@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from sigverify_gui.casework.actions import SetOperatingPoint, SetProfile
 from sigverify_gui.engine.profile_file import default_profile
@@ -44,6 +44,16 @@ def test_a_stamp_in_the_pen_s_colour_gets_no_conclusion(judged):
         ImageDraw.Draw(stamp).circle((whole.width / 2, whole.height / 2), radius, outline=70, width=4)
     finding, decision, codes = judged(ImageChops.multiply(whole, stamp))
     assert (decision, finding.log10_lr, "extra-ink" in codes) == ("none", None, True)
+
+
+def test_a_stray_mark_gets_no_conclusion_against_the_writer(judged):
+    whole = Writer(57).genuine(20)
+    wide = ImageOps.expand(whole, (0, 0, whole.width, 0), whole.getpixel((0, 0)))
+    ticks = [(1.7 * whole.width + 25 * step, whole.height / 2 + 60 * (-1) ** step) for step in range(6)]
+    ImageDraw.Draw(wide).line(ticks, 70, 4)
+    finding, decision, codes = judged(wide)
+    assert finding.score < 0
+    assert (decision, finding.log10_lr, "stray-mark" in codes) == ("none", None, True)
 
 
 def test_another_name_altogether_is_rejected_with_advice_to_check_the_item(judged):

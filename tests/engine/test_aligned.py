@@ -1,0 +1,46 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from sigverify_gui.engine.aligned import tracer
+from sigverify_gui.engine.finding import Terms, interpret
+from sigverify_gui.engine.writer import Settings, enrol, match, measure
+from sigverify_gui.imaging.ink import read_ink
+from sigverify_gui.imaging.source import Source
+from sigverify_gui.retinas import matcher as retinas
+
+
+@pytest.fixture
+def ring_errs_by(monkeypatch):
+    def err(degrees):
+        real = retinas.align
+        monkeypatch.setattr(retinas, "align", lambda *given: ((real(*given)[0] + degrees + 180) % 360 - 180, None))
+
+    return err
+
+
+@pytest.mark.parametrize("wrong_by", [180, 100])
+def test_the_strokes_overrule_a_large_wrong_turn_under_either_method(voted, ring_errs_by, wrong_by):
+    ink, model = voted.ink(voted.state.questioned[0]), voted.model
+    right, _, _ = match(ink, tracer(ink), model)
+    ring_errs_by(wrong_by)
+    (turn, raw, _), (same_turn, alone, _) = (match(ink, tracer(ink), model, strokes) for strokes in (True, False))
+    assert turn == same_turn == pytest.approx(right, abs=5)
+    assert np.array_equal(raw.distances, alone.distances)
+
+
+def test_strokes_that_were_compared_the_other_way_up_than_is_shown_are_mentioned(voted, ring_errs_by):
+    ink, model = voted.ink(voted.state.questioned[0]), voted.model
+    turned = replace(ink, line=ink.line.moved(-np.eye(2), np.array(ink.darkness.shape) - 1.0))
+    ring_errs_by(180)
+    finding = interpret(measure(turned, model), model, voted.tier, Terms())
+    assert abs(finding.rotation_deg) < 30
+    assert any("which way up" in one.message for one in finding.caveats)
+
+
+def test_a_slightly_tilted_real_signature_is_not_compared_on_its_head(corpora):
+    inks = [read_ink(Source.from_path(path)) for path in sorted((corpora / "dutch" / "016").glob("genuine/*"))]
+    model = enrol(inks[:8], Settings())
+    turns = [measure(ink, model).stroke_turn_deg for ink in inks[8:]]
+    assert np.cos(np.radians(turns)).min() > 0.8

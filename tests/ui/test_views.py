@@ -31,7 +31,7 @@ def unpainted(window, grey, finish):
         drawn, figure = grey(canvas.plot), canvas.figure
         canvas.plot.layers.figure = replace(figure, layers=())  # the legend stays, and so does the plot's size
         marked = np.count_nonzero(drawn != grey(canvas.plot, settle=False))  # a pending redraw would refill it
-        canvas.show_figure(figure)
+        canvas.plot.layers.figure = figure
         return marked > 100
 
     def look():

@@ -50,6 +50,10 @@
   }
   if case.generated { notice[*Demonstration.* This case began with signatures that a program generated. They belong to no person.] }
   if method.foreign != none { notice[*Recorded findings.* #method.foreign] }
+  if data.unlogged > 0 {
+    notice[*Not yet in the case file.* The work on this case was interrupted. #counted(data.unlogged, "result") had to be worked out for this report, and the log and its hash do not cover #if data.unlogged == 1 [it] else [them].]
+  }
+  if data.search != none { notice[*Picked by a search.* #breakable(data.search)] }
 }
 
 #let question() = {
@@ -90,9 +94,10 @@
     par[
       The operating point is #method.operating_point.
       #for one in data.validation [
-        #one.unmet In tests on #one.writers other writers by #one.basis, this threshold #one.consequences
+        #one.unmet In tests on #one.writers #if data.fitted_on == none [other] writers by #one.basis, this threshold #one.consequences
         (intervals #one.rates.map(rate => rate.interval).join(" and ")).
       ]
+      #if data.fitted_on != none { strong(data.fitted_on) }
     ]
   }
   par[
@@ -101,6 +106,8 @@
   ]
   par[These are measurements. The opinion on authorship is the examiner's#if data.opinion.trim() == "" [, and none is recorded] else [, and is on page #page-of(<opinion>)].]
 }))
+
+#let changes() = if data.changes != none { par(text(9pt)[*Changed since first shown.* #data.changes]) }
 
 #let reference-notes() = for warning in data.references.warnings { par(text(9pt)[*Note.* #breakable(warning)]) }
 
@@ -147,7 +154,10 @@
         columns: (1fr, 50.3mm, 50.3mm), column-gutter: 2.5mm,
         {
           par(text(10pt)[*#item.label* · #file-name(item.file)])
-          par[Page #item.page#if item.box != none [, box (#item.box.map(str).join(", "))] · resolution #resolution.]
+          par[Page #item.page#if item.box != none {
+            let (x, y, right, bottom) = item.box
+            [, box at x~#x, y~#y, width~#(right - x), height~#(bottom - y) pixels]
+          } · resolution #resolution.]
           par[Source: #stated(item.source, otherwise: "unknown"). Date: #stated(item.date, otherwise: "unknown").]
           par[#kind. #item.at("cleaning", default: none)]
           if item.note != none { par(breakable(item.note)) }
@@ -224,11 +234,13 @@
   heading[Log]
   block(below: 0.9em, sticky: true)[
     The log has #thousands(log.entries) #if log.entries == 1 [entry] else [entries]. Each one's hash covers the one
-    before, so the last stands for the whole case. Hashes that this report gives in full elsewhere are shortened.
+    before, so the last stands for #if data.unlogged == 0 [the whole case.] else [the case as it was saved, without the #counted(data.unlogged, "result") worked out for this report.]
+    Hashes that this report gives in full elsewhere are shortened.
     #if log.abridged [Where […] stands, the rest is left to the case file and to this report's JSON twin, which hold every entry whole.]
   ]
   set text(8.5pt)
   let rows = log.rows.map(row => (row.numbers, row.time.slice(0, 19).replace("T", " ") + row.time.slice(19), breakable(row.text)))
-  ruled(("No.", "Time", "Entry"), rows, columns: (auto, auto, 1fr), align: left, inset: 3pt)
+  // The table sticks to the hash, so that no page holds the hash alone.
+  block(sticky: rows.len() < 30, ruled(("No.", "Time", "Entry"), rows, columns: (auto, auto, 1fr), align: left, inset: 3pt))
   block(sticky: true)[The last hash: #code(data.log_hash)]
 }

@@ -3,6 +3,7 @@
 #show: case-paper.with("Signature comparison report")
 #let findings = data.statements
 #let lead(finding) = colours.at(if finding.strength == none { finding.decision } else { finding.strength.role })
+#let reads-otherwise(finding) = finding.changed != none and finding.changed.reads_otherwise
 #let about(finding) = [*#finding.label* · #file-name(finding.file) #if finding.basis != none [· #finding.basis]]
 
 #let verdict(finding, size, in-full: true) = {
@@ -19,13 +20,14 @@
   set text(9pt)
   for warning in finding.warnings { par[*Note.* #breakable(warning)] }
   let changed = finding.changed
-  if changed != none {
-    par[*Changed since first shown.* First: #changed.first. Final: #changed.final. #if not in-full [Page #page-of(label(finding.label)) says what changed.]]
-    if in-full and changed.changes == () { par[The examiner changed nothing in between. A result can be shown before the copy check has finished.] }
-    if in-full and changed.changes != () {
-      par[What changed#if changed.earlier_changes > 0 [, after #counted(changed.earlier_changes, "earlier change") in the log]:]
-      list(spacing: 0.5em, ..changed.changes.map(breakable))
-    }
+  if changed != none and not in-full and changed.reads_otherwise {
+    par[*First shown as:* #changed.first. Page #page-of(label(finding.label)) says what changed.]
+  }
+  if changed != none and in-full {
+    let scored(words, score) = if score == none { words } else [#words (score #score)]
+    par[*Changed since first shown.* First: #scored(changed.first, changed.first_score). Final: #scored(changed.final, changed.final_score).]
+    par[What changed#if changed.earlier_changes > 0 [, after #counted(changed.earlier_changes, "earlier change") in the log]:]
+    list(spacing: 0.5em, ..changed.changes.map(breakable))
   }
 }
 
@@ -47,13 +49,13 @@
     ..if weighed and one.strength == none { (small[none given], none) } else if weighed {
       (text(fill: lead(one), weight: "semibold", one.strength.headline), one.strength.ratio)
     },
-    [#one.standing#if one.warnings != () [ \*]#if one.changed != none [ †]], page-of(label(one.label)),
+    [#one.standing#if one.warnings != () [ \*]#if reads-otherwise(one) [ †]], page-of(label(one.label)),
   )
   let key = (
     [“Consistent” means consistent with the references.],
     if weighed [A ratio of 100 means that the measurements are 100 times more likely under (1) than under (2), and 1/100 the reverse.],
     if findings.any(one => one.warnings != ()) [\* With a note on its page.],
-    if findings.any(one => one.changed != none) [† Changed since it was first shown.],
+    if findings.any(reads-otherwise) [† First shown with another verdict or ratio.],
   )
   block(sticky: true, above: 0.6em, below: 0.5em, caption(key.filter(one => one != none).join(" ")))
   set text(9pt)
@@ -107,8 +109,8 @@
     if "map" in figures { shown("retinas") }
     shown("margins")
     if "path" in figures {
-      block(breakable: false, spacing: 1.15em, pair(shown("before"), shown("after")))
-      block(breakable: false, spacing: 1.15em, pair(shown("path"), shown("sinogram")))
+      // Together, since the pictures show whose plots these are where the next finding shares their page.
+      block(breakable: false, spacing: 1.15em, pair(row-gutter: 1em, ..("before", "after", "path", "sinogram").map(shown)))
     }
   }
 }
@@ -118,6 +120,7 @@
 #selection()
 #question()
 = Findings
+#changes()
 #if data.detailed { findings.map(card).join() } else { overview() }
 #reference-notes()
 #for one in data.unsigned { par(text(9.5pt)[No signature was found on these pages of #file-name(one.file): #one.pages.map(str).join(", ").]) }
@@ -134,12 +137,10 @@
 }
 
 #for (number, finding) in findings.enumerate() {
-  if number == 0 or (data.detailed and findings.at(number - 1).vote != none) { pagebreak(weak: true) }
-  if number == 0 { heading[Each finding in detail] }
+  if number == 0 { pagebreak(weak: true); heading[Each finding in detail] }
   finding-pages(finding)
 }
 
-#pagebreak(weak: true)
 #items[Items examined]
 #let untried = findings.filter(one => one.strength != none and one.strength.left_out == none)
 #if untried != () {

@@ -21,14 +21,12 @@
     A summary screens; it does not examine. A row that matters needs a full report, with its pictures.
   ]),
 )
+#changes()
 #if batch.histogram != none { plate(batch.histogram) }
 #reference-notes()
-#if batch.changed > 0 {
+#if batch.changes != () {
   set text(9pt)
-  par[
-    *Changed since first shown:* the result or the threshold of #counted(batch.changed, "row"). Where the result
-    changed, its row gives the first one. #if batch.changes != () [The latest changes were:]
-  ]
+  block(sticky: true)[The latest changes to the case follow. A row whose verdict changed gives the first one.]
   list(spacing: 0.5em, ..batch.changes.map(breakable))
 }
 
@@ -47,6 +45,7 @@
   This report's JSON twin holds every row, with its whole SHA-256 and its warnings in words.
 ])
 #set text(8.5pt)
+#set table.cell(breakable: false)
 #let (head, widths) = (("Item", "File", "SHA-256", "Standing", "Score", "Ratio"), (14mm, 1fr, 22mm, 36mm, 12mm, 13mm))
 #let sides = (left, left, left, left, right, right)
 #let named(row) = if row.note == "" { file-name(row.name) } else [#file-name(row.name) \ #text(fill: colours.muted, breakable(row.note))]

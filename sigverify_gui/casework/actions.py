@@ -1,16 +1,16 @@
 """Every way in which a case's items and terms can change. An action drives undo, the log and saving."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.casework.markup import Mark
+from sigverify_gui.casework.attachments import with_cuttings, with_items
 from sigverify_gui.casework.state import CaseState, Item, Notes
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.verdict import OperatingPoint
-from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.imaging.cutting import Box, Cutting, as_json
 from sigverify_gui.version import ENGINE_VERSION
 
 MOST_QUESTIONED = 50_000
@@ -30,9 +30,19 @@ class Action:
         return True
 
     @property
+    def recut(self) -> Iterable[tuple[str, Cutting]]:
+        """The labels that it gives new cuttings."""
+        return ()
+
+    @property
     def about(self) -> str:
         """The labels of the only items that it concerns, between spaces; empty if it can concern any."""
         return ""
+
+
+def box_in_words(box: Box | None) -> str:
+    """Return a box as `--box` takes it."""
+    return ", ".join(f"{name} {value}" for name, value in (as_json(box) or {}).items()) or "none"
 
 
 def _listed(items: Iterable[Item]) -> str:
@@ -41,43 +51,6 @@ def _listed(items: Iterable[Item]) -> str:
 
 def _with_hashes(items: Iterable[Item]) -> str:
     return "; ".join(f"{item.title}, SHA-256 {item.source.sha256 or 'unknown'}" for item in items)
-
-
-def with_items(state: CaseState, changed: Mapping[str, Item | None]) -> CaseState:
-    """Replace or remove items by label, and drop whatever was drawn or said of one that no longer shows it."""
-
-    def swapped(items: tuple[Item, ...]) -> tuple[Item, ...]:
-        return tuple(filter(None, (changed.get(item.label, item) for item in items)))
-
-    def place(item: Item | None) -> object:
-        return item and (item.cutting.page, item.cutting.box)
-
-    moved = {label for label, item in changed.items() if place(item) != place(state.by_label.get(label))}
-
-    def still_shown(mark: Mark) -> bool:
-        if mark.label not in moved:
-            return True
-        item, (x, y) = changed[mark.label], mark.points[-1]
-        if not (item and item.cutting.box and item.cutting.page == state.by_label[mark.label].cutting.page):
-            return False
-        left, top, right, bottom = item.cutting.box
-        return left <= x <= right and top <= y <= bottom
-
-    observations = (replace(one, marks=tuple(filter(still_shown, one.marks))) for one in state.observations)
-    return replace(
-        state,
-        references=swapped(state.references),
-        questioned=swapped(state.questioned),
-        observations=tuple(one for one in observations if one.marks or one.text),
-        overlays=tuple(one for one in state.overlays if moved.isdisjoint(one.pair)),
-        same_documents=frozenset(filter(moved.isdisjoint, state.same_documents)),
-        withdrawn=tuple(one for one in state.withdrawn if one[0] not in moved),
-        picked=state.picked - {label for label, item in changed.items() if item is None},
-    )
-
-
-def with_item(state: CaseState, label: str, change: Callable[[Item], Item]) -> CaseState:
-    return with_items(state, {label: change(state.by_label[label])}) if label in state.by_label else state
 
 
 @dataclass(frozen=True)
@@ -138,12 +111,16 @@ class Recut(Action):
     name = "change a box or a cleaning"
 
     def apply(self, state: CaseState) -> CaseState:
-        return with_item(state, self.item.label, lambda item: replace(item, cutting=self.cutting))
+        return with_cuttings(state, self.recut)
+
+    @property
+    def recut(self) -> Iterable[tuple[str, Cutting]]:
+        return [(self.item.label, self.cutting)]
 
     def describe(self) -> str:
         before, after = self.item.cutting, self.cutting
         if (before.page, before.box) != (after.page, after.box):
-            return f"Set the box of {self.item.label} to {after.box} on {after.name}."
+            return f"Set the box of {self.item.label} to {box_in_words(after.box)} on {after.name}."
         tool = {"erase": "the eraser", "restore": "the restoring brush", "colour": "a picked ink colour"}
         return (
             f"Corrected {self.item.title} with {tool[after.steps[-1].tool]}."
@@ -205,6 +182,25 @@ class SameDocument(Action):
     @property
     def about(self) -> str:
         return "" if self.other.is_reference else f"{self.item.label} {self.other.label}"
+
+
+@dataclass(frozen=True)
+class SameAsRemoved(Action):
+    """Answer a copy alarm whose other item has left the case, as when one file was added on both sides by mistake."""
+
+    item: Item
+    title: str
+    name = SameDocument.name
+
+    def apply(self, state: CaseState) -> CaseState:
+        return replace(state, withdrawn=(*state.withdrawn, (self.item.label, self.title)))
+
+    def describe(self) -> str:
+        return f"Answered the copy alarm: {self.item.title} and the removed {self.title} are the same document."
+
+    @property
+    def about(self) -> str:
+        return self.item.label
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """One box for every page of a batch, as on cheques."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.work import Progress, in_parallel, silent
-from sigverify_gui.casework.actions import Action, with_items
+from sigverify_gui.casework.actions import Action, box_in_words
+from sigverify_gui.casework.attachments import with_cuttings
 from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.imaging.cutting import Box, Cutting
 from sigverify_gui.imaging.page import read_page
@@ -22,13 +23,15 @@ class BoxEveryPage(Action):
     name = "put one box on every page"
 
     def apply(self, state: CaseState) -> CaseState:
-        present = (one for one in self.items if one.label in state.by_label)
-        return with_items(
-            state, {one.label: replace(state.by_label[one.label], cutting=one.cutting) for one in present}
-        )
+        return with_cuttings(state, self.recut)
+
+    @property
+    def recut(self) -> Iterable[tuple[str, Cutting]]:
+        return [(item.label, item.cutting) for item in self.items]
 
     def describe(self) -> str:
-        return f"Put the box {self.drawn} of {self.drawn_on} in the same place on {len(self.items):,} questioned pages."
+        drawn = f"{self.drawn_on} ({box_in_words(self.drawn)})"
+        return f"Put the box of {drawn} in the same place on {len(self.items):,} questioned pages."
 
 
 def with_box(

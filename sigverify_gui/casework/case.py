@@ -9,9 +9,12 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, silent
 from sigverify_gui.casework import analysis
 from sigverify_gui.casework.actions import Action, AddQuestioned, AddReferences, Recompute, SetOperatingPoint, SetTerms
+from sigverify_gui.casework.attachments import set_aside, with_cuttings
+from sigverify_gui.casework.caveats import some_of
 from sigverify_gui.casework.contents import Contents, StoredReport, Tally, sha256, to_document
+from sigverify_gui.casework.leaving import on_other_signatures, remembering_alarms
 from sigverify_gui.casework.ledger import Ledger
-from sigverify_gui.casework.log import Draft, Kind, extended, now_in_iso
+from sigverify_gui.casework.log import UNDONE, Draft, Kind, extended, now_in_iso
 from sigverify_gui.casework.remarks import RecordView
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Authorisation, CaseState, Item, OwnView
@@ -23,7 +26,6 @@ from sigverify_gui.imaging.source import Source
 
 KEPT_ENROLMENTS = 4  # so that undoing a change to the references needs no training
 TAKE_IN_EVERY_S = 1.0
-UNDONE = "Undone: "
 AUTHORISED = "This case is authorised, and so cannot be changed. Further work starts a new draft."
 FOREIGN = "These findings are from another version of the engine. Ask for new ones before changing what they rest on."
 
@@ -38,8 +40,8 @@ class Case:
         self.report, self._labels = contents.report, Counter(contents.tally.labels)
         self.barred: str | None = None  # why changes could not be kept, if they could not
         self._preview: OperatingPoint | None = None
-        self._undoable: list[tuple[Action, CaseState]] = []  # each with the state before it
-        self._redoable: list[Action] = []
+        self._undoable: list[tuple[Action, CaseState, frozenset[str]]] = []  # as `_become` takes them, to go back
+        self._redoable: list[tuple[Action, frozenset[str]]] = []
         self._pictures = Pictures()
         self._enrolments: dict[object, Enrolment] = {}
         self._observers: list[Callable[[], None]] = []
@@ -101,7 +103,8 @@ class Case:
     def do(self, action: Action) -> None:
         """Apply an action and log it. One that changes nothing is ignored."""
         self.settle()
-        after = action.apply(self._state)
+        elsewhere = on_other_signatures(self._now, action.recut)
+        after = self._applied(action, elsewhere)
         if after == self._state:
             return
         if self.read_only:
@@ -113,11 +116,14 @@ class Case:
         ):
             raise SigverifyError(FOREIGN)
         self._redoable.clear()
-        self._undoable.append((action, self._state))
+        self._undoable.append((action, self._state, elsewhere))
         if isinstance(action, Recompute):
             self._pictures = Pictures()
             self.clear_undo()
-        self._become(after, action)
+        self._become(action, after, elsewhere)
+
+    def _applied(self, action: Action, elsewhere: frozenset[str]) -> CaseState:
+        return with_cuttings(self._state, action.recut, elsewhere) if elsewhere else action.apply(self._state)
 
     def preview(self, point: OperatingPoint) -> None:
         """Show an operating point at once. It becomes one action when the slider settles, unless that is barred."""
@@ -136,34 +142,39 @@ class Case:
 
     @property
     def redoable(self) -> Action | None:
-        return self._redoable[-1] if self._redoable else None
+        return self._redoable[-1][0] if self._redoable else None
 
     def undo(self) -> None:
         self.settle()
         if self._undoable:
-            action, before = self._undoable.pop()
-            self._redoable.append(action)
-            self._become(before, action, UNDONE)
+            action, before, elsewhere = self._undoable.pop()
+            self._redoable.append((action, elsewhere))
+            self._become(action, before, elsewhere, UNDONE)
 
     def redo(self) -> None:
         self.settle()
         if self._redoable:
-            action = self._redoable.pop()
-            self._undoable.append((action, self._state))
-            self._become(action.apply(self._state), action, "Redone: ")
+            action, elsewhere = self._redoable.pop()
+            self._undoable.append((action, self._state, elsewhere))
+            self._become(action, self._applied(action, elsewhere), elsewhere, "Redone: ")
 
     def clear_undo(self) -> None:
         """Make the present state the earliest and the latest that undo and redo can reach."""
         self._undoable.clear()
         self._redoable.clear()
 
-    def _become(self, state: CaseState, action: Action, prefix: str = "") -> None:
+    def _become(self, action: Action, state: CaseState, elsewhere: frozenset[str], prefix: str = "") -> None:
+        """The labels that are `elsewhere` stand for other signatures in the new state."""
+        state = remembering_alarms(self._now, state, elsewhere)
         self._document, self._state, before = to_document(state), state, self._state
         kind: Kind = "change" if action.bears_on_findings(state if prefix == UNDONE else before) else "note"
-        self._write(
-            [(kind, action.about, sha256(self._document), prefix + action.describe())],
-            self._ledger.touched(before, self._snapshot(state)),
-        )
+        seal, lost = sha256(self._document), "" if prefix == UNDONE else set_aside(before, state)
+        drafts: list[Draft] = [(kind, action.about, seal, f"{prefix}{action.describe()} {lost}".strip())]
+        if labels := [item.label for item in state.items if item.label in elsewhere]:
+            said = f"The box of {some_of(labels)} went to another signature, of which the entries above say nothing."
+            drafts.append(("moved", " ".join(labels), seal, prefix + said))
+            self._ledger.part_with(labels)
+        self._write(drafts, self._ledger.touched(before, self._snapshot(state)))
 
     def note(self, text: str) -> None:
         """Add to the log, unless the case is only being looked at."""

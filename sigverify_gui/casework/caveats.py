@@ -50,16 +50,28 @@ def in_its_case(finding: Finding, copied: Sequence[Item], of_the_references: tup
     return replace(finding, caveats=(*own, *of_the_references))
 
 
-def with_twins(
-    finding: Finding, twins: Sequence[Item], same_documents: Sequence[Item], withdrawn: Sequence[str]
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:MOST_NAMED]) + " and others" * (len(names) > MOST_NAMED)
+
+
+def with_matches(
+    finding: Finding, twins: Sequence[Item], lost: Sequence[str], same: Sequence[Item], withdrawn: Sequence[str]
 ) -> Finding:
-    """Add the copy alarm for matches among the questioned signatures, and the examiner's answers to it."""
-    answers = [f"{item.title}, so the two are not separate evidence" for item in same_documents]
-    for answer in answers + [f"the reference {title}, which was therefore removed" for title in withdrawn]:
-        message = f"It raised the copy alarm. The examiner states that it is the same document as {answer}."
-        finding = replace(finding, caveats=(Caveat("same-document", message), *finding.caveats))
-    if not twins:
-        return finding
-    named = ", ".join(item.title for item in twins[:MOST_NAMED]) + " and others" * (len(twins) > MOST_NAMED)
-    alarm = Caveat("copy", f"It matches the questioned {named} {ONE_ACT}", withholds=True)
-    return replace(finding, caveats=(alarm, *finding.caveats), log10_lr=None, at_bound=False)
+    """Add the copy alarms for other questioned signatures and for removed ones, and the examiner's answers."""
+    answers = [f"{item.title}, so the two are not separate evidence" for item in same]
+    answers += [
+        f"the reference {title}, which was therefore removed" if title.startswith("K") else f"{title}, since removed"
+        for title in withdrawn
+    ]
+    said = "It raised the copy alarm. The examiner states that it is the same document as"
+    finding = replace(
+        finding, caveats=(*(Caveat("same-document", f"{said} {one}.") for one in answers), *finding.caveats)
+    )
+    messages = [f"It matches the questioned {some_of([item.title for item in twins])} {ONE_ACT}"] * bool(twins)
+    if lost:
+        messages.append(
+            f"It matched {some_of(lost)}, later removed from the case, {ONE_ACT} The alarm stands unless the examiner "
+            "answers that they are the same document."
+        )
+    alarms = tuple(Caveat("copy", message, withholds=True) for message in messages)
+    return replace(finding, caveats=alarms + finding.caveats, log10_lr=None, at_bound=False) if alarms else finding

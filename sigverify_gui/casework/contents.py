@@ -8,12 +8,12 @@ import msgspec
 
 from sigverify_gui.base.packing import unpack
 from sigverify_gui.casework.log import RESULTS, LogEntry, first_break
-from sigverify_gui.casework.state import CaseState, Item
+from sigverify_gui.casework.place import Place
+from sigverify_gui.casework.state import CaseState
 from sigverify_gui.casework.worked import Reading, Roll
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.profile_file import fingerprint
-from sigverify_gui.imaging.cutting import Box
 
 
 @dataclass(frozen=True)
@@ -34,31 +34,11 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Place:
-    """Where a signature is, so that it is known again when it is added anew."""
-
-    sha256: str
-    page: int
-    box: Box | None
-    digest: str
-
-    @classmethod
-    def of(cls, item: Item, reading: Reading | None) -> "Place":
-        box, digest = (reading.box, reading.digest) if reading else (None, "")
-        return cls(item.source.sha256, item.cutting.page or 1, box, digest)
-
-    def is_same(self, other: "Place") -> bool:
-        a, b = self.box, other.box
-        overlap = not (a and b) or (a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3])
-        return self.digest == other.digest != "" or (overlap and (self.sha256, self.page) == (other.sha256, other.page))
-
-
-@dataclass(frozen=True)
 class Tally:
     roll: Roll | None = None
     copies_checked: bool = False
     labels: dict[str, int] = field(default_factory=dict)  # how many K and Q labels have been given out
-    scored_before: dict[str, Place] = field(default_factory=dict)  # removed items whose score had been shown
+    scored_before: dict[str, Place] = field(default_factory=dict)  # where items were when a score was shown
 
 
 @dataclass(frozen=True)

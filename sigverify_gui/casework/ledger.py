@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from sigverify_gui.base.packing import pack
-from sigverify_gui.casework.contents import Contents, Outcome, Place, Row, sha256
-from sigverify_gui.casework.log import Draft
+from sigverify_gui.casework.contents import Contents, Outcome, Row, sha256
+from sigverify_gui.casework.log import Draft, scores_shown
+from sigverify_gui.casework.place import Place
 from sigverify_gui.casework.snapshot import HIDDEN, NOT_RECORDED, Snapshot
 from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.casework.worked import Matches
@@ -37,14 +38,22 @@ class Ledger:
         now.pictures.matches = self.matches
         if now.enrolment.roll and len(self._stored) == len(now.state.questioned):
             now.enrolment.finished = now.basis
-        for label in {entry.label for entry in contents.log if entry.kind == "found"} & now.state.by_label.keys():
-            self._scored[label] = Place.of(now.state.by_label[label], now.reading(now.state.by_label[label]))
+        for label, shown in scores_shown(contents.log).items():
+            if shown[-1] and label in now.state.by_label:
+                self._scored[label] = now.place(now.state.by_label[label])
         for label in list(self._stored):
             self._take_in(now, now.state.by_label[label])
 
     def has_shown(self, now: Snapshot, item: Item) -> bool:
         """Say whether a score was shown for an item, or for the same signature under another label."""
-        return item.label in self._scored or any(map(Place.of(item, now.reading(item)).is_same, self._scored.values()))
+        return item.label in self._scored or any(map(now.place(item).touches, self._scored.values()))
+
+    def part_with(self, labels: Iterable[str]) -> None:
+        """Keep the places that some labels are leaving, since a score was shown for the signature and not the label."""
+        for label in labels:
+            self._logged.pop(label, None)
+            if place := self._scored.pop(label, None):
+                self._scored[f"{label} {place.page} {place.box}"] = place
 
     def scored_before(self, state: CaseState) -> dict[str, Place]:
         return {label: self._scored[label] for label in self._scored.keys() - state.by_label.keys()}
@@ -53,7 +62,7 @@ class Ledger:
         """Return the items whose results a change can have altered."""
 
         def basis(state: CaseState) -> tuple[object, ...]:
-            chosen = state.profile, state.terms, state.same_documents, state.withdrawn, state.blind
+            chosen = state.profile, state.terms, state.same_documents, state.withdrawn, state.alarms, state.blind
             return *chosen, state.engine_version, state.references, state.questioned[: len(before.questioned)]
 
         after = now.state
@@ -114,5 +123,5 @@ class Ledger:
         self._logged[label], result = (shown, seen), now.result(item)
         if result is None:
             return "unscored", label, sha256(row.outcome), f"No score for {label}: {shown.reason}"
-        self._scored[label] = Place.of(item, now.reading(item))
+        self._scored[label] = now.place(item)
         return "found", label, sha256(row.outcome), f"Found for {label}: {result}."

@@ -21,6 +21,7 @@ class Observation:
 
     marks: tuple[Mark, ...]
     text: str = ""
+    lost: tuple[str, ...] = ()  # the labels whose marks went when the item was removed or its box moved
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import get_args
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.casework.actions import Action, with_item
+from sigverify_gui.casework.actions import Action
+from sigverify_gui.casework.attachments import with_item
 from sigverify_gui.casework.markup import Observation, Overlay
-from sigverify_gui.casework.state import CaseState, Details, Item, Letterhead, OwnView, Paper
+from sigverify_gui.casework.state import CaseState, Details, Item, Letterhead, OwnView, Paper, Search
 from sigverify_gui.imaging.page import read_page
 from sigverify_gui.imaging.source import Source, printable
 
@@ -76,12 +77,41 @@ class SetBlind(Remark):
 
 
 @dataclass(frozen=True)
+class NoteSearch(Remark):
+    search: Search
+    name = "note a search"
+
+    def apply(self, state: CaseState) -> CaseState:
+        return replace(state, search=self.search)
+
+    def describe(self) -> str:
+        return f"Searched for the writer of {self.search.label}. {self.search.account}"
+
+
+@dataclass(frozen=True)
+class TypeView(Remark):
+    """Keep a view that is still being written. It is in no report, and shows no finding."""
+
+    label: str
+    text: str
+    name = "type a view"
+
+    def apply(self, state: CaseState) -> CaseState:
+        typed = dict(state.unrecorded) | {self.label: self.text}
+        return replace(state, unrecorded=tuple(one for one in typed.items() if one[1] and one[0] in state.by_label))
+
+    def describe(self) -> str:
+        return f"Edited a view of {self.label} that is not yet recorded."
+
+
+@dataclass(frozen=True)
 class RecordView(Remark):
     item: Item
     view: OwnView
     name = "record a view"
 
     def apply(self, state: CaseState) -> CaseState:
+        state = TypeView(self.item.label, "").apply(state)
         return with_item(state, self.item.label, lambda item: replace(item, view=self.view))
 
     def describe(self) -> str:

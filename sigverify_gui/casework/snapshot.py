@@ -8,6 +8,7 @@ from itertools import islice
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.casework import caveats
 from sigverify_gui.casework.log import LogEntry
+from sigverify_gui.casework.place import Place
 from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.casework.worked import Enrolment, Pictures, Reading
 from sigverify_gui.engine.evidence import Evidence
@@ -50,6 +51,9 @@ class Snapshot:
     def reading(self, item: Item) -> Reading | None:
         reading = self.pictures.readings.get(item.cutting)
         return reading if isinstance(reading, Reading) else None
+
+    def place(self, item: Item) -> Place:
+        return Place.of(item.cutting, self.reading(item))
 
     def problem(self, item: Item) -> str | None:
         """Return why an item's file cannot be used."""
@@ -183,10 +187,26 @@ class Snapshot:
     def unhidden_finding(self, item: Item) -> Finding | None:
         found = self.own_finding(item)
         withdrawn = [title for label, title in self.state.withdrawn if label == item.label]
-        if found and (withdrawn or item.cutting in self.pictures.matches.groups):
+        lost = self.lost_matches(item)
+        if found and (withdrawn or lost or item.cutting in self.pictures.matches.groups):
             twins = list(islice(self.twins(item), caveats.MOST_NAMED + 1))
-            return caveats.with_twins(found, twins, self._same_documents.get(item.label, []), withdrawn)
+            return caveats.with_matches(found, twins, lost, self.state.same_document_as.get(item.label, []), withdrawn)
         return found
+
+    def lost_matches(self, item: Item) -> list[str]:
+        """Return the titles of the signatures that raised an item's copy alarm, and left with it unanswered."""
+        state, lost = self.state, dict[str, None]()
+        for alarm in state.alarms_by_page.get((item.source.sha256, item.cutting.page or 1), ()):
+            if self.reading(item) and alarm.questioned.is_same(self.place(item)):
+                alike = (
+                    one
+                    for one in state.by_file.get(alarm.other.sha256, ())
+                    if one.cutting != item.cutting or one.is_reference
+                )
+                usable = (one for one in alike if one.is_reference == alarm.with_reference and not self.problem(one))
+                if not any(alarm.other.is_same(self.place(one)) for one in usable):
+                    lost[alarm.title] = None
+        return [title for title in lost if (item.label, title) not in state.withdrawn]
 
     def twins(self, item: Item) -> Iterator[Item]:
         """Yield the other questioned items that seem to come from the same act of writing, and are not explained.
@@ -194,8 +214,8 @@ class Snapshot:
         One file that is listed twice is plainly one document.
         """
         for cutting in self.pictures.matches.groups.get(item.cutting, ()):
-            for other in self._by_cutting.get(cutting, ()) if cutting != item.cutting else ():
-                if other not in self._same_documents.get(item.label, ()):
+            for other in self.state.by_cutting.get(cutting, ()) if cutting != item.cutting else ():
+                if other not in self.state.same_document_as.get(item.label, ()):
                     yield other
 
     def copied_references(self, item: Item) -> list[Item]:
@@ -204,21 +224,6 @@ class Snapshot:
         own, imprints = self.reading(item), {one: imprint for one, imprint in known.items() if imprint}
         found = copies_of(own.imprint, list(imprints.values())) if own and own.imprint else []
         return [list(imprints)[index] for index in found]
-
-    @cached_property
-    def _by_cutting(self) -> dict[Cutting, list[Item]]:
-        found: dict[Cutting, list[Item]] = {}
-        for item in self.state.questioned:
-            found.setdefault(item.cutting, []).append(item)
-        return found
-
-    @cached_property
-    def _same_documents(self) -> dict[str, list[Item]]:
-        found: dict[str, list[Item]] = {}
-        for pair in sorted(self.state.same_documents):
-            for one, other in (pair, pair[::-1]):
-                found.setdefault(one, []).append(self.state.by_label[other])
-        return found
 
     def verdict(self, item: Item) -> Verdict:
         return decide(self.finding(item) or Finding(), self.tier, self.state.operating_point)

@@ -8,11 +8,12 @@ from functools import cached_property
 from typing import Literal
 
 from sigverify_gui.casework.markup import Observation, Overlay
+from sigverify_gui.casework.place import Place
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.engine.writer import Settings
-from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.imaging.cutting import Box, Cutting
 from sigverify_gui.imaging.source import Source
 from sigverify_gui.version import ENGINE_VERSION
 
@@ -84,6 +85,28 @@ class Authorisation:
 
 
 @dataclass(frozen=True)
+class Alarm:
+    """A copy alarm, kept by place so that it outlives either of its items."""
+
+    questioned: Place
+    other: Place
+    title: str  # that the other had
+
+    @property
+    def with_reference(self) -> bool:
+        return self.title.startswith("K")
+
+
+@dataclass(frozen=True)
+class Search:
+    """The identification by which the known writer was picked."""
+
+    label: str  # of the signature that was searched for; empty once that has left the case
+    account: str
+    box: Box | None = None  # where the search found the signature on its page
+
+
+@dataclass(frozen=True)
 class CaseState:
     profile: Profile
     settings: Settings
@@ -95,7 +118,7 @@ class CaseState:
     generated: bool = False  # some of its signatures were made by the program, not by a person
     engine_version: int = ENGINE_VERSION  # that its findings are from
     same_documents: frozenset[tuple[str, str]] = frozenset()  # sorted pairs of labels whose copy alarm is answered
-    withdrawn: tuple[tuple[str, str], ...] = ()  # a label, and the title of a reference removed as the same document
+    withdrawn: tuple[tuple[str, str], ...] = ()  # a label, and the title of a removed item that is the same document
     blind: bool = False  # a finding is hidden until its item has the examiner's own view
     observations: tuple[Observation, ...] = ()
     overlays: tuple[Overlay, ...] = ()
@@ -103,6 +126,9 @@ class CaseState:
     letterhead: Letterhead = field(default_factory=Letterhead)
     picked: frozenset[str] = frozenset()  # the labels that the report is on; empty for all of them
     authorisation: Authorisation | None = None
+    alarms: tuple[Alarm, ...] = ()  # that stood when one of their two signatures left; undo does not take them back
+    unrecorded: tuple[tuple[str, str], ...] = ()  # a label, and a view of it that is still being typed
+    search: Search | None = None
 
     @property
     def items(self) -> tuple[Item, ...]:
@@ -115,6 +141,36 @@ class CaseState:
     @cached_property
     def questioned_cuttings(self) -> frozenset[Cutting]:
         return frozenset(item.cutting for item in self.questioned)
+
+    @cached_property
+    def by_cutting(self) -> dict[Cutting, list[Item]]:
+        """The questioned items."""
+        found: dict[Cutting, list[Item]] = {}
+        for item in self.questioned:
+            found.setdefault(item.cutting, []).append(item)
+        return found
+
+    @cached_property
+    def by_file(self) -> dict[str, list[Item]]:
+        found: dict[str, list[Item]] = {}
+        for item in self.items:
+            found.setdefault(item.source.sha256, []).append(item)
+        return found
+
+    @cached_property
+    def alarms_by_page(self) -> dict[tuple[str, int], list[Alarm]]:
+        found: dict[tuple[str, int], list[Alarm]] = {}
+        for alarm in self.alarms:
+            found.setdefault((alarm.questioned.sha256, alarm.questioned.page), []).append(alarm)
+        return found
+
+    @cached_property
+    def same_document_as(self) -> dict[str, list[Item]]:
+        found: dict[str, list[Item]] = {}
+        for pair in sorted(self.same_documents):
+            for one, other in (pair, pair[::-1]):
+                found.setdefault(one, []).append(self.by_label[other])
+        return found
 
     @property
     def reported(self) -> tuple[Item, ...]:

@@ -33,13 +33,16 @@ class Reading(Record):
     box: Box | None
     sketch: CentreLine  # for a thumbnail; its longer side runs from 0 to 255
     imprint: Imprint | None = None
+    extent: Box | None = None  # of the line, in the pixels of the page's image
 
     @classmethod
     def of(cls, ink: Ink) -> "Reading":
         samples = ink.line.sampled(SKETCH_SPACING_PX)
         points = samples.points - samples.points.min(0)
         sketch = CentreLine((points * (255 / points.max()) + 0.5).astype(np.uint8), samples.starts.astype(np.int32))
-        return cls(ink.digest, ink.has_grey_levels, ink.box, sketch, imprint(ink.line))
+        on_page = ink.on_page(samples.points)
+        (top, left), (bottom, right) = on_page.min(0).astype(int).tolist(), (on_page.max(0) + 1).astype(int).tolist()
+        return cls(ink.digest, ink.has_grey_levels, ink.box, sketch, imprint(ink.line), (left, top, right, bottom))
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,8 @@ def calibrate(
     with progress_bar() as progress:
         profile = fit(opened, name or out.stem, credits, cache=cache, progress=progress, on_problem=problems.append)
     save_profile(profile, out)
+    if not scripts:
+        click.echo("The profile records Latin script. If that is wrong, give --script CORPUS=SCRIPT.", err=True)
     for problem in problems:
         click.echo(f"{problem.corpus}, {problem.writer}: {problem.message}", err=True)
     click.echo("\n\n".join(map(in_columns, profile_tables(profile))))

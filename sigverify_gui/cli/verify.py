@@ -112,12 +112,17 @@ def _print(results: list["Result"], as_json: bool, csv: Path | None) -> int:
     for result in results:
         click.echo(json.dumps(result.as_dict(), allow_nan=False) if as_json else _in_words(result))
     if not as_json:
+        from sigverify_gui.figures.disclosures import FITTED_ON
         from sigverify_gui.figures.wording import consequences, unmet
 
+        fitted = any(result.fitted_on for result in results)
+        tested = "In the validation" if fitted else "On other writers"
         for threshold in dict.fromkeys(filter(None, (result.verdict.threshold for result in results))):
-            click.echo(f"On other writers, the threshold {threshold.score:+z.2f} {consequences(threshold)}.")
+            click.echo(f"{tested}, the threshold {threshold.score:+z.2f} {consequences(threshold)}.")
             if not threshold.met:
                 click.echo(f"Warning: {unmet(threshold)}")
+        if fitted:
+            click.echo(f"Warning: {FITTED_ON}")
     if csv:
         write_whole(csv, results_csv(results))
     return int(any(result.status != "assessed" for result in results))

@@ -11,7 +11,7 @@ from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.verdict import Decision, Verdict
-from sigverify_gui.figures import strength, wording
+from sigverify_gui.figures import disclosures, strength, wording
 from sigverify_gui.figures.batch import standing
 from sigverify_gui.imaging.cutting import Box, as_json
 
@@ -33,6 +33,7 @@ class Result:
     box: Box | None = None  # left, top, right and bottom in the file's stored pixels, where it was found on a page
     label: str = ""  # in its case
     standing: str = ""  # its row's result in a batch
+    fitted_on: bool = False  # the profile was fitted on its file or on a reference's
 
     @property
     def status(self) -> Literal["assessed", "not-assessable"]:
@@ -80,6 +81,7 @@ class Result:
             "threshold": threshold and threshold.score,
             "forgeries_accepted": threshold and threshold.forgeries_accepted.expected,
             "genuine_rejected": threshold and threshold.genuine_rejected.expected,
+            "fitted_on": self.fitted_on,
             "votes": [{"retina": v.retina, "vote": v.ballot, "member": v.member} for v in self.verdict.votes],
             "warnings": [{"code": caveat.code, "message": caveat.message} for caveat in self.warnings],
         }
@@ -98,6 +100,7 @@ def result_of(now: Snapshot, item: Item, file: str = "") -> Result:
         box,
         item.label,
         standing(now, finding),
+        bool(disclosures.fitted_on(now.state.profile, (item, *now.state.references))),
     )
 
 

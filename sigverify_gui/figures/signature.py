@@ -131,11 +131,17 @@ def retinas_figure(
         solid = bool(vote and vote.member)
         layers.append(Markers(xy(x, y), role, "circle" if solid else "ring", 20))
         layers.append(Text(x, y, str(index + 1), "paper" if solid else role, bold=True))
-        if vote and margins is not None:
-            layers.append(Text(x, y, vote_label(vote, margins[index]), role, 10, offset=(0, 18), bold=True, halo=True))
+        if vote:
+            said = wording.MARKS[vote.ballot] if margins is None else vote_label(vote, margins[index])
+            layers.append(Text(x, y, said, role, 10, offset=(0, 18), bold=True, halo=True))
+    below = (
+        "is its vote"
+        if margins is None
+        else "are its vote and its margin from the threshold, in the references' own spreads"
+    )
     caption = (
         "Dashed lines share out the ink, and a retina is centred on each crossing. A filled badge is a member "
-        "of the ensemble. Below it are its vote and its margin from the threshold, in the references' own spreads."
+        f"of the ensemble. Below it {below}."
     )
     return placed.figure(title, caption, layers, margin=40)
 

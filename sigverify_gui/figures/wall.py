@@ -88,4 +88,6 @@ def where_marked(now: Snapshot, observation: Observation) -> str:
         values = (reading(mark, ink.dpi) for mark in observation.marks if ink and mark.label == label)
         return " ".join([label, *filter(None, values)])
 
-    return ", ".join(map(said, dict.fromkeys(mark.label for mark in observation.marks)))
+    marked = ", ".join(map(said, dict.fromkeys(mark.label for mark in observation.marks))) or "Nothing now"
+    lost = f". Its mark on {', '.join(observation.lost)} went when that item was removed or its box moved"
+    return marked + lost * bool(observation.lost)

@@ -21,10 +21,11 @@ from sigverify_gui.figures.measurements import reference_sizes
 from sigverify_gui.figures.references import references_figure
 from sigverify_gui.figures.result import result_of
 from sigverify_gui.figures.wall import charted_items
+from sigverify_gui.report.changes import changed_results
 from sigverify_gui.report.chart import chart_contents, chart_notes, overlay_plate
 from sigverify_gui.report.finding_page import finding_page, matches
 from sigverify_gui.report.items import item_entry, pages_by_file, pictured_item, unsigned
-from sigverify_gui.report.printed_log import changed_results, printed_log
+from sigverify_gui.report.printed_log import printed_log
 from sigverify_gui.report.statements import statements
 from sigverify_gui.report.summary import batch_table
 from sigverify_gui.report.svg import logo_svg
@@ -116,7 +117,7 @@ def _full(now: Snapshot, signed: list[Item], progress: Progress) -> Parts:
     files = {item.source: item for item in bare if all(item.source != other.source for other in signed)}
     labels = {item.label for item in (*signed, *files.values(), *compared)}
     listed = [*(item for item in state.questioned if item.label in labels), *state.references]
-    changed, sizes = changed_results(now, signed, listed), reference_sizes(now) if now.model else []
+    (changes, changed), sizes = changed_results(now, signed, listed), reference_sizes(now) if now.model else []
     with_page = {item.label for item in signed}
 
     def worked(item: Item) -> tuple[Parts, Parts | None]:
@@ -132,6 +133,7 @@ def _full(now: Snapshot, signed: list[Item], progress: Progress) -> Parts:
     stated = {
         "items": [entry for (entry, _), _ in done],
         "statements": [said | {"changed": changed.get(said["label"])} for said, _ in pages],
+        "changes": changes,
         "unsigned": pages_by_file(bare),
         "chart": chart_notes(charted),
         "overlays": [
@@ -152,8 +154,12 @@ def _summary(now: Snapshot, progress: Progress) -> Parts:
     """Nothing here reads a questioned picture."""
     references, questioned = now.state.references, now.state.questioned
     known = list(in_parallel(partial(pictured_item, now), references, "Drawing the references", progress))
-    changed, entries = changed_results(now, questioned, references), [entry for entry, _ in known]
-    stated = {"items": [*(item_entry(now, item) for item in questioned), *entries], "changed": changed}
+    (changes, changed), entries = changed_results(now, questioned, references), [entry for entry, _ in known]
+    stated = {
+        "items": [*(item_entry(now, item) for item in questioned), *entries],
+        "changed": changed,
+        "changes": changes,
+    }
     return stated, {
         "items": entries,
         "changed": None,

@@ -102,7 +102,7 @@ def _score_figures(now: Snapshot, item: Item, finding: Finding, left_out: dict[s
         if left_out is not None:
             figures["among"] = drawn(strength.among_validation(finding.score, scale, item.label), FULL_WIDTH, 136)
         if ratio is not None and left_out:
-            figures["left_out"] = drawn(strength.left_out_figure(ratio, left_out), FULL_WIDTH, 124)
+            figures["left_out"] = drawn(strength.left_out_figure(ratio, left_out), FULL_WIDTH, 112)
     return figures
 
 
@@ -111,15 +111,15 @@ def _retina_figures(now: Snapshot, item: Item, seen: Margins, detailed: bool) ->
     if ink is None or now.model is None:
         return {}
     placed = Placed(ink, now.rotation_deg(item), settings)
-    zoned = retinas_figure(placed, "The retinas and their votes", None, seen.votes, seen.values)
-    figures = {"retinas": drawn(zoned, FULL_WIDTH, 230)}
+    zoned = retinas_figure(placed, f"The retinas and their votes on {item.label}", None, seen.votes)
+    figures = {"retinas": drawn(zoned, FULL_WIDTH, 190)}
     if detailed:
-        figures["margins"] = drawn(margins_figure(seen), FULL_WIDTH, 170)
+        figures["margins"] = drawn(margins_figure(seen), FULL_WIDTH, 140)
     if detailed and (sinogram := Sinogram(placed, settings.retinas - 1).after()):
-        figures["before"] = drawn(rotation.before_figure(placed), HALF_WIDTH, 100)
-        figures["after"] = drawn(rotation.after_figure(placed), HALF_WIDTH, 100)
-        figures["path"] = drawn(rotation.path_figure(placed, now.model), HALF_WIDTH, 160)
-        figures["sinogram"] = drawn(sinogram, HALF_WIDTH, 160)
+        figures["before"] = drawn(rotation.before_figure(placed), HALF_WIDTH, 72)
+        figures["after"] = drawn(rotation.after_figure(placed), HALF_WIDTH, 72)
+        figures["path"] = drawn(rotation.path_figure(placed, now.model), HALF_WIDTH, 136)
+        figures["sinogram"] = drawn(sinogram, HALF_WIDTH, 136)
     return figures
 
 

@@ -1,30 +1,29 @@
-"""The log cut down to what a reader can use, and the results that changed. The twin holds every entry whole."""
+"""The log cut down to what a reader can use. The twin holds every entry whole."""
 
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
-from sigverify_gui.casework.log import RESULTS, LogEntry, histories
-from sigverify_gui.casework.snapshot import Snapshot
+from sigverify_gui.casework.log import RESULTS, LogEntry
 from sigverify_gui.casework.state import Item
 
 MOST_ROWS, MOST_LETTERS, LONGEST_ENTRY, SHORT_HASH = 160, 16_000, 2_400, 8
-MOST_CHANGES, EXCERPT = 8, 320
+EXCERPT = 320
 _HASH = re.compile(r"\b[0-9a-f]{64}\b")
 
 Run = list[tuple[int, LogEntry]]
 """Entries that follow one another, with their numbers from 1."""
 
 
-def _shortened(text: str, known: set[str], longest: int) -> str:
+def shortened(text: str, known: set[str], longest: int) -> str:
     """Shorten the hashes that the report gives in full elsewhere, and then the text itself."""
     start = text[: 8 * longest]
     short = _HASH.sub(lambda found: f"{found[0][:SHORT_HASH]}…" if found[0] in known else found[0], start)
     return short if len(short) <= longest and start == text else f"{short[:EXCERPT]} […]"
 
 
-def _hashes(items: Iterable[Item]) -> set[str]:
+def hashes(items: Iterable[Item]) -> set[str]:
     return {item.source.sha256 for item in items}
 
 
@@ -43,7 +42,7 @@ def _row(run: Run, known: set[str]) -> dict[str, str]:
     if len({one.text for _, one in run}) > 1:
         text = f"{len(run):,} results, from that for {entry.label} to that for {final.label}. […]"
     else:
-        text = _shortened(entry.text, known, LONGEST_ENTRY) + f" ({len(run):,} times)" * (len(run) > 1)
+        text = shortened(entry.text, known, LONGEST_ENTRY) + f" ({len(run):,} times)" * (len(run) > 1)
     return {"numbers": f"{first}–{last}" if last > first else str(first), "time": entry.time, "text": text}
 
 
@@ -59,7 +58,7 @@ def _fitting(rows: Iterable[dict[str, str]], share: float) -> list[dict[str, str
 
 def printed_log(log: Sequence[LogEntry], listed: Sequence[Item]) -> dict[str, Any]:
     """Return a few pages of rows at most, given the items that the report lists with their hashes."""
-    known = _hashes(listed)
+    known = hashes(listed)
     for kept in (None, {item.label for item in listed}, set[str]()):
         runs = _runs(log, kept)
         if len(rows := _fitting((_row(run, known) for run in runs), 1)) == len(runs):
@@ -69,20 +68,3 @@ def printed_log(log: Sequence[LogEntry], listed: Sequence[Item]) -> dict[str, An
         gap = [numbered for run in runs[len(rows) : len(runs) - len(end)] for numbered in run]
         rows += [_row(gap, known) | {"text": f"{len(gap):,} entries are not printed. […]"}, *end[::-1]]
     return {"entries": len(log), "rows": rows, "abridged": any("[…]" in row["text"] for row in rows)}
-
-
-def changed_results(now: Snapshot, items: Sequence[Item], listed: Iterable[Item]) -> dict[str, dict[str, Any]]:
-    """Return the first result, the final one and what came between, for each item where the two differ."""
-    known, short, changed = _hashes(listed), dict[str, str](), {}
-    for label, history in histories(now.log, (one.label for one in items if not now.hidden(one))).items():
-        final = now.result(now.state.by_label[label]) or "no score"
-        if final != history.first:
-            latest = history.changes[-MOST_CHANGES:]
-            short |= {one: _shortened(one, known, EXCERPT) for one in latest if one not in short}
-            changed[label] = {
-                "first": history.first,
-                "final": final,
-                "changes": [short[one] for one in latest],
-                "earlier_changes": len(history.changes) - len(latest),
-            }
-    return changed

@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from sigverify_gui.casework.caveats import some_of
 from sigverify_gui.casework.contents import sha256
 from sigverify_gui.casework.log import now_in_iso, screened
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.profile_file import fingerprint
-from sigverify_gui.figures import strength, wording
+from sigverify_gui.figures import disclosures, strength, wording
 from sigverify_gui.figures.batch import NAMES, Batch, standing
 from sigverify_gui.figures.references import consistency
 from sigverify_gui.imaging.source import natural_order
 from sigverify_gui.lab.section import table
+from sigverify_gui.report.changes import unlogged
 from sigverify_gui.version import ENGINE_VERSION
 
 LIMITS = (
@@ -58,7 +60,10 @@ def statements(now: Snapshot, covered: Sequence[Item]) -> dict[str, Any]:
             "warnings": list(dict.fromkeys(on_references)),
         },
         "screening": _screening(now, findings),
-        "copying": _copying(findings),
+        "copying": _copying(findings, [item.label for item in covered if now.lost_matches(item)]),
+        "search": disclosures.search(state),
+        "fitted_on": disclosures.fitted_on(state.profile, (*covered, *state.references)),
+        "unlogged": unlogged(now),
         "opinion": state.opinion,
         "views": [{"label": item.label} | vars(item.view) for item in covered if item.view],
         "method": _method(now),
@@ -86,7 +91,7 @@ def _screening(now: Snapshot, findings: Sequence[Finding]) -> dict[str, Any]:
     }
 
 
-def _copying(findings: Sequence[Finding]) -> str:
+def _copying(findings: Sequence[Finding], with_removed: Sequence[str]) -> str:
     codes = [{one.code for one in finding.caveats} for finding in findings]
     alarms, answered = sum("copy" in one for one in codes), sum("same-document" in one for one in codes)
     said = []
@@ -95,6 +100,8 @@ def _copying(findings: Sequence[Finding]) -> str:
             f"The copy check raised an alarm for {wording.counted(alarms, 'signature')}: a match with another that is "
             "closer than a hand can repeat, which leaves no verdict."
         )
+    if with_removed:
+        said.append(f"For {some_of(with_removed)}, the match was with an item that was later removed from the case.")
     if answered:
         said.append(
             f"For {wording.counted(answered, 'signature')}, the examiner answered a copy alarm by stating that the two "

@@ -25,7 +25,6 @@ def batch_table(now: Snapshot, changed: Mapping[str, Mapping[str, Any]]) -> dict
         "standings": STANDINGS,
         "rows": rows,
         "sketches": [sketch_svg(reading.sketch) if reading else None for reading in readings],
-        "changed": len(changed),
         "changes": changes[-MOST_CHANGES:],
     }
 
@@ -38,9 +37,9 @@ def _row(now: Snapshot, item: Item, changed: Mapping[str, Any] | None) -> dict[s
     notes = [f"Warnings: {', '.join(codes).replace('-', ' ')}."] if (codes := own_warnings(finding)) else []
     if finding.reason and (cause := now.problem(item)):
         notes.append(cause.removeprefix(f"{item.cutting.name}: ").removeprefix(f"{item.source.name}: "))
-    # A threshold that moved is stated once for the batch, and not again in each row that it left as it was.
-    if changed and len({changed[when].partition(" at the threshold")[0] for when in ("first", "final")}) > 1:
-        notes.append(f"First shown: {changed['first']}.")
+    # What changed for many rows is stated once for the batch.
+    if changed and changed["verdict_changed"]:
+        notes.append(f"First shown: {changed['first_verdict']}.")
     return {
         "label": item.label,
         "name": item.cutting.name,

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QMessageBox, QPlainTextEdit, QWidget
 
-from sigverify_gui.casework.actions import SameDocument
+from sigverify_gui.casework.actions import SameAsRemoved, SameDocument
+from sigverify_gui.casework.caveats import some_of
+from sigverify_gui.casework.remarks import SetBlind, TypeView
 from sigverify_gui.casework.state import Item
 from sigverify_gui.ui import dialogs
 from sigverify_gui.ui.panel import Panel
 from sigverify_gui.ui.parts import button, column, described, label, row
 from sigverify_gui.ui.workspace import Workspace
+
+KEEP_TYPING_MS = 2000
 
 
 class OwnViewBox(Panel):
@@ -18,6 +23,10 @@ class OwnViewBox(Panel):
         self.text = described(QPlainTextEdit(tabChangesFocus=True), "Your own view", "It cannot be edited afterwards.")
         self.text.setPlaceholderText("What do you make of this signature?")
         self.text.textChanged.connect(self._typed)
+        self._typing: TypeView | None = None  # not yet in the case
+        self._pause = QTimer(self, singleShot=True, interval=KEEP_TYPING_MS)
+        self._pause.timeout.connect(self._keep)
+        workspace.settling.connect(self._keep)
         self.record = button(
             "Record it and show the finding", "Your view goes in the log and the report.", self._record, True
         )
@@ -27,21 +36,58 @@ class OwnViewBox(Panel):
         self.setLayout(column(label("Blind mode", "headline"), said, (self.text, 1), self.record))
 
     def redraw(self) -> None:
-        item = self.workspace.selection.questioned
-        if (typed := self.workspace.unrecorded.get(item.label, "") if item else "") != self.text.toPlainText():
-            self.text.setPlainText(typed)
-        self.record.setEnabled(bool(self.text.toPlainText().strip()) and not self.workspace.case.read_only)
+        item, typed = self.workspace.selection.questioned, dict(self.workspace.now.state.unrecorded)
+        typed |= {self._typing.label: self._typing.text} if self._typing else {}
+        if (text := typed.get(item.label, "") if item else "") != self.text.toPlainText().strip():
+            with QSignalBlocker(self.text):
+                self.text.setPlainText(text)
+        self.text.setReadOnly(bool(self.workspace.case.read_only))
+        self.record.setEnabled(bool(text) and not self.workspace.case.read_only)
 
     def _typed(self) -> None:
         if item := self.workspace.selection.questioned:
-            self.workspace.unrecorded[item.label] = self.text.toPlainText()
+            earlier, self._typing = self._typing, TypeView(item.label, self.text.toPlainText().strip())
+            if earlier and earlier.label != item.label:
+                self.workspace.do(earlier)
+            if not self._pause.isActive():
+                self._pause.start()
         self.redraw()
+
+    def _keep(self) -> None:
+        self._pause.stop()
+        typing, self._typing = self._typing, None
+        if typing:
+            self.workspace.do(typing)
 
     def _record(self) -> None:
         if item := self.workspace.selection.questioned:
+            text = self.text.toPlainText().strip()
+            self._keep()
             with self.workspace.trying():
-                self.workspace.case.record_view(item, self.text.toPlainText().strip())
-                self.text.clear()
+                self.workspace.case.record_view(item, text)
+
+
+def set_blind(parent: QWidget, workspace: Workspace, blind: bool) -> None:
+    """Once the findings show, a view that was only typed can no longer be recorded as blind. So ask first."""
+    workspace.settle()
+    if not blind and (typed := dict(workspace.now.state.unrecorded)):
+        question = (
+            f"Your own view of {some_of(list(typed))} is typed but not recorded, so it is in no report. "
+            "Record it before the findings are shown?"
+        )
+        role = QMessageBox.ButtonRole
+        answers = {
+            "record": ("&Record it", role.AcceptRole),
+            "leave": ("&Leave it unrecorded", role.DestructiveRole),
+            "stay": ("Cancel", role.RejectRole),
+        }
+        answer = dialogs.ask(parent, "Turn blind mode off", question, answers)
+        blind = answer not in ("record", "leave")
+        with workspace.trying():
+            for name, text in typed.items() if answer == "record" else ():
+                workspace.case.record_view(workspace.now.state.by_label[name], text)
+    workspace.do(SetBlind(blind))
+    workspace.changed.emit()  # puts back a tick that was cancelled
 
 
 def matched(workspace: Workspace) -> Item | None:
@@ -68,6 +114,13 @@ class CopyAlarm(Panel):
 
     def _answer(self) -> None:
         item, other = self.workspace.selection.questioned, self.other
+        if item and not other and (lost := self.workspace.now.lost_matches(item)):
+            question = (
+                f"Are {item.title} and the removed {lost[0]} one piece of paper, as when a file was added twice by "
+                "mistake? It then gets its verdict, and the report gives your answer."
+            )
+            if dialogs.confirm(self, "Same document", question, "&They are"):
+                self.workspace.do(SameAsRemoved(item, lost[0]))
         if not (item and other):
             return
         then = (

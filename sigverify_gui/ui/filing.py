@@ -30,10 +30,6 @@ class Filing:
         """Ask what is to become of work that no named file holds. True means that it can be let go."""
         workspace, keeper = self._workspace, self._workspace.keeper
         workspace.settle()
-        if typed := [label for label, text in workspace.unrecorded.items() if text.strip()]:
-            question = f"Your own view of {typed[0]} is typed but not recorded, and will be lost. Close the case?"
-            if not dialogs.confirm(self._window, "Close this case", question, "C&lose"):
-                return False
         try:
             keeper.flush()
             if keeper.named or not (workspace.now.state.items and (keeper.path or workspace.case.undoable)):
@@ -117,6 +113,7 @@ class Filing:
 
     def authorise(self) -> None:
         workspace, case = self._workspace, self._workspace.case
+        workspace.settle()
         name = forms.ask_authoriser(self._window, workspace.now.state)
         if not name or not (workspace.keeper.named or self.save_as()):
             return

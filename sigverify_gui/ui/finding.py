@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.finding import Finding
-from sigverify_gui.figures import strength, wording
+from sigverify_gui.figures import disclosures, strength, wording
 from sigverify_gui.figures.scene import Role
 from sigverify_gui.ui.answers import CopyAlarm, OwnViewBox, matched
 from sigverify_gui.ui.canvas import Canvas
@@ -36,9 +36,9 @@ class FindingPanel(Panel):
                 self.strength,
                 self.ratio,
                 self.headline,
+                self.explanation,
                 self.alarm,
                 self.warnings,
-                self.explanation,
                 self.scale,
                 self.recorded,
                 None,
@@ -76,7 +76,8 @@ class FindingPanel(Panel):
         self.warnings.setText("\n".join(f"⚠ {warning}" for warning in warnings))
         self.warnings.setVisible(bool(warnings))
         self.alarm.other = matched(self.workspace)
-        self.alarm.setVisible(bool(self.alarm.other))
+        self.alarm.setVisible(bool(self.alarm.other or (item and now.lost_matches(item))))
+        self.alarm.overlay.setVisible(bool(self.alarm.other))
         self.recorded.setText(f"Your own view: {item.view.text}" if item and item.view else "")
         self.recorded.setVisible(bool(item and item.view))
         hidden = bool(item and now.hidden(item))
@@ -104,12 +105,13 @@ class FindingPanel(Panel):
     def _words(self) -> tuple[str, str, Role, list[str]]:
         now, item = self.workspace.now, self.workspace.selection.questioned
         if item and (finding := now.finding(item)):
-            both = finding, now.verdict(item)
+            both, state = (finding, now.verdict(item)), now.state
+            disclosed = disclosures.search(state), disclosures.fitted_on(state.profile, (item, *state.references))
             return (
                 wording.headline(*both),
                 wording.explanation(*both),
                 wording.ROLES[both[1].decision],
-                wording.warnings(*both),
+                [*wording.warnings(*both), *filter(None, disclosed)],
             )
         if self.workspace.paused:
             return "Paused", "The work was cancelled. Choose Resume to go on.", "muted", []

@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QPlainTextEdit, QWi
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.casework.actions import SetNotes
+from sigverify_gui.casework.caveats import some_of
 from sigverify_gui.casework.remarks import SetDetails, logo_from
 from sigverify_gui.casework.state import CaseState, Details, Item, Letterhead, Notes, Paper
 from sigverify_gui.ui import dialogs
 from sigverify_gui.ui.parts import NumberBox, button, described, label, row
+from sigverify_gui.ui.terms import SCRIPTS
 
 Rows = list[tuple[str, QWidget | QLayout]]
 _DETAILS = {
@@ -92,11 +94,27 @@ def edit_notes(parent: QWidget, items: Sequence[Item]) -> SetNotes | None:
     return SetNotes(tuple(replace(item, notes=replace(item.notes, **changes)) for item in items))
 
 
+def ask_script(parent: QWidget, corpus: str) -> str | None:
+    """Return a corpus's script, which is empty for another or a mixture; None if the form was cancelled."""
+    script = described(QComboBox(placeholderText="Choose…"), "Script", "The script that the signatures are written in.")
+    script.addItems([*SCRIPTS[:-1], "Another, or several"])
+    said = (
+        f"In which script are the signatures of {corpus}? A case in a script that its profile never saw gets no ratio."
+    )
+    rows: Rows = [("", label(said)), ("Script", script)]
+    while dialogs.filled_in(parent, "Save the profile", rows):
+        if script.currentIndex() >= 0:
+            return script.currentText() if script.currentText() in SCRIPTS else ""
+    return None
+
+
 def ask_authoriser(parent: QWidget, state: CaseState) -> str:
     said = (
         "The report is stored in the case without its DRAFT mark, and the case becomes read-only. "
         "Any further work starts a new draft."
     ) + "\n\n⚠ You have not written an opinion." * (not state.opinion)
+    if typed := list(dict(state.unrecorded)):
+        said += f"\n\n⚠ Your view of {some_of(typed)} is typed but not recorded, and will not be in the report."
     name = _line("Authorised by", "The name that the report is signed off in.", state.details.examiner)
     rows: Rows = [("", label(said)), ("Authorised by", name)]
     while dialogs.filled_in(parent, "Authorise the report", rows, "Authorise"):

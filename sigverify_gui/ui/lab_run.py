@@ -1,6 +1,7 @@
 """The state of the Validation view: what is to be run, and what has come of it."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -32,12 +33,19 @@ class LabRun(QObject):
         self.sections: dict[str, Section] = {}
         self.errors: list[Error] = []
         self.status = ""
+        self.asked: tuple[Plan, tuple[str, ...]] | None = None  # what the results are of
         self.jobs.failed.connect(lambda error: self.noticed.emit(reported(error)))
         self.jobs.idle.connect(self.changed)
 
     def choose(self, corpus: Path | None = None, out: Path | None = None) -> None:
+        if corpus:
+            self._forget()
         self.corpus, self.out = corpus or self.corpus, out or self.out
         self.changed.emit()
+
+    def _forget(self) -> None:
+        self.jobs.cancel()
+        self.study, self.sections, self.errors, self.status, self.asked = None, {}, [], "", None
 
     def start(self, plan: Plan, extra: tuple[str, ...] = ()) -> None:
         """Run the usual experiments, and then any others."""
@@ -54,8 +62,8 @@ class LabRun(QObject):
             self.study, self.errors, name, self.sections[name] = result
             self.changed.emit()
 
-        self.jobs.cancel()
-        self.study, self.sections, self.errors, self.status = None, {}, [], ""
+        self._forget()
+        self.asked = plan, extra
         self.jobs.start(work, receive)
         self.changed.emit()
 
@@ -64,11 +72,16 @@ class LabRun(QObject):
         self.status = "Cancelled."
         self.changed.emit()
 
-    def save_profile(self, path: Path) -> None:
+    def save_profile(self, path: Path, script: str | None) -> None:
         writers = len(self.study.corpus.writers) if self.study else 0
         small = f" With under {FEWEST_OF_A_SCRIPT} writers, it gives verdicts but no likelihood ratio."
         done = f"Saved {path.name}. To use it, pick Case › Choose a profile." + small * (writers < FEWEST_OF_A_SCRIPT)
-        self._write(path, lambda study: save_profile(study.fit_profile(path.stem), path), done)
+
+        def write(study: Study) -> None:
+            study.corpus = replace(study.corpus, script=script or "another or several")
+            save_profile(study.fit_profile(path.stem), path)
+
+        self._write(path, write, done)
 
     def export_scores(self, path: Path) -> None:
         self._write(path, lambda study: write_whole(path, scores_csv([study])), f"Exported {path.name}.")

@@ -9,10 +9,10 @@ from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from sigverify_gui.casework.actions import SetProfile
-from sigverify_gui.casework.remarks import SetBlind
 from sigverify_gui.engine.profile_file import default_profile, load_profile
 from sigverify_gui.imaging.source import Source
 from sigverify_gui.ui import dialogs, preferences, theme
+from sigverify_gui.ui.answers import set_blind
 from sigverify_gui.ui.drops import local_paths
 from sigverify_gui.ui.manual import show_manual
 from sigverify_gui.version import ENGINE_VERSION, __version__
@@ -88,7 +88,7 @@ class Menus:
         window, workspace = self._window, self._workspace
         details = _add(menu, "&Details…", "Ctrl+D", window.edit_details)
         notes = _add(menu, "&Notes on the selected item…", "Ctrl+M", window.edit_notes)
-        self._blind = _add(menu, "&Blind mode", "", lambda: workspace.do(SetBlind(not workspace.now.state.blind)))
+        self._blind = _add(menu, "&Blind mode", "", lambda: set_blind(window, workspace, not workspace.now.state.blind))
         self._blind.setCheckable(True)
         menu.addSeparator()
         choose = _add(menu, "Choose a &profile…", "", self._choose_profile)

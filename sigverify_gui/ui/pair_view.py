@@ -130,16 +130,17 @@ class PairView(Panel):
         self.redraw()
 
     def _keep(self) -> None:
-        """A mark joins the point that is being made, unless that is marked on this signature already."""
+        """A mark joins the point that is being made, unless that has a mark on this signature or has lost one."""
         self._keep_text()
         mark, self.draft = self.draft, None
         observations, index = self.workspace.now.state.observations, self.workspace.selection.observation
         if mark is None:
             return
-        if index is None or any(one.label == mark.label for one in observations[index].marks):
+        point = None if index is None else observations[index]
+        if index is None or not point or point.lost or any(one.label == mark.label for one in point.marks):
             index, observation = len(observations), Observation((mark,))
         else:
-            observation = replace(observations[index], marks=(*observations[index].marks, mark))
+            observation = replace(point, marks=(*point.marks, mark))
         self.workspace.do(SetObservation(index, observation))
         if index < len(self.workspace.now.state.observations):
             self.workspace.select(observation=index)

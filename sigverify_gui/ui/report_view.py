@@ -15,13 +15,14 @@ from sigverify_gui.casework.log import LogEntry
 from sigverify_gui.casework.remarks import SetOpinion
 from sigverify_gui.imaging.page import page_count, read_page
 from sigverify_gui.imaging.source import Source
+from sigverify_gui.ui.answers import KEEP_TYPING_MS
 from sigverify_gui.ui.painting import to_image
 from sigverify_gui.ui.panel import Panel
 from sigverify_gui.ui.parts import button, choices, column, described, label, row, style_table, tip
 from sigverify_gui.ui.picture_list import Index
 from sigverify_gui.ui.workspace import Workspace
 
-KEEP_TYPING_MS, LONGEST_SHOWN = 2000, 600
+LONGEST_SHOWN = 600
 _PARTS = {
     "Opinion": "Your own opinion, which the report keeps apart from the measurements.",
     "Preview": "The report's pages, as they will be exported.",

@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from sigverify_gui.casework.actions import SetTerms
-from sigverify_gui.casework.remarks import SetBlind
 from sigverify_gui.engine.finding import METHODS
+from sigverify_gui.ui.answers import set_blind
 from sigverify_gui.ui.panel import Panel
 from sigverify_gui.ui.parts import column, described, row
 from sigverify_gui.ui.workspace import Workspace
@@ -25,7 +25,7 @@ class TermsPanel(Panel):
         self.originals = described(QCheckBox("Every item is an original"), "Every item is an original", ORIGINALS)
         self.originals.clicked.connect(lambda ticked: self._set(originals=ticked))
         self.blind = described(QCheckBox("Blind mode"), "Blind mode", BLIND)
-        self.blind.clicked.connect(lambda ticked: workspace.do(SetBlind(ticked)))
+        self.blind.clicked.connect(lambda ticked: set_blind(self, workspace, ticked))
         self.method = described(
             QComboBox(), "Method", "Strokes and retinas combined, or the thesis's retina vote alone."
         )

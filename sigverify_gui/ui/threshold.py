@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider
 
 from sigverify_gui.engine.verdict import Criterion, OperatingPoint, point_at
-from sigverify_gui.figures import wording
+from sigverify_gui.figures import disclosures, wording
 from sigverify_gui.figures.roc import nearest_step, roc_figure
 from sigverify_gui.fusion.rates import ErrorRates
 from sigverify_gui.ui.canvas import Canvas
@@ -79,10 +79,12 @@ class ThresholdPanel(Panel):
         self.curve.show_figure(roc_figure(rates, threshold, finding.score if finding else None, named))
         said = f"{wording.consequences(threshold).capitalize()}."
         said += " The profile's validation is too small to support any other threshold." * (rates.first == rates.last)
+        fitted = disclosures.fitted_on(now.state.profile, filter(None, (item, *now.state.references)))
+        measured = f"{fitted} Measured" if fitted else "Measured on other writers,"
         self.consequences.setText(said if threshold.met else wording.unmet(threshold))
         self.consequences.setToolTip(
             tip(
-                f"Measured on other writers, with {tier.references} references each. The intervals are "
+                f"{measured} with {tier.references} references each. The intervals are "
                 f"{wording.interval(threshold.forgeries_accepted)} of forgeries and "
                 f"{wording.interval(threshold.genuine_rejected)} of genuine signatures."
             )

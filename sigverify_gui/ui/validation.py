@@ -24,7 +24,7 @@ from sigverify_gui.evaluation.trials import Kind
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.scene import Figure
 from sigverify_gui.lab.summary import protocol_in_words
-from sigverify_gui.ui import dialogs
+from sigverify_gui.ui import dialogs, forms
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.drops import dropped_paths, take_copy
 from sigverify_gui.ui.lab_run import LabRun
@@ -46,6 +46,7 @@ _INTRODUCTION = (
     "Choose or drop a corpus: a folder for each writer with genuine/ and forged/ in it, or a CSV list with the "
     "columns file, writer and label. The published layouts of CEDAR and SigComp2011 open as they are."
 )
+_OUTDATED = "⚠ The options have changed. These results are of the earlier ones: run again, or put the options back."
 
 
 class ValidationView(QWidget):
@@ -65,7 +66,8 @@ class ValidationView(QWidget):
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tabs, self.canvases = QTabWidget(), dict[tuple[str, int], Canvas]()
         self.tables: dict[tuple[str, int], TableGrid] = {}
-        results = card(column(self.headline, self.details, (self.tabs, 1), (self._empty, 1), margin=12))
+        self.outdated = label(_OUTDATED, "warning")
+        results = card(column(self.outdated, self.headline, self.details, (self.tabs, 1), (self._empty, 1), margin=12))
         self._worst = card(
             column(
                 label("Worst errors", "section"),
@@ -78,6 +80,15 @@ class ValidationView(QWidget):
         self.setLayout(column(self.notice, (row(self._controls(), (results, 1), self._worst), 1)))
         self.setAcceptDrops(True)
         self.run.changed.connect(self._show)
+        for box in (self.originals, self.later, self.identification):
+            box.toggled.connect(self._show_outdated)
+        for changed in (
+            self.references.valueChanged,
+            self.method.currentIndexChanged,
+            self.fitting.currentIndexChanged,
+            workspace.changed,
+        ):
+            changed.connect(self._show_outdated)
         self.run.jobs.progressed.connect(self._add_page)
         self._show()
 
@@ -104,11 +115,7 @@ class ValidationView(QWidget):
         )
         self.start = button("Run", "Score the corpus and measure the error rates.", self._start, primary=True)
         self._outputs = [
-            button(
-                "Save profile…",
-                "Fit a profile on this corpus, for use in cases.",
-                lambda: self._ask("Save the profile", "laboratory.sigprofile", self.run.save_profile),
-            ),
+            button("Save profile…", "Fit a profile on this corpus, for use in cases.", self._save_profile),
             button(
                 "Export report…",
                 "Write these tables and plots as a PDF.",
@@ -172,22 +179,31 @@ class ValidationView(QWidget):
         if path := dialogs.choose_output(self, title, suggestion):
             write(path)
 
+    def _save_profile(self) -> None:
+        if self.run.study and (script := forms.ask_script(self, self.run.study.corpus.name)) is not None:
+            self._ask("Save the profile", "laboratory.sigprofile", lambda path: self.run.save_profile(path, script))
+
+    def _options(self) -> tuple[Plan, tuple[str, ...]]:
+        profile = self._workspace.now.state.profile if self.fitting.currentIndex() else None
+        method, originals = METHODS[self.method.currentIndex()], self.originals.isChecked()
+        plan = Plan(self.references.value(), method, profile, originals, self.later.isChecked())
+        return plan, ("identification",) * self.identification.isChecked()
+
     def _start(self) -> None:
         self.notice.hide()
-        profile = self._workspace.now.state.profile if self.fitting.currentIndex() else None
         try:
-            self.run.start(
-                Plan(
-                    self.references.value(),
-                    METHODS[self.method.currentIndex()],
-                    profile,
-                    self.originals.isChecked(),
-                    self.later.isChecked(),
-                ),
-                ("identification",) * self.identification.isChecked(),
-            )
+            self.run.start(*self._options())
         except SigverifyError as error:
             self.run.noticed.emit(str(error))
+
+    def _show_outdated(self) -> None:
+        try:
+            outdated = bool(self.run.study) and self._options() != self.run.asked
+        except SigverifyError:
+            outdated = True
+        self.outdated.setVisible(outdated)
+        for output in self._outputs:
+            output.setEnabled(bool(self.run.study) and not (outdated or self.run.jobs.running()))
 
     def _figure(self, experiment: str, index: int) -> Figure | None:
         figures = self.run.sections[experiment].figures if experiment in self.run.sections else ()
@@ -199,8 +215,7 @@ class ValidationView(QWidget):
         self._out.setText(f"Kept in {run.out.name}" if run.out else "Scores stay in memory")
         self.start.setEnabled(bool(run.corpus) and not busy)
         self.progress.show_state(run.status)
-        for output in self._outputs:
-            output.setEnabled(bool(study) and not busy)
+        self._show_outdated()
         for widget in (self.headline, self.details, self.tabs, self._worst):
             widget.setVisible(bool(study))
         self._empty.setVisible(not study)

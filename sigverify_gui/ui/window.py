@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedLayout, QTabBar, Q
 
 from sigverify_gui.base.files import is_folder
 from sigverify_gui.casework.case import Case
-from sigverify_gui.casework.remarks import SetDetails
-from sigverify_gui.casework.state import CaseState, Details, Item
+from sigverify_gui.casework.remarks import NoteSearch, SetDetails
+from sigverify_gui.casework.state import CaseState, Details, Item, Search
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.evaluation.study import Error
@@ -189,10 +189,10 @@ class Window(QMainWindow):
         """Start a case from an identification. Its log and its report's first page say that there was a search."""
         if self.filing.new():
             case = self.workspace.case
-            case.do(SetDetails(Details(known_writer=writer, request=how_picked)))
-            case.note(how_picked)
+            case.do(SetDetails(Details(known_writer=writer)))
             case.add_references(references)
-            case.add_questioned([questioned])
+            case.do(NoteSearch(Search(case.add_questioned([questioned])[0].label, how_picked, questioned.box)))
+            case.clear_undo()
             self.turn_to("Compare")
 
     def _open_error(self, error: Error) -> None:

@@ -13,6 +13,7 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, give_back_memory
 from sigverify_gui.casework import analysis
 from sigverify_gui.casework.actions import Action
+from sigverify_gui.casework.attachments import set_aside
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.case_file import is_case
 from sigverify_gui.casework.demo import demo_case, rehearse
@@ -82,7 +83,6 @@ class Workspace(QObject):
     def _look_at(self, keeper: Keeper) -> None:
         self.keeper, self.selection, self._at_hand = keeper, Selection(), AtHand(self.jobs, self.changed.emit)
         self._analysed: object = None
-        self.unrecorded: dict[str, str] = {}  # by label, the examiner's own views that are still being written
         keeper.on_saved = self._saved_elsewhere.emit
         keeper.case.observe(self._case_changed)
         self.now: Snapshot = keeper.case.now
@@ -112,8 +112,14 @@ class Workspace(QObject):
             self.changed.emit()
 
     def do(self, action: Action) -> None:
+        if action.recut:
+            self.settling.emit()  # what is being typed is about the signature that the box is leaving
         with self.trying():
+            before = self.case.now.state
             self.case.do(action)
+            if lost := set_aside(before, self.case.now.state):
+                self.select(observation=None)
+                self.noticed.emit(f"{lost} Undo brings that back.")
 
     def settle(self) -> None:
         """Bring the case and its log up to date with everything that is on the screen."""

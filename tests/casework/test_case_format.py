@@ -15,7 +15,7 @@ from sigverify_gui.casework.state import Details, Notes, OwnView
 from sigverify_gui.imaging.cutting import Step
 from sigverify_gui.version import ENGINE_VERSION
 
-LAST_HASH = "e2cfdec0516fff7c9667dc11ac0b9683c13cfb76da3d425791e8812a1a4f26fc"
+LAST_HASH = "60ef1a9422a7ff3b1fcab7825c7ec88d8a386871c6f6ff7386e5c6abd33544fc"
 STANDINGS = (
     "Consistent", "Not consistent", "Consistent", "Consistent", "Copy alarm", "Copy alarm", "No signature found",
     "Needs your choice", "No signature found", "Not assessable",
@@ -56,6 +56,11 @@ def test_all_that_the_examiner_put_in_is_there(first_format):
     assert (state.same_documents, state.withdrawn) == ({("Q1", "Q3")}, (("Q4", "K6 (known 5.png)"),))
     assert (state.terms.originals, state.terms.script, state.operating_point.value) == (True, "Latin", 0.05)
     assert (state.opinion, state.picked, state.authorisation.by) == ("Nobody’s opinion.", {"Q1", "Q2"}, "The examiner")
+    assert (state.unrecorded, state.search.account) == (
+        (("Q1", "Still being typed"),),
+        "Picked from 3 enrolled writers.",
+    )
+    assert "Q11 (removed.png)" in {alarm.title for alarm in state.alarms}
 
 
 def test_its_findings_read_as_its_report_stated_them(first_format):

@@ -73,7 +73,7 @@ def test_the_report_gives_the_page_the_cleaning_and_the_kept_reference(documents
     text = pdf_text(tmp_path / "report.pdf")
     said = [
         "No signature was found on these pages",
-        f"Page 2, box {result.box}",
+        "Page 2, box at x {x}, y {y}, width {width}, height {height}".format(**result.as_dict()["box"]),
         "Removed: printed lines",
         "Corrected by hand in 1 step.",
         "with the eraser",

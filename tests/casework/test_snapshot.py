@@ -159,7 +159,7 @@ def test_copies_among_the_questioned_are_withheld_in_any_order_but_one_file_twic
             assert (now.verdict(item).decision, finding.log10_lr is None) == ("none" if copied else "reject", copied)
             assert finding.score == now.own_finding(item).score
     case.do(Remove(now.state.questioned[1:2]))
-    assert case.compute().verdict(now.state.questioned[-1]).decision == "accept"
+    assert case.compute().verdict(now.state.questioned[-1]).decision == "none"
 
 
 def test_a_fault_on_one_file_does_not_stop_the_others(make_case, monkeypatch):

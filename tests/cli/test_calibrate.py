@@ -27,6 +27,27 @@ def test_a_profile_is_fitted_used_in_a_case_and_named_in_its_report(calibrate, s
     assert "Generated for a test." in pdf_text("case.pdf")
 
 
+def test_the_script_that_is_assumed_is_said(calibrate, lab):
+    assert "records Latin script" in calibrate(lab.clean).err
+    assert load_profile("own.sigprofile").tiers[0].scripts == {"latin": 6}
+    assert "Latin" not in calibrate(lab.clean, "--force", "--script", "clean=Greek").err
+    assert load_profile("own.sigprofile").tiers[0].scripts == {"greek": 6}
+
+
+def test_a_case_among_the_fitted_files_is_not_told_that_the_tests_were_on_others(
+    calibrate, sigverify, lab, scans, pdf_text
+):
+    calibrate(lab.clean)
+    writer, options = lab.clean / "writer 001", ("--profile", "own.sigprofile", "--report", "case.pdf", "--force")
+    for files, fitted in (
+        ((writer / "genuine", min(writer.glob("forged/*"))), True),
+        ((scans.folder, scans.genuine), False),
+    ):
+        for said in (sigverify("verify", *files, *options).out, pdf_text("case.pdf", 0)):
+            assert ("the profile was fitted on" in said) == fitted
+            assert ("other writers, the" in said or "other writers by" in said) != fitted
+
+
 def test_a_short_writer_and_a_bad_file_are_listed(calibrate, lab):
     outcome = calibrate(lab.flawed)
     assert [one for one in ("letter.png", "writer 007") if one not in outcome.out + outcome.err] == []

@@ -76,11 +76,14 @@ def test_leaving_the_script_blank_does_not_excuse_a_small_profile(make_case, wri
     assert (now.finding(now.state.questioned[0]).log10_lr is not None) == has_ratio
 
 
-def test_the_report_gives_the_first_result_only_once_it_has_changed(make_case, scans, tmp_path, pdf_text):
+def test_the_report_gives_the_first_threshold_only_once_it_has_changed(make_case, scans, tmp_path, pdf_text):
     case = make_case(questioned=[scans.genuine])
-    first = case.compute().result(case.now.state.questioned[0])
+    item = case.compute().state.questioned[0]
+    first = case.now.verdict(item).threshold.score
     write_report(case.now, tmp_path / "before.pdf")
     case.do(SetOperatingPoint(OperatingPoint("forgeries-accepted", 0.02)))
+    final = case.now.verdict(item).threshold.score
     write_report(case.now, tmp_path / "after.pdf")
     assert "Changed since first shown" not in pdf_text(tmp_path / "before.pdf")
-    assert f"First: {first}." in pdf_text(tmp_path / "after.pdf", 0)
+    said = f"The threshold went from {first:+.2f} to {final:+.2f}. No verdict changed."
+    assert said in pdf_text(tmp_path / "after.pdf", 0).replace("\N{MINUS SIGN}", "-")

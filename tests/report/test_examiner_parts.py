@@ -133,11 +133,12 @@ def test_hundreds_of_missing_glyphs_are_shown_by_code_after_one_more_attempt(say
     attempts = []
 
     class Counting:
-        def __init__(self, template, compiler=typst.Compiler):
-            self.compiler = compiler(template)
+        def __init__(self, template, compiler=typst.Compiler, **options):
+            self.compiler = compiler(template, **options)
 
         def compile(self, **options):
-            attempts.append(options)
+            if options["format"] == "pdf":
+                attempts.append(options)
             return self.compiler.compile(**options)
 
     monkeypatch.setattr(typst, "Compiler", Counting)
@@ -145,5 +146,5 @@ def test_hundreds_of_missing_glyphs_are_shown_by_code_after_one_more_attempt(say
     report = saying(opinion="".join(signs))
     text = report.text.replace(" ", "")
     assert [one for one in signs if f"[U+{ord(one):X}]" not in text and one not in text] == []
-    assert len(attempts) <= 2
+    assert 1 <= len(attempts) <= 2
     assert report.twin["opinion"] == "".join(signs)

@@ -11,6 +11,8 @@ from sigverify_gui.casework.sensitivity import left_out_ratios
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.figures import strength
 from sigverify_gui.figures.measurements import measurements, reference_sizes
+from sigverify_gui.figures.wording import signed
+from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.source import Source
 from sigverify_gui.report.case_report import write_report
 from sigverify_gui.synthetic import png
@@ -77,15 +79,49 @@ def test_a_copy_alarm_shows_what_it_matched_and_nothing_that_argues_for_a_verdic
 def test_a_changed_result_comes_with_the_first_and_with_what_changed(make_case, scans, rendered):
     case = make_case(questioned=[scans.genuine], method="retina-vote")
     item = case.now.state.questioned[0]
-    first = case.compute().result(item)
+    first = signed(case.compute().finding(item).score, 2)
     changes = Remove(case.now.state.references[:1]), SetOperatingPoint(OperatingPoint("genuine-rejected", 0.1))
     for change in changes:
         case.do(change)
         case.compute()
     report = rendered(case.now)
-    assert f"First: {first}. Final: {case.now.result(item)}." in report.pages[0]
+    final = signed(case.now.finding(item).score, 2)
+    assert "altered the score or the ratio of Q1" in report.pages[0]
+    assert f"First: consistent (score {first}). Final: consistent (score {final})." in report.text
     assert report.twin["statements"][0]["changed"]["changes"] == [change.describe() for change in changes]
     assert changes[1].describe() in report.text.split("What changed:")[1].split("The retinas and")[0]
+
+
+def test_a_moved_threshold_is_told_once_and_only_a_changed_verdict_is_marked(make_case, scans, rendered):
+    case = make_case(questioned=[scans.genuine, scans.imitation, scans.references[0]])
+    before = case.compute()
+    case.do(SetOperatingPoint(OperatingPoint("forgeries-accepted", 0.02)))
+    went = " to ".join(signed(now.threshold().score, 2) for now in (before, case.now))
+    for summary in (False, True):
+        report = rendered(case.now, summary)
+        assert report.pages[0].count(f"The threshold went from {went}. No verdict changed.") == 1
+        assert "First shown" not in report.text
+    case.do(Remove(before.state.references[1:4]))
+    front = rendered(case.compute()).pages[0]
+    assert "First shown as: consistent, with a likelihood ratio of about" in front
+    withheld = signed(before.finding(before.state.questioned[2]).score, 2)
+    assert [one for one in ("log10", "“copy”", withheld) if one in front] == []
+
+
+def test_a_box_is_printed_as_the_command_line_takes_it(make_case, scans, rendered):
+    case = make_case(questioned=[])
+    case.add_questioned([Cutting(Source.from_path(scans.genuine), box=(10, 20, 810, 320))])
+    assert "box at x 10, y 20, width 800, height 300 pixels" in rendered(case.compute()).text
+
+
+def test_a_report_says_which_results_its_log_lacks(make_case, rendered):
+    case = make_case()
+    case.barred = "It is only being reported on."
+    report = rendered(case.compute(), summary=True)
+    assert "2 results had to be worked out for this report" in report.pages[0]
+    assert "stands for the whole case" not in report.text
+    case.barred = None
+    assert "stands for the whole case" in rendered(case.compute(), summary=True).text
 
 
 def test_another_engine_s_findings_are_reported_without_the_figures_that_need_a_model(

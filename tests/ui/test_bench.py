@@ -7,10 +7,12 @@ from PIL import Image
 from PySide6.QtCore import Qt
 
 from sigverify_gui.casework.actions import Remove
+from sigverify_gui.casework.markup import Mark, Observation
+from sigverify_gui.casework.remarks import SetObservation
 from sigverify_gui.imaging.source import Source
 from sigverify_gui.synthetic import png
 from sigverify_gui.ui import dialogs
-from sigverify_gui.ui.pair_view import TOOLS
+from sigverify_gui.ui.pair_view import TOOLS, PairView
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -76,7 +78,7 @@ def test_marks_on_both_signatures_share_a_number_and_reach_the_chart(
     pixels = np.asarray(Image.open(tmp_path / "chart.png").convert("RGB"))
     assert np.count_nonzero((pixels == (0x8A, 0x3F, 0xB5)).all(2)) > 3000
     workspace.do(Remove(workspace.now.state.references[:1]))
-    assert workspace.now.state.observations == (replace(first, marks=first.marks[:1]),)
+    assert workspace.now.state.observations == (replace(first, marks=first.marks[:1], lost=("K1",)),)
 
 
 def test_both_signatures_are_shown_at_one_scale_and_zoom_together(judged, spot):
@@ -129,7 +131,7 @@ def test_a_copy_of_a_reference_shows_the_overlay_and_same_document_removes_that_
     judged, rescan, finish, scans, monkeypatch
 ):
     rescan(scans.references[2])
-    assert judged.finding.headline.text() == "No verdict"
+    assert judged.finding.headline.text() == "Copy alarm: no verdict"
     assert judged.compare.overlay.isVisible()
     assert judged.compare.overlay.canvas.figure.title == "Q3 over K3"
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
@@ -174,3 +176,28 @@ def test_blind_mode_shows_the_finding_nowhere_until_a_view_is_recorded(window, f
     recorded, found = window.workspace.now.log[-2:]
     assert "before its result was shown: “Slow and drawn”" in recorded.text
     assert "not consistent" in found.text
+
+
+def test_a_point_that_loses_its_mark_is_announced_and_the_next_mark_starts_another(judged, finish):
+    workspace, pair = judged.workspace, judged.findChild(PairView)
+    workspace.do(SetObservation(0, Observation((Mark("K1", "note", ((50, 50),)),), "A hook")))
+    workspace.do(Remove(workspace.now.state.references[:1]))
+    assert "the marks on K1" in judged.notice.text.text()
+    workspace.select(observation=0)
+    pair.draft = Mark("Q1", "note", ((60, 60),))
+    pair.keep.clicked.emit()
+    assert [(len(one.marks), one.text) for one in finish().state.observations] == [(0, "A hook"), (1, "")]
+
+
+def test_an_alarm_leads_the_panel_and_can_be_answered_after_its_reference_is_removed(
+    window, finish, make_case, scans, monkeypatch
+):
+    window.workspace.open(make_case([*scans.references, scans.genuine], [scans.genuine]))
+    window.workspace.do(Remove(finish().state.references[-1:]))
+    finish()
+    panel = window.finding
+    assert (panel.headline.text(), "later removed" in panel.explanation.text()) == ("Copy alarm: no verdict", True)
+    assert (panel.alarm.same.isVisible(), panel.alarm.overlay.isVisible()) == (True, False)
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
+    panel.alarm.same.click()
+    assert (panel.strength.isVisible(), panel.alarm.isVisible()) == (True, False)

@@ -199,11 +199,28 @@ def test_a_will_opens_on_its_signed_page_and_its_original_can_be_saved_again(
     assert (tmp_path / "back.tif").read_bytes() == documents.two_pages.read_bytes()
 
 
-def test_a_view_that_is_typed_but_not_recorded_is_not_lost_unasked(opened, qtbot, monkeypatch):
+def test_a_typed_view_is_saved_unasked_and_authorising_warns_of_it(opened, qtbot, monkeypatch):
     opened.terms.blind.click()
     qtbot.keyClicks(opened.finding.own_view.text, "Half a thought")
-    monkeypatch.setattr(dialogs, "confirm", lambda *_: False)
-    assert not opened.filing.may_leave()
+    qtbot.waitUntil(lambda: bool(opened.workspace.now.state.unrecorded))
+    opened.workspace.keeper.flush()
+    with Keeper.open(opened.workspace.keeper.path, looking=True) as saved:
+        assert saved.case.now.state.unrecorded == (("Q1", "Half a thought"),)
+    asked = []
+    monkeypatch.setattr(dialogs, "filled_in", lambda _, title, rows, verb: asked.append(rows[0][1].text()))
+    opened.filing.authorise()
+    assert "view of Q1 is typed but not recorded" in asked[0]
+
+
+@pytest.mark.parametrize("answer", ["record", "leave", "stay"])
+def test_leaving_blind_mode_asks_about_a_typed_view(opened, qtbot, monkeypatch, answer):
+    opened.terms.blind.click()
+    qtbot.keyClicks(opened.finding.own_view.text, "Half a thought")
+    monkeypatch.setattr(dialogs, "ask", lambda *_: answer)
+    opened.terms.blind.click()
+    state = opened.workspace.now.state
+    assert state.blind == opened.terms.blind.isChecked() == (answer == "stay")
+    assert bool(state.questioned[0].view) == (not state.unrecorded) == (answer == "record")
 
 
 def test_nothing_typed_or_adjusted_in_one_case_shows_in_the_next(opened, make_case, finish, qtbot):

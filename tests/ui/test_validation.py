@@ -105,7 +105,9 @@ def test_a_saved_profile_can_be_chosen_for_a_case_whose_report_names_it(
     profile, report = tmp_path / "Ink room.sigprofile", tmp_path / "case.pdf"
     monkeypatch.setattr(dialogs, "choose_output", lambda *_: profile)
     monkeypatch.setattr(dialogs, "choose_file", lambda *_: profile)
+    monkeypatch.setattr(dialogs, "filled_in", lambda _, title, rows: rows[1][1].setCurrentText("Chinese") or True)
     press("Save profile…")
+    assert load_profile(profile).tiers[0].scripts == {"chinese": 6}
     assert [tier.references for tier in load_profile(profile).tiers] == [3, 5]
     next(one for one in judged.findChildren(QAction) if one.text() == "Choose a &profile…").trigger()
     assert finish().state.profile.name == "Ink room"
@@ -117,6 +119,21 @@ def test_a_saved_profile_can_be_chosen_for_a_case_whose_report_names_it(
     measured.fitting.setCurrentIndex(1)
     press("Run")
     assert "“Ink room” was fitted on" in measured.details.text()
+
+
+def test_results_never_stand_beside_another_corpus_or_other_options(measured, drop, lab):
+    def standing():
+        return measured.outdated.isVisible(), control(measured, "Save profile…").isEnabled()
+
+    assert standing() == (False, True)
+    measured.originals.click()
+    assert standing() == (True, False)
+    measured.originals.click()
+    assert standing() == (False, True)
+    measured.method.setCurrentText("combined")
+    assert standing() == (True, False)
+    drop(measured, lab.clean)
+    assert (standing(), measured.headline.isVisible(), measured.errors.count()) == ((False, False), False, 0)
 
 
 def test_the_report_and_the_scores_are_exported(measured, press, monkeypatch, tmp_path, pdf_text):

@@ -1,0 +1,91 @@
+"""What becomes of all that was said of an item, or drawn on it, when it leaves the case or its box moves."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+
+from sigverify_gui.casework.caveats import some_of
+from sigverify_gui.casework.markup import Mark, Observation
+from sigverify_gui.casework.state import CaseState, Item
+from sigverify_gui.imaging.cutting import Cutting
+
+
+def with_items(
+    state: CaseState, changed: Mapping[str, Item | None], elsewhere: frozenset[str] = frozenset()
+) -> CaseState:
+    """Replace or remove items by label. Those that are `elsewhere` stand for another signature, and start afresh."""
+
+    def swapped(items: tuple[Item, ...]) -> tuple[Item, ...]:
+        kept = filter(None, (changed.get(item.label, item) for item in items))
+        return tuple(replace(item, view=None) if item.label in elsewhere else item for item in kept)
+
+    def place(item: Item | None) -> object:
+        return item and (item.cutting.page, item.cutting.box)
+
+    moved = {label for label, item in changed.items() if place(item) != place(state.by_label.get(label))}
+    removed = {label for label, item in changed.items() if item is None}
+    gone, search = removed | elsewhere, state.search
+
+    def still_shown(mark: Mark) -> bool:
+        if mark.label not in moved:
+            return True
+        item, (x, y) = changed[mark.label], mark.points[-1]
+        if mark.label in gone or not (item and item.cutting.box):
+            return False
+        left, top, right, bottom = item.cutting.box
+        return left <= x <= right and top <= y <= bottom
+
+    def remaining(point: Observation) -> Observation:
+        lost = (*point.lost, *(mark.label for mark in point.marks if not still_shown(mark)))
+        return replace(point, marks=tuple(filter(still_shown, point.marks)), lost=tuple(dict.fromkeys(lost)))
+
+    return replace(
+        state,
+        references=swapped(state.references),
+        questioned=swapped(state.questioned),
+        observations=tuple(one for one in map(remaining, state.observations) if one.marks or one.text),
+        overlays=tuple(one for one in state.overlays if moved.isdisjoint(one.pair)),
+        same_documents=frozenset(filter(gone.isdisjoint, state.same_documents)),
+        withdrawn=tuple(one for one in state.withdrawn if one[0] not in gone),
+        unrecorded=tuple(one for one in state.unrecorded if one[0] not in gone),
+        search=replace(search, label="") if search and search.label in gone else search,
+        picked=state.picked - removed,
+    )
+
+
+def with_item(state: CaseState, label: str, change: Callable[[Item], Item]) -> CaseState:
+    return with_items(state, {label: change(state.by_label[label])}) if label in state.by_label else state
+
+
+def with_cuttings(
+    state: CaseState, recut: Iterable[tuple[str, Cutting]], elsewhere: frozenset[str] = frozenset()
+) -> CaseState:
+    items = state.by_label
+    return with_items(
+        state, {label: replace(items[label], cutting=new) for label, new in recut if label in items}, elsewhere
+    )
+
+
+def set_aside(before: CaseState, after: CaseState) -> str:
+    """Return a sentence on the examiner's work that a change of items took with it; empty if there was none."""
+    if before.items == after.items:
+        return ""
+
+    def viewed(state: CaseState) -> list[str]:
+        return [*(item.label for item in state.questioned if item.view), *dict(state.unrecorded)]
+
+    def marks(state: CaseState) -> list[Mark]:
+        return [mark for point in state.observations for mark in point.marks]
+
+    def answered(state: CaseState) -> list[tuple[str, str]]:
+        return [*sorted(state.same_documents), *state.withdrawn]
+
+    views, drawn, answers = set(viewed(after)), set(marks(after)), set(answered(after))
+    lost = {
+        "the examiner's view of": [label for label in viewed(before) if label not in views],
+        "the marks on": [mark.label for mark in marks(before) if mark not in drawn],
+        "the overlay of": [" with ".join(one.pair) for one in before.overlays if one not in after.overlays],
+        "the answer “same document” for": [pair[0] for pair in answered(before) if pair not in answers],
+        "the search's answer for": [before.search.label] if before.search and before.search != after.search else [],
+    }
+    parts = [f"{what} {some_of(list(dict.fromkeys(labels)))}" for what, labels in lost.items() if labels]
+    return f"No longer in the case: {'; '.join(parts)}." if parts else ""

@@ -1,0 +1,129 @@
+"""What stays, and what goes, when a signature leaves a case or a box moves to another."""
+
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+from sigverify_gui.casework.actions import Recut, Remove, SameAsRemoved
+from sigverify_gui.casework.boxing import box_every_page
+from sigverify_gui.casework.case import Case
+from sigverify_gui.casework.keeper import Keeper
+from sigverify_gui.casework.log import histories
+from sigverify_gui.casework.markup import Mark, Observation
+from sigverify_gui.casework.remarks import NoteSearch, SetDetails, SetObservation
+from sigverify_gui.casework.replay import replay
+from sigverify_gui.casework.state import Details, OwnView, Search
+from sigverify_gui.figures.result import result_of
+from sigverify_gui.figures.wall import where_marked
+from sigverify_gui.imaging.cutting import Cutting, Step
+from sigverify_gui.imaging.source import Source
+from sigverify_gui.report.case_report import render_report
+from sigverify_gui.synthetic import png
+
+
+@pytest.fixture
+def front(pdf_text):
+    return lambda case: pdf_text(render_report(case.compute()).pdf, 0)
+
+
+@pytest.fixture
+def viewed(make_case, documents):
+    """A blind case on the first of a page's three signatures, with a search, a mark and a view."""
+    case, box = make_case(documents.others, [], blind=True), documents.witnessed.boxes[0]
+    (item,) = case.add_questioned([Cutting(Source.from_path(documents.witnessed.path), box=box)])
+    case.do(NoteSearch(Search("Q1", "It ranked number 1.", box)))
+    case.do(SetObservation(0, Observation((Mark("Q1", "note", ((box[0] + 60, box[1] + 40),)),), "A hook")))
+    case.compute()
+    case.record_view(item, "Fluent")
+    return case
+
+
+def only(case):
+    return case.now.state.questioned[0]
+
+
+def move(case, box):
+    case.do(Recut(only(case), replace(only(case).cutting, box=box)))
+    case.compute()
+
+
+@pytest.mark.parametrize("every_page", [False, True])
+def test_nothing_said_of_one_signature_is_said_of_the_next(viewed, documents, front, every_page):
+    page = documents.witnessed
+    if every_page:
+        viewed.do(box_every_page(viewed.now.state.questioned, page.boxes[1], page.image.size, "the will"))
+    else:
+        move(viewed, page.boxes[1])
+    now = viewed.compute()
+    assert (only(viewed).view, now.hidden(only(viewed)), now.state.observations[0].marks) == (None, True, ())
+    assert where_marked(now, now.state.observations[0]).startswith("Nothing now. Its mark on Q1 went")
+    assert "No longer in the case: the examiner's view of Q1; the marks on Q1" in now.log[-2].text
+    viewed = Case(viewed.contents)
+    viewed.record_view(only(viewed), "Another hand")
+    assert only(viewed).view == OwnView("Another hand", blind=True)
+    assert histories(viewed.now.log, ["Q1"]) == {}
+    said = front(viewed)
+    assert [one in said for one in ("moved from another signature", "after a search", "ranked")] == [True, True, False]
+    move(viewed, page.boxes[0])
+    viewed = Case(viewed.contents)
+    viewed.record_view(only(viewed), "As before")
+    assert not only(viewed).view.blind
+
+
+def test_an_adjustment_a_cleaning_and_an_undone_move_keep_it_all(viewed, documents, front):
+    viewed.do(SetDetails(Details(request="Is it hers?")))
+    assert "whose box was found on the page automatically. It ranked number 1." in front(viewed)
+    before = viewed.now.state
+    move(viewed, documents.witnessed.boxes[1])
+    viewed.undo()
+    move(viewed, tuple(at + 12 for at in documents.witnessed.boxes[0]))
+    viewed.do(Recut(only(viewed), replace(only(viewed).cutting, steps=(Step("erase", ((3, 4),), 2),))))
+    assert (only(viewed).view, viewed.now.state.observations) == (OwnView("Fluent", True), before.observations)
+    said = front(viewed)
+    assert [one in said for one in ("ranked", "another signature", "automatically")] == [True, False, False]
+
+
+def test_a_box_drawn_round_the_signature_that_was_found_is_the_same_signature(make_case, documents):
+    case = make_case(documents.others, [documents.will.path], blind=True)
+    case.record_view(case.compute().state.questioned[0], "Fluent")
+    move(case, documents.will.boxes[0])
+    assert only(case).view == OwnView("Fluent", True)
+
+
+@pytest.mark.parametrize("how", ["remove", "undo", "while busy", "both and add again"])
+@pytest.mark.parametrize("twin", [False, True])
+def test_a_copy_alarm_outlives_its_match_until_it_is_answered(make_case, scans, alter, how, twin):
+    case = make_case(questioned=[scans.genuine])
+    again = Source.from_bytes("again.png", png(alter.rescanned(Image.open(scans.genuine))))
+    (other,) = (case.add_questioned if twin else case.add_references)([again])
+    first = case.compute().state.questioned[0]
+    if how == "while busy":
+        case.do(Remove(case.now.state.references[:1]))
+    if how == "both and add again":
+        case.do(Remove((first,)))
+    case.undo() if how == "undo" else case.do(Remove((other,)))
+    if how == "both and add again":
+        case.add_questioned([first.cutting])
+    result = result_of(case.compute(), only(case))
+    assert (result.decision, result.log10_lr, result.warnings[0].code) == ("none", None, "copy")
+    assert f"matched {other.title}, later removed" in result.warnings[0].message
+    case.do(SameAsRemoved(only(case), other.title))
+    result = result_of(case.compute(), only(case))
+    assert (result.decision, result.warnings[0].code) == ("accept", "same-document")
+
+
+def test_a_removed_match_is_on_the_first_page_and_replays_and_undo_puts_it_back(make_case, scans, front, tmp_path):
+    case = make_case([*scans.references, scans.genuine], [scans.genuine, scans.imitation])
+    with Keeper(case) as keeper:
+        keeper.move_to(tmp_path / "case.sigcase").result()
+        case.do(Remove(case.compute().state.references[-1:]))
+        said = front(case)
+        keeper.flush()
+        found = replay(keeper.path)
+        assert (found.differences, found.recomputed) == ((), 2)
+        assert "For Q1, the match was with an item that was later removed" in said
+        assert ("Copy alarm: no verdict" in said, "raised no alarm" in said) == (True, False)
+        assert case.now.verdict(case.now.state.questioned[1]).decision == "reject"
+        case.undo()
+        assert case.compute().lost_matches(only(case)) == []

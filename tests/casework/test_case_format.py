@@ -85,4 +85,4 @@ def test_work_can_go_on_from_it(first_format, tmp_path):
         keeper.case.start_new_draft()
         keeper.case.do(SetOpinion("Later"))
     with Keeper.open(tmp_path / "draft.sigcase") as keeper:
-        assert (keeper.case.now.state.opinion, keeper.case.now.log[37].hash) == ("Later", LAST_HASH)
+        assert (keeper.case.now.state.opinion, keeper.case.now.log[41].hash) == ("Later", LAST_HASH)

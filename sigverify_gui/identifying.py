@@ -30,7 +30,7 @@ CLOSE = 2.0  # to the threshold
 MOST_NAMED = 5  # in one sentence
 _COLUMNS = (
     "file", "page", "signature", "outcome", "best", "first", "first_score", "second", "second_score", "reason",
-    "warnings",
+    "warnings", "x", "y", "width", "height",
 )  # fmt: skip
 
 
@@ -237,7 +237,8 @@ def identifications_csv(results: Iterable[Identification]) -> bytes:
     for one in results:
         ranked = [cell for candidate in one.candidates for cell in (candidate.writer, candidate.score)] + [None] * 4
         placed = one.file, one.page or 1, one.signature or 1
-        rows.append([*placed, one.outcome, one.best, *ranked[:4], one.reason, " ".join(one.cautions)])
+        box = (as_json(one.box) or dict.fromkeys(_COLUMNS[-4:])).values()
+        rows.append([*placed, one.outcome, one.best, *ranked[:4], one.reason, " ".join(one.cautions), *box])
     return to_csv(rows)
 
 

@@ -1,7 +1,7 @@
 """A page with its boxes, and a signature with what the cleaning took from it. Positions are the page's pixels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -58,6 +58,12 @@ def page_figure(page: Overview, title: str, used: Sequence[tuple[str, Box]]) -> 
             layers.append(Text(left, top, name, role, align="left", offset=(0, -9), bold=True, halo=True))
     caption = "Dashed boxes were found; solid ones are in the case. Click one, and drag its corners to adjust it."
     return Figure(title, caption, Axis(0, width), Axis(0, height), tuple(layers), on_paper=True)
+
+
+def place_figure(page: Overview, ink: Ink) -> Figure:
+    """Show where on its page one signature is."""
+    figure = page_figure(replace(page, boxes=None), "On its page", [("", ink.scan.box)])
+    return replace(figure, caption="If the box is wrong, crop the signature and add that.")
 
 
 def cleaning_figure(ink: Ink, title: str) -> Figure:

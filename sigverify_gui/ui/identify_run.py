@@ -13,6 +13,7 @@ from sigverify_gui.base.arrays import Pixels
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import protect, write_whole
 from sigverify_gui.base.work import Progress
+from sigverify_gui.figures.pages import Overview, overview
 from sigverify_gui.figures.signature import on_white
 from sigverify_gui.identifying import Gallery, Identification, identifications_csv
 from sigverify_gui.imaging.cutting import Box, Cutting
@@ -49,6 +50,7 @@ class Pair:
     writer: str
     references: list[Cutting]
     shown: list[tuple[str, Ink]]
+    page: Overview | None  # that the signature was found on
 
 
 def _thumbnail(ink: Ink | str | None) -> Pixels | None:
@@ -146,7 +148,8 @@ class IdentifyRun(QObject):
             references, ink = gallery.references(writer), read_ink(questioned)
             read = [(one.name, ink_or_reason(one)) for one in references[:MOST_SHOWN]]
             shown = [(name, one) for name, one in read if isinstance(one, Ink)]
-            yield Pair(answer, questioned, ink, writer, references, shown)
+            page = overview(questioned.source, questioned.page or 1) if ink.box else None
+            yield Pair(answer, questioned, ink, writer, references, shown, page)
             for name in missing:
                 progress("Fetching the references", 0, 0)
                 yield name, _thumbnail(ink_or_reason(gallery.references(name, most=1)[0]))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QStackedLayout, QWidget
 from sigverify_gui.base.files import is_folder
 from sigverify_gui.engine.gallery import SUFFIX
 from sigverify_gui.figures.lineup import lineup
+from sigverify_gui.figures.pages import cleaning_figure, place_figure
 from sigverify_gui.figures.scene import Role
 from sigverify_gui.figures.wording import counted, signed
 from sigverify_gui.identifying import Candidate, Outcome
@@ -103,10 +104,10 @@ class IdentifyView(QWidget):
         words.setLayout(column(None, title, self._step, label(_SCOPE, "muted"), actions, None, spacing=14))
         self.headline, self.explanation, self.warnings = label(style="title"), label(), label(style="warning")
         self.headline.setMinimumWidth(1)
-        self.picture, self.references = Canvas(on_paper=True), Canvas(on_paper=True)
+        self.picture, self.place, self.references = (Canvas(on_paper=True) for _ in range(3))
         welcome, answer, self._pages = QWidget(), QWidget(), QStackedLayout()
         welcome.setLayout(row(None, (words, 20), None))
-        pictures = row((self.picture, 2), (self.references, 3), spacing=14)
+        pictures = row((column((self.picture, 1), (self.place, 1)), 2), (self.references, 3), spacing=14)
         answer.setLayout(column(self.headline, self.explanation, self.warnings, (pictures, 1), spacing=10))
         for page in (welcome, answer):
             self._pages.addWidget(page)
@@ -230,11 +231,19 @@ class IdentifyView(QWidget):
             self.references.show_figure(None)
             if not (self._drawn and self._drawn.answer is answer):
                 self.picture.show_figure(None)
+                self.place.hide()
                 self._drawn = None
         elif pair is not self._drawn:
             self._drawn, count = pair, len(pair.references)
             name, room = answer.name, self.references.size()
-            self.picture.show_figure(lineup(f"Questioned: {name}", "Without its paper.", [(name, pair.ink)], 1))
+            title = f"Questioned: {name}"
+            self.picture.show_figure(
+                cleaning_figure(pair.ink, title)
+                if pair.page
+                else lineup(title, "Without its paper.", [(name, pair.ink)], 1)
+            )
+            self.place.show_figure(place_figure(pair.page, pair.ink) if pair.page else None)
+            self.place.setVisible(bool(pair.page))
             shown = (
                 counted(count, "reference") if len(pair.shown) == count else f"{len(pair.shown)} of {count} references"
             )

@@ -32,6 +32,9 @@ def test_the_table_has_a_row_for_each_answer_and_no_formula(sigverify, writers, 
     rows = list(csv.DictReader(Path("a.csv").read_text("utf-8-sig").splitlines()))
     assert [row["signature"] for row in rows] == ["1", "1", "2", "3", "1"]
     assert "witnessed.png, signature 3: " in done.out
+    boxes = [one.as_dict()["box"] for one in Gallery(writers).identify(documents.witnessed.path)]
+    assert [{name: int(row[name]) for name in boxes[0]} for row in rows[1:4]] == boxes
+    assert rows[0]["x"] == ""
     assert (rows[0]["best"], rows[0]["first"], rows[0]["second"]) == ("'=Ann", "'=Ann", "Bo")
     assert float(rows[0]["first_score"]) > 0 > float(rows[0]["second_score"])
     assert (rows[-1]["outcome"], rows[-1]["first"], rows[-1]["first_score"]) == ("not-assessable", "", "")

@@ -2,6 +2,7 @@ import shutil
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QGraphicsView
@@ -66,6 +67,22 @@ def test_it_shows_what_the_api_gives_beside_the_references(answered, writers, sc
     assert all(grey(canvas.plot).std() > 5 for canvas in (answered.picture, answered.references))
     assert "Empty is not enrolled" in answered.problems.toPlainText()
     assert answered.minimumSizeHint().width() < 1100
+
+
+def test_a_signature_found_on_a_page_is_shown_there_with_its_cleaning(answered, settle, documents, grey):
+    assert not answered.place.isVisible()
+    answered.run.add([documents.witnessed.path])
+    settle()
+    answered.questioned.choose(4)
+    settle()
+    outline = answered.place.figure.layers[-2].points
+    middles = [np.reshape(answer.result.box, (2, 2)).mean(0) for answer in answered.run.answers[3:]]
+    assert [all(outline.min(0) < one) and all(one < outline.max(0)) for one in middles] == [False, True, False]
+    assert "emoved automatically" in answered.picture.figure.caption
+    assert grey(answered.place.plot).std() > 5
+    answered.questioned.choose(0)
+    settle()
+    assert not answered.place.isVisible()
 
 
 def test_the_keyboard_reaches_each_answer_and_verifies_the_chosen_writer(answered, settle, qtbot, documents):

@@ -12,13 +12,14 @@ from sigverify_gui.engine.aligned import LARGE_ROTATION_DEG
 from sigverify_gui.engine.evidence import COSTS, Evidence, RawScores
 from sigverify_gui.engine.profile import Profile, Tier
 from sigverify_gui.engine.writer import Measurement, Settings, WriterModel
-from sigverify_gui.strokes.matcher import ASKEW_DEG, apart_deg
+from sigverify_gui.strokes.matcher import apart_deg
 
 Method = Literal["combined", "retina-vote"]
 METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_METHOD: Method = "combined"
 CUT_THROUGH = 2  # strokes; a single one off the edge is usually a tail
 EXTRA_LINE, FOREIGN_LINE, STRAY_GAP, RARE_FORGERIES = 1.3, 1.6, 0.1, 0.03
+ASKEW_DEG, BETTER_PART = 60.0, 0.2
 FEWEST_FOR_RATIO, FEWEST_OF_A_SCRIPT = 5, 20  # references; writers in the validation
 ONE_ACT = (
     "more closely than a hand can repeat, so they seem to come from one act of writing, unless what coincides is a "
@@ -130,7 +131,13 @@ def _if_against(caveats: tuple[Caveat, ...], measurement: Measurement, score: fl
     """Missing or foreign ink can only lower a score. So it leaves a high one standing, and undoes a low one."""
     if score >= 0:
         return caveats
-    if measurement.length_ratio > EXTRA_LINE:
+    if measurement.part_gain > BETTER_PART:
+        message = (
+            "One part of it fits the references much better than the whole, so the rest may be another signature or "
+            "other writing. Draw a box round the one signature."
+        )
+        caveats += (Caveat("extra-ink", message, withholds=True),)
+    elif measurement.length_ratio > EXTRA_LINE:
         message = "It holds far more line than any reference, such as a stamp or other writing would add."
         caveats += (
             Caveat("extra-ink", f"{message} Check the cleaning.", withholds=measurement.length_ratio > FOREIGN_LINE),

@@ -12,6 +12,7 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, serial_blas, silent
 from sigverify_gui.engine.aligned import Tracer, run_matchers, tracer
 from sigverify_gui.engine.evidence import RawScores
+from sigverify_gui.engine.parting import Layout, gain_of_a_part
 from sigverify_gui.engine.review import Review, review
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.quality import stray_gap
@@ -45,6 +46,7 @@ class WriterModel(Record):
     cuts: int  # the most strokes that run off any reference's picture
     longest: float  # the most line that any reference has, for its size
     stray_gap: float  # the widest in any reference
+    layout: Layout
     review: Review
     rescans: dict[str, str] = field(default_factory=dict)  # from a reference that is not counted to the one that is
 
@@ -74,6 +76,7 @@ class Measurement(Record):
     extra_cuts: int  # strokes that run off it, beyond the most that do in a reference
     length_ratio: float  # its line over the longest reference's, each at the standard size
     extra_gap: float  # how much further a piece of it lies from the rest than in any reference
+    part_gain: float  # how much better a part of it fits than the whole
     stroke_turn_deg: float | None  # at which the strokes were compared
 
     @property
@@ -112,7 +115,7 @@ def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = si
         complexity=float(np.median([one.complexity for one in traces])),
         cuts=max(ink.cuts for ink in inks), longest=_relative_length(inks[-1]),
         stray_gap=max(USUAL_STRAY_GAP, *(stray_gap(ink.line) for ink in inks)),
-        review=review(points.pairs), rescans=rescans,
+        layout=Layout.of([ink.line for ink in inks]), review=review(points.pairs), rescans=rescans,
     )  # fmt: skip
 
 
@@ -140,5 +143,6 @@ def measure(ink: Ink, model: WriterModel, own: Imprint | None = None, with_strok
     copies = tuple(model.digests[index] for index in copies_of(own or imprint(ink.line), model.imprints))
     return Measurement(
         turn_deg, raw, points, copies, ink.caveats, ink.cuts - model.cuts, _relative_length(ink) / model.longest,
-        stray_gap(ink.line) - model.stray_gap, points.turn_deg if points else None,
+        stray_gap(ink.line) - model.stray_gap, gain_of_a_part(ink, model.layout, model.strokes, turn_deg, points),
+        points.turn_deg if points else None,
     )  # fmt: skip

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sigverify_gui.base.arrays import Indices, Pixels
+from sigverify_gui.base.arrays import Indices, Mask, Pixels
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.imaging.line import CentreLine
@@ -60,9 +60,19 @@ def if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
     )
 
 
-def stray_gap(line: CentreLine) -> float:
-    """Return the widest clear band that parts a lesser piece of a line from the rest, as a share of its extent."""
+def clear_band(line: CentreLine, shares: tuple[float, float]) -> tuple[float, Mask]:
+    """Return the widest clear band across a line, as a share of its extent, and which strokes lie beyond it.
+
+    The lesser side must hold a share of the line between the two given.
+    """
     along = np.sort(line.sampled(4.0).points @ _WAYS, axis=0)
     lesser = np.minimum(ranks := np.arange(1, len(along)) / len(along), 1 - ranks)
-    bands = np.diff(along, axis=0)[(lesser > STRAY_SHARES[0]) & (lesser < STRAY_SHARES[1])]
-    return float(bands.max(initial=0) / np.ptp(along, axis=0).max())
+    bands = np.diff(along, axis=0) * ((lesser > shares[0]) & (lesser < shares[1]))[:, None]
+    at, way = np.unravel_index(bands.argmax(), bands.shape)
+    beyond = line.points[line.starts[:-1]] @ _WAYS[:, way] > along[at, way] + bands[at, way] / 2
+    return float(bands[at, way] / np.ptp(along, axis=0).max()), beyond
+
+
+def stray_gap(line: CentreLine) -> float:
+    """Return the widest clear band that parts a lesser piece of a line from the rest."""
+    return clear_band(line, STRAY_SHARES)[0]

@@ -16,7 +16,7 @@ from sigverify_gui.strokes.trace import Trace
 BLEND_RIDGE, RESIDUAL_FLOOR = 0.3, 0.01
 MOST_BLENDED = 24  # of the references: the nearest to the signature
 GUIDES, TURN_ROUNDS, SAME_TURN_DEG = 7, 3, 20.0
-ASKEW_DEG, UPRIGHT_ODDS = 60.0, 1.1  # a poor imitation fits about as badly either way up, and most scans are upright
+CLOSE_FIT = 1.1  # outlines can fit about as badly either way up, as for a poor imitation
 SHAPE_ALONE, SHAPE_WITH_INK, INK = range(3)
 """The columns of a cost. The last two share one blend, and the first has its own."""
 
@@ -60,6 +60,10 @@ class StrokeMeasurement(Record):
     pairs: Floats  # (references,), the shape cost against each alone
     turn_deg: float
 
+    @property
+    def shape_cost(self) -> float:
+        return float(self.costs[:, SHAPE_ALONE].mean())
+
 
 def _stacked(points: Sequence[Floats], values: Sequence[Floats]) -> matching.Stacked:
     return np.cumsum([0, *map(len, points)]), np.concatenate(points), np.concatenate(values)
@@ -73,8 +77,8 @@ def apart_deg(one: float, other: float) -> float:
     return abs((one - other + 180) % 360 - 180)
 
 
-def find_turn(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> float:
-    """Return the turn that best fits a signature to some references, given a rough one that may be wrong."""
+def likely_turns(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> list[float]:
+    """Return the turn that best fits some references' outlines, and any close rival. The rough one may be wrong."""
     outlines = _outlines(guides)
 
     def tried(turn_deg: float) -> tuple[float, float]:
@@ -84,16 +88,17 @@ def find_turn(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> floa
         a, b, c, d = map(median, maps.T.tolist())
         return cost, turn_deg + math.degrees(math.atan2(b - c, 2 + a + d))
 
-    def weighed(start_deg: float) -> tuple[float, float]:
-        cost, turn = tried(start_deg)
-        return cost * (UPRIGHT_ODDS if apart_deg(start_deg, 0) > ASKEW_DEG else 1), turn
+    def refined(turn_deg: float) -> float:
+        for _ in range(TURN_ROUNDS - 1):
+            _, turn_deg = tried(turn_deg)
+        return turn_deg
 
     # A ring model's usual mistake is half a turn, and any other is caught by trying the scan as it lies.
     starts = [rough_deg, rough_deg + 180]
-    _, turn = min(map(weighed, starts + [0.0] * all(apart_deg(start, 0) > SAME_TURN_DEG for start in starts)))
-    for _ in range(TURN_ROUNDS - 1):
-        _, turn = tried(turn)
-    return turn
+    (least, best), *others = sorted(
+        map(tried, starts + [0.0] * all(apart_deg(start, 0) > SAME_TURN_DEG for start in starts))
+    )
+    return [refined(best), *(refined(turn) for cost, turn in others if cost <= CLOSE_FIT * least)]
 
 
 def _compare(questioned: Description, stack: Stack, chosen: Indices) -> tuple[Floats, Indices, Floats]:
@@ -146,7 +151,8 @@ def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: P
     def prepare(index: int) -> Description:
         trace, turn = pairs[index]
         others = (guides[:index] + guides[index + 1 :])[:GUIDES]
-        return describe(trace, find_turn(trace, others, turn) if others else turn, slice(None))
+        turns = likely_turns(trace, others, turn) if others else [turn]
+        return describe(trace, min(turns, key=lambda one: apart_deg(one, 0)), slice(None))  # most scans are upright
 
     described = list(in_parallel(prepare, range(len(pairs)), "Describing the strokes", progress))
     references, stack, probes = _assembled(traces, described)
@@ -165,6 +171,10 @@ def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: P
 
 def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> StrokeMeasurement:
     """Turn a signature to fit the references, and rebuild each of its scored points from them."""
-    turn = find_turn(trace, model.guides, rough_turn_deg)
-    costs, matches, pairs = _compare(describe(trace, turn, trace.scored), model.stack, np.arange(len(model.references)))
-    return StrokeMeasurement(trace.in_ink(trace.scored), costs, model.stack.in_ink[matches], pairs, turn)
+
+    def at(turn: float) -> StrokeMeasurement:
+        everyone = np.arange(len(model.references))
+        costs, matches, pairs = _compare(describe(trace, turn, trace.scored), model.stack, everyone)
+        return StrokeMeasurement(trace.in_ink(trace.scored), costs, model.stack.in_ink[matches], pairs, turn)
+
+    return min(map(at, likely_turns(trace, model.guides, rough_turn_deg)), key=lambda one: one.shape_cost)

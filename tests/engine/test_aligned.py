@@ -9,6 +9,7 @@ from sigverify_gui.engine.writer import Settings, enrol, match, measure
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.imaging.source import Source
 from sigverify_gui.retinas import matcher as retinas
+from sigverify_gui.strokes import matcher as strokes
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def test_the_strokes_overrule_a_large_wrong_turn_under_either_method(voted, ring
     ink, model = voted.ink(voted.state.questioned[0]), voted.model
     right, _, _ = match(ink, tracer(ink), model)
     ring_errs_by(wrong_by)
-    (turn, raw, _), (same_turn, alone, _) = (match(ink, tracer(ink), model, strokes) for strokes in (True, False))
+    (turn, raw, _), (same_turn, alone, _) = (match(ink, tracer(ink), model, both) for both in (True, False))
     assert turn == same_turn == pytest.approx(right, abs=5)
     assert np.array_equal(raw.distances, alone.distances)
 
@@ -44,3 +45,11 @@ def test_a_slightly_tilted_real_signature_is_not_compared_on_its_head(corpora):
     model = enrol(inks[:8], Settings())
     turns = [measure(ink, model).stroke_turn_deg for ink in inks[8:]]
     assert np.cos(np.radians(turns)).min() > 0.8
+
+
+def test_the_full_comparison_settles_which_way_up_a_signature_is_when_its_outline_cannot(voted, monkeypatch):
+    traced, model = tracer(voted.ink(voted.state.questioned[0]))(), voted.model.strokes
+    right = strokes.measure(traced, 0, model)
+    for turns in ([right.turn_deg, 180], [180, right.turn_deg]):
+        monkeypatch.setattr(strokes, "likely_turns", lambda *_, turns=turns: turns)
+        assert np.array_equal(strokes.measure(traced, 0, model).costs, right.costs)

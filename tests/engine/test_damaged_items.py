@@ -8,8 +8,10 @@ from PIL import Image, ImageChops, ImageDraw, ImageOps
 from sigverify_gui.casework.actions import SetOperatingPoint, SetProfile
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint
+from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.imaging.source import Source
 from sigverify_gui.report.case_report import write_report
-from sigverify_gui.synthetic import Writer
+from sigverify_gui.synthetic import Writer, png
 
 
 @pytest.fixture
@@ -54,6 +56,20 @@ def test_a_stray_mark_gets_no_conclusion_against_the_writer(judged):
     finding, decision, codes = judged(wide)
     assert finding.score < 0
     assert (decision, finding.log10_lr, "stray-mark" in codes) == ("none", None, True)
+
+
+@pytest.mark.parametrize("method", ["combined", "retina-vote"])
+@pytest.mark.parametrize("way", [(1, 0), (0, 1)])
+def test_a_second_signature_in_the_box_gets_no_conclusion_against_the_writer(make_case, way, method):
+    own, other = Writer(57).genuine(20), Writer(3).genuine(0)
+    both = Image.new("L", (own.width + other.width, own.height + other.height), 255)
+    for image, at in ((own, (0, 0)), (other, (way[0] * own.width, way[1] * own.height))):
+        both.paste(ImageOps.autocontrast(image, (0, 50)), at)
+    case = make_case(questioned=[], method=method)
+    (item,) = case.add_questioned([Cutting(Source.from_bytes("two.png", png(both)), box=(0, 0, *both.size))])
+    finding = case.compute().finding(item)
+    assert (finding.score < 0, case.now.verdict(item).decision, finding.log10_lr) == (True, "none", None)
+    assert any("another signature" in one.message for one in finding.caveats)
 
 
 def test_another_name_altogether_is_rejected_with_advice_to_check_the_item(judged):

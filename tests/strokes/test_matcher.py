@@ -60,7 +60,7 @@ def test_a_turned_signature_gets_nearly_the_same_score(genuine, drift):
 def test_a_wrong_rough_turn_is_mended(combined, wrong_by):
     traced = trace(combined.ink(combined.state.questioned[0]))
     guides = [reference.outline for reference in combined.model.strokes.references]
-    error = matcher.find_turn(traced, guides, wrong_by) - matcher.find_turn(traced, guides, 0)
+    error = matcher.likely_turns(traced, guides, wrong_by)[0] - matcher.likely_turns(traced, guides, 0)[0]
     assert abs((error + 180) % 360 - 180) < 2
 
 

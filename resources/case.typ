@@ -79,6 +79,7 @@
     #if removed != () [
       Removed from the case after a result had been shown: #thousands(removed.len())
       (#removed.slice(0, calc.min(8, removed.len())).join(", ")#if removed.len() > 8 [ and others]). The log keeps each result.
+      #if screening.removed_references > 0 [Of these, #thousands(screening.removed_references) came from files that are now among the references.]
     ]
     #screening.by_chance
   ]

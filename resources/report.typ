@@ -97,11 +97,13 @@
   })
   for overlay in figures.copies.slice(calc.min(1, figures.copies.len())) { plate(overlay) }
   if finding.vote != none { block(breakable: false, spacing: 1.15em, pair(votes(finding.vote, finding.label), shown("roc"))) }
-  if finding.measurements != none {
-    let rows = finding.measurements.rows
-    titled([Plain measurements of #finding.label], text(9pt, ruled(rows.first().keys(), rows.map(dictionary.values), inset: 2.7pt)), finding.measurements.note)
-  }
-  if finding.strength != none and finding.strength.left_out != none and "left_out" not in figures { caption(finding.strength.left_out) }
+  block(breakable: false, spacing: 1.15em, {
+    if finding.measurements != none {
+      let rows = finding.measurements.rows
+      titled([Plain measurements of #finding.label], text(9pt, ruled(rows.first().keys(), rows.map(dictionary.values), inset: 2.7pt)), finding.measurements.note)
+    }
+    if finding.strength != none and finding.strength.left_out != none and "left_out" not in figures { caption(finding.strength.left_out) }
+  })
   if data.detailed {
     for place in figures.at("places", default: ()) { plate(place) }
     shown("among")
@@ -137,7 +139,7 @@
 }
 
 #for (number, finding) in findings.enumerate() {
-  if number == 0 { pagebreak(weak: true); heading[Each finding in detail] }
+  if number == 0 { context if here().page() == 1 { pagebreak(weak: true) }; heading[Each finding in detail] }
   finding-pages(finding)
 }
 

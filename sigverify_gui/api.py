@@ -70,9 +70,8 @@ class Verifier:
         profile = profile or start.profile
         profile = profile if isinstance(profile, Profile) else load_profile(profile)
         letterhead = headed(start.letterhead, laboratory, logo, paper)
-        self.case = Case(
-            CaseState(profile, profile.settings, terms, point or start.operating_point, letterhead=letterhead)
-        )
+        alarms, point = tuple(one for one in start.alarms if one.with_reference), point or start.operating_point
+        self.case = Case(CaseState(profile, profile.settings, terms, point, letterhead=letterhead, alarms=alarms))
         self.progress, self._keeper = progress, Keeper(self.case)
         if lent:
             self.case.borrow_references(lent.references)

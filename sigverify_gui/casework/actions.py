@@ -1,11 +1,13 @@
 """Every way in which a case's items and terms can change. An action drives undo, the log and saving."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.casework.attachments import with_cuttings, with_items
+from sigverify_gui.casework.log import LogEntry
 from sigverify_gui.casework.state import CaseState, Item, Notes
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile import Profile
@@ -51,6 +53,12 @@ def _listed(items: Iterable[Item]) -> str:
 
 def _with_hashes(items: Iterable[Item]) -> str:
     return "; ".join(f"{item.title}, SHA-256 {item.source.sha256 or 'unknown'}" for item in items)
+
+
+def labels_of_files(log: Iterable[LogEntry], hashes: Container[str]) -> set[str]:
+    """Return the questioned labels that the log ever gave to some files."""
+    listed = (re.findall(r"(Q\d+) \(.*?\), SHA-256 (\w+)", entry.text) for entry in log if entry.kind == "change")
+    return {label for found in listed for label, sha256 in found if sha256 in hashes}
 
 
 @dataclass(frozen=True)
@@ -186,7 +194,7 @@ class SameDocument(Action):
 
 @dataclass(frozen=True)
 class SameAsRemoved(Action):
-    """Answer a copy alarm whose other item has left the case, as when one file was added on both sides by mistake."""
+    """Answer a copy alarm whose other item has left the case."""
 
     item: Item
     title: str

@@ -43,7 +43,7 @@ def with_items(
         references=swapped(state.references),
         questioned=swapped(state.questioned),
         observations=tuple(one for one in map(remaining, state.observations) if one.marks or one.text),
-        overlays=tuple(one for one in state.overlays if moved.isdisjoint(one.pair)),
+        overlays=tuple(one for one in state.overlays if gone.isdisjoint(one.pair)),
         same_documents=frozenset(filter(gone.isdisjoint, state.same_documents)),
         withdrawn=tuple(one for one in state.withdrawn if one[0] not in gone),
         unrecorded=tuple(one for one in state.unrecorded if one[0] not in gone),

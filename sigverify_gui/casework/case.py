@@ -10,11 +10,10 @@ from sigverify_gui.base.work import Progress, silent
 from sigverify_gui.casework import analysis
 from sigverify_gui.casework.actions import Action, AddQuestioned, AddReferences, Recompute, SetOperatingPoint, SetTerms
 from sigverify_gui.casework.attachments import set_aside, with_cuttings
-from sigverify_gui.casework.caveats import some_of
 from sigverify_gui.casework.contents import Contents, StoredReport, Tally, sha256, to_document
 from sigverify_gui.casework.leaving import on_other_signatures, remembering_alarms
 from sigverify_gui.casework.ledger import Ledger
-from sigverify_gui.casework.log import UNDONE, Draft, Kind, extended, now_in_iso
+from sigverify_gui.casework.log import Draft, Kind, extended, now_in_iso
 from sigverify_gui.casework.remarks import RecordView
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Authorisation, CaseState, Item, OwnView
@@ -26,6 +25,7 @@ from sigverify_gui.imaging.source import Source
 
 KEPT_ENROLMENTS = 4  # so that undoing a change to the references needs no training
 TAKE_IN_EVERY_S = 1.0
+UNDONE = "Undone: "
 AUTHORISED = "This case is authorised, and so cannot be changed. Further work starts a new draft."
 FOREIGN = "These findings are from another version of the engine. Ask for new ones before changing what they rest on."
 
@@ -103,7 +103,7 @@ class Case:
     def do(self, action: Action) -> None:
         """Apply an action and log it. One that changes nothing is ignored."""
         self.settle()
-        elsewhere = on_other_signatures(self._now, action.recut)
+        elsewhere = on_other_signatures(self._now, action.recut, self._ledger)
         after = self._applied(action, elsewhere)
         if after == self._state:
             return
@@ -169,12 +169,9 @@ class Case:
         self._document, self._state, before = to_document(state), state, self._state
         kind: Kind = "change" if action.bears_on_findings(state if prefix == UNDONE else before) else "note"
         seal, lost = sha256(self._document), "" if prefix == UNDONE else set_aside(before, state)
-        drafts: list[Draft] = [(kind, action.about, seal, f"{prefix}{action.describe()} {lost}".strip())]
-        if labels := [item.label for item in state.items if item.label in elsewhere]:
-            said = f"The box of {some_of(labels)} went to another signature, of which the entries above say nothing."
-            drafts.append(("moved", " ".join(labels), seal, prefix + said))
-            self._ledger.part_with(labels)
-        self._write(drafts, self._ledger.touched(before, self._snapshot(state)))
+        self._ledger.note_recut(label for label, _ in action.recut)
+        draft: Draft = kind, action.about, seal, f"{prefix}{action.describe()} {lost}".strip()
+        self._write([draft], self._ledger.touched(before, self._snapshot(state)))
 
     def note(self, text: str) -> None:
         """Add to the log, unless the case is only being looked at."""

@@ -38,7 +38,7 @@ class Tally:
     roll: Roll | None = None
     copies_checked: bool = False
     labels: dict[str, int] = field(default_factory=dict)  # how many K and Q labels have been given out
-    scored_before: dict[str, Place] = field(default_factory=dict)  # where items were when a score was shown
+    scored_before: dict[str, tuple[Place, ...]] = field(default_factory=dict)  # for labels since removed or recut
 
 
 @dataclass(frozen=True)

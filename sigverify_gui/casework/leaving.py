@@ -5,18 +5,21 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from sigverify_gui.casework.caveats import MOST_NAMED
+from sigverify_gui.casework.ledger import Ledger
 from sigverify_gui.casework.place import keeps_signature
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Alarm, CaseState, Item
 from sigverify_gui.imaging.cutting import Cutting
 
 
-def on_other_signatures(now: Snapshot, recut: Iterable[tuple[str, Cutting]]) -> frozenset[str]:
+def on_other_signatures(now: Snapshot, recut: Iterable[tuple[str, Cutting]], ledger: Ledger) -> frozenset[str]:
     """Return the labels whose new cuttings are of other signatures. A page that showed none has none to leave."""
 
     def leaves(item: Item, cutting: Cutting) -> bool:
         waiting = item.cutting.box is None and now.problem(item) and not item.view
-        return not waiting and not keeps_signature(item.cutting, now.reading(item), cutting)
+        return not waiting and not keeps_signature(
+            item.cutting, [now.place(item), *ledger.scored_in(now, item)], cutting
+        )
 
     items = now.state.by_label
     return frozenset(label for label, cutting in recut if label in items and leaves(items[label], cutting))
@@ -37,4 +40,8 @@ def _alarms(now: Snapshot, leaving: set[str]) -> Iterator[Alarm]:
         copied = own.caveats and any(one.code == "copy" for one in own.caveats) if own else item.label in logged
         others = chain(now.copied_references(item) if copied else (), now.twins(item))
         for other in islice((one for one in others if {one.label, item.label} & leaving), MOST_NAMED):
-            yield Alarm(now.place(item), now.place(other), other.title)
+            if not now.place(item).is_same_scan(now.place(other)):  # one file that was added twice needs no answer
+                yield Alarm(now.place(item), now.place(other), other.title)
+        if item.label not in leaving:  # another scan takes over the alarms of one that leaves
+            for alarm in now.lost_alarms(item):
+                yield replace(alarm, questioned=now.place(item))

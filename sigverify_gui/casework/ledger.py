@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from sigverify_gui.base.packing import pack
 from sigverify_gui.casework.contents import Contents, Outcome, Row, sha256
-from sigverify_gui.casework.log import Draft, scores_shown
+from sigverify_gui.casework.log import Draft, found_for, scores_shown
 from sigverify_gui.casework.place import Place
 from sigverify_gui.casework.snapshot import HIDDEN, NOT_RECORDED, Snapshot
 from sigverify_gui.casework.state import CaseState, Item
@@ -22,6 +23,7 @@ class Ledger:
         self._stored: dict[str, tuple[Finding | None, str]] = {}  # what each row's outcome was packed from
         self._logged: dict[str, tuple[Finding, tuple[object, ...]]] = {}
         self._scored = dict(contents.tally.scored_before)  # by label, the signatures whose score has been shown
+        self._recut = set(self._scored)
         now.enrolment.roll, groups = contents.tally.roll, defaultdict[str, list[Cutting]](list)
         for label, row in self.rows.items():
             item = now.state.by_label[label]
@@ -38,25 +40,34 @@ class Ledger:
         now.pictures.matches = self.matches
         if now.enrolment.roll and len(self._stored) == len(now.state.questioned):
             now.enrolment.finished = now.basis
-        for label, shown in scores_shown(contents.log).items():
-            if shown[-1] and label in now.state.by_label:
-                self._scored[label] = now.place(now.state.by_label[label])
+        for label in scores_shown(contents.log).keys() & now.state.by_label.keys() - self._recut:
+            self._scored[label] = (now.place(now.state.by_label[label]),)
         for label in list(self._stored):
             self._take_in(now, now.state.by_label[label])
 
     def has_shown(self, now: Snapshot, item: Item) -> bool:
-        """Say whether a score was shown for an item, or for the same signature under another label."""
-        return item.label in self._scored or any(map(now.place(item).touches, self._scored.values()))
+        """Say whether a score was shown for an item's signature, under any label."""
+        return any(map(now.place(item).touches, chain.from_iterable(self._scored.values())))
 
-    def part_with(self, labels: Iterable[str]) -> None:
-        """Keep the places that some labels are leaving, since a score was shown for the signature and not the label."""
-        for label in labels:
-            self._logged.pop(label, None)
-            if place := self._scored.pop(label, None):
-                self._scored[f"{label} {place.page} {place.box}"] = place
+    def scored_in(self, now: Snapshot, item: Item) -> list[Place]:
+        """Return the signatures in an item's box that it has had a score shown for."""
+        return list(filter(now.place(item).is_same, self._scored.get(item.label, ())))
 
-    def scored_before(self, state: CaseState) -> dict[str, Place]:
-        return {label: self._scored[label] for label in self._scored.keys() - state.by_label.keys()}
+    def note_recut(self, labels: Iterable[str]) -> None:
+        self._recut.update(labels)
+
+    def scored_before(self, state: CaseState) -> dict[str, tuple[Place, ...]]:
+        """Return the places that cannot be told from the items as they now are."""
+        labels = (self._scored.keys() - state.by_label.keys()) | (self._recut & self._scored.keys())
+        return {label: self._scored[label] for label in sorted(labels)}
+
+    def _signature(self, label: str, place: Place) -> int:
+        """Return a scored place's number among a label's signatures. Each is known by the closest box that it had."""
+        places = list(self._scored.get(label, ()))
+        at = max((at for at, one in enumerate(places) if one.is_same(place)), default=len(places))
+        places[at : at + 1] = [min([place, *places[at : at + 1]], key=lambda one: one.area)]
+        self._scored[label] = tuple(places)
+        return at + 1
 
     def touched(self, before: CaseState, now: Snapshot) -> Sequence[Item]:
         """Return the items whose results a change can have altered."""
@@ -123,5 +134,4 @@ class Ledger:
         self._logged[label], result = (shown, seen), now.result(item)
         if result is None:
             return "unscored", label, sha256(row.outcome), f"No score for {label}: {shown.reason}"
-        self._scored[label] = now.place(item)
-        return "found", label, sha256(row.outcome), f"Found for {label}: {result}."
+        return "found", label, sha256(row.outcome), found_for(label, self._signature(label, now.place(item)), result)

@@ -6,20 +6,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-Kind = Literal["change", "note", "moved", "found", "unscored"]
-"""A change can alter a finding or a verdict, and a note cannot. After "moved", its labels stand for other signatures.
-
-The other two are results that were shown.
-"""
+Kind = Literal["change", "note", "found", "unscored"]
+"""A change can alter a finding or a verdict, and a note cannot. The other two are results that were shown."""
 RESULTS = ("found", "unscored")
-UNDONE = "Undone: "
 
 
 @dataclass(frozen=True)
 class LogEntry:
     time: str  # ISO 8601, with the offset
     kind: Kind
-    label: str  # of the item that it is about, if any; several are parted by spaces
+    label: str  # of the item that it is about, if any; two are parted by a space
     seal: str  # the SHA-256 of the stored result for a result, and of the stored state for any other entry
     text: str
     hash: str
@@ -68,18 +64,20 @@ class History:
     changes: tuple[str, ...]
 
 
+def found_for(label: str, signature: int, result: str) -> str:
+    """Return an entry's text. `signature` counts, from 1, those that the label's box has been on with a score shown."""
+    return f"Found for {label}{f' (box on its signature {signature})' * (signature > 1)}: {result}."
+
+
 def scores_shown(log: Sequence[LogEntry]) -> dict[str, list[list[int]]]:
-    """Return where each label's scores are in the log: a list for each signature that it has stood for, in order."""
-    scored = dict[str, list[list[int]]]()
+    """Return where each label's scores are in the log: a list for each signature, with the latest one's last."""
+    scored = dict[str, dict[str, list[int]]]()
     for number, entry in enumerate(log):
         if entry.kind == "found":
-            scored.setdefault(entry.label, [[]])[-1].append(number)
-        for label in entry.label.split() if entry.kind == "moved" else ():
-            if entry.text.startswith(UNDONE):
-                scored[label].pop()
-            else:
-                scored.setdefault(label, [[]]).append([])
-    return scored
+            own, signature = scored.setdefault(entry.label, {}), entry.text.partition(": ")[0]
+            own[signature] = own.pop(signature, [])
+            own[signature].append(number)
+    return {label: list(own.values()) for label, own in scored.items()}
 
 
 def histories(log: Sequence[LogEntry], labels: Iterable[str]) -> dict[str, History]:
@@ -88,7 +86,7 @@ def histories(log: Sequence[LogEntry], labels: Iterable[str]) -> dict[str, Histo
     A result that gave way to another with no change between, as when the copy check of a batch ends, was not final.
     """
     shown = scores_shown(log)
-    scored = {label: shown[label][-1] for label in labels if label in shown and shown[label][-1]}
+    scored = {label: shown[label][-1] for label in labels if label in shown}
     changes, found = [(number, entry) for number, entry in enumerate(log) if entry.kind == "change"], {}
     for label, numbers in scored.items():
         if since := [(at, one.text) for at, one in changes if at > numbers[0] and _bears_on(one, label)]:

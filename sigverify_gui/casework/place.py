@@ -1,5 +1,7 @@
 """Where a signature is, so that it is known again under another label or in another box."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sigverify_gui.casework.worked import Reading
@@ -37,15 +39,23 @@ class Place:
     def is_same(self, other: "Place") -> bool:
         return self.touches(other, 0.5)
 
+    def is_same_scan(self, other: "Place") -> bool:
+        return (self.sha256, self.page) == (other.sha256, other.page) and self.is_same(other)
 
-def keeps_signature(before: Cutting, reading: Reading | None, after: Cutting) -> bool:
-    """Say whether a new box still holds most of the writing that an item stood for."""
+    @property
+    def area(self) -> float:
+        return _area(self.box) if self.box else math.inf
+
+    def is_in(self, box: Box | None) -> bool:
+        """Say whether a box on its page holds most of it."""
+        return bool(self.box and box and 2 * _shared(self.box, box) > self.area)
+
+
+def keeps_signature(before: Cutting, places: Sequence[Place], after: Cutting) -> bool:
+    """Say whether a new box still holds the writing that an item stands for, at the first place, and stood for."""
     if (before.page or 1) != (after.page or 1):
         return False
     if before.box == after.box:
         return True
-    writing = Place.of(before, reading).box
-    if not (writing and after.box):
-        return False
-    in_view = max(_area(writing), _area(before.box or writing))
-    return 2 * _shared(writing, after.box) > _area(writing) and _area(after.box) <= WIDEST_BOX * in_view
+    in_view = max(places[0].area, _area(before.box) if before.box else 0)
+    return bool(after.box and all(one.is_in(after.box) for one in places) and _area(after.box) <= WIDEST_BOX * in_view)

@@ -9,7 +9,7 @@ from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.casework import caveats
 from sigverify_gui.casework.log import LogEntry
 from sigverify_gui.casework.place import Place
-from sigverify_gui.casework.state import CaseState, Item
+from sigverify_gui.casework.state import Alarm, CaseState, Item
 from sigverify_gui.casework.worked import Enrolment, Pictures, Reading
 from sigverify_gui.engine.evidence import Evidence
 from sigverify_gui.engine.finding import Finding, applicable_tier, interpret
@@ -195,18 +195,25 @@ class Snapshot:
 
     def lost_matches(self, item: Item) -> list[str]:
         """Return the titles of the signatures that raised an item's copy alarm, and left with it unanswered."""
-        state, lost = self.state, dict[str, None]()
-        for alarm in state.alarms_by_page.get((item.source.sha256, item.cutting.page or 1), ()):
-            if self.reading(item) and alarm.questioned.is_same(self.place(item)):
-                alike = (
-                    one
-                    for one in state.by_file.get(alarm.other.sha256, ())
-                    if one.cutting != item.cutting or one.is_reference
-                )
-                usable = (one for one in alike if one.is_reference == alarm.with_reference and not self.problem(one))
-                if not any(alarm.other.is_same(self.place(one)) for one in usable):
-                    lost[alarm.title] = None
-        return [title for title in lost if (item.label, title) not in state.withdrawn]
+        return list(dict.fromkeys(alarm.title for alarm in self.lost_alarms(item)))
+
+    def lost_alarms(self, item: Item) -> Iterator[Alarm]:
+        """Yield those alarms. Items from one act of writing share them, and an answer for one of them."""
+        state = self.state
+        if not state.alarms:
+            return
+        group = islice(self.pictures.matches.groups.get(item.cutting, ()), caveats.MOST_NAMED)
+        scans = [item, *(one for cutting in group for one in state.by_cutting.get(cutting, ()))]
+        for scan in filter(self.reading, scans):
+            for alarm in state.alarms_by_page.get((scan.source.sha256, scan.cutting.page or 1), ()):
+                answered = any((one.label, alarm.title) in state.withdrawn for one in scans)
+                if not answered and alarm.questioned.is_same(self.place(scan)) and not self.still_has(alarm):
+                    yield alarm
+
+    def still_has(self, alarm: Alarm) -> bool:
+        """Say whether the other signature of an alarm is in the case, on the side where it was."""
+        alike = (one for one in self.state.by_file.get(alarm.other.sha256, ()) if not self.problem(one))
+        return any(one.is_reference == alarm.with_reference and alarm.other.is_same(self.place(one)) for one in alike)
 
     def twins(self, item: Item) -> Iterator[Item]:
         """Yield the other questioned items that seem to come from the same act of writing, and are not explained.

@@ -80,7 +80,7 @@ def changed_results(
 
 def _moved(now: Snapshot, items: Sequence[Item]) -> list[str]:
     shown = scores_shown(now.log)
-    return [item.label for item in items if any(shown.get(item.label, [])[:-1])]
+    return [item.label for item in items if len(shown.get(item.label, ())) > 1]
 
 
 def _in_all(thresholds: list[str], rescored: list[str], flipped: list[str], moved: list[str]) -> str | None:
@@ -93,8 +93,8 @@ def _in_all(thresholds: list[str], rescored: list[str], flipped: list[str], move
         said.append(f"The verdict changed for {named(flipped)}." if flipped else "No verdict changed.")
     if moved:
         said.append(
-            f"For {named(moved)}, the box was moved from another signature after a result had been shown for that "
-            "one. The log keeps it."
+            f"For {named(moved)}, the box has also been on another signature, for which a result was shown. "
+            "The log keeps it."
         )
     return " ".join(said) or None
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from sigverify_gui.casework.actions import labels_of_files
 from sigverify_gui.casework.caveats import some_of
 from sigverify_gui.casework.contents import sha256
 from sigverify_gui.casework.log import now_in_iso, screened
@@ -60,7 +61,7 @@ def statements(now: Snapshot, covered: Sequence[Item]) -> dict[str, Any]:
             "warnings": list(dict.fromkeys(on_references)),
         },
         "screening": _screening(now, findings),
-        "copying": _copying(findings, [item.label for item in covered if now.lost_matches(item)]),
+        "copying": _copying(now, covered, findings),
         "search": disclosures.search(state),
         "fitted_on": disclosures.fitted_on(state.profile, (*covered, *state.references)),
         "unlogged": unlogged(now),
@@ -85,13 +86,16 @@ def _screening(now: Snapshot, findings: Sequence[Finding]) -> dict[str, Any]:
         "screened": len(batch.items) + len(removed),
         "reported": len(findings),
         "removed": removed,
+        "removed_references": len(
+            labels_of_files(now.log, {one.source.sha256 for one in now.state.references}) & {*removed}
+        ),
         "counts": batch.counts(now),
         "reported_counts": {name: own[name] for name in NAMES if own[name]},
         "by_chance": batch.by_chance(now),
     }
 
 
-def _copying(findings: Sequence[Finding], with_removed: Sequence[str]) -> str:
+def _copying(now: Snapshot, covered: Sequence[Item], findings: Sequence[Finding]) -> str:
     codes = [{one.code for one in finding.caveats} for finding in findings]
     alarms, answered = sum("copy" in one for one in codes), sum("same-document" in one for one in codes)
     said = []
@@ -100,7 +104,7 @@ def _copying(findings: Sequence[Finding], with_removed: Sequence[str]) -> str:
             f"The copy check raised an alarm for {wording.counted(alarms, 'signature')}: a match with another that is "
             "closer than a hand can repeat, which leaves no verdict."
         )
-    if with_removed:
+    if with_removed := [item.label for item in covered if now.lost_matches(item)]:
         said.append(f"For {some_of(with_removed)}, the match was with an item that was later removed from the case.")
     if answered:
         said.append(
@@ -109,6 +113,13 @@ def _copying(findings: Sequence[Finding], with_removed: Sequence[str]) -> str:
         )
     if not said and any(finding.rotation_deg is not None for finding in findings):
         said.append("The copy check raised no alarm on the signatures reported here, as the case now stands.")
+    told = {title for item in covered for title in now.lost_matches(item)} | {title for _, title in now.state.withdrawn}
+    lost = (one.title for one in now.state.alarms if one.with_reference and not now.still_has(one))
+    if untold := [title for title in dict.fromkeys(lost) if title not in told]:
+        said.append(
+            f"A questioned image that is not reported here raised the copy alarm with {some_of(untold)}, which was "
+            "then removed from the references. Nothing added since was checked against it."
+        )
     return " ".join(
         [
             *said,

@@ -1,8 +1,10 @@
 """The batch summary's histogram, and its table of every row."""
 
 from collections.abc import Mapping
+from itertools import chain, islice
 from typing import Any
 
+from sigverify_gui.casework.caveats import MOST_NAMED, some_of
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
 from sigverify_gui.figures import strength, wording
@@ -35,6 +37,10 @@ def _row(now: Snapshot, item: Item, changed: Mapping[str, Any] | None) -> dict[s
     (status, role), decided = row_status(now, finding), now.decision(finding) != "none"
     mark = STANDINGS[standing(now, finding)][0]
     notes = [f"Warnings: {', '.join(codes).replace('-', ' ')}."] if (codes := own_warnings(finding)) else []
+    if "copy" in codes:
+        others = islice(chain(now.copied_references(item), now.twins(item)), MOST_NAMED + 1)
+        lost = [f"the removed {title}" for title in now.lost_matches(item)]
+        notes.append(f"Matches {some_of([*(one.label for one in others), *lost])}.")
     if finding.reason and (cause := now.problem(item)):
         notes.append(cause.removeprefix(f"{item.cutting.name}: ").removeprefix(f"{item.source.name}: "))
     # What changed for many rows is stated once for the batch.

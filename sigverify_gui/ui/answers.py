@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QTimer
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMessageBox, QPlainTextEdit, QWidget
 
 from sigverify_gui.casework.actions import SameAsRemoved, SameDocument
@@ -23,6 +24,7 @@ class OwnViewBox(Panel):
         self.text = described(QPlainTextEdit(tabChangesFocus=True), "Your own view", "It cannot be edited afterwards.")
         self.text.setPlaceholderText("What do you make of this signature?")
         self.text.textChanged.connect(self._typed)
+        self.text.installEventFilter(self)
         self._typing: TypeView | None = None  # not yet in the case
         self._pause = QTimer(self, singleShot=True, interval=KEEP_TYPING_MS)
         self._pause.timeout.connect(self._keep)
@@ -43,6 +45,12 @@ class OwnViewBox(Panel):
                 self.text.setPlainText(text)
         self.text.setReadOnly(bool(self.workspace.case.read_only))
         self.record.setEnabled(bool(text) and not self.workspace.case.read_only)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Leave Undo to the case while there is no typing to undo."""
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride):
+            return False
+        return event.matches(QKeySequence.StandardKey.Undo) and not self.text.document().isUndoAvailable()
 
     def _typed(self) -> None:
         if item := self.workspace.selection.questioned:
@@ -116,8 +124,8 @@ class CopyAlarm(Panel):
         item, other = self.workspace.selection.questioned, self.other
         if item and not other and (lost := self.workspace.now.lost_matches(item)):
             question = (
-                f"Are {item.title} and the removed {lost[0]} one piece of paper, as when a file was added twice by "
-                "mistake? It then gets its verdict, and the report gives your answer."
+                f"Are {item.title} and the removed {lost[0]} one piece of paper? "
+                "It then gets its verdict, and the report gives your answer."
             )
             if dialogs.confirm(self, "Same document", question, "&They are"):
                 self.workspace.do(SameAsRemoved(item, lost[0]))

@@ -75,7 +75,7 @@ class Menus:
         _add(self.recent, "&Clear this list", "", lambda: preferences.remember("recent", ""))
 
     def _edit(self, menu: QMenu) -> None:
-        self._undo = _add(menu, "&Undo", Keys.Undo, lambda: self._workspace.case.undo())
+        self._undo = _add(menu, "&Undo", Keys.Undo, self._take_back)
         self._redo = _add(menu, "&Redo", "", lambda: self._workspace.case.redo())
         self._redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu.addSeparator()
@@ -131,6 +131,10 @@ class Menus:
         for action, verb, change in ((self._undo, "&Undo", case.undoable), (self._redo, "&Redo", case.redoable)):
             action.setEnabled(seen and bool(change))
             action.setText(f"{verb} {change.name}" if change else verb)
+
+    def _take_back(self) -> None:
+        self._window.notice.hide()  # it may be about what is undone
+        self._workspace.case.undo()
 
     def _choose_profile(self) -> None:
         if path := dialogs.choose_file(self._window, "Choose a profile", dialogs.PROFILES):

@@ -15,7 +15,7 @@ from sigverify_gui.casework.state import Details, Notes, OwnView
 from sigverify_gui.imaging.cutting import Step
 from sigverify_gui.version import ENGINE_VERSION
 
-LAST_HASH = "60ef1a9422a7ff3b1fcab7825c7ec88d8a386871c6f6ff7386e5c6abd33544fc"
+LAST_HASH = "accaba57a4b03e4a1cf3b82e820e8d6ad9a43dc768497997e3a53309d0d43681"
 STANDINGS = (
     "Consistent", "Not consistent", "Consistent", "Consistent", "Copy alarm", "Copy alarm", "No signature found",
     "Needs your choice", "No signature found", "Not assessable",

@@ -5,13 +5,14 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from sigverify_gui.casework.actions import Recut, Remove, SameAsRemoved
+import sigverify_gui as sigverify
+from sigverify_gui.casework.actions import Recut, Remove, SameAsRemoved, SameDocument
 from sigverify_gui.casework.boxing import box_every_page
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.keeper import Keeper
 from sigverify_gui.casework.log import histories
-from sigverify_gui.casework.markup import Mark, Observation
-from sigverify_gui.casework.remarks import NoteSearch, SetDetails, SetObservation
+from sigverify_gui.casework.markup import Mark, Observation, Overlay
+from sigverify_gui.casework.remarks import NoteSearch, SetBlind, SetDetails, SetObservation, SetOverlay
 from sigverify_gui.casework.replay import replay
 from sigverify_gui.casework.state import Details, OwnView, Search
 from sigverify_gui.figures.result import result_of
@@ -39,6 +40,11 @@ def viewed(make_case, documents):
     return case
 
 
+@pytest.fixture
+def again(scans, alter):
+    return Source.from_bytes("again.png", png(alter.rescanned(Image.open(scans.genuine))))
+
+
 def only(case):
     return case.now.state.questioned[0]
 
@@ -58,13 +64,13 @@ def test_nothing_said_of_one_signature_is_said_of_the_next(viewed, documents, fr
     now = viewed.compute()
     assert (only(viewed).view, now.hidden(only(viewed)), now.state.observations[0].marks) == (None, True, ())
     assert where_marked(now, now.state.observations[0]).startswith("Nothing now. Its mark on Q1 went")
-    assert "No longer in the case: the examiner's view of Q1; the marks on Q1" in now.log[-2].text
+    assert "No longer in the case: the examiner's view of Q1; the marks on Q1" in now.log[-1].text
     viewed = Case(viewed.contents)
     viewed.record_view(only(viewed), "Another hand")
     assert only(viewed).view == OwnView("Another hand", blind=True)
     assert histories(viewed.now.log, ["Q1"]) == {}
     said = front(viewed)
-    assert [one in said for one in ("moved from another signature", "after a search", "ranked")] == [True, True, False]
+    assert [one in said for one in ("been on another signature", "after a search", "ranked")] == [True, True, False]
     move(viewed, page.boxes[0])
     viewed = Case(viewed.contents)
     viewed.record_view(only(viewed), "As before")
@@ -74,12 +80,14 @@ def test_nothing_said_of_one_signature_is_said_of_the_next(viewed, documents, fr
 def test_an_adjustment_a_cleaning_and_an_undone_move_keep_it_all(viewed, documents, front):
     viewed.do(SetDetails(Details(request="Is it hers?")))
     assert "whose box was found on the page automatically. It ranked number 1." in front(viewed)
+    viewed.do(SetOverlay(Overlay("Q1", "K1", 2.5, 1.1, (0.1, -0.2))))
     before = viewed.now.state
     move(viewed, documents.witnessed.boxes[1])
     viewed.undo()
     move(viewed, tuple(at + 12 for at in documents.witnessed.boxes[0]))
     viewed.do(Recut(only(viewed), replace(only(viewed).cutting, steps=(Step("erase", ((3, 4),), 2),))))
     assert (only(viewed).view, viewed.now.state.observations) == (OwnView("Fluent", True), before.observations)
+    assert viewed.now.state.overlays == before.overlays != ()
     said = front(viewed)
     assert [one in said for one in ("ranked", "another signature", "automatically")] == [True, False, False]
 
@@ -93,9 +101,8 @@ def test_a_box_drawn_round_the_signature_that_was_found_is_the_same_signature(ma
 
 @pytest.mark.parametrize("how", ["remove", "undo", "while busy", "both and add again"])
 @pytest.mark.parametrize("twin", [False, True])
-def test_a_copy_alarm_outlives_its_match_until_it_is_answered(make_case, scans, alter, how, twin):
+def test_a_copy_alarm_outlives_its_match_until_it_is_answered(make_case, scans, again, how, twin):
     case = make_case(questioned=[scans.genuine])
-    again = Source.from_bytes("again.png", png(alter.rescanned(Image.open(scans.genuine))))
     (other,) = (case.add_questioned if twin else case.add_references)([again])
     first = case.compute().state.questioned[0]
     if how == "while busy":
@@ -113,8 +120,11 @@ def test_a_copy_alarm_outlives_its_match_until_it_is_answered(make_case, scans, 
     assert (result.decision, result.warnings[0].code) == ("accept", "same-document")
 
 
-def test_a_removed_match_is_on_the_first_page_and_replays_and_undo_puts_it_back(make_case, scans, front, tmp_path):
-    case = make_case([*scans.references, scans.genuine], [scans.genuine, scans.imitation])
+def test_a_removed_match_is_on_the_first_page_and_replays_and_undo_puts_it_back(
+    make_case, scans, front, again, tmp_path
+):
+    case = make_case()
+    case.add_references([again])
     with Keeper(case) as keeper:
         keeper.move_to(tmp_path / "case.sigcase").result()
         case.do(Remove(case.compute().state.references[-1:]))
@@ -127,3 +137,80 @@ def test_a_removed_match_is_on_the_first_page_and_replays_and_undo_puts_it_back(
         assert case.now.verdict(case.now.state.questioned[1]).decision == "reject"
         case.undo()
         assert case.compute().lost_matches(only(case)) == []
+
+
+@pytest.mark.parametrize("reopened", [False, True])
+def test_two_adjustments_do_not_carry_a_view_to_the_next_signature(viewed, documents, reopened):
+    first, second = documents.witnessed.boxes[:2]
+    move(viewed, (*map(min, first[:2], second[:2]), *map(max, first[2:], second[2:])))
+    assert only(viewed).view
+    viewed = Case(viewed.contents) if reopened else viewed
+    move(viewed, (first[2] - 30, min(first[1], second[1]), second[2], max(first[3], second[3])))
+    assert (only(viewed).view, viewed.now.hidden(only(viewed))) == (None, True)
+
+
+def test_an_undone_pick_leaves_its_result_with_its_own_signature(make_case, documents, front):
+    case = make_case(documents.others, [documents.witnessed.path])
+    case.compute()
+    move(case, documents.witnessed.boxes[1])
+    case.undo()
+    case.do(SetBlind(True))
+    move(case, documents.witnessed.boxes[0])
+    case.record_view(only(case), "Fluent")
+    said = front(case)
+    assert only(case).view.blind
+    assert [one in said for one in ("First shown", "verdict changed", "been on another signature")] == [0, 0, 1]
+
+
+def test_a_box_that_goes_away_and_comes_back_keeps_the_first_result(viewed, documents):
+    first = viewed.now.result(only(viewed))
+    viewed.do(SetBlind(False))
+    viewed.do(Remove(viewed.now.state.references[:1]))
+    for box in documents.witnessed.boxes[1::-1]:
+        viewed = Case(viewed.contents)
+        move(viewed, box)
+    assert histories(viewed.now.log, ["Q1"])["Q1"].first == first != viewed.now.result(only(viewed))
+
+
+@pytest.mark.parametrize("order", ["answer and remove", "answer", "remove first"])
+def test_a_better_scan_does_not_shed_an_alarm(make_case, scans, again, front, order):
+    case, image = make_case(questioned=[]), Image.open(scans.genuine)
+    (old,), (reference,) = case.add_questioned([again]), case.add_references([Source.from_path(scans.genuine)])
+    case.compute()
+    case.do(Remove((reference, old) if order == "remove first" else (reference,)))
+    (new,) = case.add_questioned([Source.from_bytes("new.png", png(image.resize((image.width * 2, image.height * 2))))])
+    case.compute()
+    if order == "remove first":
+        assert f"raised the copy alarm with {reference.title}, which was then removed" in front(case)
+        return
+    case.do(SameDocument(old, new))
+    if order == "answer and remove":
+        case.do(Remove((old,)))
+    assert (case.compute().lost_matches(new), case.now.verdict(new).decision) == ([reference.title], "none")
+
+
+def test_an_alarm_goes_with_references_that_are_lent(make_case, scans, again, tmp_path):
+    with Keeper(case := make_case()) as keeper:
+        keeper.move_to(tmp_path / "case.sigcase").result()
+        case.add_references([again])
+        case.do(Remove(case.compute().state.references[-1:]))
+        case.compute()
+    assert sigverify.verify(tmp_path / "case.sigcase", scans.genuine)[0].decision == "none"
+
+
+def test_files_added_on_the_wrong_side_leave_no_alarm_and_are_explained(make_case, scans, front):
+    case = make_case(questioned=[scans.genuine, *scans.references[:2]])
+    case.add_references([Source.from_path(scans.genuine)])
+    case.compute()
+    case.undo()
+    case.do(Remove(case.compute().state.questioned[1:]))
+    said = front(case)
+    assert (case.now.state.alarms, case.now.verdict(only(case)).decision) == ((), "accept")
+    assert "Of these, 2 came from files that are now among the references" in said
+
+
+def test_a_summary_s_row_says_what_it_matched(make_case, scans, again, pdf_text):
+    case = make_case(questioned=[scans.references[2], scans.genuine])
+    case.add_questioned([again])
+    said = pdf_text(render_report(case.compute(), summary=True).pdf)
+    assert [said.count(f"Matches {label}.") for label in ("K3", "Q2", "Q3")] == [1, 1, 1]

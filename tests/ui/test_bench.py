@@ -12,6 +12,7 @@ from sigverify_gui.casework.remarks import SetObservation
 from sigverify_gui.imaging.source import Source
 from sigverify_gui.synthetic import png
 from sigverify_gui.ui import dialogs
+from sigverify_gui.ui.answers import OwnViewBox
 from sigverify_gui.ui.pair_view import TOOLS, PairView
 
 LEFT = Qt.MouseButton.LeftButton
@@ -190,9 +191,10 @@ def test_a_point_that_loses_its_mark_is_announced_and_the_next_mark_starts_anoth
 
 
 def test_an_alarm_leads_the_panel_and_can_be_answered_after_its_reference_is_removed(
-    window, finish, make_case, scans, monkeypatch
+    window, finish, make_case, scans, monkeypatch, alter, tmp_path
 ):
-    window.workspace.open(make_case([*scans.references, scans.genuine], [scans.genuine]))
+    alter.rescanned(Image.open(scans.genuine)).save(tmp_path / "again.png")
+    window.workspace.open(make_case([*scans.references, tmp_path / "again.png"], [scans.genuine]))
     window.workspace.do(Remove(finish().state.references[-1:]))
     finish()
     panel = window.finding
@@ -201,3 +203,14 @@ def test_an_alarm_leads_the_panel_and_can_be_answered_after_its_reference_is_rem
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     panel.alarm.same.click()
     assert (panel.strength.isVisible(), panel.alarm.isVisible()) == (True, False)
+
+
+def test_undo_reaches_the_case_from_an_empty_view(window, finish, make_case, qtbot):
+    window.workspace.open(make_case(blind=True))
+    window.workspace.do(Remove(finish().state.references[-1:]))
+    count, box = len(finish().state.references), window.findChild(OwnViewBox).text
+    with qtbot.waitActive(window):
+        window.activateWindow()
+    box.setFocus()
+    qtbot.keyClick(box, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert len(finish().state.references) == count + 1

@@ -33,6 +33,6 @@ def run_matchers(
     turn = retinas.align(line, ring_model.aligner, ring_model.settings)[0]
     points = strokes.measure(traced(), turn, stroke_model) if with_strokes else None
     if abs(turn) > LARGE_ROTATION_DEG:
-        second = (points or strokes.measure(traced(), turn, stroke_model)).turn_deg
+        second = points.turn_deg if points else strokes.find_turn(traced(), turn, stroke_model)
         turn = half_turns(second) if strokes.apart_deg(second, turn) > strokes.SAME_TURN_DEG else turn
     return retinas.measure(line, ring_model, turn), points

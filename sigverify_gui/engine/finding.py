@@ -19,7 +19,7 @@ METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_METHOD: Method = "combined"
 CUT_THROUGH = 2  # strokes; a single one off the edge is usually a tail
 EXTRA_LINE, FOREIGN_LINE, STRAY_GAP, RARE_FORGERIES = 1.3, 1.6, 0.1, 0.03
-ASKEW_DEG, BETTER_PART = 60.0, 0.2
+ASKEW_DEG = 60.0
 FEWEST_FOR_RATIO, FEWEST_OF_A_SCRIPT = 5, 20  # references; writers in the validation
 ONE_ACT = (
     "more closely than a hand can repeat, so they seem to come from one act of writing, unless what coincides is a "
@@ -131,9 +131,9 @@ def _if_against(caveats: tuple[Caveat, ...], measurement: Measurement, score: fl
     """Missing or foreign ink can only lower a score. So it leaves a high one standing, and undoes a low one."""
     if score >= 0:
         return caveats
-    if measurement.part_gain > BETTER_PART:
+    if measurement.fits_in_part:
         message = (
-            "One part of it fits the references much better than the whole, so the rest may be another signature or "
+            "One part of it fits the references better than the whole, so the rest may be another signature or "
             "other writing. Draw a box round the one signature."
         )
         caveats += (Caveat("extra-ink", message, withholds=True),)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Mask, Record
+from sigverify_gui.engine.aligned import Tracer
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.line import CentreLine
 from sigverify_gui.imaging.quality import clear_band
@@ -29,8 +31,7 @@ class Layout(Record):
         return cls(max(clear_band(line, PART_SHARES)[0] for line in lines), (min(elongations), max(elongations)))
 
     def admits(self, line: CentreLine, band: float) -> bool:
-        low, high = self.elongations
-        usual = band < self.widest_band + EXTRA_BAND
+        (low, high), usual = self.elongations, band < self.widest_band + EXTRA_BAND
         return usual and low - EXTRA_ELONGATION < _elongation(line) < high + EXTRA_ELONGATION
 
 
@@ -47,13 +48,10 @@ def _part(ink: Ink, chosen: Mask) -> Ink:
     return replace(ink, line=line, mended=ink.mended[points])
 
 
-def gain_of_a_part(
-    ink: Ink, layout: Layout, model: strokes.StrokeModel, turn_deg: float, whole: strokes.StrokeMeasurement | None
-) -> float:
-    """Return how much lower the shape cost is for one side of a clear band than for the whole; 0 if none was tried."""
+def fits_in_part(ink: Ink, traced: Tracer, layout: Layout, model: strokes.StrokeModel, turn_deg: float) -> bool:
+    """Say whether one side of a clear band fits the references better than the whole does."""
     band, side = clear_band(ink.line, PART_SHARES)
-    if band < LEAST_BAND or layout.admits(ink.line, band):
-        return 0.0
-    whole = whole or strokes.measure(trace(ink), turn_deg, model)
-    parts = (strokes.measure(trace(_part(ink, one)), turn_deg, model) for one in (side, ~side))
-    return whole.shape_cost - min(part.shape_cost for part in parts)
+    if band < LEAST_BAND or side.all() or not side.any() or layout.admits(ink.line, band):
+        return False
+    cost = partial(strokes.outline_cost, guides=model.guides, rough_deg=turn_deg)
+    return min(cost(trace(_part(ink, one))) for one in (side, ~side)) < cost(traced())

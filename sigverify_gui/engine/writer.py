@@ -12,7 +12,7 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, serial_blas, silent
 from sigverify_gui.engine.aligned import Tracer, run_matchers, tracer
 from sigverify_gui.engine.evidence import RawScores
-from sigverify_gui.engine.parting import Layout, gain_of_a_part
+from sigverify_gui.engine.parting import Layout, fits_in_part
 from sigverify_gui.engine.review import Review, review
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.quality import stray_gap
@@ -76,7 +76,7 @@ class Measurement(Record):
     extra_cuts: int  # strokes that run off it, beyond the most that do in a reference
     length_ratio: float  # its line over the longest reference's, each at the standard size
     extra_gap: float  # how much further a piece of it lies from the rest than in any reference
-    part_gain: float  # how much better a part of it fits than the whole
+    fits_in_part: bool  # better than as a whole
     stroke_turn_deg: float | None  # at which the strokes were compared
 
     @property
@@ -139,10 +139,11 @@ def measure(ink: Ink, model: WriterModel, own: Imprint | None = None, with_strok
 
     The retina vote can do without the strokes, whose costs are then NaN.
     """
-    turn_deg, raw, points = match(ink, tracer(ink), model, with_strokes)
+    traced = tracer(ink)
+    turn_deg, raw, points = match(ink, traced, model, with_strokes)
     copies = tuple(model.digests[index] for index in copies_of(own or imprint(ink.line), model.imprints))
     return Measurement(
-        turn_deg, raw, points, copies, ink.caveats, ink.cuts - model.cuts, _relative_length(ink) / model.longest,
-        stray_gap(ink.line) - model.stray_gap, gain_of_a_part(ink, model.layout, model.strokes, turn_deg, points),
-        points.turn_deg if points else None,
+        turn_deg, raw, points, copies, ink.caveats, ink.cuts - model.cuts,
+        _relative_length(ink) / model.longest, stray_gap(ink.line) - model.stray_gap,
+        fits_in_part(ink, traced, model.layout, model.strokes, turn_deg), points.turn_deg if points else None,
     )  # fmt: skip

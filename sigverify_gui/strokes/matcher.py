@@ -60,10 +60,6 @@ class StrokeMeasurement(Record):
     pairs: Floats  # (references,), the shape cost against each alone
     turn_deg: float
 
-    @property
-    def shape_cost(self) -> float:
-        return float(self.costs[:, SHAPE_ALONE].mean())
-
 
 def _stacked(points: Sequence[Floats], values: Sequence[Floats]) -> matching.Stacked:
     return np.cumsum([0, *map(len, points)]), np.concatenate(points), np.concatenate(values)
@@ -77,28 +73,34 @@ def apart_deg(one: float, other: float) -> float:
     return abs((one - other + 180) % 360 - 180)
 
 
+def _tried(trace: Trace, outlines: matching.Stacked, turn_deg: float) -> tuple[float, float]:
+    """Return the cost of a turn, and the turn as the affine fits would correct it."""
+    seen = outline(trace, turn_deg, trace.scored[::2])
+    maps, cost = matching.fit_each(seen.points, seen.as_columns, outlines)
+    a, b, c, d = map(median, maps.T.tolist())
+    return cost, turn_deg + math.degrees(math.atan2(b - c, 2 + a + d))
+
+
+def _first_tries(trace: Trace, outlines: matching.Stacked, rough_deg: float) -> list[tuple[float, float]]:
+    """A ring model's usual mistake is half a turn, and any other is caught by trying the scan as it lies."""
+    starts = [rough_deg, rough_deg + 180]
+    starts += [0.0] * all(apart_deg(start, 0) > SAME_TURN_DEG for start in starts)
+    return sorted(_tried(trace, outlines, start) for start in starts)
+
+
+def outline_cost(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> float:
+    """Return how badly a signature fits some references' outlines, at its best."""
+    return _first_tries(trace, _outlines(guides), rough_deg)[0][0]
+
+
 def likely_turns(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> list[float]:
     """Return the turn that best fits some references' outlines, and any close rival. The rough one may be wrong."""
     outlines = _outlines(guides)
-
-    def tried(turn_deg: float) -> tuple[float, float]:
-        """Return the cost of a turn, and the turn as the affine fits would correct it."""
-        seen = outline(trace, turn_deg, trace.scored[::2])
-        maps, cost = matching.fit_each(seen.points, seen.as_columns, outlines)
-        a, b, c, d = map(median, maps.T.tolist())
-        return cost, turn_deg + math.degrees(math.atan2(b - c, 2 + a + d))
-
-    def refined(turn_deg: float) -> float:
-        for _ in range(TURN_ROUNDS - 1):
-            _, turn_deg = tried(turn_deg)
-        return turn_deg
-
-    # A ring model's usual mistake is half a turn, and any other is caught by trying the scan as it lies.
-    starts = [rough_deg, rough_deg + 180]
-    (least, best), *others = sorted(
-        map(tried, starts + [0.0] * all(apart_deg(start, 0) > SAME_TURN_DEG for start in starts))
-    )
-    return [refined(best), *(refined(turn) for cost, turn in others if cost <= CLOSE_FIT * least)]
+    (least, best), *others = _first_tries(trace, outlines, rough_deg)
+    turns = [best, *(turn for cost, turn in others if cost <= CLOSE_FIT * least)]
+    for _ in range(TURN_ROUNDS - 1):
+        turns = [_tried(trace, outlines, turn)[1] for turn in turns]
+    return turns
 
 
 def _compare(questioned: Description, stack: Stack, chosen: Indices) -> tuple[Floats, Indices, Floats]:
@@ -169,12 +171,21 @@ def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: P
     return StrokeModel(references, stack, np.mean(costs, axis=0), (np.array(against) + np.transpose(against)) / 2)
 
 
-def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> StrokeMeasurement:
-    """Turn a signature to fit the references, and rebuild each of its scored points from them."""
-
+def _best_of(trace: Trace, turns_deg: Sequence[float], model: StrokeModel) -> StrokeMeasurement:
     def at(turn: float) -> StrokeMeasurement:
         everyone = np.arange(len(model.references))
         costs, matches, pairs = _compare(describe(trace, turn, trace.scored), model.stack, everyone)
         return StrokeMeasurement(trace.in_ink(trace.scored), costs, model.stack.in_ink[matches], pairs, turn)
 
-    return min(map(at, likely_turns(trace, model.guides, rough_turn_deg)), key=lambda one: one.shape_cost)
+    return min(map(at, turns_deg), key=lambda one: one.costs[:, SHAPE_ALONE].mean())
+
+
+def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> StrokeMeasurement:
+    """Turn a signature to fit the references, and rebuild each of its scored points from them."""
+    return _best_of(trace, likely_turns(trace, model.guides, rough_turn_deg), model)
+
+
+def find_turn(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> float:
+    """Return the turn that `measure` finds, which seldom takes the full comparison."""
+    turns = likely_turns(trace, model.guides, rough_turn_deg)
+    return turns[0] if len(turns) == 1 else _best_of(trace, turns, model).turn_deg

@@ -53,3 +53,4 @@ def test_the_full_comparison_settles_which_way_up_a_signature_is_when_its_outlin
     for turns in ([right.turn_deg, 180], [180, right.turn_deg]):
         monkeypatch.setattr(strokes, "likely_turns", lambda *_, turns=turns: turns)
         assert np.array_equal(strokes.measure(traced, 0, model).costs, right.costs)
+        assert strokes.find_turn(traced, 0, model) == right.turn_deg

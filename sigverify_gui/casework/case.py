@@ -40,7 +40,7 @@ class Case:
         self.report, self._labels = contents.report, Counter(contents.tally.labels)
         self.barred: str | None = None  # why changes could not be kept, if they could not
         self._preview: OperatingPoint | None = None
-        self._undoable: list[tuple[Action, CaseState, frozenset[str]]] = []  # as `_become` takes them, to go back
+        self._undoable: list[tuple[Action, CaseState, frozenset[str]]] = []  # each with the state before it
         self._redoable: list[tuple[Action, frozenset[str]]] = []
         self._pictures = Pictures()
         self._enrolments: dict[object, Enrolment] = {}
@@ -120,9 +120,10 @@ class Case:
         if isinstance(action, Recompute):
             self._pictures = Pictures()
             self.clear_undo()
-        self._become(action, after, elsewhere)
+        self._become(action, after)
 
     def _applied(self, action: Action, elsewhere: frozenset[str]) -> CaseState:
+        """The labels that are `elsewhere` stand for other signatures afterwards."""
         return with_cuttings(self._state, action.recut, elsewhere) if elsewhere else action.apply(self._state)
 
     def preview(self, point: OperatingPoint) -> None:
@@ -149,27 +150,27 @@ class Case:
         if self._undoable:
             action, before, elsewhere = self._undoable.pop()
             self._redoable.append((action, elsewhere))
-            self._become(action, before, elsewhere, UNDONE)
+            self._become(action, before, UNDONE)
 
     def redo(self) -> None:
         self.settle()
         if self._redoable:
             action, elsewhere = self._redoable.pop()
             self._undoable.append((action, self._state, elsewhere))
-            self._become(action, self._applied(action, elsewhere), elsewhere, "Redone: ")
+            self._become(action, self._applied(action, elsewhere), "Redone: ")
 
     def clear_undo(self) -> None:
         """Make the present state the earliest and the latest that undo and redo can reach."""
         self._undoable.clear()
         self._redoable.clear()
 
-    def _become(self, action: Action, state: CaseState, elsewhere: frozenset[str], prefix: str = "") -> None:
-        """The labels that are `elsewhere` stand for other signatures in the new state."""
-        state = remembering_alarms(self._now, state, elsewhere)
+    def _become(self, action: Action, state: CaseState, prefix: str = "") -> None:
+        recut = [label for label, _ in action.recut]
+        state = remembering_alarms(self._now, state, recut)
         self._document, self._state, before = to_document(state), state, self._state
         kind: Kind = "change" if action.bears_on_findings(state if prefix == UNDONE else before) else "note"
         seal, lost = sha256(self._document), "" if prefix == UNDONE else set_aside(before, state)
-        self._ledger.note_recut(label for label, _ in action.recut)
+        self._ledger.note_recut(recut)
         draft: Draft = kind, action.about, seal, f"{prefix}{action.describe()} {lost}".strip()
         self._write([draft], self._ledger.touched(before, self._snapshot(state)))
 

@@ -25,9 +25,12 @@ def on_other_signatures(now: Snapshot, recut: Iterable[tuple[str, Cutting]], led
     return frozenset(label for label, cutting in recut if label in items and leaves(items[label], cutting))
 
 
-def remembering_alarms(now: Snapshot, after: CaseState, elsewhere: frozenset[str]) -> CaseState:
-    """Return the next state with every copy alarm that lost one of its two signatures, now or earlier."""
-    leaving = (now.state.by_label.keys() - after.by_label.keys()) | elsewhere
+def remembering_alarms(now: Snapshot, after: CaseState, recut: Iterable[str]) -> CaseState:
+    """Return the next state with every copy alarm that may lose one of its two signatures, now or earlier.
+
+    Only the reading of a new cutting will show whether it still has its signature.
+    """
+    leaving = (now.state.by_label.keys() - after.by_label.keys()) | set(recut)
     alarms = tuple(dict.fromkeys([*now.state.alarms, *(_alarms(now, leaving) if leaving else ())]))
     return after if alarms == after.alarms else replace(after, alarms=alarms)
 
@@ -42,6 +45,5 @@ def _alarms(now: Snapshot, leaving: set[str]) -> Iterator[Alarm]:
         for other in islice((one for one in others if {one.label, item.label} & leaving), MOST_NAMED):
             if not now.place(item).is_same_scan(now.place(other)):  # one file that was added twice needs no answer
                 yield Alarm(now.place(item), now.place(other), other.title)
-        if item.label not in leaving:  # another scan takes over the alarms of one that leaves
-            for alarm in now.lost_alarms(item):
-                yield replace(alarm, questioned=now.place(item))
+        for alarm in now.lost_alarms(item):  # each scan takes its own copy of the alarms that it shares
+            yield replace(alarm, questioned=now.place(item))

@@ -1,6 +1,7 @@
 """The audit log. Each entry's hash covers the one before, so the last stands for the whole case."""
 
 import hashlib
+from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -87,11 +88,14 @@ def histories(log: Sequence[LogEntry], labels: Iterable[str]) -> dict[str, Histo
     """
     shown = scores_shown(log)
     scored = {label: shown[label][-1] for label in labels if label in shown}
-    changes, found = [(number, entry) for number, entry in enumerate(log) if entry.kind == "change"], {}
+    changes, found = [number for number, entry in enumerate(log) if entry.kind == "change"], {}
     for label, numbers in scored.items():
-        if since := [(at, one.text) for at, one in changes if at > numbers[0] and _bears_on(one, label)]:
-            first = max(number for number in numbers if number < since[0][0])
-            found[label] = History(log[first].result, tuple(text for _, text in since))
+        # A change to another item bears on this one if a new result followed, as when a copy alarm went.
+        followed = {changes[at - 1] for number in numbers[1:] if (at := bisect(changes, number))}
+        later = changes[bisect(changes, numbers[0]) :]
+        if since := [at for at in later if at in followed or _bears_on(log[at], label)]:
+            first = max(number for number in numbers if number < since[0])
+            found[label] = History(log[first].result, tuple(log[at].text for at in since))
     return found
 
 

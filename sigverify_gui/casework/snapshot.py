@@ -190,8 +190,13 @@ class Snapshot:
         lost = self.lost_matches(item)
         if found and (withdrawn or lost or item.cutting in self.pictures.matches.groups):
             twins = list(islice(self.twins(item), caveats.MOST_NAMED + 1))
+            if not (twins or lost or self.foreign or self.copies_checked) and self._twin_changed(item):
+                return None
             return caveats.with_matches(found, twins, lost, self.state.same_document_as.get(item.label, []), withdrawn)
         return found
+
+    def _twin_changed(self, item: Item) -> bool:
+        return not self.state.questioned_cuttings.issuperset(self.pictures.matches.groups.get(item.cutting, ()))
 
     def lost_matches(self, item: Item) -> list[str]:
         """Return the titles of the signatures that raised an item's copy alarm, and left with it unanswered."""

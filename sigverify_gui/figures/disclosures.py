@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
+from sigverify_gui.casework.caveats import some_of
+from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.evaluation.scoring import FINGERPRINT_DIGITS
@@ -21,6 +23,18 @@ def _fingerprints(profile: Profile) -> frozenset[str]:
 def fitted_on(profile: Profile, items: Iterable[Item]) -> str | None:
     seen = any(item.source.sha256[:FINGERPRINT_DIGITS] in _fingerprints(profile) for item in items)
     return FITTED_ON if seen else None
+
+
+def lost_references(now: Snapshot, items: Iterable[Item]) -> str | None:
+    """Return the alarms on removed references that none of some items carries. Nothing is left to check those by."""
+    told = {title for item in items for title in now.lost_matches(item)} | {title for _, title in now.state.withdrawn}
+    lost = (one.title for one in now.state.alarms if one.with_reference and not now.still_has(one))
+    if not (untold := [title for title in dict.fromkeys(lost) if title not in told]):
+        return None
+    return (
+        f"Another questioned image raised the copy alarm with {some_of(untold)}, which was then removed from the "
+        "references. Nothing added since was checked against it."
+    )
 
 
 def search(state: CaseState) -> str | None:

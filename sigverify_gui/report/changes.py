@@ -93,8 +93,8 @@ def _in_all(thresholds: list[str], rescored: list[str], flipped: list[str], move
         said.append(f"The verdict changed for {named(flipped)}." if flipped else "No verdict changed.")
     if moved:
         said.append(
-            f"For {named(moved)}, the box has also been on another signature, for which a result was shown. "
-            "The log keeps it."
+            f"For {named(moved)}, the box has also been elsewhere, and what it held there was scored. "
+            "The log keeps that."
         )
     return " ".join(said) or None
 

@@ -105,7 +105,9 @@ def _copying(now: Snapshot, covered: Sequence[Item], findings: Sequence[Finding]
             "closer than a hand can repeat, which leaves no verdict."
         )
     if with_removed := [item.label for item in covered if now.lost_matches(item)]:
-        said.append(f"For {some_of(with_removed)}, the match was with an item that was later removed from the case.")
+        said.append(
+            f"For {some_of(with_removed)}, the match was with an item that was later removed or given another box."
+        )
     if answered:
         said.append(
             f"For {wording.counted(answered, 'signature')}, the examiner answered a copy alarm by stating that the two "
@@ -113,13 +115,7 @@ def _copying(now: Snapshot, covered: Sequence[Item], findings: Sequence[Finding]
         )
     if not said and any(finding.rotation_deg is not None for finding in findings):
         said.append("The copy check raised no alarm on the signatures reported here, as the case now stands.")
-    told = {title for item in covered for title in now.lost_matches(item)} | {title for _, title in now.state.withdrawn}
-    lost = (one.title for one in now.state.alarms if one.with_reference and not now.still_has(one))
-    if untold := [title for title in dict.fromkeys(lost) if title not in told]:
-        said.append(
-            f"A questioned image that is not reported here raised the copy alarm with {some_of(untold)}, which was "
-            "then removed from the references. Nothing added since was checked against it."
-        )
+    said += filter(None, [disclosures.lost_references(now, covered)])
     return " ".join(
         [
             *said,

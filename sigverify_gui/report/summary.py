@@ -39,7 +39,7 @@ def _row(now: Snapshot, item: Item, changed: Mapping[str, Any] | None) -> dict[s
     notes = [f"Warnings: {', '.join(codes).replace('-', ' ')}."] if (codes := own_warnings(finding)) else []
     if "copy" in codes:
         others = islice(chain(now.copied_references(item), now.twins(item)), MOST_NAMED + 1)
-        lost = [f"the removed {title}" for title in now.lost_matches(item)]
+        lost = [f"the former {title}" for title in now.lost_matches(item)]
         notes.append(f"Matches {some_of([*(one.label for one in others), *lost])}.")
     if finding.reason and (cause := now.problem(item)):
         notes.append(cause.removeprefix(f"{item.cutting.name}: ").removeprefix(f"{item.source.name}: "))

@@ -124,7 +124,7 @@ class CopyAlarm(Panel):
         item, other = self.workspace.selection.questioned, self.other
         if item and not other and (lost := self.workspace.now.lost_matches(item)):
             question = (
-                f"Are {item.title} and the removed {lost[0]} one piece of paper? "
+                f"Are {item.title} and the former {lost[0]} one piece of paper? "
                 "It then gets its verdict, and the report gives your answer."
             )
             if dialogs.confirm(self, "Same document", question, "&They are"):

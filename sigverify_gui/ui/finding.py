@@ -106,7 +106,11 @@ class FindingPanel(Panel):
         now, item = self.workspace.now, self.workspace.selection.questioned
         if item and (finding := now.finding(item)):
             both, state = (finding, now.verdict(item)), now.state
-            disclosed = disclosures.search(state), disclosures.fitted_on(state.profile, (item, *state.references))
+            disclosed = (
+                disclosures.lost_references(now, [item]),
+                disclosures.search(state),
+                disclosures.fitted_on(state.profile, (item, *state.references)),
+            )
             return (
                 wording.headline(*both),
                 wording.explanation(*both),

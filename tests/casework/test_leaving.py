@@ -10,7 +10,7 @@ from sigverify_gui.casework.actions import Recut, Remove, SameAsRemoved, SameDoc
 from sigverify_gui.casework.boxing import box_every_page
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.keeper import Keeper
-from sigverify_gui.casework.log import histories
+from sigverify_gui.casework.log import History, extended, histories
 from sigverify_gui.casework.markup import Mark, Observation, Overlay
 from sigverify_gui.casework.remarks import NoteSearch, SetBlind, SetDetails, SetObservation, SetOverlay
 from sigverify_gui.casework.replay import replay
@@ -70,7 +70,7 @@ def test_nothing_said_of_one_signature_is_said_of_the_next(viewed, documents, fr
     assert only(viewed).view == OwnView("Another hand", blind=True)
     assert histories(viewed.now.log, ["Q1"]) == {}
     said = front(viewed)
-    assert [one in said for one in ("been on another signature", "after a search", "ranked")] == [True, True, False]
+    assert [one in said for one in ("been elsewhere", "after a search", "ranked")] == [True, True, False]
     move(viewed, page.boxes[0])
     viewed = Case(viewed.contents)
     viewed.record_view(only(viewed), "As before")
@@ -89,7 +89,7 @@ def test_an_adjustment_a_cleaning_and_an_undone_move_keep_it_all(viewed, documen
     assert (only(viewed).view, viewed.now.state.observations) == (OwnView("Fluent", True), before.observations)
     assert viewed.now.state.overlays == before.overlays != ()
     said = front(viewed)
-    assert [one in said for one in ("ranked", "another signature", "automatically")] == [True, False, False]
+    assert [one in said for one in ("ranked", "elsewhere", "automatically")] == [True, False, False]
 
 
 def test_a_box_drawn_round_the_signature_that_was_found_is_the_same_signature(make_case, documents):
@@ -159,7 +159,7 @@ def test_an_undone_pick_leaves_its_result_with_its_own_signature(make_case, docu
     case.record_view(only(case), "Fluent")
     said = front(case)
     assert only(case).view.blind
-    assert [one in said for one in ("First shown", "verdict changed", "been on another signature")] == [0, 0, 1]
+    assert [one in said for one in ("First shown", "verdict changed", "been elsewhere")] == [0, 0, 1]
 
 
 def test_a_box_that_goes_away_and_comes_back_keeps_the_first_result(viewed, documents):
@@ -172,7 +172,7 @@ def test_a_box_that_goes_away_and_comes_back_keeps_the_first_result(viewed, docu
     assert histories(viewed.now.log, ["Q1"])["Q1"].first == first != viewed.now.result(only(viewed))
 
 
-@pytest.mark.parametrize("order", ["answer and remove", "answer", "remove first"])
+@pytest.mark.parametrize("order", ["answer and remove", "answer", "remove first", "undo and add again"])
 def test_a_better_scan_does_not_shed_an_alarm(make_case, scans, again, front, order):
     case, image = make_case(questioned=[]), Image.open(scans.genuine)
     (old,), (reference,) = case.add_questioned([again]), case.add_references([Source.from_path(scans.genuine)])
@@ -182,6 +182,12 @@ def test_a_better_scan_does_not_shed_an_alarm(make_case, scans, again, front, or
     case.compute()
     if order == "remove first":
         assert f"raised the copy alarm with {reference.title}, which was then removed" in front(case)
+        return
+    if order == "undo and add again":
+        case.undo()
+        case.do(Remove((old,)))
+        (new,) = case.add_questioned([new.cutting])
+        assert reference.title in case.compute().lost_matches(new)
         return
     case.do(SameDocument(old, new))
     if order == "answer and remove":
@@ -214,3 +220,33 @@ def test_a_summary_s_row_says_what_it_matched(make_case, scans, again, pdf_text)
     case.add_questioned([again])
     said = pdf_text(render_report(case.compute(), summary=True).pdf)
     assert [said.count(f"Matches {label}.") for label in ("K3", "Q2", "Q3")] == [1, 1, 1]
+
+
+@pytest.fixture
+def twins(make_case, scans, again):
+    case = make_case(questioned=[scans.genuine])
+    case.add_questioned([again])
+    case.compute()
+    return case
+
+
+def erased(case, *points, radius=2):
+    case.do(Recut(only(case), replace(only(case).cutting, steps=(Step("erase", points, radius),))))
+    return case.compute()
+
+
+def test_cleaning_one_twin_gives_the_other_no_verdict_meanwhile(twins):
+    now = erased(twins, (3, 4))
+    assert [entry.text for entry in now.log if "Q2: " in entry.text and "ratio" in entry.text] == []
+    assert [now.verdict(item).decision for item in now.state.questioned] == ["none", "none"]
+
+
+def test_an_alarm_stands_when_a_cleaning_leaves_nothing_of_the_twin(twins):
+    now = erased(twins, (0, 150), (900, 150), radius=400)
+    assert (now.problem(only(twins)) is not None, now.verdict(now.state.questioned[1]).decision) == (True, "none")
+
+
+def test_a_change_to_another_item_is_in_a_history_only_if_a_new_result_followed():
+    drafts = [("found", label, "", f"Found for {label}: an alarm.") for label in ("Q2", "Q3")]
+    drafts += [("change", "Q1", "", "Erased a stamp."), ("found", "Q2", "", "Found for Q2: consistent.")]
+    assert histories(extended((), drafts), ["Q2", "Q3"]) == {"Q2": History("an alarm", ("Erased a stamp.",))}

@@ -10,7 +10,7 @@ from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Line, Picture
 from sigverify_gui.figures.signature import mended_strokes
 from sigverify_gui.imaging.cutting import Box
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.locate import survey
+from sigverify_gui.imaging.locate import in_reading_order, survey
 from sigverify_gui.imaging.page import read_page
 from sigverify_gui.imaging.source import Source
 
@@ -34,7 +34,7 @@ def overview(source: Source, number: int) -> Overview:
     return Overview(
         _stretched(pixels, (0, 0, *page.image.size)),
         page.image.size,
-        None if found is None else tuple(one.box for one in found),
+        None if found is None else tuple(one.box for one in in_reading_order(found)),
     )
 
 

@@ -1,7 +1,7 @@
 """Taking out of a signature's picture all that the pen did not put there, and keeping account of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import cast
 
 import cv2
@@ -112,6 +112,17 @@ def clean(image: Image.Image, box: Box | None, steps: Sequence[Step]) -> Cleanin
     if box and len(state.large_outlines) > MOST_OUTLINES_WHEN_CLEAN:
         raise NotAssessable(TOO_MUCH)
     return state
+
+
+def clean_sideways(image: Image.Image, box: Box, steps: Sequence[Step]) -> Cleaning:
+    """Clean a picture whose rules and type run up and down, by swapping its axes and swapping them back."""
+    swapped = [replace(step, path=tuple((y, x) for x, y in step.path)) for step in steps]
+    state = clean(image.transpose(Image.Transpose.TRANSPOSE), (box[1], box[0], box[3], box[2]), swapped)
+    removed, doubtful, outside = (
+        None if one is None else np.ascontiguousarray(one.T) for one in (state.removed, state.doubtful, state.outside)
+    )
+    flat = replace(state.flat, darkness=np.ascontiguousarray(state.flat.darkness.T))
+    return Cleaning(np.asarray(image), flat, removed, doubtful, outside, state.kinds)
 
 
 def _only_pattern(state: Cleaning, original: Flattened, box: Box) -> bool:

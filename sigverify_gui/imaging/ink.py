@@ -13,10 +13,11 @@ from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels, Record
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.work import Held, in_parallel
-from sigverify_gui.imaging.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, clean
+from sigverify_gui.imaging.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, clean, clean_sideways
 from sigverify_gui.imaging.cutting import Box, Cutting, Step, stored_box, with_margin
 from sigverify_gui.imaging.line import CentreLine
-from sigverify_gui.imaging.locate import PossibleSignature, survey
+from sigverify_gui.imaging.locate import RIVAL_SCORE, PossibleSignature, in_reading_order, lies_sideways, survey
+from sigverify_gui.imaging.marks import find_marks
 from sigverify_gui.imaging.page import Page, read_page
 from sigverify_gui.imaging.paper import Flattened
 from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, if_placed, judge
@@ -33,7 +34,7 @@ LEAST_VARIATION = 0.03
 SOLID_INK = 0.45  # of the way from the paper to the usual ink
 BOX_MARGIN = 0.15  # of a box's longer side: enough to see that a rule or a line of print goes on past it
 LEFT_OUT_SHARE = 0.06
-CLEAR_SCORE, RIVAL_SCORE = 0.5, 0.3  # a page is judged unasked only with one clear candidate and no rival
+CLEAR_SCORE = 0.5  # a page is judged unasked only with one clear candidate and no rival
 NO_SIGNATURE = "no signature was found on the page"
 NEEDS_CHOICE = "a box must be picked on the page"
 
@@ -132,10 +133,7 @@ def every_ink(cutting: Cutting) -> list[tuple[Cutting, Ink | str]]:
     if isinstance(ink := ink_or_reason(cutting), Ink) or not needs_choice(ink):
         return [(cutting, ink)]
     page = read_page(cutting.source, cutting.page or 1)
-    found = survey(page) or []
-    if any(one.score < 1 for one in found):  # a sheet's are in reading order already
-        found = sorted((one for one in found if one.score >= RIVAL_SCORE), key=lambda one: (one.box[1], one.box[0]))
-    boxed = [replace(cutting, box=one.box) for one in found]
+    boxed = [replace(cutting, box=one.box) for one in in_reading_order(survey(page) or []) if one.score >= RIVAL_SCORE]
     inks = in_parallel(lambda one: ink_or_reason(one, page), boxed)
     read = [(one, ink if isinstance(ink, str) else _as_found(ink)) for one, ink in zip(boxed, inks, strict=True)]
     return read or [(cutting, str(cutting.refuse(NO_SIGNATURE)))]
@@ -160,7 +158,8 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     image = page.image.crop(region) if box else page.image
     moved = [replace(step, path=tuple((across - x, down - y) for across, down in step.path)) for step in steps]
     inner = box and (box[0] - x, box[1] - y, box[2] - x, box[3] - y)
-    cleaned = clean(image, inner, moved)
+    sideways = bool(box and box[3] - box[1] > box[2] - box[0] and lies_sideways(find_marks(page.image)))
+    cleaned = clean_sideways(image, inner, moved) if inner and sideways else clean(image, inner, moved)
     flat, outline = cleaned.flat, cleaned.outline
     (top, left, bottom, right), radius, pen_px = _extent(flat, outline)
     zoom, crop = WORKING_RADIUS_PX / radius, flat.darkness[top:bottom, left:right]
@@ -176,7 +175,7 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     inset = (0.5 - BORDER_PX) / zoom - 0.5
     rows, columns = np.rint(line.points / zoom + inset).astype(int).clip(0, np.array(crop.shape) - 1).T
     mended = np.zeros(len(rows), bool) if cleaned.doubtful is None else cleaned.doubtful[rows + top, columns + left] > 0
-    cuts = _cuts(cleaned, pen_px, inner)
+    cuts = _cuts(cleaned, pen_px, inner, sideways)
     caveats = judge(radius, length, float(mended.mean()), cuts)
     if OTHER_COLOUR in cleaned.kinds and not any(step.tool == "colour" for step in steps):
         caveats.append(Caveat("two-colours", "There are two colours of ink. Check that the one kept is the pen's."))
@@ -196,12 +195,12 @@ def _digest(flat: Flattened, outline: Indices) -> str:
     return hashlib.blake2b(places.tobytes("F") + levels.tobytes(), digest_size=16).hexdigest()
 
 
-def _cuts(cleaned: Cleaning, pen_px: float, box: Box | None) -> int:
+def _cuts(cleaned: Cleaning, pen_px: float, box: Box | None, sideways: bool) -> int:
     """Writing that was left out beside a box counts too, as where a box is drawn through a name."""
     cuts = cut_strokes(cleaned.flat.darker_than(FULL_INK), pen_px)
     if box is None or cleaned.outside is None:
         return cuts
-    beside = np.count_nonzero(cleaned.outside[box[1] : box[3]])
+    beside = np.count_nonzero(cleaned.outside[:, box[0] : box[2]] if sideways else cleaned.outside[box[1] : box[3]])
     return cuts + 2 * int(beside > LEFT_OUT_SHARE * np.count_nonzero(cleaned.mask))
 
 

@@ -2,10 +2,14 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
+from sigverify_gui.figures.pages import overview
+from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.glance import plainly_one_signature
+from sigverify_gui.imaging.ink import every_ink, read_ink
 from sigverify_gui.imaging.locate import survey
 from sigverify_gui.imaging.page import Page
-from sigverify_gui.synthetic import pages
+from sigverify_gui.imaging.source import Source
+from sigverify_gui.synthetic import pages, png
 from sigverify_gui.synthetic.writer import Writer
 
 
@@ -124,3 +128,21 @@ def test_a_real_cheques_first_box_is_where_it_is_signed(corpora):
             left, top, right, bottom = np.array(surveyed(image)[0].box) / (image.size * 2)
         assert 0.76 < left < right - 0.08 < 0.89
         assert 0.6 < top < bottom - 0.08 < 0.78
+
+
+@pytest.mark.parametrize("turn", [90, 270])
+@pytest.mark.parametrize("make", [lambda: pages.letter(58, signatures=1), lambda: pages.cheque(58)])
+def test_a_page_scanned_sideways_gives_the_same_line(make, turn):
+    image = make().image
+    upright, sideways = (read_ink(Source.from_bytes("a.png", png(image.rotate(by, expand=True)))) for by in (0, turn))
+    outline = Image.new("L", image.size)
+    outline.paste(255, upright.box)
+    assert overlap(outline.rotate(turn, expand=True).getbbox(), sideways.box) > 0.8
+    lengths = [one.line.sampled(4.0).lengths.sum() / one.zoom for one in (upright, sideways)]
+    assert lengths[1] == pytest.approx(lengths[0], rel=0.05)
+    assert ("printed lines" in sideways.removed) == ("printed lines" in upright.removed)
+
+
+def test_the_page_view_numbers_signatures_as_identification_does():
+    source = Source.from_bytes("a.png", png(pages.letter(57, signatures=3).image))
+    assert overview(source, 1).boxes[:3] == tuple(cutting.box for cutting, _ in every_ink(Cutting(source)))

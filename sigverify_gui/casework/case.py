@@ -40,8 +40,8 @@ class Case:
         self.report, self._labels = contents.report, Counter(contents.tally.labels)
         self.barred: str | None = None  # why changes could not be kept, if they could not
         self._preview: OperatingPoint | None = None
-        self._undoable: list[tuple[Action, CaseState, frozenset[str]]] = []  # each with the state before it
-        self._redoable: list[tuple[Action, frozenset[str]]] = []
+        self._undoable: list[tuple[Action, CaseState]] = []  # each with the state before it
+        self._redoable: list[tuple[Action, CaseState]] = []  # and after it
         self._pictures = Pictures()
         self._enrolments: dict[object, Enrolment] = {}
         self._observers: list[Callable[[], None]] = []
@@ -104,7 +104,7 @@ class Case:
         """Apply an action and log it. One that changes nothing is ignored."""
         self.settle()
         elsewhere = on_other_signatures(self._now, action.recut, self._ledger)
-        after = self._applied(action, elsewhere)
+        after = with_cuttings(self._state, action.recut, elsewhere) if elsewhere else action.apply(self._state)
         if after == self._state:
             return
         if self.read_only:
@@ -116,15 +116,11 @@ class Case:
         ):
             raise SigverifyError(FOREIGN)
         self._redoable.clear()
-        self._undoable.append((action, self._state, elsewhere))
+        self._undoable.append((action, self._state))
         if isinstance(action, Recompute):
             self._pictures = Pictures()
             self.clear_undo()
         self._become(action, after)
-
-    def _applied(self, action: Action, elsewhere: frozenset[str]) -> CaseState:
-        """The labels that are `elsewhere` stand for other signatures afterwards."""
-        return with_cuttings(self._state, action.recut, elsewhere) if elsewhere else action.apply(self._state)
 
     def preview(self, point: OperatingPoint) -> None:
         """Show an operating point at once. It becomes one action when the slider settles, unless that is barred."""
@@ -148,16 +144,16 @@ class Case:
     def undo(self) -> None:
         self.settle()
         if self._undoable:
-            action, before, elsewhere = self._undoable.pop()
-            self._redoable.append((action, elsewhere))
+            action, before = self._undoable.pop()
+            self._redoable.append((action, self._state))
             self._become(action, before, UNDONE)
 
     def redo(self) -> None:
         self.settle()
         if self._redoable:
-            action, elsewhere = self._redoable.pop()
-            self._undoable.append((action, self._state, elsewhere))
-            self._become(action, self._applied(action, elsewhere), "Redone: ")
+            action, after = self._redoable.pop()
+            self._undoable.append((action, self._state))
+            self._become(action, after, "Redone: ")
 
     def clear_undo(self) -> None:
         """Make the present state the earliest and the latest that undo and redo can reach."""

@@ -40,7 +40,7 @@ def _alarms(now: Snapshot, leaving: set[str]) -> Iterator[Alarm]:
     logged = {entry.label for entry in now.log if entry.kind == "found" and "“copy”" in entry.text}
     for item in now.state.questioned:
         own = now.own_finding(item)
-        copied = own.caveats and any(one.code == "copy" for one in own.caveats) if own else item.label in logged
+        copied = own.copy_alarm if own else item.label in logged
         others = chain(now.copied_references(item) if copied else (), now.twins(item))
         for other in islice((one for one in others if {one.label, item.label} & leaving), MOST_NAMED):
             if not now.place(item).is_same_scan(now.place(other)):  # one file that was added twice needs no answer

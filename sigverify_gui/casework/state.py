@@ -3,9 +3,10 @@
 The case file stores these records field by field. A new field needs a default, and any other change a new format.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 from sigverify_gui.casework.markup import Observation, Overlay
 from sigverify_gui.casework.place import Place
@@ -106,6 +107,17 @@ class Search:
     box: Box | None = None  # where the search found the signature on its page
 
 
+Key = TypeVar("Key")
+Member = TypeVar("Member")
+
+
+def _grouped(pairs: Iterable[tuple[Key, Member]]) -> dict[Key, list[Member]]:
+    found: dict[Key, list[Member]] = {}
+    for key, member in pairs:
+        found.setdefault(key, []).append(member)
+    return found
+
+
 @dataclass(frozen=True)
 class CaseState:
     profile: Profile
@@ -145,32 +157,20 @@ class CaseState:
     @cached_property
     def by_cutting(self) -> dict[Cutting, list[Item]]:
         """The questioned items."""
-        found: dict[Cutting, list[Item]] = {}
-        for item in self.questioned:
-            found.setdefault(item.cutting, []).append(item)
-        return found
+        return _grouped((item.cutting, item) for item in self.questioned)
 
     @cached_property
     def by_file(self) -> dict[str, list[Item]]:
-        found: dict[str, list[Item]] = {}
-        for item in self.items:
-            found.setdefault(item.source.sha256, []).append(item)
-        return found
+        return _grouped((item.source.sha256, item) for item in self.items)
 
     @cached_property
     def alarms_by_page(self) -> dict[tuple[str, int], list[Alarm]]:
-        found: dict[tuple[str, int], list[Alarm]] = {}
-        for alarm in self.alarms:
-            found.setdefault((alarm.questioned.sha256, alarm.questioned.page), []).append(alarm)
-        return found
+        return _grouped(((one.questioned.sha256, one.questioned.page), one) for one in self.alarms)
 
     @cached_property
     def same_document_as(self) -> dict[str, list[Item]]:
-        found: dict[str, list[Item]] = {}
-        for pair in sorted(self.same_documents):
-            for one, other in (pair, pair[::-1]):
-                found.setdefault(one, []).append(self.by_label[other])
-        return found
+        both_ways = (way for pair in sorted(self.same_documents) for way in (pair, pair[::-1]))
+        return _grouped((one, self.by_label[other]) for one, other in both_ways)
 
     @property
     def reported(self) -> tuple[Item, ...]:

@@ -70,6 +70,11 @@ class Finding(Record):
     at_bound: bool = False  # the validation supports no stronger ratio
     z_p: Floats | None = None  # of each retina, before calibration
 
+    @property
+    def copy_alarm(self) -> str | None:
+        """The first alarm's message, if the copy check raised one."""
+        return next((caveat.message for caveat in self.caveats if caveat.code == "copy"), None)
+
     def describe(self) -> str:
         ratio = "" if self.log10_lr is None else f", log10 ratio {self.log10_lr:+z.2f}"
         basis = {None: "retina vote", "shape": "shape only", "ink": "shape and ink pattern"}[self.evidence]

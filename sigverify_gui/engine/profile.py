@@ -13,6 +13,7 @@ from sigverify_gui.fusion.vote import Ensemble
 from sigverify_gui.version import ENGINE_VERSION
 
 REFERENCE_COUNTS = (3, 5, 8, 12, 16)
+FINGERPRINT_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Profile(Record):
     settings: Settings
     tiers: tuple[Tier, ...]  # by rising number of references
     credits: tuple[str, ...]
-    fitted_on: tuple[str, ...]  # the first few digits of each file's SHA-256, to notice a test on the same files
+    fitted_on: tuple[str, ...]  # the first digits of each file's SHA-256, to notice a test on the same files
 
     def fits(self, settings: Settings, engine_version: int | None = None) -> bool:
         """Say whether the profile was fitted with some settings and an engine, by default this one."""

@@ -12,7 +12,7 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
 from sigverify_gui.engine.aligned import Tracer, tracer
 from sigverify_gui.engine.evidence import RawScores
-from sigverify_gui.engine.profile import REFERENCE_COUNTS
+from sigverify_gui.engine.profile import FINGERPRINT_DIGITS, REFERENCE_COUNTS
 from sigverify_gui.engine.writer import Settings, enrol, match
 from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
@@ -21,7 +21,6 @@ from sigverify_gui.evaluation.trials import Draw, Kind, Problem, Trials, stacked
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
 from sigverify_gui.imaging.source import Source
 
-FINGERPRINT_DIGITS = 12
 _OF_A_DRAW = "references", "own", "ink"
 
 

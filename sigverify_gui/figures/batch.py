@@ -37,7 +37,7 @@ def standing(now: Snapshot, finding: Finding | None) -> str:
         return "Hidden" if finding else "Waiting"
     if (decided := now.decision(finding)) != "none":
         return NAMES[ACCEPTED if decided == "accept" else REJECTED]
-    if any(caveat.code == "copy" for caveat in finding.caveats):
+    if finding.copy_alarm:
         return "Copy alarm"
     if finding.rotation_deg is not None:
         return "No verdict"

@@ -6,8 +6,7 @@ from functools import lru_cache
 from sigverify_gui.casework.caveats import some_of
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import CaseState, Item
-from sigverify_gui.engine.profile import Profile
-from sigverify_gui.evaluation.scoring import FINGERPRINT_DIGITS
+from sigverify_gui.engine.profile import FINGERPRINT_DIGITS, Profile
 
 FITTED_ON = (
     "Files of this case are among those that the profile was fitted on. So its tests were not on other writers "

@@ -18,19 +18,15 @@ def short_verdict(finding: Finding, verdict: Verdict) -> str:
     return "Consistent" if verdict.decision == "accept" else "Not consistent"
 
 
-def _copy_alarm(finding: Finding) -> str | None:
-    return next((caveat.message for caveat in finding.caveats if caveat.code == "copy"), None)
-
-
 def headline(finding: Finding, verdict: Verdict) -> str:
     if verdict.decision == "none":
-        return "Copy alarm: no verdict" if _copy_alarm(finding) else short_verdict(finding, verdict)
+        return "Copy alarm: no verdict" if finding.copy_alarm else short_verdict(finding, verdict)
     return f"{short_verdict(finding, verdict)} with the references" + " (borderline)" * verdict.borderline
 
 
 def explanation(finding: Finding, verdict: Verdict) -> str:
     """Return why the verdict is what it is."""
-    if cause := _copy_alarm(finding) or finding.reason:
+    if cause := finding.copy_alarm or finding.reason:
         return cause
     if verdict.decision == "none":
         return next(caveat.message for caveat in finding.caveats if caveat.withholds)

@@ -37,7 +37,7 @@ def _row(now: Snapshot, item: Item, changed: Mapping[str, Any] | None) -> dict[s
     (status, role), decided = row_status(now, finding), now.decision(finding) != "none"
     mark = STANDINGS[standing(now, finding)][0]
     notes = [f"Warnings: {', '.join(codes).replace('-', ' ')}."] if (codes := own_warnings(finding)) else []
-    if "copy" in codes:
+    if finding.copy_alarm:
         others = islice(chain(now.copied_references(item), now.twins(item)), MOST_NAMED + 1)
         lost = [f"the former {title}" for title in now.lost_matches(item)]
         notes.append(f"Matches {some_of([*(one.label for one in others), *lost])}.")

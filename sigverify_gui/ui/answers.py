@@ -102,7 +102,7 @@ def matched(workspace: Workspace) -> Item | None:
     """Return what the selected item's copy alarm is about: a reference before another questioned item."""
     now, item = workspace.now, workspace.selection.questioned
     finding = now.finding(item) if item else None
-    if not (item and finding and any(one.code == "copy" for one in finding.caveats)):
+    if not (item and finding and finding.copy_alarm):
         return None
     return next(iter(now.copied_references(item)), None) or next(now.twins(item), None)
 

@@ -72,7 +72,7 @@ class LabRun(QObject):
         self.status = "Cancelled."
         self.changed.emit()
 
-    def save_profile(self, path: Path, script: str | None) -> None:
+    def save_profile(self, path: Path, script: str) -> None:
         writers = len(self.study.corpus.writers) if self.study else 0
         small = f" With under {FEWEST_OF_A_SCRIPT} writers, it gives verdicts but no likelihood ratio."
         done = f"Saved {path.name}. To use it, pick Case › Choose a profile." + small * (writers < FEWEST_OF_A_SCRIPT)

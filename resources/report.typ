@@ -139,7 +139,7 @@
 }
 
 #for (number, finding) in findings.enumerate() {
-  if number == 0 { context if here().page() == 1 { pagebreak(weak: true) }; heading[Each finding in detail] }
+  if number == 0 { context if locate(<opinion>).page() == 1 { pagebreak(weak: true) }; heading[Each finding in detail] }
   finding-pages(finding)
 }
 

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -14,7 +15,7 @@ from sigverify_gui.figures.measurements import measurements, reference_sizes
 from sigverify_gui.figures.wording import signed
 from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.source import Source
-from sigverify_gui.report.case_report import write_report
+from sigverify_gui.report.case_report import render_report, write_report
 from sigverify_gui.synthetic import png
 
 
@@ -142,3 +143,9 @@ def test_another_engine_s_findings_are_reported_without_the_figures_that_need_a_
         False,
     ]
     assert {one["dpi"] and round(one["dpi"]) for one in report.twin["items"]} == {300}
+
+
+def test_the_contents_give_the_page_that_the_details_start_on(make_case, unusable, pdf_text):
+    pdf = render_report(make_case(questioned=[next(iter(unusable))]).compute()).pdf
+    assert re.search(r"Each finding in detail[ .]*(\d+)", pdf_text(pdf, 0))[1] == "2"
+    assert pdf_text(pdf, 0).count("Each finding in detail") == pdf_text(pdf, 1).count("Each finding in detail") == 1

@@ -5,8 +5,8 @@ import io
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import WORKING_RADIUS_PX, read_ink
-from sigverify_gui.imaging.source import Source
 
 LEVELS = np.arange(256)
 

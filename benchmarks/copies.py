@@ -18,7 +18,7 @@ from PIL import Image
 
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.imaging.ink import ink_or_reason
-from sigverify_gui.imaging.line import CentreLine, turn_matrix
+from sigverify_gui.imaging.tracing.line import CentreLine, turn_matrix
 from sigverify_gui.strokes.copies import copies_among, copies_of, imprint, register
 from sigverify_gui.synthetic import Writer
 

@@ -6,8 +6,8 @@ import numpy as np
 from changes import CHANGES, broader, paper, photocopied, scaled, source
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
+from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.ink import extract
-from sigverify_gui.imaging.page import read_page
 
 
 def writing(image):

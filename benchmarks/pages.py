@@ -4,7 +4,7 @@
 
 CORPORA holds pages/letters, pages/cheques and the corpora of crops. A signature counts as found when a box
 overlaps its own by half or more, as intersection over union. --fit prints the weights for
-sigverify_gui/imaging/handwriting.py, and their figures on pages that they were not fitted on.
+sigverify_gui/imaging/detection/handwriting.py, and their figures on pages that they were not fitted on.
 """
 
 import argparse
@@ -17,10 +17,10 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from sigverify_gui.imaging.handwriting import FEATURES, written_groups
-from sigverify_gui.imaging.locate import LEAST_SCORE, survey
-from sigverify_gui.imaging.marks import find_marks
-from sigverify_gui.imaging.page import Page
+from sigverify_gui.imaging.detection.handwriting import FEATURES, written_groups
+from sigverify_gui.imaging.detection.locate import LEAST_SCORE, survey
+from sigverify_gui.imaging.detection.marks import find_marks
+from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.synthetic import pages
 
 CROPS = ("cedar", "dutch", "chinese", "nfi", "svc")

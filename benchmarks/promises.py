@@ -24,8 +24,8 @@ from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.scoring import score
 from sigverify_gui.fusion.ratios import cllr
 from sigverify_gui.fusion.roc import roc
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
-from sigverify_gui.imaging.source import Source
 
 POINTS = OperatingPoint("forgeries-accepted", 0.05), OperatingPoint("genuine-rejected", 0.05)
 EACH_KIND = 6

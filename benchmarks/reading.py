@@ -14,8 +14,8 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.page import page_count, read_page
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.page import page_count, read_page
+from sigverify_gui.imaging.files.source import Source
 
 
 def a4(dpi):

@@ -19,8 +19,8 @@ from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint, place
 from sigverify_gui.engine.writer import enrol, measure
 from sigverify_gui.evaluation.corpus import open_corpus
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
-from sigverify_gui.imaging.source import Source
 
 COUNT, FORGERIES, CLEAN_SETS = 6, 8, 3
 

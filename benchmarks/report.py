@@ -18,7 +18,7 @@ import pypdfium2
 
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.worked import Matches
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import render_report, save_report
 from sigverify_gui.synthetic import Writer
 

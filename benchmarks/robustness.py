@@ -17,7 +17,7 @@ from sigverify_gui.casework.state import CaseState
 from sigverify_gui.engine.finding import DEFAULT_METHOD, Terms
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.evaluation.corpus import open_corpus
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.retinas.rotation import half_turns
 
 EACH_KIND = 4

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.synthetic import DEMO_SEED, Writer, png
 from sigverify_gui.ui import preferences
 from sigverify_gui.ui.application import start

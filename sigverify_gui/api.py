@@ -23,8 +23,8 @@ from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.result import Result, result_of
 from sigverify_gui.imaging.cutting import Cutting, known_signatures, pages
-from sigverify_gui.imaging.page import read_page
-from sigverify_gui.imaging.source import expand, printable, read_sources
+from sigverify_gui.imaging.files.page import read_page
+from sigverify_gui.imaging.files.source import expand, printable, read_sources
 
 NEAR_MISS = 2.0  # a limit that the validation misses by more than this factor is refused; by less, it is warned of
 PathLike = str | os.PathLike[str]

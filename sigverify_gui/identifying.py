@@ -19,8 +19,8 @@ from sigverify_gui.engine.profile import REFERENCE_COUNTS
 from sigverify_gui.engine.template import Probe
 from sigverify_gui.figures.wording import counted
 from sigverify_gui.imaging.cutting import Box, Cutting, as_json, pages
+from sigverify_gui.imaging.files.source import Source, printable
 from sigverify_gui.imaging.ink import Ink, every_ink
-from sigverify_gui.imaging.source import Source, printable
 
 Outcome = Literal["named", "none-of-these", "withheld", "not-assessable"]
 NOT_VERIFICATION = (

@@ -13,10 +13,10 @@ from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.files import make_folder, write_whole
 from sigverify_gui.base.work import Progress, silent
 from sigverify_gui.imaging.cutting import Box, pages, stored_box, with_margin
+from sigverify_gui.imaging.detection.locate import survey
+from sigverify_gui.imaging.files.page import Page, read_page
+from sigverify_gui.imaging.files.source import Source, printable
 from sigverify_gui.imaging.ink import extract
-from sigverify_gui.imaging.locate import survey
-from sigverify_gui.imaging.page import Page, read_page
-from sigverify_gui.imaging.source import Source, printable
 
 SAVED_MARGIN = 0.03
 

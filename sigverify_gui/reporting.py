@@ -13,7 +13,7 @@ from sigverify_gui.casework.keeper import Keeper
 from sigverify_gui.casework.remarks import Pick, SetDetails, headed
 from sigverify_gui.casework.state import Paper
 from sigverify_gui.figures.result import Result, result_of
-from sigverify_gui.imaging.source import printable
+from sigverify_gui.imaging.files.source import printable
 from sigverify_gui.report.case_report import render_report, save_report
 
 

@@ -26,7 +26,7 @@ from sigverify_gui.casework.replay import replay
 from sigverify_gui.engine.profile_file import default_profile, fingerprint
 from sigverify_gui.figures.result import Result
 from sigverify_gui.imaging.cutting import pages
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.locating import locate
 from sigverify_gui.reporting import results, write_report
 from sigverify_gui.version import ENGINE_VERSION, __version__

@@ -18,7 +18,7 @@ from sigverify_gui.engine.finding import Terms
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.study import Plan, Study
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.synthetic import Writer, pages, png, write_corpus
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

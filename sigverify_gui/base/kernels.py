@@ -16,7 +16,11 @@ import numba
 from sigverify_gui.base.shipped_kernels import ShippedKernel, are_shipped
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_LENDERS = "base/kernels.py", "base/products.py", "imaging/line.py"  # kernels in other packages may draw on these
+_LENDERS = (
+    "base/kernels.py",
+    "base/products.py",
+    "imaging/tracing/line.py",
+)  # kernels in other packages may draw on these
 
 
 def kernel(function: Function) -> Function:

@@ -14,8 +14,8 @@ from sigverify_gui.casework.state import Item
 from sigverify_gui.casework.worked import Matches, Reading, Roll
 from sigverify_gui.engine.writer import WriterModel, enrol, measure
 from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.imaging.files.page import Page, read_page
 from sigverify_gui.imaging.ink import Ink, read_ink
-from sigverify_gui.imaging.page import Page, read_page
 from sigverify_gui.strokes.copies import copies_among
 
 MOST_SHELVED = 250

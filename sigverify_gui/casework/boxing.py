@@ -10,7 +10,7 @@ from sigverify_gui.casework.actions import Action, box_in_words
 from sigverify_gui.casework.attachments import with_cuttings
 from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.imaging.cutting import Box, Cutting
-from sigverify_gui.imaging.page import read_page
+from sigverify_gui.imaging.files.page import read_page
 
 GLIMPSE_PX = 16
 

@@ -21,7 +21,7 @@ from sigverify_gui.casework.worked import Enrolment, Pictures
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.imaging.cutting import Cutting
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 
 KEPT_ENROLMENTS = 4  # so that undoing a change to the references needs no training
 TAKE_IN_EVERY_S = 1.0

@@ -17,7 +17,7 @@ from sigverify_gui.casework.contents import Contents, Row, StoredReport, Tally, 
 from sigverify_gui.casework.log import Kind, LogEntry
 from sigverify_gui.casework.worked import Reading
 from sigverify_gui.engine import profile_file
-from sigverify_gui.imaging.source import Source, printable
+from sigverify_gui.imaging.files.source import Source, printable
 from sigverify_gui.strokes.copies import Imprint
 from sigverify_gui.version import ENGINE_VERSION
 

@@ -9,7 +9,7 @@ from PIL import Image
 from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.state import Details
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.strokes.copies import register
 from sigverify_gui.synthetic import DEMO_SEED, Writer, png
 

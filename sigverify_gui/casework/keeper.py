@@ -17,7 +17,7 @@ from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.case_file import SUFFIX, CaseFile, Claim, InUse
 from sigverify_gui.casework.contents import Contents, disagreements
 from sigverify_gui.casework.originals import protect_originals
-from sigverify_gui.imaging.source import Source, printable
+from sigverify_gui.imaging.files.source import Source, printable
 
 ABANDONED_S = 60
 

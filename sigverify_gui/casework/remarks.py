@@ -11,8 +11,8 @@ from sigverify_gui.casework.actions import Action
 from sigverify_gui.casework.attachments import with_item
 from sigverify_gui.casework.markup import Observation, Overlay
 from sigverify_gui.casework.state import CaseState, Details, Item, Letterhead, OwnView, Paper, Search
-from sigverify_gui.imaging.page import read_page
-from sigverify_gui.imaging.source import Source, printable
+from sigverify_gui.imaging.files.page import read_page
+from sigverify_gui.imaging.files.source import Source, printable
 
 LOGO_PX = 600
 

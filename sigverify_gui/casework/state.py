@@ -15,7 +15,7 @@ from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.engine.writer import Settings
 from sigverify_gui.imaging.cutting import Box, Cutting
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.version import ENGINE_VERSION
 
 Paper = Literal["a4", "letter"]

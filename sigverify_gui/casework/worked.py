@@ -17,7 +17,7 @@ from sigverify_gui.engine.profile import Profile, Tier
 from sigverify_gui.engine.writer import Measurement, WriterModel
 from sigverify_gui.imaging.cutting import Box, Cutting
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.line import CentreLine
+from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.strokes.copies import Imprint, imprint
 
 SHELVED_MB, FEWEST_SHELVED = 128, 8

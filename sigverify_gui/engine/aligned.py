@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.line import CentreLine
+from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.retinas.rotation import half_turns
 from sigverify_gui.strokes import matcher as strokes

@@ -12,8 +12,8 @@ from sigverify_gui.engine.sketch import SketchIndex, index_sketches
 from sigverify_gui.engine.template import Template, make_template
 from sigverify_gui.engine.writer import MOST_REFERENCES, Settings
 from sigverify_gui.imaging.cutting import Box, Cutting, known_signatures
+from sigverify_gui.imaging.files.source import Source, entries, printable
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
-from sigverify_gui.imaging.source import Source, entries, printable
 
 MOST_WRITERS, SUFFIX = 2000, ".siggallery"
 

@@ -21,7 +21,7 @@ from sigverify_gui.base.work import Progress
 from sigverify_gui.engine.gallery import EnrolledGallery, Entered, Filed, Member, each_writer, enter, fetched
 from sigverify_gui.engine.template import TEMPLATE_VERSION, Template
 from sigverify_gui.engine.writer import Settings
-from sigverify_gui.imaging.source import LARGEST_FILE_MB, Source, printable
+from sigverify_gui.imaging.files.source import LARGEST_FILE_MB, Source, printable
 from sigverify_gui.version import ENGINE_VERSION
 
 FORMAT_NAME, FORMAT_VERSION, LIST = "sigverify-gallery", 1, "gallery.json"

@@ -9,8 +9,8 @@ import numpy as np
 from sigverify_gui.base.arrays import Mask, Record
 from sigverify_gui.engine.aligned import Tracer
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.line import CentreLine
 from sigverify_gui.imaging.quality import clear_band
+from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.strokes import matcher as strokes
 from sigverify_gui.strokes.trace import trace
 

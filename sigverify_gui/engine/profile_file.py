@@ -14,7 +14,7 @@ import numpy as np
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import resource, write_whole
 from sigverify_gui.engine.profile import Profile
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 
 FORMAT_NAME, FORMAT_VERSION = "sigverify-profile", 1
 _known: WeakKeyDictionary[Profile, tuple[str, bytes]] = WeakKeyDictionary()  # each with its hash and its JSON

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Record
-from sigverify_gui.imaging.line import Samples, turn_matrix
+from sigverify_gui.imaging.tracing.line import Samples, turn_matrix
 from sigverify_gui.strokes.histograms import angle_votes
 
 ROWS, COLUMNS, DIRECTIONS = 4, 8, 8

@@ -17,7 +17,7 @@ from sigverify_gui.engine.evidence import retina_likeness, z_p
 from sigverify_gui.engine.sketch import sketch
 from sigverify_gui.engine.writer import Settings, enrol
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.line import CentreLine
+from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.strokes import matcher as strokes
 from sigverify_gui.strokes.trace import Trace, trace

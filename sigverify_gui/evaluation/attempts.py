@@ -18,8 +18,8 @@ from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import CorpusWriter
 from sigverify_gui.fusion.attempts import Attempts
 from sigverify_gui.fusion.training import Training
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
-from sigverify_gui.imaging.source import Source
 
 FEWEST_WRITERS = 3
 

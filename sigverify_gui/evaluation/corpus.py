@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.evaluation.listing import LABELS, Listed, read_listing
-from sigverify_gui.imaging.source import entries, expand, natural_order, printable
+from sigverify_gui.imaging.files.source import entries, expand, natural_order, printable
 
 MOST_FILES = 1_000_000
 _CEDAR = re.compile(r"(original|forgeries)_([0-9]+)_[0-9]+[.]\w+", re.IGNORECASE)

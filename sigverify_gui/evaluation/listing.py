@@ -7,7 +7,7 @@ import re
 from pathlib import Path, PureWindowsPath
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 
 Listed = tuple[str, bool, Path | None]
 """A writer's name, whether the signature is genuine, and its file."""

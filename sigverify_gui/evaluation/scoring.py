@@ -18,8 +18,8 @@ from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.trials import Draw, Kind, Problem, Trials, stacked
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
-from sigverify_gui.imaging.source import Source
 
 _OF_A_DRAW = "references", "own", "ink"
 

@@ -23,7 +23,7 @@ from sigverify_gui.evaluation.trials import Draw, Kind, Trials
 from sigverify_gui.fusion.eer import eer_interval, mean_own_eer
 from sigverify_gui.fusion.ratios import cllr
 from sigverify_gui.fusion.roc import Roc, roc
-from sigverify_gui.imaging.source import printable
+from sigverify_gui.imaging.files.source import printable
 
 STRANGERS, WORST_OF_EACH_KIND = 6, 10
 

@@ -8,7 +8,7 @@ from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
 from sigverify_gui.figures import wording
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.line import turn_matrix
+from sigverify_gui.imaging.tracing.line import turn_matrix
 
 COLUMNS = ("Measurement", "Questioned", "References", "Their mean", "It lies")
 _FORMS = {

@@ -11,7 +11,7 @@ from sigverify_gui.casework.markup import Overlay
 from sigverify_gui.figures.scene import Area, Figure, Picture, Role, xy
 from sigverify_gui.figures.signature import Placed, on_white
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.line import turn_matrix
+from sigverify_gui.imaging.tracing.line import turn_matrix
 from sigverify_gui.strokes.copies import Registration, imprint, register
 
 PIXELS_PER_UNIT, REACH = 1.8, 48.0

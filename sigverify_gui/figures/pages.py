@@ -9,10 +9,10 @@ from sigverify_gui.base.arrays import Floats, Pixels
 from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Line, Picture, Role, Text, box, xy
 from sigverify_gui.figures.signature import mended_strokes
 from sigverify_gui.imaging.cutting import Box
+from sigverify_gui.imaging.detection.locate import in_reading_order, survey
+from sigverify_gui.imaging.files.page import read_page
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.locate import in_reading_order, survey
-from sigverify_gui.imaging.page import read_page
-from sigverify_gui.imaging.source import Source
 
 OVERVIEW_PX = 3000
 _REMOVED = np.array([247, 149, 81], np.uint16)

@@ -9,9 +9,9 @@ from typing import Literal
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.shelf import Shelf
 from sigverify_gui.base.work import Progress, in_parallel, silent
-from sigverify_gui.imaging.locate import PossibleSignature, survey
-from sigverify_gui.imaging.page import Page, page_count, read_page
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.detection.locate import PossibleSignature, survey
+from sigverify_gui.imaging.files.page import Page, page_count, read_page
+from sigverify_gui.imaging.files.source import Source
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the pixels of a page's image."""

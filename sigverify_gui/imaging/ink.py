@@ -13,16 +13,22 @@ from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels, Record
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.work import Held, in_parallel
-from sigverify_gui.imaging.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, clean, clean_sideways
 from sigverify_gui.imaging.cutting import Box, Cutting, Step, stored_box, with_margin
-from sigverify_gui.imaging.line import CentreLine
-from sigverify_gui.imaging.locate import RIVAL_SCORE, PossibleSignature, in_reading_order, lies_sideways, survey
-from sigverify_gui.imaging.marks import find_marks
-from sigverify_gui.imaging.page import Page, read_page
-from sigverify_gui.imaging.paper import Flattened
+from sigverify_gui.imaging.detection.locate import (
+    RIVAL_SCORE,
+    PossibleSignature,
+    in_reading_order,
+    lies_sideways,
+    survey,
+)
+from sigverify_gui.imaging.detection.marks import find_marks
+from sigverify_gui.imaging.files.page import Page, read_page
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, if_placed, judge
-from sigverify_gui.imaging.ridges import USUAL_DARKNESS, centre_line
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.separation.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, clean, clean_sideways
+from sigverify_gui.imaging.separation.paper import Flattened
+from sigverify_gui.imaging.tracing.line import CentreLine
+from sigverify_gui.imaging.tracing.ridges import USUAL_DARKNESS, centre_line
 
 WORKING_RADIUS_PX = 140.0  # the ink's root-mean-square distance from its centre, once scaled
 FARTHEST_RADII, MARGIN_RADII, BORDER_PX = 5.0, 0.2, 8

@@ -5,9 +5,9 @@ import numpy as np
 from sigverify_gui.base.arrays import Indices, Mask, Pixels
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.line import CentreLine
-from sigverify_gui.imaging.page import Page
-from sigverify_gui.imaging.ruling import sides
+from sigverify_gui.imaging.files.page import Page
+from sigverify_gui.imaging.separation.ruling import sides
+from sigverify_gui.imaging.tracing.line import CentreLine
 
 SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square radius in the scan
 LITTLE_INK_RADII = 4.0

@@ -12,7 +12,7 @@ from sigverify_gui.evaluation.trials import Kind
 from sigverify_gui.figures import curves, wording
 from sigverify_gui.figures.curves import Series
 from sigverify_gui.fusion.eer import eer_interval
-from sigverify_gui.imaging.source import printable
+from sigverify_gui.imaging.files.source import printable
 from sigverify_gui.lab.section import Section, table
 
 NAMES = {Kind.GENUINE: "Genuine", Kind.SKILLED: "Skilled forgeries", Kind.RANDOM: "Random forgeries"}

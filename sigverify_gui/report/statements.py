@@ -15,7 +15,7 @@ from sigverify_gui.engine.profile_file import fingerprint
 from sigverify_gui.figures import disclosures, strength, wording
 from sigverify_gui.figures.batch import NAMES, Batch, standing
 from sigverify_gui.figures.references import consistency
-from sigverify_gui.imaging.source import natural_order
+from sigverify_gui.imaging.files.source import natural_order
 from sigverify_gui.lab.section import table
 from sigverify_gui.report.changes import unlogged
 from sigverify_gui.version import ENGINE_VERSION

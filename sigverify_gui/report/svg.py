@@ -12,7 +12,7 @@ from PIL import Image
 
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.figures.scene import LIGHT, Area, Figure, Layer, Line, Markers, Picture, Text, legend_key, xy
-from sigverify_gui.imaging.line import CentreLine
+from sigverify_gui.imaging.tracing.line import CentreLine
 
 _ANCHORS = {"left": "start", "centre": "middle", "right": "end"}
 _PLOT_MARGINS = 58, 8, 12, 42  # left, top, right, bottom

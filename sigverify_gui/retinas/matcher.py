@@ -9,7 +9,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Indices, Record
 from sigverify_gui.base.kernels import kernel
 from sigverify_gui.base.work import Progress, in_parallel, silent
-from sigverify_gui.imaging.line import CentreLine
+from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.retinas import radon, ring, zoning
 from sigverify_gui.retinas.ring import RingModel
 from sigverify_gui.retinas.rotation import half_turns, rotation_deg

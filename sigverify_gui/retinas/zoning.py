@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Record
-from sigverify_gui.imaging.line import CentreLine, turn_matrix
+from sigverify_gui.imaging.tracing.line import CentreLine, turn_matrix
 from sigverify_gui.retinas.settings import RetinaSettings
 
 SPACING_PX = 1.5  # well under the pen's width, so that the redrawn strokes have no gaps

@@ -13,7 +13,7 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
 from sigverify_gui.base.products import product
-from sigverify_gui.imaging.line import turn_matrix
+from sigverify_gui.imaging.tracing.line import turn_matrix
 from sigverify_gui.strokes.histograms import angle_votes, cell_histograms
 from sigverify_gui.strokes.trace import RADIUS, Trace
 

@@ -8,7 +8,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Indices, Record
 from sigverify_gui.base.errors import NotAssessable, SigverifyError
 from sigverify_gui.base.kernels import kernel
-from sigverify_gui.imaging.line import CentreLine
+from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.strokes.chords import MOST_CHORDS, coded_chords, find_landmarks
 
 SPACING_PX, LEAST_POINTS, MOST_POINTS = 2.0, 8, 560

@@ -11,7 +11,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Indices, Pixels, Record
 from sigverify_gui.base.kernels import kernel
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.line import CentreLine, Samples, smooth_along
+from sigverify_gui.imaging.tracing.line import CentreLine, Samples, smooth_along
 
 RADIUS = 80.0
 SPACING, SCORED_SPACING, LINE_SIGMA = 1.8, 5.5, 1.0

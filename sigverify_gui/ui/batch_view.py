@@ -15,7 +15,7 @@ from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.verdict import borderline, point_at
 from sigverify_gui.figures import strength, wording
 from sigverify_gui.figures.batch import NAMES, Batch, own_warnings, row_status
-from sigverify_gui.imaging.source import natural_order
+from sigverify_gui.imaging.files.source import natural_order
 from sigverify_gui.ui import exports, theme
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.panel import Panel

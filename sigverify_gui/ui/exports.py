@@ -11,7 +11,7 @@ from sigverify_gui.casework.contents import StoredReport
 from sigverify_gui.casework.originals import protect_originals
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.figures.result import result_of, results_csv
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.ui import dialogs
 from sigverify_gui.ui.workspace import Workspace
 

@@ -17,8 +17,8 @@ from sigverify_gui.figures.pages import Overview, overview
 from sigverify_gui.figures.signature import on_white
 from sigverify_gui.identifying import Gallery, Identification, identifications_csv
 from sigverify_gui.imaging.cutting import Box, Cutting
+from sigverify_gui.imaging.files.source import Source, printable
 from sigverify_gui.imaging.ink import Ink, ink_or_reason, read_ink
-from sigverify_gui.imaging.source import Source, printable
 from sigverify_gui.ui.faults import reported
 from sigverify_gui.ui.jobs import JobRunner
 

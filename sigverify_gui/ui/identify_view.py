@@ -15,7 +15,7 @@ from sigverify_gui.figures.scene import Role
 from sigverify_gui.figures.wording import counted, signed
 from sigverify_gui.identifying import Candidate, Outcome
 from sigverify_gui.imaging.cutting import Cutting
-from sigverify_gui.imaging.source import printable
+from sigverify_gui.imaging.files.source import printable
 from sigverify_gui.ui import dialogs
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.drops import dropped_paths, take_copy

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 
 from sigverify_gui.casework.actions import SetProfile
 from sigverify_gui.engine.profile_file import default_profile, load_profile
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.ui import dialogs, preferences, theme
 from sigverify_gui.ui.answers import set_blind
 from sigverify_gui.ui.drops import local_paths

@@ -18,8 +18,8 @@ from sigverify_gui.casework.boxing import box_every_page
 from sigverify_gui.figures.pages import Overview, overview, page_figure
 from sigverify_gui.figures.scene import LIGHT
 from sigverify_gui.imaging.cutting import Box, Cutting
-from sigverify_gui.imaging.page import page_count, read_page
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.page import page_count, read_page
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.painting import to_image
 from sigverify_gui.ui.panel import Panel

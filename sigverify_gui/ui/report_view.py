@@ -13,8 +13,8 @@ from sigverify_gui.base.arrays import Pixels
 from sigverify_gui.base.work import Progress
 from sigverify_gui.casework.log import LogEntry
 from sigverify_gui.casework.remarks import SetOpinion
-from sigverify_gui.imaging.page import page_count, read_page
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.page import page_count, read_page
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.ui.answers import KEEP_TYPING_MS
 from sigverify_gui.ui.painting import to_image
 from sigverify_gui.ui.panel import Panel

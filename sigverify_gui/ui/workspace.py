@@ -24,8 +24,8 @@ from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.figures.signature import Placed
 from sigverify_gui.imaging.cutting import Cutting, known_signatures, pages
+from sigverify_gui.imaging.files.source import Source, expand, read_sources
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.source import Source, expand, read_sources
 from sigverify_gui.ui.at_hand import AtHand
 from sigverify_gui.ui.faults import reported
 from sigverify_gui.ui.jobs import JobRunner, Result

@@ -9,7 +9,7 @@ from sigverify_gui.casework.remarks import SetDetails
 from sigverify_gui.casework.state import Details
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.verdict import OperatingPoint
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 
 STRICT = OperatingPoint("forgeries-accepted", 0.05)
 ANOTHER = Source.from_bytes("another.png", b"")

@@ -22,7 +22,7 @@ from sigverify_gui.casework.state import Details, Letterhead, Notes
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.imaging.cutting import Step
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 
 OPENS = """
 import pathlib, sys

@@ -14,7 +14,7 @@ from sigverify_gui.casework.actions import Remove
 from sigverify_gui.casework.case import Case
 from sigverify_gui.casework.keeper import Keeper
 from sigverify_gui.casework.remarks import SetOpinion
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 
 path, kills, chance = Path(sys.argv[1]), int(sys.argv[2]), random.Random(0)
 with Keeper(Case()) as keeper:

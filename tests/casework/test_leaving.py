@@ -18,7 +18,7 @@ from sigverify_gui.casework.state import Details, OwnView, Search
 from sigverify_gui.figures.result import result_of
 from sigverify_gui.figures.wall import where_marked
 from sigverify_gui.imaging.cutting import Cutting, Step
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import render_report
 from sigverify_gui.synthetic import png
 

@@ -16,7 +16,7 @@ from sigverify_gui.casework.keeper import Keeper, left_behind
 from sigverify_gui.casework.remarks import SetOpinion
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.synthetic import png
 
 

@@ -15,7 +15,7 @@ from sigverify_gui.casework.remarks import SetBlind
 from sigverify_gui.casework.state import Notes
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.verdict import point_at
-from sigverify_gui.imaging import source
+from sigverify_gui.imaging.files import source
 from sigverify_gui.report.case_report import write_report
 
 

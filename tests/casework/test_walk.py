@@ -18,7 +18,7 @@ from sigverify_gui.casework.remarks import SetBlind
 from sigverify_gui.casework.replay import replay
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.imaging.cutting import Step
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.synthetic import DEMO_SEED, Writer, png
 
 MOVES = (

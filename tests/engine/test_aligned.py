@@ -6,8 +6,8 @@ import pytest
 from sigverify_gui.engine.aligned import tracer
 from sigverify_gui.engine.finding import Terms, interpret
 from sigverify_gui.engine.writer import Settings, enrol, match, measure
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
-from sigverify_gui.imaging.source import Source
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.strokes import matcher as strokes
 

@@ -9,7 +9,7 @@ from sigverify_gui.casework.actions import SetOperatingPoint, SetProfile
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.imaging.cutting import Cutting
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import write_report
 from sigverify_gui.synthetic import Writer, png
 

@@ -7,8 +7,8 @@ from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.sketch import FLOOR, RIDGE, TURN_STEP_DEG, at_every_turn, index_sketches, sketch
 from sigverify_gui.engine.template import MOST_COMPARED, Probe, Template, compare, compare_retinas, make_template
 from sigverify_gui.engine.writer import Settings, enrol, measure
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
-from sigverify_gui.imaging.source import Source
 from sigverify_gui.strokes.trace import trace
 from sigverify_gui.synthetic import Writer, png
 

@@ -9,8 +9,8 @@ from sigverify_gui.base import work
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.engine import writer
 from sigverify_gui.engine.writer import enrol, measure
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
-from sigverify_gui.imaging.source import Source
 
 
 @pytest.fixture

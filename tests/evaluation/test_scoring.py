@@ -11,8 +11,8 @@ from sigverify_gui.evaluation import cache, scoring
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.trials import Kind
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import ink_or_reason
-from sigverify_gui.imaging.source import Source
 
 ARRAYS = {"rows": np.arange(3), "problems": np.array(["a"])}
 

@@ -14,8 +14,8 @@ from sigverify_gui.figures.measurements import measurements, reference_sizes, si
 from sigverify_gui.figures.overlay import Superimposed
 from sigverify_gui.figures.scene import Picture
 from sigverify_gui.figures.signature import Placed
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
-from sigverify_gui.imaging.source import Source
 from sigverify_gui.retinas.settings import RetinaSettings
 from sigverify_gui.synthetic import Writer, png
 

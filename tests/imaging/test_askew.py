@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
+from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.imaging.ink import extract
-from sigverify_gui.imaging.page import Page
 from sigverify_gui.synthetic import Writer
 
 

@@ -6,10 +6,10 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 from scipy.spatial import KDTree
 
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.cleaning import clean
 from sigverify_gui.imaging.cutting import Cutting, Step
+from sigverify_gui.imaging.files.page import Page, read_page
 from sigverify_gui.imaging.ink import extract, read_ink
-from sigverify_gui.imaging.page import Page, read_page
+from sigverify_gui.imaging.separation.cleaning import clean
 from sigverify_gui.strokes.trace import trace
 from sigverify_gui.synthetic import Writer, pages
 

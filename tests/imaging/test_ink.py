@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.imaging.cutting import Cutting, known_signatures
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import (
     NEEDS_CHOICE,
     NO_SIGNATURE,
@@ -17,7 +18,6 @@ from sigverify_gui.imaging.ink import (
     needs_choice,
     read_ink,
 )
-from sigverify_gui.imaging.source import Source
 
 TURN = np.linspace(0, 2 * np.pi, 4000)
 SHAPES = {

@@ -4,7 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
-from sigverify_gui.imaging import marks, paper, printing, ridges
+from sigverify_gui.imaging.detection import marks
+from sigverify_gui.imaging.separation import paper, printing
+from sigverify_gui.imaging.tracing import ridges
 
 
 @pytest.fixture(params=[0.02, 0.45, 0.98])

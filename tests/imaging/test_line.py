@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter1d
 
-from sigverify_gui.imaging.line import CentreLine, turn_matrix
+from sigverify_gui.imaging.tracing.line import CentreLine, turn_matrix
 
 whole_points = st.tuples(st.integers(-9, 9), st.integers(-9, 9))
 

@@ -4,11 +4,11 @@ from PIL import Image, ImageDraw, ImageOps
 
 from sigverify_gui.figures.pages import overview
 from sigverify_gui.imaging.cutting import Cutting
-from sigverify_gui.imaging.glance import plainly_one_signature
+from sigverify_gui.imaging.detection.glance import plainly_one_signature
+from sigverify_gui.imaging.detection.locate import survey
+from sigverify_gui.imaging.files.page import Page
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import every_ink, read_ink
-from sigverify_gui.imaging.locate import survey
-from sigverify_gui.imaging.page import Page
-from sigverify_gui.imaging.source import Source
 from sigverify_gui.synthetic import pages, png
 from sigverify_gui.synthetic.writer import Writer
 

@@ -9,8 +9,8 @@ import pytest
 from PIL import ExifTags, Image, TiffImagePlugin
 
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.page import page_count, read_page
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.page import page_count, read_page
+from sigverify_gui.imaging.files.source import Source
 
 LEVELS = np.arange(256, dtype=np.uint8).reshape(8, 32)
 RAMP = Image.fromarray(LEVELS)
@@ -153,7 +153,7 @@ def test_a_tiffs_pages_keep_their_own_settings_and_its_thumbnail_is_none_of_them
 @pytest.mark.parametrize("kind", ["TIFF", "GIF", "PDF"])
 @pytest.mark.parametrize("read", [page_count, read_page])
 def test_too_many_pages_are_refused(saved, monkeypatch, kind, read):
-    monkeypatch.setattr("sigverify_gui.imaging.page.MOST_PAGES", 2)
+    monkeypatch.setattr("sigverify_gui.imaging.files.page.MOST_PAGES", 2)
     assert read(saved(RAMP, kind, save_all=True, append_images=[RAMP.rotate(180)]))
     with pytest.raises(NotAssessable, match="more than the limit of 2 pages"):
         read(saved(RAMP, kind, save_all=True, append_images=[RAMP.rotate(180), RAMP]))
@@ -189,7 +189,7 @@ def test_heic_without_the_extra_names_it(monkeypatch):
 
 
 def test_the_pdf_library_is_not_loaded_for_images():
-    check = "import sys, sigverify_gui.imaging.page; sys.exit('pypdfium2' in sys.modules)"
+    check = "import sys, sigverify_gui.imaging.files.page; sys.exit('pypdfium2' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
 
 
@@ -208,7 +208,7 @@ def test_an_oversized_image_is_refused_from_its_header(saved, side):
 
 
 def test_the_size_limit_also_holds_once_the_pixels_are_squared(saved, monkeypatch):
-    monkeypatch.setattr("sigverify_gui.imaging.page.MOST_MEGAPIXELS", 500e-6)
+    monkeypatch.setattr("sigverify_gui.imaging.files.page.MOST_MEGAPIXELS", 500e-6)
     with pytest.raises(NotAssessable, match="larger than the limit"):
         read_page(saved(RAMP, dpi=(400, 100)))
 
@@ -216,14 +216,14 @@ def test_the_size_limit_also_holds_once_the_pixels_are_squared(saved, monkeypatc
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("kind", ["PNG", "JPEG", "MPO", "TIFF", "BMP", "GIF", "WEBP", "PPM", "JPEG2000", "AVIF"])
 def test_a_damaged_file_is_read_or_refused_by_name(saved, kind, monkeypatch):
-    monkeypatch.setattr("sigverify_gui.imaging.page.MOST_MEGAPIXELS", 1)
+    monkeypatch.setattr("sigverify_gui.imaging.files.page.MOST_MEGAPIXELS", 1)
     assert_damage_is_survived(saved(RAMP, kind, dpi=(300, 300), exif=oriented(6)).content)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("kind", ["PNG", "TIFF", "GIF", "WEBP"])
 def test_a_damaged_file_of_several_pages_is_read_or_refused_by_name(saved, kind, monkeypatch):
-    monkeypatch.setattr("sigverify_gui.imaging.page.MOST_MEGAPIXELS", 1)
+    monkeypatch.setattr("sigverify_gui.imaging.files.page.MOST_MEGAPIXELS", 1)
     assert_damage_is_survived(
         saved(RAMP.reduce(4), kind, save_all=True, append_images=[RAMP.reduce(4).rotate(180)]).content
     )

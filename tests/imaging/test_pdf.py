@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.page import page_count, read_page
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.page import page_count, read_page
+from sigverify_gui.imaging.files.source import Source
 
 NOISE = np.random.default_rng(0).integers(256, size=(600, 400), dtype=np.uint8)  # the whole page at 200 dpi
 GREY, STENCIL = "/ColorSpace/DeviceGray/BitsPerComponent 8", "/ImageMask true"

@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.ndimage import gaussian_filter
 from skimage.morphology import thin
 
-from sigverify_gui.imaging.skeleton import chains
+from sigverify_gui.imaging.tracing.skeleton import chains
 
 masks = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=14), fill=st.nothing()) | st.builds(
     lambda seed, blur: gaussian_filter(np.random.default_rng(seed).normal(size=(40, 57)), blur) > 0,

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from sigverify_gui.base.errors import NotAssessable, SigverifyError
-from sigverify_gui.imaging import source
-from sigverify_gui.imaging.page import read_page
-from sigverify_gui.imaging.source import Source, entries, expand, printable
+from sigverify_gui.imaging.files import source
+from sigverify_gui.imaging.files.page import read_page
+from sigverify_gui.imaging.files.source import Source, entries, expand, printable
 
 
 def test_a_file_is_read_once_and_hashed(tmp_path):

@@ -12,7 +12,7 @@ from sigverify_gui.casework.log import extended
 from sigverify_gui.casework.remarks import Pick
 from sigverify_gui.casework.worked import Matches
 from sigverify_gui.figures.batch import Batch
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import render_report
 from sigverify_gui.report.printed_log import MOST_ROWS, printed_log
 

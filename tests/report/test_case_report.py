@@ -18,7 +18,7 @@ from sigverify_gui.figures.batch import row_status
 from sigverify_gui.figures.result import result_of
 from sigverify_gui.figures.signature import vote_label
 from sigverify_gui.figures.votes import margins
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import save_report, write_report
 from sigverify_gui.version import __version__
 

@@ -14,7 +14,7 @@ from sigverify_gui.figures import strength
 from sigverify_gui.figures.measurements import measurements, reference_sizes
 from sigverify_gui.figures.wording import signed
 from sigverify_gui.imaging.cutting import Cutting
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import render_report, write_report
 from sigverify_gui.synthetic import png
 

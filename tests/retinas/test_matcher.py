@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 
 from sigverify_gui.base import work
+from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.imaging.ink import extract
-from sigverify_gui.imaging.line import CentreLine
-from sigverify_gui.imaging.page import Page
+from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.retinas.matcher import enrol, measure
 from sigverify_gui.retinas.rotation import half_turns
 from sigverify_gui.retinas.settings import RetinaSettings

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sigverify_gui.imaging.line import CentreLine
+from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.retinas.settings import RetinaSettings
 from sigverify_gui.retinas.zoning import centres, draw, grid_lines
 

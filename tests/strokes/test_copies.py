@@ -11,9 +11,9 @@ from scipy.spatial import KDTree
 
 from sigverify_gui.base import work
 from sigverify_gui.base.errors import Cancelled, NotAssessable, SigverifyError
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
-from sigverify_gui.imaging.line import CentreLine, turn_matrix
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.tracing.line import CentreLine, turn_matrix
 from sigverify_gui.strokes.chords import ones
 from sigverify_gui.strokes.copies import copies_among, copies_of, imprint, register
 from sigverify_gui.strokes.shortlist import shortlist

@@ -7,8 +7,8 @@ from PIL import Image
 
 from sigverify_gui.base import work
 from sigverify_gui.engine.writer import enrol, measure
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
-from sigverify_gui.imaging.source import Source
 from sigverify_gui.strokes import matcher
 from sigverify_gui.strokes.trace import RADIUS, trace
 from sigverify_gui.synthetic import Writer, png

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from sigverify_gui.casework.actions import Remove
 from sigverify_gui.casework.markup import Mark, Observation
 from sigverify_gui.casework.remarks import SetObservation
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.synthetic import png
 from sigverify_gui.ui import dialogs
 from sigverify_gui.ui.answers import OwnViewBox

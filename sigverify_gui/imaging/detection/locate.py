@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sigverify_gui.base.arrays import Indices, Mask
-from sigverify_gui.imaging.glance import plainly_one_signature
-from sigverify_gui.imaging.handwriting import signature_likeness, written_groups
-from sigverify_gui.imaging.marks import Marks, enclosing, find_marks
-from sigverify_gui.imaging.page import Page
-from sigverify_gui.imaging.specimens import find_specimens
+from sigverify_gui.imaging.detection.glance import plainly_one_signature
+from sigverify_gui.imaging.detection.handwriting import signature_likeness, written_groups
+from sigverify_gui.imaging.detection.marks import Marks, enclosing, find_marks
+from sigverify_gui.imaging.detection.specimens import find_specimens
+from sigverify_gui.imaging.files.page import Page
 
 LEAST_SCORE = 0.2  # a missed signature costs the examiner more than a box to dismiss
 RIVAL_SCORE = 0.3  # from here up, a candidate is likely to be a signature

@@ -5,7 +5,7 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Pixels
 from sigverify_gui.base.kernels import kernel
-from sigverify_gui.imaging.ruling import SHORTEST_PX, STEEPEST_SLOPE, find_ruling
+from sigverify_gui.imaging.separation.ruling import SHORTEST_PX, STEEPEST_SLOPE, find_ruling
 
 STRAIGHT_PX, SQUARE_RADIANS = 2.5, 0.03
 LONGEST_SIDE_SHARE, INKED_SHARE, CLEAR_SHARE = 0.5, 0.9, 0.75

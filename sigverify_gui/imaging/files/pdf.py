@@ -13,7 +13,7 @@ import pypdfium2.raw as raw
 from PIL import Image
 
 from sigverify_gui.base.arrays import Floats, Pixels
-from sigverify_gui.imaging.pdf_objects import (
+from sigverify_gui.imaging.files.pdf_objects import (
     POINTS_PER_INCH,
     PageObject,
     annotation_boxes,
@@ -26,7 +26,7 @@ from sigverify_gui.imaging.pdf_objects import (
     shared_area,
     upright_matrix,
 )
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 
 TYPESET_DPI = 600
 TYPESET_MEGAPIXELS = 70  # A3 at 600 dpi; a larger page is rendered more coarsely

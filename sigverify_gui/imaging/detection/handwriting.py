@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels
-from sigverify_gui.imaging.marks import Marks, components, enclosing, gaps, linked
+from sigverify_gui.imaging.detection.marks import Marks, components, enclosing, gaps, linked
 
 # Lengths are in heights of the page's own type.
 TALLEST_TYPE, MENDED_BREAK, SHORTEST_SEED, SMALLEST_PIECE = 1.9, 0.12, 2.0, 0.7

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Indices, Pixels
-from sigverify_gui.imaging.marks import enclosing, gaps
-from sigverify_gui.imaging.ruling import SHORTEST_PX, STEEPEST_SLOPE
+from sigverify_gui.imaging.detection.marks import enclosing, gaps
+from sigverify_gui.imaging.separation.ruling import SHORTEST_PX, STEEPEST_SLOPE
 
 STRAIGHT_PX, SHORTEST_EDGE_PX, RULED_SHARE = 1.6, 40, 0.85
 FAR = 0.25  # of the writing's diagonal

@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from sigverify_gui.base.arrays import Record
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.source import Source
+from sigverify_gui.imaging.files.source import Source
 
 MOST_MEGAPIXELS, MOST_PAGES = 300, 2000
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM", "JPEG2000", "AVIF")
@@ -52,7 +52,7 @@ def page_count(source: Source) -> int:
     with _refusing(source):
         image = _open(source)
         if image is None:
-            from sigverify_gui.imaging import pdf
+            from sigverify_gui.imaging.files import pdf
 
             return _within_limit(source, pdf.count(source))
         return len(_frames(source, image))
@@ -162,7 +162,7 @@ def _subfile_types(content: bytes) -> Iterator[int]:
 
 
 def _pdf_page(source: Source, number: int, longest_px: int | None) -> Page:
-    from sigverify_gui.imaging import pdf
+    from sigverify_gui.imaging.files import pdf
 
     pages = _within_limit(source, pdf.count(source))
     _check_number(source, number, pages)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels, Record
 from sigverify_gui.base.kernels import kernel
-from sigverify_gui.imaging.paper import flatten
+from sigverify_gui.imaging.separation.paper import flatten
 
 WORKING_PX = 2.2e6  # A4 at 150 dpi, where small type still falls into letters
 INK_SHARE = 0.3  # of the way from the paper to the usual ink

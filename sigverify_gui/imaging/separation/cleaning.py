@@ -10,13 +10,13 @@ from PIL import Image
 
 from sigverify_gui.base.arrays import Indices, Pixels
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.askew import find_skewed_box
-from sigverify_gui.imaging.colour import other_colour
 from sigverify_gui.imaging.cutting import Box, Step
-from sigverify_gui.imaging.paper import Flattened, flatten, measured
-from sigverify_gui.imaging.printing import find_print
-from sigverify_gui.imaging.ruling import find_ruling
-from sigverify_gui.imaging.scraps import find_scraps
+from sigverify_gui.imaging.separation.askew import find_skewed_box
+from sigverify_gui.imaging.separation.colour import other_colour
+from sigverify_gui.imaging.separation.paper import Flattened, flatten, measured
+from sigverify_gui.imaging.separation.printing import find_print
+from sigverify_gui.imaging.separation.ruling import find_ruling
+from sigverify_gui.imaging.separation.scraps import find_scraps
 
 FAINT_INK = 0.27  # of the way from the paper to the usual ink
 MOST_OUTLINES, MOST_OUTLINES_WHEN_CLEAN = 600, 400  # a box's margin may hold print that is still to be removed

@@ -7,8 +7,8 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Pixels
 from sigverify_gui.base.kernels import kernel
-from sigverify_gui.imaging.line import CentreLine
-from sigverify_gui.imaging.skeleton import chains, neighbours
+from sigverify_gui.imaging.tracing.line import CentreLine
+from sigverify_gui.imaging.tracing.skeleton import chains, neighbours
 
 BLUR_PER_PEN, LEAST_BLUR_PX = 0.33, 1.3
 WEAK_RIDGE, STRONG_RIDGE = 0.22, 0.6  # of the signature's usual ridge

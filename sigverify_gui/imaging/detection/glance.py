@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from sigverify_gui.base.arrays import Indices, Pixels
-from sigverify_gui.imaging.marks import components
-from sigverify_gui.imaging.paper import histogram
+from sigverify_gui.imaging.detection.marks import components
+from sigverify_gui.imaging.separation.paper import histogram
 
 LARGEST_PX = 1_800_000  # few crops are larger, and the thumbnail of such an image shows too little of it
 PORTRAIT = 1.2  # most pages are this upright, and few signatures

@@ -1,0 +1,1 @@
+"""Finding the signatures on a page."""

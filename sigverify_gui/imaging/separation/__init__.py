@@ -1,0 +1,1 @@
+"""Lifting the handwriting off the paper and whatever else is on it."""

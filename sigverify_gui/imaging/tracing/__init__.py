@@ -1,0 +1,1 @@
+"""From the darkness of a signature to the path of the pen."""

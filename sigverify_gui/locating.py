@@ -30,7 +30,7 @@ class Found:
     width: int
     height: int
     score: float  # ranks the boxes of a page; it is no probability
-    placed: bool  # it is an object of its own in a PDF. A saved crop no longer shows that
+    placed: bool  # its ink comes from a separate object in a PDF. A saved crop no longer shows that
     saved: str | None
 
 

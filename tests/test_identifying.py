@@ -132,7 +132,7 @@ def test_a_signature_placed_into_a_pdf_is_ranked_but_not_named(gallery, document
         document.save(tmp_path / "placed.pdf")
     (result,) = gallery.identify(tmp_path / "placed.pdf")
     assert (result.outcome, result.best, result.candidates[0].writer) == ("withheld", None, "Ann")
-    assert "placed there electronically" in result.reason
+    assert "comes from a separate image in the PDF" in result.reason
 
 
 def test_nothing_in_a_gallery_is_dropped_silently(small, files, tmp_path):

@@ -17,7 +17,7 @@ _OF_A_REFERENCE = {
     "overprinted": "References that are heavily overprinted",
     "clipped": "References that may be cut short",
     "two-colours": "References from which a second colour of ink was removed",
-    "placed": "References that were placed electronically in a PDF",
+    "placed": "References whose ink comes from a separate object in a PDF",
 }
 
 

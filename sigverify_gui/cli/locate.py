@@ -29,7 +29,7 @@ def locate(pages: tuple[Path, ...], as_json: bool, out: Path | None) -> int:
             failed |= page.reason is not None
             lines = [f"{page.file}, page {page.page}: {page.reason or f'{len(page.boxes)} found'}"]
             for box in page.boxes:
-                notes = " (placed electronically)" * box.placed + f", saved as {box.saved}" * bool(box.saved)
+                notes = " (a separate object in the PDF)" * box.placed + f", saved as {box.saved}" * bool(box.saved)
                 lines.append(f"  {box.width} × {box.height} at ({box.x}, {box.y}){notes}")
             click.echo(json.dumps(page.as_dict()) if as_json else "\n".join(lines))
     return int(failed)

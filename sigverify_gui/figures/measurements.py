@@ -63,5 +63,5 @@ def measurements(now: Snapshot, item: Item, references: list[list[float]]) -> Me
     if scaled < count:
         note += f" Millimetres are known for {scaled} of the references."
     return Measurements(
-        tuple(rows), note + " Millimetres rest on each file's resolution tag, or on a scale set by hand."
+        tuple(rows), note + " Millimetres rest on the resolution that each file states, or on a scale set by hand."
     )

@@ -185,11 +185,11 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     caveats = judge(radius, length, float(mended.mean()), cuts)
     if OTHER_COLOUR in cleaned.kinds and not any(step.tool == "colour" for step in steps):
         caveats.append(Caveat("two-colours", "There are two colours of ink. Check that the one kept is the pen's."))
-    caveats += if_placed(page, columns + left + x, rows + top + y)
+    caveats += (placed := if_placed(page, columns + left + x, rows + top + y))
     scan = _scan(image, cleaned, (left, top, left + crop.shape[1], top + crop.shape[0]), x, y)
     return Ink(
         darkness, line, mended, pen_px * zoom, (y + top + inset, x + left + inset), zoom, scan,
-        _has_grey_levels(crop, rows[::4], columns[::4]), page.dpi,
+        _has_grey_levels(crop, rows[::4], columns[::4]), None if placed else page.dpi,
         _digest(flat, outline),
         box and stored_box(page, box), tuple(cleaned.kinds), cuts, tuple(caveats),
     )  # fmt: skip

@@ -11,9 +11,15 @@ from sigverify_gui.imaging.tracing.line import CentreLine
 
 SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square radius in the scan
 LITTLE_INK_RADII = 4.0
-HEAVY_OVERPRINT, RUINED, MOSTLY_PLACED = 0.15, 0.5, 0.5  # shares of the line
+HEAVY_OVERPRINT, RUINED = 0.15, 0.5  # shares of the line
 FULL_INK = 0.6  # of the way from the paper to the usual ink
 STRAY_SHARES = 0.015, 0.3  # of the line: more than a dot, and less than a first name
+_SEPARATE = {
+    "image": "a separate image",
+    "drawing": "a vector drawing",
+    "text": "text set in a font",
+    "annotation": "an annotation or form field",
+}
 _WAYS = np.array([wave(np.arange(8) * np.pi / 8) for wave in (np.cos, np.sin)])
 
 
@@ -50,14 +56,15 @@ def cut_strokes(dark: Pixels, pen_px: float) -> int:
 
 
 def if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
-    """Return the warning for a line whose points lie mostly in a PDF's electronic objects."""
-    inside = [(left <= x) & (x < right) & (top <= y) & (y < bottom) for left, top, right, bottom in page.placed]
+    """Return the warning for a line whose ink is mostly painted by a separate object in a PDF."""
+    kind = page.placed.kind_that_paints(x, y, page.image.size) if page.placed else None
+    if kind is None:
+        return []
     message = (
-        "This signature is an object of its own in the PDF, so it was placed there electronically and not written."
+        f"The ink of this signature comes from {_SEPARATE[kind]} in the PDF. "
+        "It may have been added electronically, or stored that way by the software that made the file."
     )
-    return (
-        [Caveat("placed", message, withholds=True)] if inside and np.any(inside, axis=0).mean() > MOSTLY_PLACED else []
-    )
+    return [Caveat("placed", message, withholds=True)]
 
 
 def clear_band(line: CentreLine, shares: tuple[float, float]) -> tuple[float, Mask]:

@@ -86,7 +86,7 @@ def test_a_signature_placed_in_a_pdf_gets_no_conclusion(verify, sigverify, place
     (line,) = verify(placed)
     assert (line["status"], line["decision"], line["log10_lr"]) == ("assessed", "none", None)
     assert "placed" in codes(line)
-    assert "(placed electronically)" in sigverify("locate", placed).out
+    assert "(a separate object in the PDF)" in sigverify("locate", placed).out
 
 
 def test_locate_lists_every_page_with_its_best_box_first(sigverify, documents, scans, overlap):

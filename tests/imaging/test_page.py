@@ -98,10 +98,37 @@ def test_unequal_resolution_is_squared_along_the_right_side(saved, kind, orienta
 
 
 @pytest.mark.parametrize("kind", ["PNG", "TIFF", "JPEG", "BMP"])
-@pytest.mark.parametrize(("tag", "dpi"), [(None, None), (0, None), (72, None), (96, None), (300, 300)])
+@pytest.mark.parametrize(("tag", "dpi"), [(None, None), (0, None), (72, None), (96, None), (300, 300), (600, 600)])
 def test_only_a_credible_resolution_is_believed(saved, kind, tag, dpi):
     page = read_page(saved(RAMP, kind, **({} if tag is None else {"dpi": (tag, tag)})))
     assert (page.image.size, page.dpi) == (RAMP.size, dpi)
+
+
+@pytest.mark.parametrize("tag", [120, 144, 168, 180, 192, 216, 240, 288, 350])
+def test_a_screens_or_a_cameras_usual_density_is_no_scale(saved, tag):
+    assert read_page(saved(RAMP, "PNG", dpi=(tag, tag))).dpi is None
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "JPEG"])
+@pytest.mark.parametrize(("tag", "dpi"), [("FocalLength", None), ("ExposureTime", None), ("ExifImageWidth", 300)])
+def test_a_photograph_has_no_scale_but_a_scanner_may_give_its_make(saved, kind, tag, dpi):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Make] = "Maker"
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base[tag]: 32}
+    assert read_page(saved(RAMP, kind, dpi=(300, 300), exif=exif.tobytes())).dpi == dpi
+
+
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])
+def test_a_tiff_palette_may_run_to_255(saved, compression):
+    colours = np.column_stack([np.arange(256), np.arange(256)[::-1], np.arange(256) // 2])
+    indexed = RAMP.copy()
+    indexed.putpalette(colours.ravel().tolist())
+    content = saved(indexed, compression=compression).content
+    stored = np.array(Image.open(io.BytesIO(content)).tag_v2[ExifTags.Base.ColorMap], "<u2").tobytes()
+    assert stored in content
+    shallow = content.replace(stored, colours.T.astype("<u2").tobytes())
+    for file in (content, shallow):
+        assert np.array_equal(read_page(Source.from_bytes("q.tif", file)).image, colours[LEVELS])
 
 
 @pytest.mark.parametrize("content", [b"Dear Sir,", b"%!PS-Adobe-3.0 EPSF-3.0\n", bytes(500)])

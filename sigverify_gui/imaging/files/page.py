@@ -7,17 +7,21 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImagePalette, UnidentifiedImageError
 
 from sigverify_gui.base.arrays import Record
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.files.scale import is_photograph, scanner_dpi
 from sigverify_gui.imaging.files.source import Source
+
+if TYPE_CHECKING:
+    from sigverify_gui.imaging.files.pdf_ink import SeparateObjects
 
 MOST_MEGAPIXELS, MOST_PAGES = 300, 2000
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM", "JPEG2000", "AVIF")
-LOWEST_CREDIBLE_DPI = 97  # below this, a tag is a program's screen default and not the scanner's setting
 MOST_UNEQUAL_RESOLUTION = 4.5
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _MAGIC = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"GIF8")
@@ -35,9 +39,9 @@ class Page(Record):
     """An upright picture with square pixels, in mode L or RGB."""
 
     image: Image.Image
-    dpi: float | None  # of `image`, so lower in a reduced copy
+    dpi: float | None  # of `image` on the paper, so lower in a reduced copy; None where that is not known
     stored_size: tuple[int, int] = (0, 0)  # after the EXIF turn, before squaring or reducing; by default the image's
-    placed: tuple[tuple[int, int, int, int], ...] = ()  # left, top, right, bottom of a PDF's electronic objects
+    placed: "SeparateObjects | None" = None  # what a PDF page draws besides its scan
     one_of_several: bool = False  # its file has other pages
     full_size: tuple[int, int] = (0, 0)  # of the image, had it not been reduced
 
@@ -171,17 +175,21 @@ def _pdf_page(source: Source, number: int, longest_px: int | None) -> Page:
     except pdf.TooLarge as error:
         raise _too_large(source) from error
     dpi = drawn.dpi and drawn.dpi * max(drawn.image.size) / max(drawn.full_size)
-    return Page(drawn.image, dpi, drawn.full_size, drawn.placed, pages > 1, drawn.full_size)
+    return Page(drawn.image, dpi, drawn.full_size, drawn.separate, pages > 1, drawn.full_size)
 
 
 def _decode(source: Source, image: Image.Image, longest_px: int | None) -> Page:
     if image.width * image.height > MOST_MEGAPIXELS * 1e6:
         raise _too_large(source)
+    _mend_palette(image)
     across, down = _resolution(image)
     finest = max(across, down)
     unequal = 1.02 < finest / min(across, down) < MOST_UNEQUAL_RESOLUTION
     if unequal and image.width * image.height * finest / min(across, down) > MOST_MEGAPIXELS * 1e6:
         raise _too_large(source)
+    dpi = scanner_dpi(across, down)
+    if dpi and is_photograph(image):
+        dpi = None
     width, height = image.size
     if longest_px:
         image.draft(
@@ -196,7 +204,7 @@ def _decode(source: Source, image: Image.Image, longest_px: int | None) -> Page:
     size = max(1, round(full[0] * zoom)), max(1, round(full[1] * zoom))
     if size != image.size:
         image = image.resize(size, Image.Resampling.BILINEAR, reducing_gap=2)
-    return Page(image, round(finest) * zoom if finest >= LOWEST_CREDIBLE_DPI else None, stored, full_size=full)
+    return Page(image, dpi and dpi * zoom, stored, full_size=full)
 
 
 def _resolution(image: Image.Image) -> tuple[float, float]:
@@ -206,6 +214,14 @@ def _resolution(image: Image.Image) -> tuple[float, float]:
         return 1, 1
     quarter_turn = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
     return (down, across) if quarter_turn else (across, down)
+
+
+def _mend_palette(image: Image.Image) -> None:
+    """Read a TIFF palette that runs to 255 and not to 65535, as libtiff does. Pillow would make it all black."""
+    if image.format == "TIFF" and image.mode in ("P", "PA"):
+        levels = image.getexif().get(ExifTags.Base.ColorMap)
+        if levels and max(levels) <= 255:
+            image.palette = ImagePalette.raw("RGB;L", bytes(levels))
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

@@ -17,6 +17,7 @@ _OF_A_REFERENCE = {
     "overprinted": "References that are heavily overprinted",
     "clipped": "References that may be cut short",
     "two-colours": "References from which a second colour of ink was removed",
+    "straightened": "References whose pictures were straightened, so that their proportions are estimates",
     "placed": "References that were placed electronically in a PDF",
 }
 

@@ -12,6 +12,7 @@ from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.imaging.detection.locate import PossibleSignature, survey
 from sigverify_gui.imaging.files.page import Page, page_count, read_page
 from sigverify_gui.imaging.files.source import Source
+from sigverify_gui.imaging.straightening.finding import Choice
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the pixels of a page's image."""
@@ -45,6 +46,7 @@ class Cutting:
     page: int | None = None  # from 1; None in a file of a single page
     box: Box | None = None
     steps: tuple[Step, ...] = ()
+    straighten: Choice = "automatic"
 
     def __hash__(self) -> int:
         return self._hash
@@ -52,7 +54,7 @@ class Cutting:
     @cached_property
     def _hash(self) -> int:
         """Every result of a batch is looked up by its cutting, many times over."""
-        return hash((self.source, self.page, self.box, self.steps))
+        return hash((self.source, self.page, self.box, self.steps, self.straighten))
 
     @property
     def name(self) -> str:

@@ -27,6 +27,8 @@ from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, if_placed, judge
 from sigverify_gui.imaging.separation.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, clean, clean_sideways
 from sigverify_gui.imaging.separation.paper import Flattened
+from sigverify_gui.imaging.straightening.finding import straightening_for
+from sigverify_gui.imaging.straightening.perspective import Straightening
 from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.imaging.tracing.ridges import USUAL_DARKNESS, centre_line
 
@@ -71,8 +73,8 @@ class Ink(Record):
     line: CentreLine
     mended: Mask  # for each point of the line: something that was removed crossed it here
     pen_px: float
-    corner: tuple[float, float]  # where working pixel (0, 0) lies on the page
-    zoom: float  # working pixels per page pixel
+    corner: tuple[float, float]  # where working pixel (0, 0) lies on the page, after any straightening
+    zoom: float  # working pixels per pixel of that page
     scan: Scan
     has_grey_levels: bool
     dpi: float | None
@@ -81,13 +83,16 @@ class Ink(Record):
     removed: tuple[str, ...]  # what the cleaning took out, in words
     cuts: int  # strokes that run off the picture
     caveats: tuple[Caveat, ...]
+    straightening: Straightening | None = None  # of the darkness and the line; the scan and the box are without it
 
     def from_page(self, points: Floats) -> Floats:
         """Return where (row, column) points of the page lie in working pixels."""
+        points = self.straightening.straightened(points) if self.straightening else points
         return np.asarray((points - self.corner) * self.zoom)
 
     def on_page(self, points: Floats) -> Floats:
-        return np.asarray(points / self.zoom + self.corner)
+        points = np.asarray(points / self.zoom + self.corner)
+        return self.straightening.on_photograph(points) if self.straightening else points
 
 
 @_serial_opencv
@@ -100,7 +105,8 @@ def read_ink(cutting: Cutting | Source, page: Page | None = None) -> Ink:
         raise cutting.refuse("the file holds several pages where one signature is expected")
     try:
         box = cutting.box or _only_signature(surveyed[1] if surveyed else survey(page))
-        ink = extract(page, box, cutting.steps)
+        key = cutting.source.sha256, cutting.page or 1
+        ink = extract(page, box, cutting.steps, straightening_for(page, cutting.straighten, key, by_print=bool(box)))
     except NotAssessable as error:
         raise cutting.refuse(str(error)) from None
     return _as_found(ink) if ink.box and not cutting.box else ink
@@ -158,7 +164,7 @@ def _only_signature(found: list[PossibleSignature] | None) -> Box | None:
 
 
 @_serial_opencv
-def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> Ink:
+def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = (), straightening: Straightening | None = None) -> Ink:
     """Return the ink of the signature in a box or, with none, of a page that holds one and little else."""
     x, y, *_ = region = with_margin(box, page.image.size, BOX_MARGIN) if box else (0, 0, *page.image.size)
     image = page.image.crop(region) if box else page.image
@@ -168,37 +174,58 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = ()) -> I
     cleaned = clean_sideways(image, inner, moved) if inner and sideways else clean(image, inner, moved)
     flat, outline = cleaned.flat, cleaned.outline
     (top, left, bottom, right), radius, pen_px = _extent(flat, outline)
-    zoom, crop = WORKING_RADIUS_PX / radius, flat.darkness[top:bottom, left:right]
+    crop, start = flat.darkness[top:bottom, left:right], (y + top, x + left)
+    traced, origin, traced_radius, traced_pen_px = (
+        _straightened(replace(flat, darkness=crop), start, straightening)
+        if straightening
+        else (crop, start, radius, pen_px)
+    )
+    zoom = WORKING_RADIUS_PX / traced_radius
     shares = (np.arange(256) - flat.paper_level) / (flat.ink_level - flat.paper_level)
     levels = np.rint(USUAL_DARKNESS * shares).clip(0, 255).astype(np.uint8)
-    darkness = np.asarray(cv2.copyMakeBorder(cv2.LUT(_resized(crop, zoom), levels), *_BORDER), np.uint8)
-    line = centre_line(darkness, pen_px * zoom)
+    darkness = np.asarray(cv2.copyMakeBorder(cv2.LUT(_resized(traced, zoom), levels), *_BORDER), np.uint8)
+    line = centre_line(darkness, traced_pen_px * zoom)
     length = line.sampled(WORKING_RADIUS_PX).lengths.sum() / WORKING_RADIUS_PX
     if length < SHORTEST_LINE_RADII:
         raise NotAssessable("the image holds too little writing to be a signature")
     if length > LONGEST_LINE_RADII:
         raise NotAssessable(TOO_MUCH)
     inset = (0.5 - BORDER_PX) / zoom - 0.5
-    rows, columns = np.rint(line.points / zoom + inset).astype(int).clip(0, np.array(crop.shape) - 1).T
+    points = line.points / zoom + inset
+    points = straightening.on_photograph(points + origin) - start if straightening else points
+    rows, columns = np.rint(points).astype(int).clip(0, np.array(crop.shape) - 1).T
     mended = np.zeros(len(rows), bool) if cleaned.doubtful is None else cleaned.doubtful[rows + top, columns + left] > 0
     cuts = _cuts(cleaned, pen_px, inner, sideways)
     caveats = judge(radius, length, float(mended.mean()), cuts)
     if OTHER_COLOUR in cleaned.kinds and not any(step.tool == "colour" for step in steps):
         caveats.append(Caveat("two-colours", "There are two colours of ink. Check that the one kept is the pen's."))
     caveats += if_placed(page, columns + left + x, rows + top + y)
+    caveats += [straightening.caveat] if straightening else []
     scan = _scan(image, cleaned, (left, top, left + crop.shape[1], top + crop.shape[0]), x, y)
     return Ink(
-        darkness, line, mended, pen_px * zoom, (y + top + inset, x + left + inset), zoom, scan,
-        _has_grey_levels(crop, rows[::4], columns[::4]), page.dpi,
-        _digest(flat, outline),
-        box and stored_box(page, box), tuple(cleaned.kinds), cuts, tuple(caveats),
+        darkness, line, mended, traced_pen_px * zoom, (origin[0] + inset, origin[1] + inset), zoom, scan,
+        _has_grey_levels(crop, rows[::4], columns[::4]), None if straightening else page.dpi,
+        _digest(flat, outline, straightening),
+        box and stored_box(page, box), tuple(cleaned.kinds), cuts, tuple(caveats), straightening,
     )  # fmt: skip
 
 
-def _digest(flat: Flattened, outline: Indices) -> str:
+def _straightened(
+    flat: Flattened, start: tuple[int, int], straightening: Straightening
+) -> tuple[Pixels, tuple[int, int], float, float]:
+    """Return cleaned darkness that starts at a (row, column) of the page, straightened, with its start, radius and pen."""
+    box = start[1], start[0], start[1] + flat.darkness.shape[1], start[0] + len(flat.darkness)
+    darkness, (row, column), _ = straightening.warp(flat.darkness, box, round(flat.paper_level))
+    flat = replace(flat, darkness=darkness)
+    (top, left, bottom, right), radius, pen_px = _extent(flat, Cleaning(darkness, flat).outline)
+    return darkness[top:bottom, left:right], (row + top, column + left), radius, pen_px
+
+
+def _digest(flat: Flattened, outline: Indices, straightening: Straightening | None) -> str:
     """Only whole numbers are hashed, since the last bits of the line depend on the computer."""
     places, levels = (outline - outline.min(0)).astype("<i4"), flat.darkness[outline[:, 0], outline[:, 1]]
-    return hashlib.blake2b(places.tobytes("F") + levels.tobytes(), digest_size=16).hexdigest()
+    shape = np.array([*straightening.corners, straightening.size] if straightening else [], "<i4")
+    return hashlib.blake2b(places.tobytes("F") + levels.tobytes() + shape.tobytes(), digest_size=16).hexdigest()
 
 
 def _cuts(cleaned: Cleaning, pen_px: float, box: Box | None, sideways: bool) -> int:

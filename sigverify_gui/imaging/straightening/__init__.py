@@ -1,0 +1,1 @@
+"""Finding the perspective of a photographed page, and undoing it."""

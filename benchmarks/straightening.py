@@ -8,6 +8,7 @@ every page under a folder is tried as it is, and every third letter there is als
 """
 
 import argparse
+import copy
 import time
 from pathlib import Path
 
@@ -24,11 +25,12 @@ from sigverify_gui.imaging.ink import extract
 from sigverify_gui.imaging.straightening.finding import find_straightening
 from sigverify_gui.synthetic import Writer
 from sigverify_gui.synthetic.pages import SIGNATURE_INCHES, WRITER_PX, cheque, letter, sheet
-from sigverify_gui.synthetic.photographs import photograph
+from sigverify_gui.synthetic.photographs import Photograph, photograph
 
 TILTS_DEG = (15, 25), (25, 40), (40, 50)
 NO_DESK = 255  # the paper seems to go on past the frame
 PRINT = 170, 150, 1400, 1600  # of a letter at 200 dpi
+SIGNING_LINE = 190, 1502, 750, 1508  # erased, so that the score does not depend on how a sloping rule is cleaned
 
 
 def shot(image, random, tilts, **options):
@@ -71,7 +73,7 @@ def summary(name, rows):
         said += f"; shear {middle[1]:.1f}° to {middle[3]:.1f}° (worst {worst[3]:.1f}°)"
         said += f"; {np.sum((done[:, 2] > done[:, 0] + 2) | (done[:, 3] > done[:, 1] + 1))} made worse"
         if done.shape[1] > 4:
-            said += f"; score less the flat page's {middle[4]:+.2f} to {middle[5]:+.2f}"
+            said += f"; score less the flat page's {middle[4]:+.2f} to {middle[5]:+.2f} ({middle[6]:+.2f} over a rule)"
     print(said, flush=True)
 
 
@@ -79,18 +81,35 @@ def generated(count):
     random, rows, flat_scores = np.random.default_rng(1), {}, []
     for seed in range(count):
         page, score = letter(seed), scorer(seed)
-        box = page.boxes[0]
-        flat_scores.append(flat := score(page.image, box))
+        box, bare = page.boxes[0], page.image.copy()
+        bare.paste(255, SIGNING_LINE)
+        flat_scores.append(flat := score(bare, box))
         for kind, options in (("edges", {}), ("print", {"framed": PRINT, "desk": NO_DESK})):
             for tilts in TILTS_DEG:
-                photo = shot(page.image, random, tilts, seed=seed, **options)
+                ruled = shot(page.image, copy.deepcopy(random), tilts, seed=seed, **options)
+                photo = shot(bare, random, tilts, seed=seed, **options)
                 found = find_straightening(Page(photo.image, None))
                 changes = [score(photo.image, photo.box(box), one) - flat for one in (None, found)]
+                on_line = score(ruled.image, ruled.box(box), find_straightening(Page(ruled.image, None)))
+                changes.append(on_line - flat)
                 row = [bool(found), *errors(photo, None, box[:2]), *errors(photo, found, box[:2]), *changes]
                 rows.setdefault(f"{kind}, {tilts[0]} to {tilts[1]}°", []).append(row)
     print(f"The flat pages' median score is {np.nanmedian(flat_scores):+.2f}")
     for name, found in rows.items():
         summary(name, found)
+
+
+def cropped(count):
+    """A crop moves the picture's centre off the lens's axis, which the estimate cannot know."""
+    random, rows = np.random.default_rng(4), []
+    for seed in range(3 * count):
+        page = letter(seed)
+        photo = shot(page.image, random, (15, 50), framed=(-700, -700, 2400, 3000), size=(2400, 3200), desk=NO_DESK)
+        left, top, *_ = box = photo.box((0, 0, 1500, 1700))
+        photo = Photograph(photo.image.crop(box), np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ photo.homography)
+        found, place = find_straightening(Page(photo.image, None)), page.boxes[0][:2]
+        rows.append([bool(found), *errors(photo, None, place), *errors(photo, found, place)])
+    summary("print, cropped from a wider photograph, 15 to 50°", rows)
 
 
 def flat_pages(count):
@@ -118,8 +137,9 @@ def real(folder):
     random, rows = np.random.default_rng(3), {}
     for path in [path for path in paths if path.parent.name == "letters"][::3]:
         image = read_page(Source.from_path(path), 1, 2400).image
+        inner = np.outer((0.15, 0.85), image.size).ravel().astype(int).tolist()
         place = 0.6 * np.array(image.size)
-        for kind, options in (("on a desk", {}), ("without edges", {"desk": NO_DESK})):
+        for kind, options in (("on a desk", {}), ("without edges", {"framed": inner, "desk": NO_DESK})):
             photo = shot(image, random, (15, 50), **options)
             found = find_straightening(Page(photo.image, None))
             row = [bool(found), *errors(photo, None, place), *errors(photo, found, place)]
@@ -135,6 +155,7 @@ def main():
     arguments = parser.parse_args()
     if arguments.pages:
         generated(arguments.pages)
+        cropped(arguments.pages)
         left_alone("Generated flat pages, level and turned", flat_pages(arguments.pages))
     if arguments.real:
         real(arguments.real)

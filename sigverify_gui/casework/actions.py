@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.casework.attachments import with_cuttings, with_items
+from sigverify_gui.casework.attachments import with_cuttings, with_item, with_items
 from sigverify_gui.casework.log import LogEntry
 from sigverify_gui.casework.state import CaseState, Item, Notes
 from sigverify_gui.engine.finding import Terms
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.imaging.cutting import Box, Cutting, as_json
+from sigverify_gui.imaging.straightening.finding import Choice
 from sigverify_gui.version import ENGINE_VERSION
 
 MOST_QUESTIONED = 50_000
@@ -128,13 +129,50 @@ class Recut(Action):
     def describe(self) -> str:
         before, after = self.item.cutting, self.cutting
         if (before.page, before.box) != (after.page, after.box):
-            return f"Set the box of {self.item.label} to {box_in_words(after.box)} on {after.name}."
+            said = f"Set the box of {self.item.label} to {box_in_words(after.box)} on {after.name}."
+            return said if before.straighten == after.straighten else f"{said} Its straightening is automatic again."
         tool = {"erase": "the eraser", "restore": "the restoring brush", "colour": "a picked ink colour"}
         return (
             f"Corrected {self.item.title} with {tool[after.steps[-1].tool]}."
             if after.steps
             else f"Reset the cleaning of {self.item.title}."
         )
+
+    @property
+    def about(self) -> str:
+        return self.item.label
+
+
+@dataclass(frozen=True)
+class Straighten(Action):
+    """Choose how an item's page is straightened. A scale that was set by hand was for the old picture, and goes."""
+
+    item: Item
+    choice: Choice
+    name = "change a straightening"
+
+    def apply(self, state: CaseState) -> CaseState:
+        def straightened(item: Item) -> Item:
+            if item.cutting.straighten == self.choice:
+                return item
+            cutting = replace(item.cutting, straighten=self.choice)
+            return replace(item, cutting=cutting, notes=replace(item.notes, dpi=None))
+
+        return with_item(state, self.item.label, straightened)
+
+    @property
+    def recut(self) -> Iterable[tuple[str, Cutting]]:
+        return [(self.item.label, replace(self.item.cutting, straighten=self.choice))]
+
+    def describe(self) -> str:
+        if self.choice == "automatic":
+            said = f"Set {self.item.title} to be straightened automatically, if a perspective is found."
+        elif self.choice == "off":
+            said = f"Set {self.item.title} to be left as it is, without straightening."
+        else:
+            corners = ", ".join(f"({x}, {y})" for x, y in self.choice)
+            said = f"Set {self.item.title} to be straightened by the four corners {corners}."
+        return f"{said} Its scale, which was set by hand, was cleared." if self.item.notes.dpi else said
 
     @property
     def about(self) -> str:

@@ -22,7 +22,7 @@ from sigverify_gui.strokes.copies import Imprint
 from sigverify_gui.version import ENGINE_VERSION
 
 SUFFIX = ".sigcase"
-APPLICATION_ID, FORMAT_VERSION = int.from_bytes(b"SigC"), 1
+APPLICATION_ID, FORMAT_VERSION = int.from_bytes(b"SigC"), 2
 PART_BYTES = 256 << 20  # SQLite holds under a gigabyte in one value
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
@@ -161,12 +161,15 @@ class CaseFile:
             first = len(self.saved.log) if self.saved else 0
             if self._database.execute("SELECT coalesce(max(number), 0) FROM log").fetchone()[0] != first:
                 raise SigverifyError(f"{self.name} could not be saved: another window has changed it.")
+            changes = self._database.total_changes
             self._save_documents(contents, self.saved)
             if not self.saved or self.saved.document is not contents.document:
                 self._save_originals(contents)
             self._save_rows(contents.rows, self.saved.rows if self.saved else {})
             entries = ((number, *vars(entry).values()) for number, entry in enumerate(contents.log[first:], first + 1))
             self._database.executemany("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?)", entries)
+            if self._database.total_changes > changes:  # an older case keeps its format until something is written
+                self._database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self.saved = contents
 
     def _save_documents(self, new: Contents, old: Contents | None) -> None:

@@ -1,15 +1,17 @@
 """All that a case file holds but the originals, and the checks that its parts agree with the log."""
 
 import hashlib
-from dataclasses import dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from sigverify_gui.base.packing import unpack
 from sigverify_gui.casework.log import RESULTS, LogEntry, first_break
 from sigverify_gui.casework.place import Place
-from sigverify_gui.casework.state import CaseState
+from sigverify_gui.casework.state import CaseState, Item
 from sigverify_gui.casework.worked import Reading, Roll
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.profile import Profile
@@ -75,7 +77,20 @@ def from_document(document: bytes, profile: Profile) -> CaseState:
     parts = msgspec.json.decode(document, type=dict)
     if parts.get("profile") != fingerprint(profile):
         raise msgspec.ValidationError("the profile is not the one that the state names")
-    return msgspec.convert(parts | {"profile": profile}, CaseState)
+    state = msgspec.convert(parts | {"profile": profile}, CaseState)
+    return replace(
+        state,
+        references=_as_recorded(state.references, parts.get("references", ())),
+        questioned=_as_recorded(state.questioned, parts.get("questioned", ())),
+    )
+
+
+def _as_recorded(items: tuple[Item, ...], stored: Sequence[dict[str, Any]]) -> tuple[Item, ...]:
+    """Format 1 straightened nothing, and its findings, marks and scales hold only for the pictures as they are."""
+    return tuple(
+        item if "straighten" in parts["cutting"] else replace(item, cutting=replace(item.cutting, straighten="off"))
+        for item, parts in zip(items, stored, strict=True)
+    )
 
 
 @dataclass(frozen=True)

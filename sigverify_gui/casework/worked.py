@@ -17,6 +17,7 @@ from sigverify_gui.engine.profile import Profile, Tier
 from sigverify_gui.engine.writer import Measurement, WriterModel
 from sigverify_gui.imaging.cutting import Box, Cutting
 from sigverify_gui.imaging.ink import Ink
+from sigverify_gui.imaging.straightening.perspective import Straightening
 from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.strokes.copies import Imprint, imprint
 
@@ -34,6 +35,7 @@ class Reading(Record):
     sketch: CentreLine  # for a thumbnail; its longer side runs from 0 to 255
     imprint: Imprint | None = None
     extent: Box | None = None  # of the line, in the pixels of the page's image
+    straightening: Straightening | None = None
 
     @classmethod
     def of(cls, ink: Ink) -> "Reading":
@@ -42,7 +44,8 @@ class Reading(Record):
         sketch = CentreLine((points * (255 / points.max()) + 0.5).astype(np.uint8), samples.starts.astype(np.int32))
         on_page = ink.on_page(samples.points)
         (top, left), (bottom, right) = on_page.min(0).astype(int).tolist(), (on_page.max(0) + 1).astype(int).tolist()
-        return cls(ink.digest, ink.has_grey_levels, ink.box, sketch, imprint(ink.line), (left, top, right, bottom))
+        extent = left, top, right, bottom
+        return cls(ink.digest, ink.has_grey_levels, ink.box, sketch, imprint(ink.line), extent, ink.straightening)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +10,21 @@ from sigverify_gui.base.arrays import Floats
 from sigverify_gui.casework.markup import Mark, Observation
 from sigverify_gui.figures.scene import Area, Layer, Line, Markers, Role, Text, circle, xy
 from sigverify_gui.figures.signature import Placed
+from sigverify_gui.imaging.ink import Ink
 
 ARROW_HEAD, RULER_END, ARC = 11.0, 5.0, 26.0
 
 
 def _as_complex(points: Floats) -> Floats:
     return np.asarray(points[:, 0] + 1j * points[:, 1])
+
+
+def as_measured(mark: Mark, ink: Ink) -> Mark:
+    """Return a mark on the straightened page, if there is one, since lengths and angles are read there."""
+    if ink.straightening is None:
+        return mark
+    points = ink.straightening.straightened(np.array(mark.points)[:, ::-1] - 0.5)[:, ::-1] + 0.5
+    return replace(mark, points=tuple((x, y) for x, y in points.tolist()))
 
 
 def length_px(mark: Mark) -> float:
@@ -58,7 +68,7 @@ def mark_layers(placed: Placed, mark: Mark, number: int | None = None, role: Rol
             opening = np.angle(np.diff(_as_complex(at[2:]))[0] / way)
             layers.append(Line(line(*start + ARC * way * np.exp(1j * np.linspace(0, opening, 24))), role, 1))
             middle = start + 1.6 * ARC * way * np.exp(0.5j * opening)
-    if said := reading(mark, placed.ink.dpi):
+    if said := reading(as_measured(mark, placed.ink), placed.ink.dpi):
         x, y = middle.real, middle.imag
         layers.append(Text(x, y, said, role, offset=(0, -11 * (mark.kind == "ruler")), bold=True, halo=True))
     if number is not None:

@@ -60,6 +60,7 @@ def measurements(now: Snapshot, item: Item, references: list[list[float]]) -> Me
         f"Beside {wording.counted(count, 'reference')}, any one value of the writer's own signature falls outside "
         f"the range about {min(2, count + 1)} times in {count + 1}."
     )
+    note += wording.straightened([(item.label, ink), *((one.label, known) for one, known in now.counted_references())])
     if scaled < count:
         note += f" Millimetres are known for {scaled} of the references."
     return Measurements(

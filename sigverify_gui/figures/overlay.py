@@ -8,6 +8,7 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Pixels
 from sigverify_gui.casework.markup import Overlay
+from sigverify_gui.figures import wording
 from sigverify_gui.figures.scene import Area, Figure, Picture, Role, xy
 from sigverify_gui.figures.signature import Placed, on_white
 from sigverify_gui.imaging.ink import Ink
@@ -69,12 +70,9 @@ class Superimposed:
         }
         key = (Area(xy([], []), role, 0.55 if role == "reject" else 1, name) for role, name in parts.items())
         title = f"{overlay.questioned} over {overlay.other}"
-        return self.placed.figure(
-            title,
-            self._caption(overlay) if remarks else "Dark line is where the two coincide.",
-            [both, *key, *self.placed.scale_bar()],
-            REACH,
-        )
+        caption = self._caption(overlay) if remarks else "Dark line is where the two coincide."
+        caption += wording.straightened([(overlay.other, self.other)])
+        return self.placed.figure(title, caption, [both, *key, *self.placed.scale_bar()], REACH, overlay.questioned)
 
     def _caption(self, overlay: Overlay) -> str:
         fitted = "turned, moved and scaled" if not self.registration.one_act else "turned, moved and stretched"

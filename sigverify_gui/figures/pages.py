@@ -13,6 +13,8 @@ from sigverify_gui.imaging.detection.locate import in_reading_order, survey
 from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink
+from sigverify_gui.imaging.straightening.finding import straightening_for
+from sigverify_gui.imaging.straightening.perspective import Straightening
 
 OVERVIEW_PX = 3000
 _REMOVED = np.array([247, 149, 81], np.uint16)
@@ -25,6 +27,7 @@ class Overview:
     picture: Picture
     size: tuple[int, int]  # of the full page
     boxes: tuple[Box, ...] | None  # None where the whole image is one signature
+    straightening: Straightening | None = None  # that is found automatically
 
 
 def overview(source: Source, number: int) -> Overview:
@@ -35,6 +38,7 @@ def overview(source: Source, number: int) -> Overview:
         _stretched(pixels, (0, 0, *page.image.size)),
         page.image.size,
         None if found is None else tuple(one.box for one in in_reading_order(found)),
+        straightening_for(page, "automatic", (source.sha256, number), by_print=found is not None),
     )
 
 
@@ -66,6 +70,13 @@ def place_figure(page: Overview, ink: Ink) -> Figure:
     return replace(figure, caption="If the box is wrong, crop the signature and add that.")
 
 
+def supplied_figure(ink: Ink, title: str) -> Figure:
+    """Show the picture round a signature with nothing done to it."""
+    left, top, right, bottom = ink.scan.box
+    layers = (_stretched(ink.scan.pixels, ink.scan.box),)
+    return Figure(title, "The picture as it was supplied.", Axis(left, right), Axis(top, bottom), layers, on_paper=True)
+
+
 def cleaning_figure(ink: Ink, title: str) -> Figure:
     pixels, removed = ink.scan.pixels, ink.scan.removed
     if removed is not None:
@@ -84,4 +95,6 @@ def cleaning_figure(ink: Ink, title: str) -> Figure:
     caption = (
         f"Removed automatically: {', '.join(ink.removed)}." if ink.removed else "Nothing was removed automatically."
     )
+    if ink.straightening:
+        caption += f" It is shown as supplied, and was {ink.straightening.words} before it was measured."
     return Figure(title, caption, Axis(left, right), Axis(top, bottom), tuple(layers), on_paper=True)

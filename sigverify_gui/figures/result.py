@@ -14,6 +14,7 @@ from sigverify_gui.engine.verdict import Decision, Verdict
 from sigverify_gui.figures import disclosures, strength, wording
 from sigverify_gui.figures.batch import standing
 from sigverify_gui.imaging.cutting import Box, as_json
+from sigverify_gui.imaging.straightening.perspective import Basis
 
 _COLUMNS = (
     "file", "page", "status", "reason", "decision", "score", "threshold", "log10_lr", "strength", "evidence",
@@ -34,6 +35,7 @@ class Result:
     label: str = ""  # in its case
     standing: str = ""  # its row's result in a batch
     fitted_on: bool = False  # the profile was fitted on its file or on a reference's
+    straightened: Basis | None = None  # what its page was straightened from, if it was
 
     @property
     def status(self) -> Literal["assessed", "not-assessable"]:
@@ -66,6 +68,7 @@ class Result:
             "result": self.standing,
             "page": self.page or 1,
             "box": as_json(self.box),
+            "straightened": self.straightened,
             "status": self.status,
             "reason": self.finding.reason,
             "decision": self.decision,
@@ -101,6 +104,7 @@ def result_of(now: Snapshot, item: Item, file: str = "") -> Result:
         item.label,
         standing(now, finding),
         bool(disclosures.fitted_on(now.state.profile, (item, *now.state.references))),
+        reading.straightening.basis if reading and reading.straightening else None,
     )
 
 

@@ -15,7 +15,8 @@ from sigverify_gui.retinas.rotation import half_turns, mean_lead, unwrap
 
 def before_figure(placed: Placed) -> Figure:
     as_scanned = replace(placed, rotation_deg=0)
-    return as_scanned.figure("Before: as scanned", "The signature as it lies on the page.", [as_scanned.cleaned()])
+    title = "Before: as straightened" if placed.ink.straightening else "Before: as scanned"
+    return as_scanned.figure(title, "The signature as it lies on the page.", [as_scanned.cleaned()])
 
 
 def after_figure(placed: Placed) -> Figure:

@@ -64,8 +64,12 @@ class Placed:
 
     @cached_property
     def scan(self) -> Picture:
-        """The untouched picture."""
+        """The picture before cleaning, straightened if the ink was."""
         (left, top, right, bottom), pixels = self.ink.scan.box, self.ink.scan.pixels
+        if self.ink.straightening:
+            pixels, start, pixel = self.ink.straightening.warp(pixels, self.ink.scan.box, 255)
+            corners = Picture.CORNERS * pixel + start - 0.5
+            return Picture.spanning(pixels, self.at((corners - self.ink.corner) * self.ink.zoom))
         step = (right - left) / pixels.shape[1], (bottom - top) / pixels.shape[0]
         return Picture.spanning(pixels, self.from_page(Picture.CORNERS[:, ::-1] * step + (left, top)))
 
@@ -73,8 +77,11 @@ class Placed:
         """Return the ink alone, on white."""
         return Picture.spanning(on_white(self.ink, strength), self.at(Picture.CORNERS - 0.5))
 
-    def figure(self, title: str, caption: str, layers: Sequence[Layer], margin: float = MARGIN) -> Figure:
+    def figure(
+        self, title: str, caption: str, layers: Sequence[Layer], margin: float = MARGIN, name: str = "The picture"
+    ) -> Figure:
         height, width = (self.drawing.size / 2 + margin).tolist()
+        caption += wording.straightened([(name, self.ink)])
         return Figure(title, caption, Axis(-width, width), Axis(-height, height), tuple(layers), on_paper=True)
 
     def nearest_retina(self, x: float, y: float) -> int:
@@ -92,7 +99,8 @@ class Placed:
 
 
 def scan_figure(placed: Placed, title: str) -> Figure:
-    caption = "The scan as it was supplied, turned and scaled to match the references."
+    picture = "The picture before cleaning" if placed.ink.straightening else "The scan as it was supplied"
+    caption = f"{picture}, turned and scaled to match the references."
     return placed.figure(title, caption, [placed.scan, *placed.scale_bar()])
 
 

@@ -99,6 +99,7 @@ class StrokeMap:
             ]
         size = 1.06 * min(columns, len(cells)), (1.06 + DETAIL_LABEL) * -(-len(cells) // columns)
         caption = f"This point's own score is {wording.signed(self.scores[point])}. Rings mark the matched points."
+        caption += wording.straightened((label, placed.ink) for label, placed, _ in cells)
         return Figure(title, caption, Axis(-0.03, size[0]), Axis(0, size[1]), tuple(layers), on_paper=True)
 
 

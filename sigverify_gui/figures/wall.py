@@ -8,7 +8,8 @@ import numpy as np
 from sigverify_gui.casework.markup import Observation
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import CaseState, Item
-from sigverify_gui.figures.marks import marks_on, reading
+from sigverify_gui.figures import wording
+from sigverify_gui.figures.marks import as_measured, marks_on, reading
 from sigverify_gui.figures.scene import Axis, Figure, Layer, Line, Role, Text, box, moved
 from sigverify_gui.figures.signature import MARGIN, Placed
 
@@ -23,6 +24,7 @@ class Wall:
     cells: tuple[tuple[Layer, ...], ...]  # each round the origin
     width: float
     height: float
+    straightened: str = ""  # what a caption must add
 
     @classmethod
     def of(cls, shown: Sequence[tuple[Item, Placed]], observations: Sequence[Observation] = ()) -> "Wall":
@@ -35,7 +37,8 @@ class Wall:
             (placed.scan.upright((-right, -down, right, down), detail), *placed.scale_bar(), *own)
             for (_, placed), own in zip(shown, marks, strict=True)
         )
-        return cls(tuple(item for item, _ in shown), cells, 2 * right, 2 * down)
+        straightened = wording.straightened((item.label, placed.ink) for item, placed in shown)
+        return cls(tuple(item for item, _ in shown), cells, 2 * right, 2 * down, straightened)
 
     def _corner(self, index: int, columns: int) -> tuple[float, float]:
         return index % columns * (self.width + GAP), index // columns * (self.height + GAP)
@@ -58,6 +61,7 @@ class Wall:
             layers += [*(moved(layer, left + self.width / 2, top + self.height / 2) for layer in cell), frame, name]
         right = self._corner(min(columns, len(self.cells)) - 1, columns)[0] + self.width
         bottom = self._corner(len(self.cells) - 1, columns)[1] + self.height
+        caption += self.straightened
         return Figure(title, caption, Axis(-4, right + 4), Axis(-4, bottom + 4), tuple(layers), on_paper=True)
 
 
@@ -85,7 +89,7 @@ def where_marked(now: Snapshot, observation: Observation) -> str:
 
     def said(label: str) -> str:
         ink = now.ink(now.state.by_label[label])
-        values = (reading(mark, ink.dpi) for mark in observation.marks if ink and mark.label == label)
+        values = (reading(as_measured(mark, ink), ink.dpi) for mark in observation.marks if ink and mark.label == label)
         return " ".join([label, *filter(None, values)])
 
     marked = ", ".join(map(said, dict.fromkeys(mark.label for mark in observation.marks))) or "Nothing now"

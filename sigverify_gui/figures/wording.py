@@ -3,9 +3,12 @@
 No signature is ever called genuine or forged here. Those words are kept for the validation data.
 """
 
+from collections.abc import Iterable
+
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.verdict import Ballot, Decision, Rate, Threshold, Verdict
 from sigverify_gui.figures.scene import Role
+from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.retinas.settings import RetinaSettings
 
 MARKS: dict[Ballot | Decision, str] = {"accept": "✓", "reject": "✗", "abstain": "–", "none": "–"}
@@ -81,6 +84,11 @@ def unmet(threshold: Threshold) -> str:
 
 def signed(value: float, decimals: int = 1) -> str:
     return f"{value:+z.{decimals}f}".replace("-", "−")
+
+
+def straightened(inks: Iterable[tuple[str, Ink]]) -> str:
+    """Return a sentence on each named picture that was straightened, to follow a caption."""
+    return "".join(f" {name} was {ink.straightening.words}." for name, ink in inks if ink.straightening)
 
 
 def turn(rotation_deg: float) -> str:

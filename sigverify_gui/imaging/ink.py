@@ -164,7 +164,9 @@ def _only_signature(found: list[PossibleSignature] | None) -> Box | None:
 
 
 @_serial_opencv
-def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = (), straightening: Straightening | None = None) -> Ink:
+def extract(
+    page: Page, box: Box | None = None, steps: Sequence[Step] = (), straightening: Straightening | None = None
+) -> Ink:
     """Return the ink of the signature in a box or, with none, of a page that holds one and little else."""
     x, y, *_ = region = with_margin(box, page.image.size, BOX_MARGIN) if box else (0, 0, *page.image.size)
     image = page.image.crop(region) if box else page.image
@@ -213,7 +215,7 @@ def extract(page: Page, box: Box | None = None, steps: Sequence[Step] = (), stra
 def _straightened(
     flat: Flattened, start: tuple[int, int], straightening: Straightening
 ) -> tuple[Pixels, tuple[int, int], float, float]:
-    """Return cleaned darkness that starts at a (row, column) of the page, straightened, with its start, radius and pen."""
+    """Straighten darkness that starts at a (row, column) of the page. Return it with its new start, radius and pen."""
     box = start[1], start[0], start[1] + flat.darkness.shape[1], start[0] + len(flat.darkness)
     darkness, (row, column), _ = straightening.warp(flat.darkness, box, round(flat.paper_level))
     flat = replace(flat, darkness=darkness)

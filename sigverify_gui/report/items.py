@@ -1,12 +1,14 @@
 """What the report says and shows about each item."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
 from sigverify_gui.figures import wording
+from sigverify_gui.figures.pages import supplied_figure
 from sigverify_gui.figures.signature import Placed, cleaned_figure, scan_figure
 from sigverify_gui.imaging.ink import NO_SIGNATURE
 from sigverify_gui.report.typeset import drawn
@@ -31,6 +33,7 @@ def item_entry(now: Snapshot, item: Item) -> dict[str, Any]:
         "sha256": item.source.sha256 or None,
         "page": item.cutting.page or 1,
         "box": reading.box if reading else None,
+        "straightening": asdict(reading.straightening) if reading and reading.straightening else None,
         "source": item.notes.provenance or None,
         "date": item.notes.date or None,
         "original": now.state.is_original(item),
@@ -49,7 +52,10 @@ def pictured_item(now: Snapshot, item: Item) -> tuple[dict[str, Any], dict[str, 
     removed = [f"Removed: {', '.join(ink.removed)}."] * bool(ink.removed)
     corrected = [f"Corrected by hand in {wording.counted(steps, 'step')}."] * bool(steps)
     placed = Placed(ink, 0, now.state.settings.retinas)
-    return entry | {"dpi": ink.dpi, "cleaning": " ".join(removed + corrected)}, {
-        "before": drawn(scan_figure(placed, f"{item.label} as supplied"), 190, 76),
+    title = f"{item.label} as supplied"
+    supplied = supplied_figure(ink, title) if ink.straightening else scan_figure(placed, title)
+    straightened = [f"The picture on the right was {ink.straightening.words}."] if ink.straightening else []
+    return entry | {"dpi": ink.dpi, "cleaning": " ".join(removed + corrected + straightened)}, {
+        "before": drawn(supplied, 190, 76),
         "after": drawn(cleaned_figure(placed, f"{item.label} as measured"), 190, 76),
     }

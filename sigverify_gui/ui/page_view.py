@@ -24,6 +24,7 @@ from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.painting import to_image
 from sigverify_gui.ui.panel import Panel
 from sigverify_gui.ui.parts import button, column, described, row
+from sigverify_gui.ui.straighten_tools import StraightenTools
 from sigverify_gui.ui.views import NO_QUESTIONED, heading
 from sigverify_gui.ui.workspace import Workspace
 
@@ -56,8 +57,10 @@ class PageView(Panel):
         )
         self._wanted: tuple[Source, int] | None = None
         self.page: Overview | str | None = None
+        self.straighten = StraightenTools(workspace, self.canvas, self.redraw)
         actions = row(self.draw, self.next, None, self.add_all, self.every, self.add, self.use)
-        self.setLayout(column((row(self.strip, (self.canvas, 1)), 1), actions, margin=10))
+        pictures = row(self.strip, (self.canvas, 3), (self.straighten.preview, 2))
+        self.setLayout(column((pictures, 1), self.straighten, actions, margin=10))
 
     def redraw(self) -> None:
         selection = self.workspace.selection
@@ -70,7 +73,10 @@ class PageView(Panel):
         page, chosen = self.page if isinstance(self.page, Overview) else None, self.box.isVisible()
         title = f"{heading(item).split(', page')[0]}, page {wanted[1]}" if item and wanted else ""
         absent = self.page if isinstance(self.page, str) else "Reading…" if item else NO_QUESTIONED
-        self.canvas.show_figure(page_figure(page, title, self._used()) if page else None, absent)
+        own_page = item and wanted == (item.source, item.cutting.page or 1)
+        self.straighten.follow(item if own_page else None, page)
+        figure = self.straighten.outlined(page_figure(page, title, self._used())) if page else None
+        self.canvas.show_figure(figure, absent)
         self.canvas.plot.drawing = self.draw.isChecked()
         self.strip.setVisible(self.strip.count() > 1)
         batch = bool(item and not item.is_reference and len(self.workspace.now.state.questioned) > 1)
@@ -180,8 +186,11 @@ class PageView(Panel):
         return (left, top, right, bottom) if min(right - left, bottom - top) >= SMALLEST_BOX_PX else None
 
     def _cutting(self, box: Box) -> Cutting:
+        """A further box on the selected item's page is straightened as that item is."""
         assert self._wanted is not None
-        return Cutting(self._wanted[0], self._wanted[1] if self.strip.count() > 1 else None, box)
+        cutting = Cutting(self._wanted[0], self._wanted[1] if self.strip.count() > 1 else None, box)
+        item = self.straighten.item
+        return replace(cutting, straighten=item.cutting.straighten) if item else cutting
 
     def _use(self) -> None:
         item, box = self.workspace.selection.subject, self._selected()

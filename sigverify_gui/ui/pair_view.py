@@ -11,7 +11,7 @@ from sigverify_gui.casework.actions import SetNotes
 from sigverify_gui.casework.markup import Mark, MarkKind, Observation
 from sigverify_gui.casework.remarks import SetObservation
 from sigverify_gui.casework.state import Item
-from sigverify_gui.figures.marks import length_px, mark_layers, marks_on, reading
+from sigverify_gui.figures.marks import as_measured, length_px, mark_layers, marks_on, reading
 from sigverify_gui.figures.scene import Axis, Figure
 from sigverify_gui.figures.signature import MARGIN, cleaned_figure, scan_figure
 from sigverify_gui.ui import dialogs
@@ -81,13 +81,14 @@ class PairView(Panel):
             not self.workspace.case.read_only,
             self.workspace.ink(state.by_label.get(draft.label) if draft else None),
         )
-        said = reading(draft, ink.dpi) if draft and ink else ""
+        said = reading(as_measured(draft, ink), ink.dpi) if draft and ink else ""
         if chosen != self._editing or not self.text.isModified():
             self._editing = chosen
             self.text.setText("" if chosen is None else state.observations[chosen].text)
         self._number.setText("" if chosen is None else f"Point {chosen + 1}")
         self.text.setReadOnly(not editable)
-        unscaled = " The file gives no scale; measure something of known length to set it." * said.endswith("px")
+        lacking = "A straightened picture has" if ink and ink.straightening else "The file gives"
+        unscaled = f" {lacking} no scale; measure something of known length to set it." * said.endswith("px")
         self.hint.setText(f"{said}.{unscaled}" if said else self._tool[1])
         for part in (self._number, self.text, self.done):
             part.setVisible(chosen is not None and not said)
@@ -118,6 +119,8 @@ class PairView(Panel):
         if not (item and kind and (placed := self.workspace.placed(item))):
             return
         ends = path[[-1] if kind == "note" else [0, -1]]
+        if not np.isfinite(placed.on_page(ends)).all():  # so far off a straightened page that no camera saw it
+            return
         points = tuple((x, y) for x, y in placed.on_page(ends).round(2).tolist())
         first = self._first_line.points if self._first_line and self._first_line.label == item.label else ()
         self.draft = Mark(item.label, kind, first + points)
@@ -154,6 +157,8 @@ class PairView(Panel):
 
     def _set_scale(self) -> None:
         mark = self.draft
-        if mark and (length_mm := dialogs.ask_length_mm(self)):
-            item, dpi = self.workspace.now.state.by_label[mark.label], round(25.4 * length_px(mark) / length_mm, 1)
+        item = self.workspace.now.state.by_label.get(mark.label) if mark else None
+        ink = self.workspace.ink(item)
+        if mark and item and ink and (length_mm := dialogs.ask_length_mm(self)):
+            dpi = round(25.4 * length_px(as_measured(mark, ink)) / length_mm, 1)
             self.workspace.do(SetNotes((replace(item, notes=replace(item.notes, dpi=dpi)),)))

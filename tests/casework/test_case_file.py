@@ -265,7 +265,7 @@ def test_saving_where_it_cannot_be_leaves_the_case_where_it_was(path, scans, tmp
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda path: sql(path, "PRAGMA user_version = 2"), "newer Sigverify"),
+        (lambda path: sql(path, "PRAGMA user_version = 3"), "newer Sigverify"),
         (lambda path: sql(path, "PRAGMA application_id = 7"), "not a Sigverify case"),
         (lambda path: path.write_bytes(b""), "not a Sigverify case"),
         (lambda path: path.write_text("Dear Sir" * 100), "another kind, or is damaged"),

@@ -65,7 +65,7 @@ def from_unit_square(corners: Corners) -> Floats:
         [(y1 - y0) * scale + across * y1, (y3 - y0) * scale + down * y3, y0 * scale],
         [across, down, scale],
     ]
-    return np.array(matrix, float) * math.copysign(1, scale)
+    return np.array(matrix, float) if scale > 0 else -np.array(matrix, float)
 
 
 def convergence_deg(corners: ArrayLike) -> float:

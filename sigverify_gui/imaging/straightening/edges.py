@@ -65,7 +65,8 @@ def _bright_parts(coarse: Pixels) -> list[Pixels]:
 def _four_sides(mask: Pixels) -> Floats | None:
     """Return the ends of the four long sides of the largest part, clockwise. A corner may be folded or out of frame."""
     opened = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((PRINT_PX, PRINT_PX), np.uint8))
-    outline = max(cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea, default=None)
+    outlines, _ = cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    outline = max(outlines, key=cv2.contourArea, default=None)
     if outline is None or cv2.contourArea(outline) < LEAST_SHEET_SHARE * mask.size:
         return None
     points = np.asarray(cv2.approxPolyDP(cv2.convexHull(outline), 2.5, True), float)[:, 0]

@@ -11,9 +11,10 @@ STROKE_PX = 9  # dark marks narrower than this are ink
 INK_SHARE, PAPER_SHARE = 0.8, 0.45  # of the paper round it; of the brightest paper
 FEWEST_INK_PX, SAMPLED_POINTS = 1500, 600
 NEIGHBOUR_PX = np.array([14, 21, 29, 38, 48])  # distances at which ink is looked for along a line
-SMALLEST_TYPE_PX, LARGEST_TYPE_PX, FEWEST_LETTERS = 3, 50, 60
+SMALLEST_TYPE_PX, LARGEST_TYPE_PX = 4, 50
 WORD_GAP, SHORTEST_TEXT, THICKEST_TEXT = 2.0, 4.0, 2.2  # in heights of the type
 SHORTEST_RULE, RULE_REACH_PX, MOST_RULES = 0.15, 3.0, 40  # the first is a share of the picture's longer side
+MOST_RULED_SHARE = 0.04  # of the picture; more is a photograph or a dirty copy
 FRAME_PX = 3
 
 
@@ -30,24 +31,30 @@ class PrintLines(Record):
 
 def find_lines(grey: Pixels) -> PrintLines | None:
     """Return the print's lines; None where there is too little ink."""
-    ink = _ink(grey)
-    inked = cv2.findNonZero(ink)
-    if inked is None or len(inked) < FEWEST_INK_PX:
+    shortest_rule = SHORTEST_RULE * max(grey.shape)
+    letters, large = _by_size(_ink(grey), shortest_rule)
+    typed = cv2.countNonZero(letters) >= FEWEST_INK_PX
+    if not typed and cv2.countNonZero(large) < FEWEST_INK_PX:
         return None
-    points = np.asarray(inked).reshape(-1, 2)
-    angle = _direction(ink, points[:: len(points) // SAMPLED_POINTS].astype(float))
+    angle = _direction(letters if typed else large)
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     centre = (np.array(grey.shape[::-1]) - 1) / 2
-    turned = (points - centre) @ turn
-    low = np.floor(turned.min(0)) - 2
-    size = np.ceil(turned.max(0) - low).astype(int) + 3
-    matrix = np.column_stack([turn, turn @ low + centre])
-    level = np.asarray(cv2.warpAffine(ink, matrix, size.tolist(), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP), np.uint8)
-    letters, large, type_px = _by_size(level, SHORTEST_RULE * max(grey.shape))
-    text = _text(letters, type_px) + low
+    text, type_px = np.empty((0, 2, 2)), 0.0
+    if typed:
+        turned = (_points(letters) - centre) @ turn
+        low = np.floor(turned.min(0)) - 2
+        size = (np.ceil(turned.max(0) - low).astype(int) + 3).tolist()
+        matrix = np.column_stack([turn, turn @ low + centre])
+        level = cv2.warpAffine(letters, matrix, size, flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
+        type_px = _type_height(np.asarray(level, np.uint8))
+        text = _text(np.asarray(level, np.uint8), type_px) + low
     cut = (np.abs(text @ turn.T) > centre - FRAME_PX - WORD_GAP * type_px).any(2)
-    rules = _rules(large, SHORTEST_RULE * max(grey.shape)) + low
+    rules = (_rules(large, shortest_rule) - centre) @ turn
     return PrintLines(text, cut, rules, type_px, np.column_stack([turn, centre]))
+
+
+def _points(mask: Pixels) -> Floats:
+    return np.asarray(cv2.findNonZero(mask), np.float32).reshape(-1, 2)
 
 
 def _ink(grey: Pixels) -> Pixels:
@@ -59,8 +66,10 @@ def _ink(grey: Pixels) -> Pixels:
     return np.asarray(grey < cv2.LUT(paper, darkest_paper)).view(np.uint8)
 
 
-def _direction(ink: Pixels, points: Floats) -> float:
+def _direction(ink: Pixels) -> float:
     """Return the angle, in radians, along which ink most often has more ink."""
+    points = _points(ink)
+    points = points[:: len(points) // SAMPLED_POINTS]
     angles = np.radians(np.arange(-90, 90, 3))
     steps = NEIGHBOUR_PX[:, None, None] * np.column_stack([np.cos(angles), np.sin(angles)])
     places = (points[:, None] + steps.reshape(-1, 2)).astype(np.float32)
@@ -69,24 +78,31 @@ def _direction(ink: Pixels, points: Floats) -> float:
     return float(angles[(np.roll(counts, 1) + 2 * counts + np.roll(counts, -1)).argmax()])
 
 
-def _by_size(ink: Pixels, shortest_rule: float) -> tuple[Pixels, Pixels, float]:
-    """Return the marks that may be type, those that may hold rules, and the type's usual height."""
+def _by_size(ink: Pixels, shortest_rule: float) -> tuple[Pixels, Pixels]:
+    """Return the marks that may be type, and those that may hold rules."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
     _, _, widths, heights, _ = np.asarray(stats).T
-    large = np.maximum(widths, heights) >= 0.7 * shortest_rule
-    letters = ~large & (heights >= SMALLEST_TYPE_PX) & (heights <= LARGEST_TYPE_PX)
-    type_px = float(np.median(heights[letters])) if letters.sum() >= FEWEST_LETTERS else 0.0
-    letters &= heights <= 3 * type_px
+    lengths = np.maximum(widths, heights)
+    large = lengths >= 0.7 * shortest_rule
+    letters = ~large & (lengths >= SMALLEST_TYPE_PX) & (np.minimum(widths, heights) <= LARGEST_TYPE_PX)
     inked = np.flatnonzero(ink.view(bool))
     kinds = np.zeros_like(ink)
     kinds.ravel()[inked] = (letters + 2 * large)[np.asarray(labels).ravel()[inked]]
-    return kinds & 1, kinds >> 1, type_px
+    return np.asarray(kinds & 1, np.uint8), np.asarray(kinds >> 1, np.uint8)
+
+
+def _type_height(letters: Pixels) -> float:
+    """Return the usual height of level type. Marks count by their width, so that specks hardly do."""
+    outlines = cv2.findContours(letters, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    _, _, widths, heights = np.array([cv2.boundingRect(outline) for outline in outlines]).T
+    return max(float(np.median(np.repeat(heights, widths))), SMALLEST_TYPE_PX)
 
 
 def _text(letters: Pixels, type_px: float) -> Floats:
     """Run the letters together along their lines, and return the axis of each long, thin run."""
     reach = np.ones((1, round(WORD_GAP * type_px) | 1), np.uint8)
     runs = cv2.morphologyEx(letters, cv2.MORPH_CLOSE, reach, borderValue=(0,))
+    runs = cv2.morphologyEx(runs, cv2.MORPH_OPEN, reach, borderValue=(0,))  # parts lines that touch by a tail
     segments = []
     for outline in cv2.findContours(runs, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         left, _, width, _ = cv2.boundingRect(outline)
@@ -102,11 +118,13 @@ def _text(letters: Pixels, type_px: float) -> Floats:
 
 def _rules(marks: Pixels, shortest: float) -> Floats:
     """Return the long straight lines among some marks, each fitted to its own pixels."""
+    if cv2.countNonZero(marks) > MOST_RULED_SHARE * marks.size:
+        return np.empty((0, 2, 2))
     found = cv2.HoughLinesP(marks, 2, np.pi / 120, round(shortest), minLineLength=shortest / 2, maxLineGap=3)
     if found is None or not len(found):
         return np.empty((0, 2, 2))
     rough = np.asarray(found, float).reshape(-1, 2, 2)
-    points = np.asarray(cv2.findNonZero(marks), np.float32).reshape(-1, 2)
+    points = _points(marks)
     segments = []
     for start, end in rough[np.argsort(-np.linalg.norm(rough[:, 1] - rough[:, 0], axis=1), kind="stable")[:MOST_RULES]]:
         along, centre = (end - start) / np.linalg.norm(end - start), (start + end) / 2

@@ -131,7 +131,14 @@ class Recut(Action):
         if (before.page, before.box) != (after.page, after.box):
             said = f"Set the box of {self.item.label} to {box_in_words(after.box)} on {after.name}."
             return said if before.straighten == after.straighten else f"{said} Its straightening is automatic again."
-        tool = {"erase": "the eraser", "restore": "the restoring brush", "colour": "a picked ink colour"}
+        tool = {
+            "erase": "the eraser",
+            "restore": "the restoring brush",
+            "colour": "a picked ink colour",
+            "keep": "a click that keeps a mark",
+            "drop": "a click that drops a mark",
+            "obscure": "an outline round an obscured part",
+        }
         return (
             f"Corrected {self.item.title} with {tool[after.steps[-1].tool]}."
             if after.steps

@@ -16,7 +16,9 @@ _OF_A_REFERENCE = {
     "little-ink": "References with very little writing",
     "overprinted": "References that are heavily overprinted",
     "clipped": "References that may be cut short",
-    "two-colours": "References from which a second colour of ink was removed",
+    "chosen-on-page": "References that were chosen on their pages for their likeness to the others",
+    "writing-left-out": "References beside which other handwriting was left out",
+    "obscured": "References of which a part is marked as obscured",
     "straightened": "References whose pictures were straightened, so that their proportions are estimates",
     "placed": "References whose ink comes from a separate object in a PDF",
 }

@@ -94,7 +94,7 @@ class Matches:
 
 
 def _bytes_in(ink: Ink) -> int:
-    return ink.darkness.nbytes + ink.line.points.nbytes + ink.scan.pixels.nbytes * (1 + (ink.scan.removed is not None))
+    return ink.darkness.nbytes + ink.line.points.nbytes + ink.scan.pixels.nbytes * (1 + (ink.scan.layers is not None))
 
 
 @dataclass

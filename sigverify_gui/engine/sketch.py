@@ -35,9 +35,9 @@ def _shares(places: Floats, cells: int) -> Floats:
     return np.asarray(np.exp(-0.5 * np.square((places[:, None] - centres) / (CELL_SIGMA * step))))
 
 
-def at_every_turn(samples: Samples) -> Floats:
+def at_every_turn(samples: Samples, step_deg: int = TURN_STEP_DEG) -> Floats:
     """Return (turns, values) sketches round the whole circle. Half a turn only reverses the order of the cells."""
-    half = np.array([sketch(samples, turn) for turn in range(0, 180, TURN_STEP_DEG)])
+    half = np.array([sketch(samples, turn) for turn in range(0, 180, step_deg)])
     return np.vstack([half, half.reshape(len(half), -1, DIRECTIONS)[:, ::-1].reshape(half.shape)])
 
 

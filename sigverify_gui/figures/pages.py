@@ -78,8 +78,9 @@ def supplied_figure(ink: Ink, title: str) -> Figure:
 
 
 def cleaning_figure(ink: Ink, title: str) -> Figure:
-    pixels, removed = ink.scan.pixels, ink.scan.removed
-    if removed is not None:
+    pixels, layers = ink.scan.pixels, ink.scan.layers
+    if layers is not None:
+        removed = layers == 1
         pixels = np.array(np.broadcast_to(np.atleast_3d(pixels), (*removed.shape, 3)))
         pixels[removed > 0] = (pixels[removed > 0] + 4 * _REMOVED) // 5
 

@@ -4,18 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
+from sigverify_gui.base.arrays import Box as Box
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.shelf import Shelf
 from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.imaging.detection.locate import PossibleSignature, survey
 from sigverify_gui.imaging.files.page import Page, page_count, read_page
 from sigverify_gui.imaging.files.source import Source
+from sigverify_gui.imaging.separation.corrections import Step as Step
 from sigverify_gui.imaging.straightening.finding import Choice
-
-Box = tuple[int, int, int, int]
-"""Left, top, right and bottom, in the pixels of a page's image."""
 
 Surveyed = tuple[Page, list[PossibleSignature] | None]
 KEPT_PAGES_BYTES = 64 << 20
@@ -30,12 +28,11 @@ _surveyed = Shelf[tuple[str, int], Surveyed](_bytes_held, KEPT_PAGES_BYTES, 0)
 
 
 @dataclass(frozen=True)
-class Step:
-    """Erase along a path, bring the original back along it, or take the ink's colour from its first point."""
+class Guidance:
+    """What a writer's references have shown of where the signature is in a cutting. It is worked out, never set."""
 
-    tool: Literal["erase", "restore", "colour"]
-    path: tuple[tuple[int, int], ...]  # (x, y) on the page
-    radius_px: int = 0
+    box: Box | None = None  # the one among a page's signatures that is like them
+    within: Box | None = None  # marks whose centres lie outside this are other writing
 
 
 @dataclass(frozen=True)
@@ -64,8 +61,11 @@ class Cutting:
         return NotAssessable(f"{self.name}: {cause}.")
 
     def surveyed(self) -> Surveyed | None:
-        """Return the page and what is on it, if `known_signatures` has lately had to find them."""
+        """Return the page and what is on it, if they have lately been remembered."""
         return _surveyed.get((self.source.sha256, self.page or 1))
+
+    def remember(self, surveyed: Surveyed) -> None:
+        _surveyed.put((self.source.sha256, self.page or 1), surveyed)
 
 
 def pages(source: Source) -> list[Cutting]:
@@ -88,7 +88,8 @@ def known_signatures(sources: Sequence[Source], progress: Progress = silent) -> 
             page = read_page(cutting.source, cutting.page or 1)
         except NotAssessable:
             return [cutting]
-        _, found = _surveyed.put((cutting.source.sha256, cutting.page or 1), (page, survey(page)))
+        found = survey(page)
+        cutting.remember((page, found))
         if found and all(candidate.score == 1 for candidate in found):
             return [Cutting(cutting.source, cutting.page, candidate.box) for candidate in found]
         return [] if found == [] else [cutting]

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -12,20 +12,15 @@ from PIL import Image
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels, Record
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.base.work import Held, in_parallel
-from sigverify_gui.imaging.cutting import Box, Cutting, Step, stored_box, with_margin
-from sigverify_gui.imaging.detection.locate import (
-    RIVAL_SCORE,
-    PossibleSignature,
-    in_reading_order,
-    lies_sideways,
-    survey,
-)
-from sigverify_gui.imaging.detection.marks import find_marks
+from sigverify_gui.base.work import in_parallel
+from sigverify_gui.imaging.cutting import Box, Cutting, Guidance, Step, stored_box, with_margin
+from sigverify_gui.imaging.detection.locate import RIVAL_SCORE, PossibleSignature, in_reading_order, survey
 from sigverify_gui.imaging.files.page import Page, read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, if_placed, judge
-from sigverify_gui.imaging.separation.cleaning import OTHER_COLOUR, TOO_MUCH, Cleaning, clean, clean_sideways
+from sigverify_gui.imaging.separation.cleaning import TOO_MUCH, Cleaning, Layer, clean, outline_of
+from sigverify_gui.imaging.separation.glance import Glance, glance
+from sigverify_gui.imaging.separation.network import serial_opencv
 from sigverify_gui.imaging.separation.paper import Flattened
 from sigverify_gui.imaging.straightening.finding import straightening_for
 from sigverify_gui.imaging.straightening.perspective import Straightening
@@ -41,19 +36,8 @@ NARROWEST_PENS, NARROWEST_RADII = 0.7, 0.01  # spread across the writing; one st
 LEAST_VARIATION = 0.03
 SOLID_INK = 0.45  # of the way from the paper to the usual ink
 BOX_MARGIN = 0.15  # of a box's longer side: enough to see that a rule or a line of print goes on past it
-LEFT_OUT_SHARE = 0.06
-CLEAR_SCORE = 0.5  # a page is judged unasked only with one clear candidate and no rival
 NO_SIGNATURE = "no signature was found on the page"
 NEEDS_CHOICE = "a box must be picked on the page"
-
-
-def _one_opencv_thread() -> Callable[[], None]:
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    return lambda: cv2.setNumThreads(threads)
-
-
-_serial_opencv = Held(_one_opencv_thread)  # waking its threads takes longer than a signature's small images do
 
 
 @dataclass(frozen=True)
@@ -62,7 +46,7 @@ class Scan(Record):
 
     pixels: Pixels  # grey or RGB
     box: Box
-    removed: Pixels | None  # as many as `pixels`, and not zero where ink was taken out
+    layers: Pixels | None  # the `Layer` of each of `pixels`; None where nothing was removed or hidden
 
 
 @dataclass(frozen=True)
@@ -71,7 +55,7 @@ class Ink(Record):
 
     darkness: Pixels  # 0 is paper and 128 the signature's usual ink
     line: CentreLine
-    mended: Mask  # for each point of the line: something that was removed crossed it here
+    mended: Mask  # for each point of the line: print hid the pen here, or the examiner marked it as obscured
     pen_px: float
     corner: tuple[float, float]  # where working pixel (0, 0) lies on the page, after any straightening
     zoom: float  # working pixels per pixel of that page
@@ -84,6 +68,7 @@ class Ink(Record):
     cuts: int  # strokes that run off the picture
     caveats: tuple[Caveat, ...]
     straightening: Straightening | None = None  # of the darkness and the line; the scan and the box are without it
+    guidance: Guidance | None = None  # that it was read with
 
     def from_page(self, points: Floats) -> Floats:
         """Return where (row, column) points of the page lie in working pixels."""
@@ -95,21 +80,45 @@ class Ink(Record):
         return self.straightening.on_photograph(points) if self.straightening else points
 
 
-@_serial_opencv
-def read_ink(cutting: Cutting | Source, page: Page | None = None) -> Ink:
+@serial_opencv
+def read_ink(cutting: Cutting | Source, page: Page | None = None, guidance: Guidance | None = None) -> Ink:
     """Return a cutting's ink, or raise `NotAssessable` with its name and the cause. `page` saves a decoding."""
     cutting = Cutting(cutting) if isinstance(cutting, Source) else cutting
     surveyed = cutting.surveyed()
     page = page or (surveyed[0] if surveyed else read_page(cutting.source, cutting.page or 1))
     if cutting.page is None and page.one_of_several:
         raise cutting.refuse("the file holds several pages where one signature is expected")
+    box, seen = cutting.box or (guidance.box if guidance else None), None
     try:
-        box = cutting.box or _only_signature(surveyed[1] if surveyed else survey(page))
+        if box is None:
+            seen = glance(page.image)
+            box = _only_signature(surveyed[1] if surveyed else _surveyed(cutting, page, seen))
         key = cutting.source.sha256, cutting.page or 1
-        ink = extract(page, box, cutting.steps, straightening_for(page, cutting.straighten, key, by_print=bool(box)))
+        straightening = straightening_for(page, cutting.straighten, key, by_print=bool(box))
+        ink = extract(page, box, cutting.steps, straightening, guidance and guidance.within, None if box else seen)
     except NotAssessable as error:
         raise cutting.refuse(str(error)) from None
-    return _as_found(ink) if ink.box and not cutting.box else ink
+    ink = _as_found(ink) if ink.box and not cutting.box else ink
+    return _as_guided(ink, guidance) if guidance else ink
+
+
+def _surveyed(cutting: Cutting, page: Page, seen: Glance) -> list[PossibleSignature] | None:
+    """Search a page. One with several signatures is remembered, since a choice among them comes next."""
+    found = survey(page, seen)
+    if found and len(found) > 1:
+        cutting.remember((page, found))
+    return found
+
+
+def _as_guided(ink: Ink, guidance: Guidance) -> Ink:
+    caveats = ink.caveats
+    if guidance.box:
+        message = "Of the signatures on its page, only this one is laid out like the references; check its box."
+        caveats = (Caveat("chosen-on-page", message), *(one for one in caveats if one.code != "found-on-page"))
+    if guidance.within:
+        message = "Handwriting beside it, such as a date, was left out because the references have nothing there."
+        caveats += (Caveat("writing-left-out", f"{message} Check its cleaning."),)
+    return replace(ink, caveats=caveats, guidance=guidance)
 
 
 def _as_found(ink: Ink) -> Ink:
@@ -144,8 +153,8 @@ def every_ink(cutting: Cutting) -> list[tuple[Cutting, Ink | str]]:
     """Do what `ink_or_reason` does but, where that asks for a choice, take every likely signature from the top down."""
     if isinstance(ink := ink_or_reason(cutting), Ink) or not needs_choice(ink):
         return [(cutting, ink)]
-    page = read_page(cutting.source, cutting.page or 1)
-    boxed = [replace(cutting, box=one.box) for one in in_reading_order(survey(page) or []) if one.score >= RIVAL_SCORE]
+    page, found = cutting.surveyed() or ((page := read_page(cutting.source, cutting.page or 1)), survey(page))
+    boxed = [replace(cutting, box=one.box) for one in in_reading_order(found or []) if one.score >= RIVAL_SCORE]
     inks = in_parallel(lambda one: ink_or_reason(one, page), boxed)
     read = [(one, ink if isinstance(ink, str) else _as_found(ink)) for one, ink in zip(boxed, inks, strict=True)]
     return read or [(cutting, str(cutting.refuse(NO_SIGNATURE)))]
@@ -157,24 +166,28 @@ def _only_signature(found: list[PossibleSignature] | None) -> Box | None:
         return None
     if not found:
         raise NotAssessable(NO_SIGNATURE)
-    if found[0].score < CLEAR_SCORE or any(other.score >= RIVAL_SCORE for other in found[1:]):
+    likely = [one for one in found if one.score >= RIVAL_SCORE and not one.initials]
+    if len(likely) != 1:
         count = "one doubtful signature was" if len(found) == 1 else f"{len(found)} possible signatures were"
         raise NotAssessable(f"{count} found, and {NEEDS_CHOICE}")
-    return found[0].box
+    return likely[0].box
 
 
-@_serial_opencv
+@serial_opencv
 def extract(
-    page: Page, box: Box | None = None, steps: Sequence[Step] = (), straightening: Straightening | None = None
+    page: Page,
+    box: Box | None = None,
+    steps: Sequence[Step] = (),
+    straightening: Straightening | None = None,
+    within: Box | None = None,
+    seen: Glance | None = None,
 ) -> Ink:
     """Return the ink of the signature in a box or, with none, of a page that holds one and little else."""
     x, y, *_ = region = with_margin(box, page.image.size, BOX_MARGIN) if box else (0, 0, *page.image.size)
     image = page.image.crop(region) if box else page.image
-    moved = [replace(step, path=tuple((across - x, down - y) for across, down in step.path)) for step in steps]
-    inner = box and (box[0] - x, box[1] - y, box[2] - x, box[3] - y)
-    sideways = bool(box and box[3] - box[1] > box[2] - box[0] and lies_sideways(find_marks(page.image)))
-    cleaned = clean_sideways(image, inner, moved) if inner and sideways else clean(image, inner, moved)
-    flat, outline = cleaned.flat, cleaned.outline
+    inner, within = (one and (one[0] - x, one[1] - y, one[2] - x, one[3] - y) for one in (box, within))
+    cleaned = clean(image, inner, [step.moved(-x, -y) for step in steps], within, seen)
+    flat, outline = cleaned.flat, outline_of(cleaned.flat)
     (top, left, bottom, right), radius, pen_px = _extent(flat, outline)
     crop, start = flat.darkness[top:bottom, left:right], (y + top, x + left)
     traced, origin, traced_radius, traced_pen_px = (
@@ -196,11 +209,12 @@ def extract(
     points = line.points / zoom + inset
     points = straightening.on_photograph(points + origin) - start if straightening else points
     rows, columns = np.rint(points).astype(int).clip(0, np.array(crop.shape) - 1).T
-    mended = np.zeros(len(rows), bool) if cleaned.doubtful is None else cleaned.doubtful[rows + top, columns + left] > 0
-    cuts = _cuts(cleaned, pen_px, inner, sideways)
+    layers = cleaned.layers
+    mended = np.zeros(len(rows), bool) if layers is None else layers[rows + top, columns + left] == Layer.HIDDEN
+    cuts = cut_strokes(flat.darker_than(FULL_INK), pen_px) + 2 * cleaned.goes_on
     caveats = judge(radius, length, float(mended.mean()), cuts)
-    if OTHER_COLOUR in cleaned.kinds and not any(step.tool == "colour" for step in steps):
-        caveats.append(Caveat("two-colours", "There are two colours of ink. Check that the one kept is the pen's."))
+    if any(step.tool == "obscure" for step in steps):
+        caveats.append(Caveat("obscured", "The examiner has marked a part as obscured, and it is not scored."))
     placed = if_placed(page, columns + left + x, rows + top + y)
     caveats += placed
     caveats += [straightening.caveat] if straightening else []
@@ -209,7 +223,7 @@ def extract(
         darkness, line, mended, traced_pen_px * zoom, (origin[0] + inset, origin[1] + inset), zoom, scan,
         _has_grey_levels(crop, rows[::4], columns[::4]), None if placed or straightening else page.dpi,
         _digest(flat, outline, straightening),
-        box and stored_box(page, box), tuple(cleaned.kinds), cuts, tuple(caveats), straightening,
+        box and stored_box(page, box), cleaned.removed, cuts, tuple(caveats), straightening,
     )  # fmt: skip
 
 
@@ -220,7 +234,7 @@ def _straightened(
     box = start[1], start[0], start[1] + flat.darkness.shape[1], start[0] + len(flat.darkness)
     darkness, (row, column), _ = straightening.warp(flat.darkness, box, round(flat.paper_level))
     flat = replace(flat, darkness=darkness)
-    (top, left, bottom, right), radius, pen_px = _extent(flat, Cleaning(darkness, flat).outline)
+    (top, left, bottom, right), radius, pen_px = _extent(flat, outline_of(flat))
     return darkness[top:bottom, left:right], (row + top, column + left), radius, pen_px
 
 
@@ -231,21 +245,13 @@ def _digest(flat: Flattened, outline: Indices, straightening: Straightening | No
     return hashlib.blake2b(places.tobytes("F") + levels.tobytes() + shape.tobytes(), digest_size=16).hexdigest()
 
 
-def _cuts(cleaned: Cleaning, pen_px: float, box: Box | None, sideways: bool) -> int:
-    """Writing that was left out beside a box counts too, as where a box is drawn through a name."""
-    cuts = cut_strokes(cleaned.flat.darker_than(FULL_INK), pen_px)
-    if box is None or cleaned.outside is None:
-        return cuts
-    beside = np.count_nonzero(cleaned.outside[:, box[0] : box[2]] if sideways else cleaned.outside[box[1] : box[3]])
-    return cuts + 2 * int(beside > LEFT_OUT_SHARE * np.count_nonzero(cleaned.mask))
-
-
 def _scan(image: Image.Image, cleaned: Cleaning, shown: Box, x: int, y: int) -> Scan:
-    left, top, right, bottom = box = shown if cleaned.removed is None else (0, 0, *image.size)
+    left, top, right, bottom = box = shown if cleaned.layers is None else (0, 0, *image.size)
     factor = -(-max(right - left, bottom - top) // LARGEST_SCAN_PX)
-    pixels = cleaned.pixels[top:bottom, left:right].copy() if factor == 1 else np.asarray(image.reduce(factor, box))
-    taken = None if cleaned.removed is None else np.asarray(Image.fromarray(255 * cleaned.removed).reduce(factor))
-    return Scan(pixels, (left + x, top + y, right + x, bottom + y), taken)
+    pixels, layers = np.asarray(image.crop(box) if factor == 1 else image.reduce(factor, box)), cleaned.layers
+    if layers is not None and factor > 1:
+        layers = np.array(cv2.dilate(layers, np.ones((factor, factor), np.uint8), anchor=(0, 0))[::factor, ::factor])
+    return Scan(pixels, (left + x, top + y, right + x, bottom + y), layers)
 
 
 def _has_grey_levels(darkness: Pixels, rows: Indices, columns: Indices) -> bool:

@@ -6,7 +6,6 @@ from sigverify_gui.base.arrays import Indices, Mask, Pixels
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.imaging.files.page import Page
-from sigverify_gui.imaging.separation.ruling import sides
 from sigverify_gui.imaging.tracing.line import CentreLine
 
 SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square radius in the scan
@@ -34,7 +33,7 @@ def judge(radius_px: float, length_radii: float, mended_share: float, cuts: int)
         "low-resolution": radius_px < LOW_RADIUS_PX and "The writing is small in pixels, so the score is less sure.",
         "little-ink": length_radii < LITTLE_INK_RADII and "There is very little writing; part of it may be missing.",
         "overprinted": mended_share > HEAVY_OVERPRINT
-        and f"Print or another colour crosses {mended_share:.0%} of the line, which is left out of the stroke score.",
+        and f"{mended_share:.0%} of the line is hidden, and is left out of the stroke score.",
         "clipped": cuts > 0 and "The writing runs off the edge of its picture or box. A missing part lowers the score.",
     }
     return [Caveat(code, text, code == "overprinted" and mended_share > RUINED) for code, text in found.items() if text]
@@ -46,7 +45,7 @@ def cut_strokes(dark: Pixels, pen_px: float) -> int:
     A tight crop touches the writing on every side, so there one stroke an edge does not count.
     """
     cuts, reach = [], round(4 * pen_px)
-    for side in sides(dark):
+    for side in (dark, dark.T[::-1], dark[::-1, ::-1], dark.T[:, ::-1]):  # each with another edge at the top
         if side[:2].any():
             edge, inner = side[0], side[min(round(2 * pen_px), min(dark.shape) - 1)]
             runs = np.flatnonzero(np.diff(np.concatenate([[0], edge, [0]]))).reshape(-1, 2).tolist()

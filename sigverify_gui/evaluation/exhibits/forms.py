@@ -38,7 +38,7 @@ def typed_name(sheet: Sheet) -> None:
     """A line to sign on, with a name or a caption under it, which the signature runs into."""
     random, turn, strength = sheet.random, _skew_deg(sheet), _toner(sheet)
     colour, centre = sheet.some_colour(0.9), sheet.place((0.35, 0.65), (0.5, 0.95))
-    half, size = (sheet.box[2] - sheet.box[0]) * random.uniform(0.45, 0.9), sheet.in_radii(0.17, 0.45)
+    half, size = (sheet.box[2] - sheet.box[0]) * random.uniform(0.45, 0.9), sheet.in_radii(0.17, 0.5)
     if random.random() < 0.85:
         sheet.rule([turned(np.array([[-half, 0], [half, 0]]), centre, turn)], _rule_px(sheet), strength, colour)
     below = paragraph(sheet, size, 2 * half * random.uniform(0.5, 1), random.choice([1, 1, 2, 3]))
@@ -54,7 +54,7 @@ def typescript(sheet: Sheet) -> None:
     random, pages, centre = sheet.random, sheet.stock.pages, sheet.place((0.2, 0.8), (0.2, 0.9))
     if pages:
         page = pages[random.integers(len(pages))]
-        zoom, (x, y) = sheet.in_radii(0.1, 0.22) / page.letter_px, page.letters[random.integers(len(page.letters))]
+        zoom, (x, y) = sheet.in_radii(0.1, 0.26) / page.letter_px, page.letters[random.integers(len(page.letters))]
         size = round(1.5 * sheet.width / zoom), round(1.5 * sheet.height / zoom)
         shift = np.array([[1, 0, size[0] // 2 - x], [0, 1, size[1] // 2 - y]], float)
         window = np.asarray(cv2.warpAffine(page.cover, shift, size, flags=cv2.INTER_NEAREST))
@@ -65,7 +65,7 @@ def typescript(sheet: Sheet) -> None:
 
 def text(sheet: Sheet) -> None:
     """Lines of text through the signature, in a font."""
-    size, width = sheet.in_radii(0.15, 0.4), min(sheet.in_radii(4, 12), 1.6 * sheet.width)
+    size, width = sheet.in_radii(0.15, 0.5), min(sheet.in_radii(4, 12), 1.6 * sheet.width)
     block = paragraph(sheet, size, width, int(sheet.random.integers(2, 9)))
     turn = _skew_deg(sheet) + sheet.random.choice([0, 90, 180, 270], p=[0.88, 0.05, 0.02, 0.05])
     sheet.print(sheet.pasted(block, sheet.place((0.2, 0.8), (-0.2, 1.2)), turn), _toner(sheet), sheet.some_colour(0.85))

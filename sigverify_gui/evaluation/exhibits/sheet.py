@@ -140,8 +140,9 @@ class Sheet:
             light *= 1 - np.float32(strength * absorbed) * share
 
     def rule(self, paths: Sequence[Floats], width_px: float, strength: float, colour: Colour = BLACK) -> None:
-        """Print lines along paths of (x, y) points."""
-        self.print(stroked(self.blank(), paths, width_px), strength, colour)
+        """Print lines along paths of (x, y) points. Some come out stepped, as from a coarse printer."""
+        cover = stroked(self.blank(), paths, width_px)
+        self.print(255 * (cover > 110).view(np.uint8) if self.random.random() < 0.25 else cover, strength, colour)
 
     def scan(self) -> Exhibit:
         """Return the sheet as a good scanner would give it."""

@@ -66,7 +66,7 @@ def find_specimens(marks: Marks, written: Mask) -> list[Indices]:
     height = _weighted_median(marks.heights[chosen], lengths)
     across, down = gaps(boxes, boxes)
     distances = np.hypot(across.clip(0), DOWN_WEIGHT * down.clip(0)) / height
-    strays = marks.boxes[marks.drawn & ~written & ~marks.typed & (marks.widths > marks.heights)]
+    strays = marks.boxes[marks.drawn & ~written & (marks.widths > marks.heights)]
     tried: dict[tuple[int, ...], tuple[list[Indices], list[float]]] = {}
     for reach in REACHES:
         parts: list[Indices] = [chosen[part] for part in _split(distances, lengths, reach)]
@@ -93,7 +93,7 @@ def _split(distances: Floats, lengths: Floats, reach: float) -> list[Indices]:
 
 
 def _with_strays(box: Indices, strays: Indices) -> Indices:
-    """Take in a specimen's own underline and dashes, which could not be told from scraps of a rule until now."""
+    """Take in a specimen's own underline and dashes, which would join two specimens if they were grouped with the rest."""
     width, height = box[2:] - box[:2]
     within = np.maximum(box[0] - strays[:, 0], strays[:, 2] - box[2]) <= STRAY_OVERHANG * width
     return enclosing(np.vstack([box, strays[within & (gaps(box[None], strays)[1][0] <= STRAY_GAP * height)]]))
@@ -102,7 +102,7 @@ def _with_strays(box: Indices, strays: Indices) -> Indices:
 def _measured(marks: Marks, parts: list[Indices], strays: Indices, reaches: list[float]) -> _Split:
     boxes = np.array([_with_strays(enclosing(marks.boxes[part]), strays) for part in parts])
     lengths = np.array([marks.lengths[part].sum() for part in parts])
-    writing = marks.lengths[marks.drawn & ~marks.typed].sum()
+    writing = marks.lengths[marks.drawn].sum()
     return _Split(boxes, lengths, _correlations(marks, boxes), float(lengths.sum() / max(writing, 1)), reaches)
 
 

@@ -1,179 +1,162 @@
 """Taking out of a signature's picture all that the pen did not put there, and keeping account of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import cast
+from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import cv2
 import numpy as np
 from PIL import Image
 
-from sigverify_gui.base.arrays import Indices, Pixels
+from sigverify_gui.base.arrays import Box, Indices, Mask, Pixels, Record
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.cutting import Box, Step
-from sigverify_gui.imaging.separation.askew import find_skewed_box
-from sigverify_gui.imaging.separation.colour import other_colour
-from sigverify_gui.imaging.separation.paper import Flattened, flatten, measured
-from sigverify_gui.imaging.separation.printing import find_print
-from sigverify_gui.imaging.separation.ruling import find_ruling
-from sigverify_gui.imaging.separation.scraps import find_scraps
+from sigverify_gui.imaging.separation.corrections import Selection, Step, correct
+from sigverify_gui.imaging.separation.glance import Glance, glance
+from sigverify_gui.imaging.separation.lifting import lift
+from sigverify_gui.imaging.separation.paper import Flattened, dark_on_light, darkness_of, measured
 
 FAINT_INK = 0.27  # of the way from the paper to the usual ink
-MOST_OUTLINES, MOST_OUTLINES_WHEN_CLEAN = 600, 400  # a box's margin may hold print that is still to be removed
-MOSTLY_OUTSIDE, BROKEN_SHARE = 0.7, 0.05
-UNDERLINE_SHARE, BOWED = 0.35, 2.5  # of the box's width; its rise in pen widths, which a printed rule has not
-MENDED_REACH_PX, LEAST_INKED = 7, 0.002
-LINES, OTHER_COLOUR = "printed lines", "another colour"
+MOST_OUTLINES = 400
+MOSTLY_OUTSIDE = 0.7
+UNDERLINE_SHARE = 0.35  # of the box's width
+CLOSE_BESIDE, LEFT_OUT_SHARE = 0.06, 0.06  # of the box's longer side; of the signature's ink
+LEAST_REMOVED_PX = 12
+PRINT, OUTSIDE, BESIDE = "marks that are not handwriting", "handwriting outside the box", "handwriting beside it"
 TOO_MUCH = "the image holds much more than one signature; draw a box round the signature"
+NO_HANDWRITING = "the image holds print or a pattern, but no writing"
 
 
-@dataclass
-class Cleaning:
-    """A picture part-way through cleaning."""
+class Layer(IntEnum):
+    """What became of a pixel."""
 
-    pixels: Pixels  # untouched, in grey or RGB
-    flat: Flattened
-    mask: Pixels = field(init=False)
-    outlines: Sequence[Indices] = field(init=False)
-    _outline: Indices | None = field(init=False)
-    removed: Pixels | None = None
-    doubtful: Pixels | None = None  # where what is left may hold, or may have lost, some of what was removed
-    outside: Pixels | None = None  # the part of `removed` that only the box ruled out
-    kinds: list[str] = field(default_factory=list)  # what was removed, in words
-
-    def __post_init__(self) -> None:
-        self.become(self.flat)
-
-    def become(self, flat: Flattened) -> None:
-        self.flat, self.mask, self._outline = flat, flat.darker_than(FAINT_INK), None
-        self.outlines = cast(Sequence[Indices], cv2.findContours(self.mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0])
-
-    @property
-    def large_outlines(self) -> list[Indices]:
-        speck = max(12, max(map(len, self.outlines), default=0) / 40)
-        return [one for one in self.outlines if len(one) >= speck]
-
-    @property
-    def outline(self) -> Indices:
-        """The (row, column) points round the ink. They weigh a stroke by its length, whatever its width."""
-        if self._outline is not None:
-            return self._outline
-        kept = self.large_outlines
-        if not kept:
-            raise NotAssessable("the image is blank but for specks")
-        if len(kept) > MOST_OUTLINES:
-            raise NotAssessable(TOO_MUCH)
-        self._outline = np.asfortranarray(np.concatenate(kept)[:, 0, ::-1])
-        return self._outline
-
-    def remove(self, pixels: Pixels | None, kind: str, doubtful: Pixels | None = None) -> None:
-        if pixels is None or not pixels.any():
-            return
-        flat = self.flat.erased(pixels, self.mask)
-        if flat is None:
-            raise NotAssessable(f"the image holds {kind}, but no writing")
-        near = (
-            np.asarray(cv2.dilate(pixels, np.ones((MENDED_REACH_PX,) * 2, np.uint8)), np.uint8)
-            if doubtful is None
-            else doubtful
-        )
-        self.removed = pixels if self.removed is None else self.removed | pixels
-        self.doubtful = near if self.doubtful is None else self.doubtful | near
-        self.kinds += [kind] * (kind not in self.kinds)
-        self.become(flat)
+    PAPER = 0
+    REMOVED = 1
+    SCORED = 2
+    HIDDEN = 3  # it is taken to be the pen's, or was marked as obscured, and the line is not scored there
 
 
-def clean(image: Image.Image, box: Box | None, steps: Sequence[Step]) -> Cleaning:
-    """Clean a picture. `box` is where the signature is said to be; it and the steps are in the picture's pixels."""
-    pixels = np.asarray(image)
-    original = flatten(pixels if image.mode == "L" else np.asarray(image.convert("L")))
-    if original is None:
-        raise NotAssessable("the image is blank, with no ink that stands out from the paper")
-    state = Cleaning(pixels, original)
-    skewed = find_skewed_box(state.mask, state.outline)
-    ruling = find_ruling(state.mask, state.outline) if skewed is None else skewed
-    state.remove(ruling, LINES)
-    state.remove(find_scraps(state.mask, state.large_outlines, ruling is not None), LINES)
-    if image.mode == "RGB":
-        picked = next((step.path[0] for step in reversed(steps) if step.tool == "colour"), None)
-        # Print beyond the box is no second ink. Taken for one, it would claim the greyer pixels of the pen too.
-        within = state.mask > _outside(state.mask, box, ruling) if box else state.mask
-        if within.any():
-            state.remove(other_colour(pixels, state.flat.darkness, within.view(np.uint8), picked), OTHER_COLOUR)
-    if printed := find_print(state.mask, state.outlines):
-        state.remove(printed[0], "printed text", printed[1])
-    if box:
-        state.outside = _outside(state.mask, box, ruling)
-        state.remove(state.outside, "marks outside the box", np.zeros_like(state.mask))
-    if any(step.tool != "colour" for step in steps):
-        _retouch(state, original, steps)
-    if box and _only_pattern(state, original, box):
-        raise NotAssessable("the box holds a faint pattern, but no writing")
-    if box and len(state.large_outlines) > MOST_OUTLINES_WHEN_CLEAN:
+@dataclass(frozen=True)
+class Cleaning(Record):
+    flat: Flattened  # the handwriting alone
+    layers: Pixels | None = None  # each pixel's `Layer`; None where nothing was removed or hidden
+    removed: tuple[str, ...] = ()  # what was taken out automatically, in words
+    goes_on: bool = False  # handwriting was left out right beside the box, as where that is drawn through a name
+
+
+def outline_of(flat: Flattened) -> Indices:
+    """Return the (row, column) points round the ink. They weigh a stroke by its length, whatever its width."""
+    outlines = cv2.findContours(flat.darker_than(FAINT_INK), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    speck = max(12, max(map(len, outlines), default=0) / 40)
+    large = [outline for outline in outlines if len(outline) >= speck]
+    if not large:
+        raise NotAssessable("the image is blank but for specks")
+    if len(large) > MOST_OUTLINES:
         raise NotAssessable(TOO_MUCH)
-    return state
+    return np.asfortranarray(np.concatenate(large)[:, 0, ::-1], np.int32)
 
 
-def clean_sideways(image: Image.Image, box: Box, steps: Sequence[Step]) -> Cleaning:
-    """Clean a picture whose rules and type run up and down, by swapping its axes and swapping them back."""
-    swapped = [replace(step, path=tuple((y, x) for x, y in step.path)) for step in steps]
-    state = clean(image.transpose(Image.Transpose.TRANSPOSE), (box[1], box[0], box[3], box[2]), swapped)
-    removed, doubtful, outside = (
-        None if one is None else np.ascontiguousarray(one.T) for one in (state.removed, state.doubtful, state.outside)
-    )
-    flat = replace(state.flat, darkness=np.ascontiguousarray(state.flat.darkness.T))
-    return Cleaning(np.asarray(image), flat, removed, doubtful, outside, state.kinds)
+def clean(
+    image: Image.Image,
+    box: Box | None = None,
+    steps: Sequence[Step] = (),
+    within: Box | None = None,
+    seen: Glance | None = None,
+) -> Cleaning:
+    """Clean a grey or RGB picture. The boxes and the steps are in its pixels.
 
-
-def _only_pattern(state: Cleaning, original: Flattened, box: Box) -> bool:
-    """Once the print round an empty box is gone, its ground passes for ink. Unlike a faint pen, it is everywhere."""
-    window = np.s_[box[1] : box[3], box[0] : box[2]]
-    if (original.darker_than(FAINT_INK) & state.mask)[window].mean() > LEAST_INKED:
-        return False
-    return bool(
-        (np.asarray(cv2.resize(255 * state.mask[window], (8, 8), interpolation=cv2.INTER_AREA)) > 0).mean() > 0.9
-    )
-
-
-def _outside(mask: Pixels, box: Box, ruling: Pixels | None) -> Pixels:
-    """Return the parts that lie mostly outside a box.
-
-    A stroke that merely runs out of it stays whole, even where taking out a rule has broken it. So does an underline.
+    `box` is where the signature is said to be. Marks whose centres are not `within` the other box are left out too,
+    unless a step has kept them. `seen` saves a second glance.
     """
-    (left, top, right, bottom), joined = box, mask
-    if ruling is not None:
-        reach = np.ones((3, 2 * round(BROKEN_SHARE * (right - left)) + 1), np.uint8)
-        joined = mask | (ruling & np.asarray(cv2.dilate(mask, reach), np.uint8))
-    count, found, stats, _ = cv2.connectedComponentsWithStats(joined, connectivity=8)
-    labels, (x, y, width, height, area) = np.asarray(found, np.int32) * mask, np.asarray(stats).T
-    inside, whole = (np.bincount(part.ravel(), minlength=count) for part in (labels[top:bottom, left:right], labels))
-    underline = (x > 0) & (x + width < mask.shape[1]) & (y > 0) & (y + height < len(mask))  # all of it is in sight
-    underline &= (width > UNDERLINE_SHARE * (right - left)) & (height < width / 3) & (height > BOWED * area / width)
-    return np.asarray(((inside < (1 - MOSTLY_OUTSIDE) * whole) & ~underline)[labels] & mask, np.uint8)
-
-
-def _retouch(state: Cleaning, original: Flattened, steps: Sequence[Step]) -> None:
-    """Apply the examiner's strokes in order. The brush can only bring back pixels of the original."""
-    erased, restored = 1, 2
-    painted = np.zeros_like(state.mask)
-    for step in steps:
-        if step.tool != "colour":
-            path = np.array([step.path[0], *step.path], np.int32)
-            cv2.polylines(
-                painted, [path], False, erased if step.tool == "erase" else restored, 2 * max(step.radius_px, 1)
-            )
-    darkness = np.select(
-        [painted == erased, painted == restored],
-        [np.uint8(original.paper_level), original.darkness],
-        state.flat.darkness,
+    pixels = dark_on_light(np.asarray(image))
+    darkness = darkness_of(
+        pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     )
+    seen = seen or glance(image)
+    if seen.is_clean and not (box or steps or within):
+        return Cleaning(_measured(darkness, "the image is blank, with no ink that stands out from the paper"))
+    selection, removed = _lifted(pixels, darkness, seen)
+    goes_on = False
+    if box:
+        outside = _outside(selection.inked & selection.kept, box)
+        selection.drop(outside)
+        removed += [OUTSIDE] if outside.any() else []
+    correct(selection, steps)
+    if box:
+        goes_on = _goes_on(selection, outside, box)
+    if within:
+        selection.drop(_beyond(selection, within))
+        removed.append(BESIDE)
+    flat = _measured(darkness * selection.kept, "nothing is left after the erasing" if steps else NO_HANDWRITING)
+    return Cleaning(_without_print(flat, selection.hidden), _layers(selection), tuple(removed), goes_on)
+
+
+def _measured(darkness: Pixels, refusal: str) -> Flattened:
     flat = measured(darkness)
     if flat is None:
-        raise NotAssessable("nothing is left after the erasing")
-    automatic = np.zeros_like(painted) if state.removed is None else state.removed
-    state.removed = np.select(
-        [painted == erased, painted == restored], [original.darker_than(FAINT_INK), np.uint8(0)], automatic
-    )
-    state.doubtful = None if state.doubtful is None else state.doubtful & (painted != restored)
-    state.outside = None if state.outside is None else state.outside & (painted == 0)
-    state.become(flat)
+        raise NotAssessable(refusal)
+    return flat
+
+
+def _lifted(pixels: Pixels, darkness: Pixels, seen: Glance) -> tuple[Selection, list[str]]:
+    """Return what the network takes for handwriting, and a word for anything else that it saw."""
+    kept, hidden = np.ones_like(darkness), np.zeros_like(darkness)
+    if not seen.is_clean:
+        lifted = lift(pixels, seen.radius)
+        kept, hidden = lifted.kept.copy(), lifted.hidden.copy()
+    levels = measured(darkness * kept * (1 - hidden)) or measured(darkness)
+    if levels is None:
+        raise NotAssessable("the image is blank, with no ink that stands out from the paper")
+    inked = replace(levels, darkness=darkness).darker_than(FAINT_INK)
+    anything = cv2.countNonZero(inked & (1 - kept)) >= LEAST_REMOVED_PX
+    return Selection(pixels, darkness, inked, kept, hidden, np.zeros_like(kept)), [PRINT] if anything else []
+
+
+def _without_print(flat: Flattened, hidden: Pixels) -> Flattened:
+    """Where print lies on the pen's line, make that no darker than the pen's usual ink. No pixel is made darker."""
+    if not hidden.any():
+        return flat
+    near = cv2.dilate(hidden, np.ones((3, 3), np.uint8)) > 0
+    pen = measured(np.where(near, np.uint8(0), flat.darkness)) or flat
+    return replace(pen, darkness=np.where(near, np.minimum(flat.darkness, round(pen.ink_level)), flat.darkness))
+
+
+def _layers(selection: Selection) -> Pixels | None:
+    layers = selection.inked * (np.uint8(Layer.REMOVED) + selection.kept)
+    layers[(selection.hidden > 0) & (layers != Layer.REMOVED)] = Layer.HIDDEN
+    return layers if (layers & 1).any() else None
+
+
+def _picked(labels: Indices, chosen: Mask) -> Pixels:
+    chosen[0] = False
+    return np.asarray(chosen[labels], np.uint8)
+
+
+def _outside(written: Pixels, box: Box) -> Pixels:
+    """Return the marks that lie mostly outside a box. One that merely runs out of it stays, and so does an underline."""
+    left, top, right, bottom = box
+    count, found, stats, _ = cv2.connectedComponentsWithStats(written)
+    labels, (x, y, width, height, area) = np.asarray(found, np.int32), np.asarray(stats).T
+    inside = np.bincount(labels[top:bottom, left:right].ravel(), minlength=count)
+    in_sight = (x > 0) & (x + width < written.shape[1]) & (y > 0) & (y + height < len(written))
+    underline = in_sight & (width > UNDERLINE_SHARE * (right - left)) & (height < width / 3) & (y > (top + bottom) / 2)
+    return _picked(labels, (inside < (1 - MOSTLY_OUTSIDE) * area) & ~underline)
+
+
+def _goes_on(selection: Selection, outside: Pixels, box: Box) -> bool:
+    """Say whether much handwriting was left out on the signature's own line, and close to it."""
+    written, left_out = selection.inked & selection.kept, outside & (selection.kept == 0)
+    if not left_out.any():
+        return False
+    width, height = box[2] - box[0], box[3] - box[1]
+    reach = 2 * round(CLOSE_BESIDE * max(width, height)) + 1
+    near = cv2.dilate(written, np.ones((1, reach) if width > height else (reach, 1), np.uint8))
+    labels = np.asarray(cv2.connectedComponents(left_out)[1], np.int32)
+    touched = np.bincount(labels[near > 0], minlength=labels.max() + 1) > 0
+    return bool(np.count_nonzero(_picked(labels, touched)) > LEFT_OUT_SHARE * np.count_nonzero(written))
+
+
+def _beyond(selection: Selection, box: Box) -> Pixels:
+    count, found, _, centres = cv2.connectedComponentsWithStats(selection.inked & selection.kept)
+    labels = np.asarray(found, np.int32)
+    insisted = np.bincount(labels[selection.insisted > 0], minlength=count) > 0
+    return _picked(labels, ((centres < box[:2]) | (centres > box[2:])).any(1) & ~insisted)

@@ -12,6 +12,7 @@ PAPER_SIDE_PX = 160  # the paper's shading is estimated on a copy about this lon
 PAPER_REACH = 15  # in that copy's pixels: anything dark and narrower than this lies on the paper
 FAINTEST_INK, NOISE_MARGIN = 14.0, 5.0  # ink must be this many grey levels, and noise deviations, dark
 INK_EDGE = 0.4  # of the ink's level
+LEAST_PAPER = 0.15  # of the light on a dark ground, that must be broad for it to be paper
 _STRETCH = 64  # pixels that are counted at once where all are alike
 
 
@@ -28,21 +29,29 @@ class Flattened(Record):
         level = self.paper_level + share * (self.ink_level - self.paper_level)
         return np.asarray(cv2.threshold(self.darkness, level, 1, cv2.THRESH_BINARY)[1], np.uint8)
 
-    def erased(self, pixels: Pixels, ink: Pixels) -> "Flattened | None":
-        """Return the image without some of its ink and the fringe round that, and measure what is left."""
-        gone = cv2.dilate(pixels, np.ones((5, 5), np.uint8)) > ink - pixels
-        return measured(np.where(gone, np.uint8(self.paper_level), self.darkness))
+
+def dark_on_light(pixels: Pixels) -> Pixels:
+    """Return a grey or RGB picture, inverted if it is light ink on a dark ground. A slip on a black bed is not."""
+    step = max(1, max(pixels.shape[:2]) // (3 * PAPER_SIDE_PX))
+    sampled = np.ascontiguousarray(np.atleast_3d(pixels)[::step, ::step, pixels.ndim - 2])
+    darkest, usual, lightest = _quantiles(histogram(sampled), 0.0005, 0.5, 0.9995)
+    if usual >= 128 or lightest - usual <= 2 * (usual - darkest):
+        return pixels
+    light = (sampled > (usual + lightest) / 2).view(np.uint8)
+    broad = cv2.erode(light, np.ones((PAPER_REACH, PAPER_REACH), np.uint8))
+    return pixels if cv2.countNonZero(broad) > LEAST_PAPER * cv2.countNonZero(light) else np.invert(pixels)
+
+
+def darkness_of(grey: Pixels) -> Pixels:
+    """Return how much darker than the paper around it each pixel is, from 0 to 255."""
+    darkness = _paper(grey)
+    _darken(darkness, grey)
+    return darkness
 
 
 def flatten(grey: Pixels) -> Flattened | None:
     """Divide out the paper and measure the ink. Return None where nothing stands out from the paper."""
-    counts = histogram(grey[::3].copy())
-    darkest, usual, lightest = _quantiles(counts, 0.0005, 0.5, 0.9995)
-    if usual < 128 and lightest - usual > 2 * (usual - darkest):  # light ink on a dark ground
-        grey = np.invert(grey)
-    darkness = _paper(grey)
-    _darken(darkness, grey)
-    return measured(darkness)
+    return measured(darkness_of(dark_on_light(grey)))
 
 
 def measured(darkness: Pixels) -> Flattened | None:

@@ -1,0 +1,146 @@
+"""Using a writer's references to tell which handwriting is the signature.
+
+Only whole marks are left out, only from one side, and only by the coarse layout of all that remains. No stroke is
+judged by itself, so an imitation keeps its poor ones.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from sigverify_gui.base.arrays import Box, Floats, Mask, Record
+from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.engine.sketch import at_every_turn, sketch
+from sigverify_gui.imaging.cutting import Cutting, Guidance
+from sigverify_gui.imaging.files.page import Page
+from sigverify_gui.imaging.ink import Ink, every_ink, needs_choice, read_ink
+from sigverify_gui.imaging.separation.cleaning import FAINT_INK
+from sigverify_gui.imaging.tracing.line import Samples
+from sigverify_gui.imaging.tracing.ridges import USUAL_DARKNESS
+from sigverify_gui.strokes.trace import RADIUS
+
+SPACING_PX, TURN_STEP_DEG = 4.0, 12
+FEWEST_REFERENCES, MOST_REFERENCES, NEAREST = 2, 16, 3
+LEAST_KEPT, LEAST_LEFT_OUT, MOST_OVERLAP, MOST_CUTS = 0.25, 0.02, 0.08, 14
+# Distances between layouts are in multiples of the references' own.
+SUSPECT, LIKE, CLEARLY_CLOSER = 1.6, 4.0, 0.55
+FAR_AWAY = 1 << 30
+
+
+def _standard(samples: Samples, chosen: Mask | slice = slice(None)) -> Samples:
+    """Return some samples about their own centre, at the size of a trace."""
+    part = Samples(samples.points[chosen], samples.steps[chosen], samples.lengths[chosen], samples.starts[:1])
+    return Samples((part.points - part.centre) * (RADIUS / max(part.radius, 1)), part.steps, part.lengths, part.starts)
+
+
+@dataclass(frozen=True)
+class Guide(Record):
+    """The layout of a writer's signature."""
+
+    turned: Floats  # (references, turns, values), their sketches
+    usual: float  # a reference's distance from the others
+
+    @classmethod
+    def of(cls, references: Sequence[Ink]) -> "Guide | None":
+        """Return None where there are too few references to know how much the layout varies."""
+        return cls.of_sketches([_turned(ink) for ink in references[:MOST_REFERENCES]])
+
+    @classmethod
+    def of_sketches(cls, sketches: Sequence[Floats]) -> "Guide | None":
+        if len(sketches) < FEWEST_REFERENCES:
+            return None
+        turned = np.array(sketches, float)
+        apart = [_distance(np.delete(turned, index, 0), own[0]) for index, own in enumerate(turned)]
+        return cls(turned, max(float(np.median(apart)), 0.01))
+
+    def distance(self, samples: Samples, chosen: Mask | slice = slice(None)) -> float:
+        """Return how unlike the references some samples are laid out, where they themselves give about 1."""
+        return _distance(self.turned, sketch(_standard(samples, chosen), 0)) / self.usual
+
+    def within(self, ink: Ink) -> Box | None:
+        """Return the bounds on the page of the marks that are the signature; None if all of them are."""
+        samples = ink.line.sampled(SPACING_PX)
+        whole = self.distance(samples)
+        if whole < SUSPECT:
+            return None
+        tried = [(self.distance(samples, kept), bounds) for kept, bounds in _cuts(ink, samples)]
+        distance, bounds = min(tried, default=(whole, None))
+        return bounds if distance < min(LIKE, CLEARLY_CLOSER * whole) else None
+
+
+def _turned(ink: Ink) -> Floats:
+    return at_every_turn(_standard(ink.line.sampled(SPACING_PX)), TURN_STEP_DEG)
+
+
+def _distance(turned: Floats, sketched: Floats) -> float:
+    """Return a sketch's mean distance from the nearest few references, each at its best turn."""
+    return float(np.sort(1 - (turned @ sketched).max(1))[:NEAREST].mean())
+
+
+def _cuts(ink: Ink, samples: Samples) -> Iterator[tuple[Mask, Box]]:
+    """Yield each side of the clearest level and upright cuts between whole marks, with its bounds on the page."""
+    written = (ink.darkness > FAINT_INK * USUAL_DARKNESS).view(np.uint8)
+    _, labels, _, centres = cv2.connectedComponentsWithStats(written)
+    rows, columns = np.rint(samples.points).astype(int).T
+    mark = np.asarray(labels)[rows, columns]
+    places = ink.on_page(samples.points)[:, ::-1]
+    middles = np.where(mark[:, None] > 0, ink.on_page(centres[:, ::-1])[mark, ::-1], places)
+    cuts = []
+    for axis in range(2):
+        distinct = np.unique(middles[mark > 0, axis])
+        for cut in (distinct[1:] + distinct[:-1]) / 2:
+            before = middles[:, axis] < cut
+            overlap = (places[before, axis].max() - places[~before, axis].min()) / np.ptp(places, axis=0).max()
+            if overlap < MOST_OVERLAP and LEAST_LEFT_OUT < before.mean() < 1 - LEAST_LEFT_OUT:
+                cuts.append((overlap, axis, round(cut), before))
+    for _, axis, cut, before in sorted(cuts, key=lambda one: one[:3])[:MOST_CUTS]:
+        for side, kept in ((2, before), (0, ~before)):
+            bounds = [-FAR_AWAY, -FAR_AWAY, FAR_AWAY, FAR_AWAY]
+            bounds[side + axis] = cut
+            if kept.mean() > LEAST_KEPT:
+                yield kept, (bounds[0], bounds[1], bounds[2], bounds[3])
+
+
+def guided(cutting: Cutting, read: Ink | str, guide: Guide | None, page: Page | None = None) -> Ink | str:
+    """Return what `ink_or_reason` gave or, where the references settle which writing is the signature, that ink."""
+    if guide is None:
+        return read
+    box = None
+    if isinstance(read, str):
+        chosen = _chosen(cutting, guide) if needs_choice(read) else None
+        if chosen is None:
+            return read
+        box, within = chosen[0].box, guide.within(chosen[1])
+    elif (within := guide.within(read)) is None:
+        return read
+    try:
+        return read_ink(cutting, page, Guidance(box, within))
+    except NotAssessable:  # too little would be left
+        return read
+
+
+def _chosen(cutting: Cutting, guide: Guide) -> tuple[Cutting, Ink] | None:
+    """Return the one signature on a page that is like the references. Two of the same name need the examiner."""
+    found = [(boxed, ink) for boxed, ink in every_ink(cutting) if isinstance(ink, Ink)]
+    distances = np.array([guide.distance(ink.line.sampled(SPACING_PX)) for _, ink in found])
+    like = np.flatnonzero(distances < LIKE)
+    if len(like) != 1 or np.count_nonzero(CLEARLY_CLOSER * distances < distances[like[0]]) > 1:
+        return None
+    return found[like[0]]
+
+
+Key = TypeVar("Key")
+
+
+def guided_by_one_another(references: Mapping[Key, tuple[Cutting, Ink | str]]) -> dict[Key, Ink | str]:
+    """Read each reference as the others show that it should be. Their order does not matter."""
+    inks = sorted({ink.digest: ink for _, ink in references.values() if isinstance(ink, Ink)}.items())
+    sketches = {digest: _turned(ink) for digest, ink in inks[: MOST_REFERENCES + 1]}
+    found = {}
+    for key, (cutting, read) in references.items():
+        others = [one for digest, one in sketches.items() if isinstance(read, str) or digest != read.digest]
+        found[key] = guided(cutting, read, Guide.of_sketches(others))
+    return found

@@ -1,0 +1,64 @@
+"""Gathering a page's handwriting into signatures, about the cores that the network sees."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sigverify_gui.base.arrays import Indices, Mask, Pixels
+from sigverify_gui.imaging.detection.marks import Marks, components, enclosing, gaps
+from sigverify_gui.imaging.separation.network import CORE_CELL_PX, EVEN, STEPS_PER_LOGIT, Odds
+
+CORE, FAINT_CORE = EVEN + 8, EVEN - 20
+FEWEST_CELLS, SHORTEST_LINE_PX = 3, 60
+NEAR_CELLS, LEAST_SHARE = 2.0, 0.12  # a mark belongs to a core when this much of it is so near
+SHARED = 0.3  # a mark with this much of itself at each of two cores is two signatures that touch
+LOOSE_GAP, LOOSE_LENGTH = 0.25, 0.35  # of a group's height, and of its line
+
+
+@dataclass(frozen=True)
+class Group:
+    box: Indices
+    marks: Mask
+    sureness: float  # from 0 to 1
+
+
+def _cores(core: Pixels) -> Indices:
+    """Label the cores. A faint one counts only where it holds no strong one, so that it cannot join two."""
+    strong, _, areas = components((core > CORE).view(np.uint8))
+    strong = strong * np.r_[False, areas >= FEWEST_CELLS][strong]
+    faint, boxes, _ = components((core > FAINT_CORE).view(np.uint8))
+    alone = np.bincount(faint[strong > 0], minlength=len(boxes) + 1) == 0
+    alone[0] = False
+    return np.unique(np.r_[0, np.where(alone[faint], faint + len(areas), strong).ravel()], return_inverse=True)[1][
+        1:
+    ].reshape(core.shape)
+
+
+def signature_groups(marks: Marks, odds: Odds) -> list[Group]:
+    """Return each core with its marks of handwriting."""
+    cores = _cores(odds.core)
+    count = int(cores.max())
+    if not (count and len(marks.boxes)):
+        return []
+    distance, nearest = cv2.distanceTransformWithLabels(
+        (cores == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    owner_of_cell = cores[cores > 0][nearest - 1]
+    rows, columns = np.nonzero(marks.ink)
+    cells, mark = (rows // CORE_CELL_PX, columns // CORE_CELL_PX), marks.labels[rows, columns] - 1
+    owner, near = owner_of_cell[cells] - 1, distance[cells] <= NEAR_CELLS
+    shares = np.zeros((len(marks.boxes), count))
+    np.add.at(shares, (mark[near], owner[near]), 1 / marks.areas[mark[near]])
+    belongs = (shares >= SHARED) | ((shares == shares.max(1, keepdims=True)) & (shares >= LEAST_SHARE))
+    shared, loose, groups = belongs.sum(1) > 1, ~belongs.any(1), []
+    for number in np.flatnonzero(marks.lengths @ belongs >= SHORTEST_LINE_PX):
+        own = belongs[mark, number] & (~shared[mark] | (owner == number))
+        box = np.array([columns[own].min(), rows[own].min(), columns[own].max() + 1, rows[own].max() + 1])
+        small = marks.lengths < LOOSE_LENGTH * marks.lengths[belongs[:, number]].sum()
+        close = np.maximum(*gaps(box[None], marks.boxes))[0] <= LOOSE_GAP * min(box[2:] - box[:2])
+        taken = loose & small & close & marks.drawn
+        logits = (odds.core[cores == number + 1].astype(float) - EVEN) / STEPS_PER_LOGIT
+        sureness = float(np.mean(1 / (1 + np.exp(-logits))))
+        groups.append(Group(enclosing(np.vstack([box, marks.boxes[taken]])), belongs[:, number] | taken, sureness))
+    return groups

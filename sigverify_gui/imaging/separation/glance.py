@@ -1,0 +1,53 @@
+"""A first look at a thumbnail: where the handwriting is, how large, and whether there is anything else."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from sigverify_gui.base.arrays import Pixels, Record
+from sigverify_gui.imaging.separation.network import EVEN, STRIDE_PX, odds_of, scaled
+from sigverify_gui.imaging.separation.paper import dark_on_light
+
+THUMBNAIL_PX = 24_000
+LEAST_RADIUS_PX = 18  # in the thumbnail; smaller writing cannot be told from print
+MOST_PRINT_PX = 2  # in a clean picture's thumbnail
+
+
+@dataclass(frozen=True)
+class Glance(Record):
+    handwriting: Pixels  # 1 on the thumbnail's handwriting
+    print_px: int  # how many of its pixels hold anything else
+    zoom: float  # thumbnail pixels per pixel of the picture
+
+    @property
+    def is_clean(self) -> bool:
+        """Whether the picture holds handwriting and nothing else."""
+        return self.print_px <= MOST_PRINT_PX and (self.radius or 0) * self.zoom >= LEAST_RADIUS_PX
+
+    @property
+    def radius(self) -> float | None:
+        """The handwriting's root-mean-square radius in the picture's pixels; None if too little was seen."""
+        moments = cv2.moments(self.handwriting, True)
+        if moments["m00"] < 12:
+            return None
+        return math.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"]) / self.zoom
+
+
+def reduced(image: Image.Image, zoom: float) -> Pixels:
+    """Return a picture at another size, as dark ink on light paper. A large one is never copied whole."""
+    step = max(1, int(1 / zoom))
+    return scaled(dark_on_light(np.asarray(image.reduce(step) if step > 1 else image)), zoom * step)
+
+
+def glance(image: Image.Image) -> Glance:
+    """Look at a thumbnail whose sides the network need hardly pad."""
+    width, height = image.size
+    rows = STRIDE_PX * max(1, round(math.sqrt(THUMBNAIL_PX * height / width) / STRIDE_PX))
+    columns = STRIDE_PX * max(1, round(THUMBNAIL_PX / rows / STRIDE_PX))
+    zoom = min(1.0, (rows - 1) / height, (columns - 1) / width)
+    odds = odds_of(reduced(image, zoom))
+    foreign = (odds.print > EVEN) & (odds.print > odds.handwriting)
+    return Glance((odds.handwriting > EVEN).view(np.uint8), int(np.count_nonzero(foreign)), zoom)

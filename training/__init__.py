@@ -1,0 +1,1 @@
+"""Training the separator. The program never imports this; see docs/separator.md."""

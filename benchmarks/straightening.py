@@ -4,7 +4,7 @@
 
 Generated letters go through a pinhole camera with a lens of 24 to 35 mm (one in five has 52 mm), tilted about any axis
 (half of them about the lines of type, where the lens cannot be worked out). Errors are at the signature. With `--real`,
-every page under a folder is tried as it is, and every third letter there is also photographed.
+every page under a folder is tried as it is, and each letter there is also photographed.
 """
 
 import argparse
@@ -135,7 +135,7 @@ def real(folder):
     paths = sorted(path for path in folder.rglob("*") if path.suffix in (".jpg", ".tif", ".png"))
     left_alone("Real scans", (read_page(Source.from_path(path)) for path in paths))
     random, rows = np.random.default_rng(3), {}
-    for path in [path for path in paths if path.parent.name == "letters"][::3]:
+    for path in [path for path in paths if path.parent.name == "letters"]:
         image = read_page(Source.from_path(path), 1, 2400).image
         inner = np.outer((0.15, 0.85), image.size).ravel().astype(int).tolist()
         place = 0.6 * np.array(image.size)

@@ -20,6 +20,7 @@ from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.study import Plan, Study
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.synthetic import Writer, pages, png, write_corpus
+from sigverify_gui.synthetic.photographs import photograph
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -213,6 +214,16 @@ def documents(tmp_path_factory):
         stranger=saved("stranger.png", pages.Document(Writer(3).genuine(0), ())),
         stranger_again=saved("stranger again.png", pages.Document(Writer(3).genuine(1), ())),
     )
+
+
+@pytest.fixture(scope="session")
+def on_desk(tmp_path_factory):
+    """A will without its signing line, photographed at 35°: its file, the photograph, the flat page and the box."""
+    flat = pages.letter(3)
+    flat.image.paste(255, (190, 1502, 750, 1508))
+    photo, path = photograph(flat.image, 35, 30, 4), tmp_path_factory.mktemp("photograph") / "on-desk.png"
+    photo.image.save(path, compress_level=1)
+    return SimpleNamespace(path=path, photo=photo, flat=flat, box=photo.box(flat.boxes[0]))
 
 
 @pytest.fixture(scope="session")

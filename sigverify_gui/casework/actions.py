@@ -48,6 +48,14 @@ def box_in_words(box: Box | None) -> str:
     return ", ".join(f"{name} {value}" for name, value in (as_json(box) or {}).items()) or "none"
 
 
+def _straightening_in_words(choice: Choice) -> str:
+    if choice == "automatic":
+        return "straightened automatically, if a perspective is found"
+    if choice == "off":
+        return "left as it is, without straightening"
+    return "straightened by the four corners " + ", ".join(f"({x}, {y})" for x, y in choice)
+
+
 def _listed(items: Iterable[Item]) -> str:
     return ", ".join(item.title for item in items)
 
@@ -130,7 +138,9 @@ class Recut(Action):
         before, after = self.item.cutting, self.cutting
         if (before.page, before.box) != (after.page, after.box):
             said = f"Set the box of {self.item.label} to {box_in_words(after.box)} on {after.name}."
-            return said if before.straighten == after.straighten else f"{said} Its straightening is automatic again."
+            if before.straighten == after.straighten:
+                return said
+            return f"{said} It is now to be {_straightening_in_words(after.straighten)}."
         tool = {"erase": "the eraser", "restore": "the restoring brush", "colour": "a picked ink colour"}
         return (
             f"Corrected {self.item.title} with {tool[after.steps[-1].tool]}."
@@ -165,13 +175,7 @@ class Straighten(Action):
         return [(self.item.label, replace(self.item.cutting, straighten=self.choice))]
 
     def describe(self) -> str:
-        if self.choice == "automatic":
-            said = f"Set {self.item.title} to be straightened automatically, if a perspective is found."
-        elif self.choice == "off":
-            said = f"Set {self.item.title} to be left as it is, without straightening."
-        else:
-            corners = ", ".join(f"({x}, {y})" for x, y in self.choice)
-            said = f"Set {self.item.title} to be straightened by the four corners {corners}."
+        said = f"Set {self.item.title} to be {_straightening_in_words(self.choice)}."
         return f"{said} Its scale, which was set by hand, was cleared." if self.item.notes.dpi else said
 
     @property

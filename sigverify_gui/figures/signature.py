@@ -13,10 +13,13 @@ from sigverify_gui.engine.verdict import Vote
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Line, Markers, Picture, Text, circle, xy
 from sigverify_gui.imaging.ink import Ink
+from sigverify_gui.imaging.straightening.perspective import Straightening
 from sigverify_gui.retinas import zoning
 from sigverify_gui.retinas.settings import RetinaSettings
 
 MARGIN = 26.0
+SCAN_MARGIN = 0.15  # round a straightened signature, as a share of its longer side
+STRAIGHTENED_PX = 1600
 _SCALE_BARS_MM = (1, 2, 5, 10, 20, 50)
 
 
@@ -65,13 +68,22 @@ class Placed:
     @cached_property
     def scan(self) -> Picture:
         """The picture before cleaning, straightened if the ink was."""
-        (left, top, right, bottom), pixels = self.ink.scan.box, self.ink.scan.pixels
         if self.ink.straightening:
-            pixels, start, pixel = self.ink.straightening.warp(pixels, self.ink.scan.box, 255)
-            corners = Picture.CORNERS * pixel + start - 0.5
-            return Picture.spanning(pixels, self.at((corners - self.ink.corner) * self.ink.zoom))
+            return self._straightened_scan(self.ink.straightening)
+        (left, top, right, bottom), pixels = self.ink.scan.box, self.ink.scan.pixels
         step = (right - left) / pixels.shape[1], (bottom - top) / pixels.shape[0]
         return Picture.spanning(pixels, self.from_page(Picture.CORNERS[:, ::-1] * step + (left, top)))
+
+    def _straightened_scan(self, straightening: Straightening) -> Picture:
+        ink = self.ink
+        size = np.array(ink.darkness.shape) / ink.zoom
+        margin = SCAN_MARGIN * size.max()
+        top, left = np.floor(np.array(ink.corner) - margin).astype(int).tolist()
+        bottom, right = np.ceil(ink.corner + size + margin).astype(int).tolist()
+        step = max(1.0, max(right - left, bottom - top) / STRAIGHTENED_PX)
+        pixels = straightening.warp(ink.scan.pixels, ink.scan.box, (left, top, right, bottom), 255, step)
+        corners = Picture.CORNERS * step + (top, left) - 0.5
+        return Picture.spanning(pixels, self.at((corners - ink.corner) * ink.zoom))
 
     def cleaned(self, strength: float = 1.0) -> Picture:
         """Return the ink alone, on white."""

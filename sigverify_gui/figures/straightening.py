@@ -4,15 +4,15 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image
 
 from sigverify_gui.figures.pages import Overview
 from sigverify_gui.figures.scene import Axis, Figure, Layer, Line, Picture, Text, box
+from sigverify_gui.imaging.cutting import Box
 from sigverify_gui.imaging.straightening.camera import Corners
 from sigverify_gui.imaging.straightening.perspective import Straightening
 
 PREVIEW_PX = 900
-PREVIEW_MARGINS = {"edges": 0.02, "corners": 0.05, "print": 0.3}  # of the outline's longer side
+PREVIEW_MARGIN = 0.03  # of the longer side
 
 
 def with_outline(figure: Figure, corners: Corners, numbered: bool) -> Figure:
@@ -26,20 +26,16 @@ def with_outline(figure: Figure, corners: Corners, numbered: bool) -> Figure:
     return replace(figure, layers=(*figure.layers, *layers))
 
 
-def preview_figure(page: Overview, straightening: Straightening) -> Figure:
-    """Show the page round the outline, straightened. Raises `NotAssessable` where the corners are too extreme."""
+def preview_figure(page: Overview, straightening: Straightening, signature: Box | None) -> Figure:
+    """Show what the outline and a signature's box hold, straightened. Raises `NotAssessable` if that is too steep."""
     width, height = straightening.size
-    margin = PREVIEW_MARGINS[straightening.basis] * max(width, height)
-    frame = box(-margin, width + margin, -margin, height + margin)
-    reach = np.nan_to_num(straightening.on_photograph(frame[:, ::-1])[:, ::-1]).clip(0, page.size)
-    scale = np.diag(page.picture.matrix)
-    low = np.floor(reach.min(0) / scale).astype(int)
-    high = np.maximum(np.floor(reach.max(0) / scale).astype(int), low + 1)
-    part = Image.fromarray(page.picture.pixels).crop((*low.tolist(), *high.tolist()))
-    reduced = np.asarray(part.reduce(math.ceil(max(part.size) / PREVIEW_PX)))
-    covered = np.rint([*low * scale, *high * scale]).astype(int).tolist()
-    pixels, (top, left), pixel = straightening.warp(reduced, covered, 255)
-    picture = Picture.spanning(pixels, Picture.CORNERS[:, ::-1] * pixel + (left, top))
+    held = np.array([(0, 0, width, height), *([straightening.window(signature)] if signature else [])]).reshape(-1, 2)
+    margin = math.ceil(PREVIEW_MARGIN * np.ptp(held, axis=0).max())
+    (left, top), (right, bottom) = (held.min(0) - margin).tolist(), (held.max(0) + margin).tolist()
+    step = max(right - left, bottom - top) / PREVIEW_PX
+    reduced = page.picture.at_most(page.picture.matrix[0, 0] / step)
+    pixels = straightening.warp(reduced, (0, 0, *page.size), (left, top, right, bottom), 255, step)
+    picture = Picture.spanning(pixels, Picture.CORNERS[:, ::-1] * step + (left, top))
     layers = picture, Line(box(0, width, 0, height), "second", 1.5)
-    x, y = Axis(-margin, width + margin), Axis(-margin, height + margin)
-    return Figure("Straightened", straightening.caveat.message, x, y, layers, on_paper=True)
+    caption = f"The page, {straightening.words}. {straightening.limit}"
+    return Figure("Straightened", caption, Axis(left, right), Axis(top, bottom), layers, on_paper=True)

@@ -217,7 +217,8 @@ def _straightened(
 ) -> tuple[Pixels, tuple[int, int], float, float]:
     """Straighten darkness that starts at a (row, column) of the page. Return it with its new start, radius and pen."""
     box = start[1], start[0], start[1] + flat.darkness.shape[1], start[0] + len(flat.darkness)
-    darkness, (row, column), _ = straightening.warp(flat.darkness, box, round(flat.paper_level))
+    column, row, *_ = window = straightening.window(box)
+    darkness = straightening.warp(flat.darkness, box, window, round(flat.paper_level))
     flat = replace(flat, darkness=darkness)
     (top, left, bottom, right), radius, pen_px = _extent(flat, Cleaning(darkness, flat).outline)
     return darkness[top:bottom, left:right], (row + top, column + left), radius, pen_px

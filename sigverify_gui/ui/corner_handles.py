@@ -29,7 +29,6 @@ class CornerHandles(QPushButton):
         for handle in self.handles:
             handle.setPen(pg.mkPen(LIGHT["paper"], width=2))
             handle.setHoverPen(pg.mkPen(LIGHT["ink"], width=2))
-            handle.setHoverBrush(pg.mkBrush(LIGHT["focus"]))
             handle.setZValue(20)
             handle.sigPositionChanged.connect(self._dragged)
             canvas.plot.addItem(handle, ignoreBounds=True)
@@ -60,7 +59,9 @@ class CornerHandles(QPushButton):
         self.current = index
         self.setText(f"Corner {index + 1}")
         for number, handle in enumerate(self.handles):
-            handle.setBrush(pg.mkBrush(LIGHT["focus" if number == index else "second"]))
+            brush = pg.mkBrush(LIGHT["focus" if number == index else "second"])
+            handle.setBrush(brush)
+            handle.setHoverBrush(brush)
 
     def _dragged(self, handle: pg.TargetItem) -> None:
         places = zip(handle.pos().toTuple(), self._size, strict=True)

@@ -106,7 +106,8 @@ class PairView(Panel):
             return
         key = id(placed), item.label, self.measured.isChecked()
         if canvas not in self._plain or self._plain[canvas][0] != key:
-            self._plain[canvas] = key, (cleaned_figure if key[2] else scan_figure)(placed, heading(item))
+            title = f"{heading(item)} · straightened" if placed.ink.straightening else heading(item)
+            self._plain[canvas] = key, (cleaned_figure if key[2] else scan_figure)(placed, title)
         figure = self._plain[canvas][1]
         marks = marks_on(placed, item.label, workspace.now.state.observations, workspace.selection.observation)
         marks += mark_layers(placed, self.draft, role="second") if self.draft and self.draft.label == item.label else []

@@ -99,19 +99,21 @@ class StraightenTools(QWidget):
 
     def _show_preview(self, used: Straightening | None) -> None:
         page = self._page
+        reading = self._workspace.now.reading(self.item) if self.item else None
+        signature = (self.item.cutting.box if self.item else None) or (reading.extent if reading else None)
         self.preview.setVisible(bool(used) or self.editing)
-        if self._previewed == (id(page), used):
+        if self._previewed == (id(page), used, signature):
             return
         if not (page and used and self.editing):
             self.preview.show_figure(None, "" if used else NO_SHAPE)
-        self._previewed = id(page), used
+        self._previewed = id(page), used, signature
         self._workspace.jobs.cancel(PREVIEW_JOB)
         if not (page and used):
             return
 
         def work(_: Progress) -> list[Figure | None]:
             try:
-                return [preview_figure(page, used)]
+                return [preview_figure(page, used, signature)]
             except NotAssessable:
                 return [None]
 

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import lzma
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -77,6 +79,33 @@ def test_its_findings_read_as_its_report_stated_them(first_format):
 def test_it_replays_and_so_no_score_has_moved_without_a_new_engine_version(first_format, request):
     found, same = sigverify.replay(first_format), ENGINE_VERSION == 1 and "this engine" in request.node.name
     assert (found.differences, found.log_hash, found.recomputed) == ((), LAST_HASH, 10 if same else None)
+
+
+def format_of(path):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+def test_opening_it_changes_nothing_and_straightens_nothing(first_format):
+    before = first_format.read_bytes()
+    with Keeper.open(first_format) as keeper:
+        assert {item.cutting.straighten for item in keeper.case.now.state.items} == {"off"}
+    assert first_format.read_bytes() == before
+
+
+def test_a_draft_keeps_its_format_until_it_is_changed(saved_case, tmp_path):
+    path = tmp_path / "old.sigcase"
+    path.write_bytes(saved_case.read_bytes())
+    assert format_of(path) == 2
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 1")
+    before = path.read_bytes()
+    with Keeper.open(path) as keeper:
+        keeper.case.compute()
+    assert path.read_bytes() == before
+    with Keeper.open(path) as keeper:
+        keeper.case.do(SetOpinion("Later"))
+    assert format_of(path) == 2
 
 
 def test_work_can_go_on_from_it(first_format, tmp_path):

@@ -99,6 +99,37 @@ def test_a_box_is_drawn_backwards_and_adjusted_by_its_corner(tab, press, drag, d
     assert item.cutting.box == pytest.approx((200, 1300, 800, 1600), abs=12)
 
 
+def test_corners_are_moved_by_mouse_and_keyboard_and_applied_as_one_action(window, tab, press, drag, qtbot, on_desk):
+    view = tab(PageView, [], [on_desk.path])
+    tools, (automatic, corners, off) = view.straighten, view.straighten.modes.buttons()
+    assert "paper's edges" in tools.said.text()
+    assert tools.preview.figure.title == "Straightened"
+    press(corners)
+    first, (x, y), third, fourth = tools.handles.corners
+    drag(view.canvas, (x, y), (x - 40, y + 30), (x - 80, y + 60))
+    qtbot.keyClick(tools.handles, Qt.Key.Key_Space)
+    qtbot.keyClick(tools.handles, Qt.Key.Key_Left, Qt.KeyboardModifier.ShiftModifier)
+    assert window.workspace.now.state.questioned[0].cutting.straighten == "automatic"
+    chosen = press(tools.apply).state.questioned[0].cutting.straighten
+    assert chosen == (first, pytest.approx((x - 80, y + 60), abs=12), (third[0] - 1, third[1]), fourth)
+    assert press(off).state.questioned[0].cutting.straighten == "off"
+    assert not tools.preview.isVisible()
+    window.workspace.case.undo()
+    assert corners.isChecked()
+    assert press(automatic).state.questioned[0].cutting.straighten == "automatic"
+
+
+def test_crossed_corners_cannot_be_applied_and_escape_drops_them(window, tab, press, qtbot, on_desk):
+    tools = tab(PageView, [], [on_desk.path]).straighten
+    press(tools.modes.button(1))
+    tools.handles.handles[0].setPos(np.add(tools.handles.corners[2], 50).tolist())
+    assert not tools.apply.isEnabled()
+    qtbot.keyClick(tools.handles, Qt.Key.Key_Return)
+    qtbot.keyClick(tools.handles, Qt.Key.Key_Escape)
+    assert (tools.editing, tools.modes.checkedId()) == (False, 0)
+    assert window.workspace.now.state.questioned[0].cutting.straighten == "automatic"
+
+
 def test_every_box_becomes_a_reference_in_one_action(window, tab, press, documents):
     view = tab(PageView, [documents.witnessed.path])
     now = press(view.add_all)

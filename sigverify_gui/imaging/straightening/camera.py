@@ -18,10 +18,11 @@ Corners = tuple[tuple[int, int], ...]
 
 USUAL_FOCAL = 0.65  # of the picture's diagonal: a 28 mm lens on a 35 mm frame
 FOCAL_SPREAD = 0.3  # the standard deviation of its logarithm
+CAMERA_FRAMES, FRAME_TOLERANCE = (4 / 3, 3 / 2, 16 / 9), 0.008
+CROP_FOCAL, CROP_FOCAL_SPREAD, CROP_AXIS_SPREAD = 0.85, 0.4, 0.1  # likewise, for a picture that was cropped
 RIGHT_ANGLE_SPREAD = 0.008  # in radians: how far from square a sheet may seem, by its cut or by error
 SHORTEST_SIDE_PX = 16
 SMALLEST_CORNER_SINE = 0.17  # of 10°
-_LOG_FOCALS = np.linspace(-0.8, 1.8, 521)  # relative to the usual
 
 
 @dataclass(frozen=True)
@@ -75,21 +76,50 @@ def convergence_deg(corners: ArrayLike) -> float:
     return float(np.abs(np.angle(-sides[:2] / sides[2:], deg=True)).max())
 
 
+def _cameras(size: tuple[int, int]) -> tuple[Floats, Floats]:
+    """Return cameras that may have taken a picture, as the (x, y) of the axis and the focal length in pixels.
+
+    Each comes with its squared distance from the usual one, in standard deviations. A picture in other proportions
+    than a camera's has been cropped, so its axis may be off its centre and its lens seems longer.
+    """
+    if any(abs(max(size) / min(size) / frame - 1) < FRAME_TOLERANCE for frame in CAMERA_FRAMES):
+        shifts, lenses, usual, spread = np.zeros(1), np.linspace(-3, 5, 401), USUAL_FOCAL, FOCAL_SPREAD
+    else:
+        shifts, lenses, usual, spread = np.linspace(-2, 2, 7), np.linspace(-3, 4, 141), CROP_FOCAL, CROP_FOCAL_SPREAD
+    deviations = np.stack(np.meshgrid(shifts, shifts, lenses), -1).reshape(-1, 3)
+    diagonal = math.hypot(*size)
+    axes = np.array(size) / 2 + CROP_AXIS_SPREAD * diagonal * deviations[:, :2]
+    focals = usual * diagonal * np.exp(spread * deviations[:, 2])
+    return np.column_stack([axes, focals]), np.square(deviations).sum(1)
+
+
 def rectangle_seen(corners: Corners, size: tuple[int, int]) -> Rectangle:
-    """Estimate the rectangle at four ordered corners of a picture, whose centre is taken to be on the lens's axis."""
-    focals = USUAL_FOCAL * math.hypot(*size) * np.exp(_LOG_FOCALS)
-
-    def in_space(x: float, y: float, depth: float) -> Floats:
-        return np.column_stack(np.broadcast_arrays(x - depth * size[0] / 2, y - depth * size[1] / 2, depth * focals))
-
-    across, down = (in_space(*side) for side in from_unit_square(corners).T[:2].tolist())
+    """Estimate the rectangle at four ordered corners of a picture, weighing each camera by how square it makes them."""
+    cameras, rarities = _cameras(size)
+    across, down = (
+        np.array([x, y, 0]) + depth * cameras * (-1, -1, 1) for x, y, depth in from_unit_square(corners).T[:2]
+    )
     widths = np.linalg.norm(across, axis=1)
     heights = np.linalg.norm(down, axis=1)
     cosines = (across * down).sum(1) / (widths * heights)
-    costs = np.square(cosines / RIGHT_ANGLE_SPREAD) + np.square(_LOG_FOCALS / FOCAL_SPREAD)
+    costs = np.square(cosines / RIGHT_ANGLE_SPREAD) + rarities
     best = int(costs.argmin())
-    errors = np.log(widths / heights * heights[best] / widths[best])
-    doubt = math.sqrt(np.average(np.square(errors), weights=np.exp((costs[best] - costs) / 2)))
+    weights = np.exp((costs[best] - costs) / 2)
+    logs = np.log(widths / heights)
+    mean = float(np.average(logs, weights=weights))
+    doubt = math.sqrt(np.average(np.square(logs - mean), weights=weights))
     normal = np.cross(across[best], down[best])
     tilt_deg = math.degrees(math.atan2(math.hypot(*normal[:2]), abs(normal[2])))
-    return Rectangle(float(widths[best] / heights[best]), doubt, tilt_deg, math.sqrt(costs[best]))
+    return Rectangle(math.exp(mean), doubt, tilt_deg, math.sqrt(costs[best]))
+
+
+def distortion(corners: Corners, proportion: float) -> float:
+    """Return the mean distortion over the four quarters of a rectangle of some proportion that is seen at some corners.
+
+    It combines the logarithm of the stretch with the shear in radians.
+    """
+    points = np.array([(x, y, 1) for y in (0, 0.5, 1) for x in (0, 0.5, 1)]) @ from_unit_square(corners).T
+    grid = ((points[:, 0] + 1j * points[:, 1]) / points[:, 2]).reshape(3, 3)
+    across = np.diff(grid[:-1] + grid[1:], axis=1)
+    down = np.diff(grid[:, :-1] + grid[:, 1:], axis=0)
+    return float(np.abs(np.log(proportion * down / (1j * across))).mean())

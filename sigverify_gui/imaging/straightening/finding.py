@@ -9,9 +9,9 @@ from sigverify_gui.base.arrays import Floats
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.shelf import Shelf
 from sigverify_gui.imaging.files.page import Page
-from sigverify_gui.imaging.straightening.camera import Corners, convergence_deg, in_order, rectangle_seen
+from sigverify_gui.imaging.straightening.camera import Corners, convergence_deg, distortion, in_order, rectangle_seen
 from sigverify_gui.imaging.straightening.edges import may_show_desk, sheet_corners
-from sigverify_gui.imaging.straightening.perspective import Basis, Straightening
+from sigverify_gui.imaging.straightening.perspective import SURE_PROPORTION, Basis, Straightening
 from sigverify_gui.imaging.straightening.print_lines import find_lines
 from sigverify_gui.imaging.straightening.vanishing import print_corners
 
@@ -22,6 +22,7 @@ WORKING_PX, SMALLEST_PAGE_PX = 1200, 400  # the longer side of the copy that is 
 LEAST_CONVERGENCE_DEG = 3.0  # between opposite sides; a feeder's drag or a guillotine gives less
 LEAST_TILT_DEG: dict[Basis, float] = {"edges": 6.0, "print": 10.0}
 MOST_TILT_DEG, MOST_MISFIT = 62.0, 3.5
+LEAST_GAIN = 2.0  # the distortion that is undone, over the doubt that is left
 SCANNER_BEDS_INCHES, BED_TOLERANCE = ((8.27, 11.69), (8.5, 11.0), (8.5, 11.69), (8.5, 14.0), (11.69, 16.54)), 0.02
 KEPT_PAGES = 256
 NO_SHAPE = "the four corners do not bound a sheet; move them, or leave the page as it is"
@@ -78,10 +79,15 @@ def _distorts(straightening: Straightening, printed: Corners) -> bool:
 
 
 def _if_tilted(basis: Basis, corners: Corners | None, size: tuple[int, int]) -> Straightening | None:
-    """Accept corners only if they are what a usual camera sees of a rectangle, from clearly off its axis."""
+    """Accept corners only if they are what a usual camera sees of a rectangle, from clearly off its axis.
+
+    The proportions must be known well enough for straightening to do more good than harm.
+    """
     if corners is None or convergence_deg(corners) < LEAST_CONVERGENCE_DEG:
         return None
     seen = rectangle_seen(corners, size)
     if seen.misfit > MOST_MISFIT or not LEAST_TILT_DEG[basis] <= seen.tilt_deg <= MOST_TILT_DEG:
+        return None
+    if seen.doubt > SURE_PROPORTION and distortion(corners, seen.proportion) < LEAST_GAIN * seen.doubt:
         return None
     return Straightening.of(basis, corners, size)

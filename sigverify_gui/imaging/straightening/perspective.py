@@ -12,6 +12,9 @@ from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.imaging.straightening.camera import Corners, from_unit_square, rectangle_seen
 
+Bounds = tuple[int, int, int, int]
+"""Left, top, right and bottom."""
+
 Basis = Literal["edges", "print", "corners"]
 BASIS_WORDS: dict[Basis, str] = {
     "edges": "the paper's edges",
@@ -35,7 +38,7 @@ class Straightening:
     basis: Basis
     corners: Corners  # clockwise from the top left
     size: tuple[int, int]  # the rectangle's width and height, in straightened pixels
-    lens_assumed: bool  # the perspective leaves the proportions open, so they rest on a usual lens
+    camera_assumed: bool  # the perspective leaves the proportions open, so they rest on a usual camera
 
     @classmethod
     def of(cls, basis: Basis, corners: Corners, page_size: tuple[int, int]) -> "Straightening":
@@ -50,13 +53,21 @@ class Straightening:
         return f"straightened from {BASIS_WORDS[self.basis]}"
 
     @property
+    def limit(self) -> str:
+        """A sentence on how far the result can be trusted."""
+        lens = "rest on assumptions about the camera, and may be wrong" if self.camera_assumed else "are an estimate"
+        return f"Its proportions {lens}."
+
+    @property
     def caveat(self) -> Caveat:
-        lens = "rest on an assumed lens, and may be wrong" if self.lens_assumed else "are an estimate"
-        message = f"The picture was {self.words}, to undo a camera's perspective. Its proportions {lens}."
-        return Caveat("straightened", message)
+        return Caveat("straightened", f"The picture was taken to be in perspective, and was {self.words}. {self.limit}")
 
     def _matrix(self) -> Floats:
         return np.asarray(from_unit_square(self.corners) / (*self.size, 1))
+
+    def _inverse(self) -> Floats:
+        first, second, third = self._matrix().T
+        return np.array([np.cross(second, third), np.cross(third, first), np.cross(first, second)])
 
     def on_photograph(self, points: Floats) -> Floats:
         """Return where points of the straightened page lie on the photograph."""
@@ -64,28 +75,30 @@ class Straightening:
 
     def straightened(self, points: Floats) -> Floats:
         """Return where points of the photograph lie on the straightened page. Beyond the horizon they are NaN."""
-        first, second, third = self._matrix().T
-        return _projected(np.array([np.cross(second, third), np.cross(third, first), np.cross(first, second)]), points)
+        return _projected(self._inverse(), points)
 
-    def warp(self, pixels: Pixels, box: tuple[int, ...], fill: int) -> tuple[Pixels, tuple[int, int], float]:
-        """Straighten a picture that covers a box of the photograph, with `fill` round it.
-
-        Return it with the (row, column) of its top left corner on the straightened page, and the size there of one of
-        its pixels. That size is 1 unless the picture was a reduced one.
-        """
+    def window(self, box: Bounds) -> Bounds:
+        """Return the box of the straightened page that holds a box of the photograph, or raise `NotAssessable`."""
         left, top, right, bottom = box
-        step = np.array([bottom - top, right - left]) / pixels.shape[:2]
-        reach = self.straightened(np.array([(top, left), (top, right), (bottom, right), (bottom, left)]) - 0.5) + 0.5
-        low, pixel = np.floor(reach.min(0)), float(step.max())
-        shape = np.ceil((reach.max(0) - low) / pixel)
-        small = shape.prod() <= MOST_ENLARGEMENT * math.prod(pixels.shape[:2])
-        if not (small and max(*shape, *pixels.shape) < LONGEST_SIDE_PX):  # NaN fails too
+        x, y = _through(self._inverse(), np.array([left, right], float), np.array([[top], [bottom]], float))
+        width, height = np.ptp(x), np.ptp(y)
+        modest = width * height <= MOST_ENLARGEMENT * (right - left) * (bottom - top)
+        if not (modest and max(width, height, right - left, bottom - top) < LONGEST_SIDE_PX):  # NaN fails too
             raise NotAssessable(TOO_FAR)
-        rows, columns = (start + (np.arange(count) + 0.5) * pixel for start, count in zip(low, shape, strict=True))
+        return math.floor(x.min()), math.floor(y.min()), math.ceil(x.max()), math.ceil(y.max())
+
+    def warp(self, pixels: Pixels, box: Bounds, window: Bounds, fill: int, step: float = 1) -> Pixels:
+        """Return a window of the straightened page, from a picture of a box of the photograph with `fill` round it.
+
+        Each pixel of the result is `step` straightened pixels wide.
+        """
+        columns = np.arange(window[0] + step / 2, window[2], step)
+        rows = np.arange(window[1] + step / 2, window[3], step)
         x, y = _through(self._matrix(), columns[None, :], rows[:, None])
-        maps = _in_subpixels((x - left) / step[1] - 0.5), _in_subpixels((y - top) / step[0] - 0.5)
-        warped = cv2.remap(pixels, *maps, cv2.INTER_LINEAR, borderValue=(fill,) * 3)
-        return np.asarray(warped, np.uint8), (int(low[0]), int(low[1])), pixel
+        left, top, right, bottom = box
+        across = _in_subpixels((x - left) * (pixels.shape[1] / (right - left)) - 0.5)
+        down = _in_subpixels((y - top) * (pixels.shape[0] / (bottom - top)) - 0.5)
+        return np.asarray(cv2.remap(pixels, across, down, cv2.INTER_LINEAR, borderValue=(fill,) * 3), np.uint8)
 
 
 def _through(matrix: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats]:

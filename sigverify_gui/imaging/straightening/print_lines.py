@@ -8,12 +8,13 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Pixels, Record
 
 STROKE_PX = 9  # dark marks narrower than this are ink
-INK_SHARE, PAPER_SHARE = 0.8, 0.45  # of the paper round it; of the brightest paper
+TYPE_SHARE, RULE_SHARE = 0.8, 0.9  # of the brightness of the paper round them; a hairline is faint
+PAPER_SHARE = 0.45  # of the brightest paper
 FEWEST_INK_PX, SAMPLED_POINTS = 1500, 600
 NEIGHBOUR_PX = np.array([14, 21, 29, 38, 48])  # distances at which ink is looked for along a line
-SMALLEST_TYPE_PX, LARGEST_TYPE_PX = 4, 50
+SMALLEST_TYPE_PX = 4
 WORD_GAP, SHORTEST_TEXT, THICKEST_TEXT = 2.0, 4.0, 2.2  # in heights of the type
-SHORTEST_RULE, RULE_REACH_PX, MOST_RULES = 0.15, 3.0, 40  # the first is a share of the picture's longer side
+SHORTEST_RULE, RULE_REACH_PX, MOST_RULES = 0.15, 3.0, 60  # the first is a share of the picture's longer side
 MOST_RULED_SHARE = 0.04  # of the picture; more is a photograph or a dirty copy
 FRAME_PX = 3
 
@@ -32,7 +33,7 @@ class PrintLines(Record):
 def find_lines(grey: Pixels) -> PrintLines | None:
     """Return the print's lines; None where there is too little ink."""
     shortest_rule = SHORTEST_RULE * max(grey.shape)
-    letters, large = _by_size(_ink(grey), shortest_rule)
+    letters, large = _marks(grey, 0.7 * shortest_rule)  # a sloping rule's box is shorter than it
     typed = cv2.countNonZero(letters) >= FEWEST_INK_PX
     if not typed and cv2.countNonZero(large) < FEWEST_INK_PX:
         return None
@@ -57,13 +58,25 @@ def _points(mask: Pixels) -> Floats:
     return np.asarray(cv2.findNonZero(mask), np.float32).reshape(-1, 2)
 
 
-def _ink(grey: Pixels) -> Pixels:
-    """Return 1 for each pixel of a thin dark mark on bright paper."""
+def _marks(grey: Pixels, shortest_rule: float) -> tuple[Pixels, Pixels]:
+    """Return masks of the thin dark marks on bright paper that may be type, and of those that may hold rules."""
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((STROKE_PX, STROKE_PX), np.uint8))
-    brightest = float(np.quantile(paper[::16, ::16], 0.95))
     levels = np.arange(256)
-    darkest_paper = np.where(levels > PAPER_SHARE * brightest, INK_SHARE * levels, 0).astype(np.uint8)
-    return np.asarray(grey < cv2.LUT(paper, darkest_paper)).view(np.uint8)
+    levels[levels <= PAPER_SHARE * np.quantile(paper[::16, ::16], 0.95)] = 0
+
+    def ink(share: float) -> Pixels:
+        return np.asarray(grey < cv2.LUT(paper, (share * levels).astype(np.uint8))).view(np.uint8)
+
+    return _of_length(ink(TYPE_SHARE), SMALLEST_TYPE_PX, shortest_rule), _of_length(ink(RULE_SHARE), shortest_rule)
+
+
+def _of_length(ink: Pixels, shortest: float, longest: float = np.inf) -> Pixels:
+    """Return the connected marks whose longer side lies in a range."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
+    lengths = np.asarray(stats)[:, 2:4].max(1)
+    inked, kept = np.flatnonzero(ink.view(bool)), np.zeros_like(ink)
+    kept.ravel()[inked] = ((lengths >= shortest) & (lengths < longest))[np.asarray(labels).ravel()[inked]]
+    return kept
 
 
 def _direction(ink: Pixels) -> float:
@@ -76,19 +89,6 @@ def _direction(ink: Pixels) -> float:
     found = np.asarray(cv2.remap(ink, places[..., 0], places[..., 1], cv2.INTER_NEAREST))
     counts = found.reshape(-1, len(angles)).sum(0, np.int64)
     return float(angles[(np.roll(counts, 1) + 2 * counts + np.roll(counts, -1)).argmax()])
-
-
-def _by_size(ink: Pixels, shortest_rule: float) -> tuple[Pixels, Pixels]:
-    """Return the marks that may be type, and those that may hold rules."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
-    _, _, widths, heights, _ = np.asarray(stats).T
-    lengths = np.maximum(widths, heights)
-    large = lengths >= 0.7 * shortest_rule
-    letters = ~large & (lengths >= SMALLEST_TYPE_PX) & (np.minimum(widths, heights) <= LARGEST_TYPE_PX)
-    inked = np.flatnonzero(ink.view(bool))
-    kinds = np.zeros_like(ink)
-    kinds.ravel()[inked] = (letters + 2 * large)[np.asarray(labels).ravel()[inked]]
-    return np.asarray(kinds & 1, np.uint8), np.asarray(kinds >> 1, np.uint8)
 
 
 def _type_height(letters: Pixels) -> float:
@@ -120,14 +120,17 @@ def _rules(marks: Pixels, shortest: float) -> Floats:
     """Return the long straight lines among some marks, each fitted to its own pixels."""
     if cv2.countNonZero(marks) > MOST_RULED_SHARE * marks.size:
         return np.empty((0, 2, 2))
-    found = cv2.HoughLinesP(marks, 2, np.pi / 120, round(shortest), minLineLength=shortest / 2, maxLineGap=3)
+    found = cv2.HoughLinesP(marks, 2, np.pi / 180, round(shortest / 2), minLineLength=shortest / 3, maxLineGap=3)
     if found is None or not len(found):
         return np.empty((0, 2, 2))
     rough = np.asarray(found, float).reshape(-1, 2, 2)
     points = _points(marks)
     segments = []
+    taken: list[tuple[Floats, Floats]] = []  # a point on each line, and its normal
     for start, end in rough[np.argsort(-np.linalg.norm(rough[:, 1] - rough[:, 0], axis=1), kind="stable")[:MOST_RULES]]:
         along, centre = (end - start) / np.linalg.norm(end - start), (start + end) / 2
+        if any(np.abs((np.array([start, end]) - on) @ normal).max() <= 2 * RULE_REACH_PX for on, normal in taken):
+            continue
         for _ in range(3):
             near = np.abs((points - centre) @ (along[1], -along[0])) <= RULE_REACH_PX
             if near.sum() < shortest:
@@ -138,5 +141,5 @@ def _rules(marks: Pixels, shortest: float) -> Floats:
             unbroken = max(np.split(places, np.flatnonzero(np.diff(places) > 4) + 1), key=len)
             if unbroken[-1] - unbroken[0] >= shortest:
                 segments.append(centre + unbroken[[0, -1], None] * along)
-                points = points[~near]
+                taken.append((centre, np.array([along[1], -along[0]])))
     return np.array(segments, float).reshape(-1, 2, 2)

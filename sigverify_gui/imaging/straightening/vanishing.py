@@ -16,9 +16,11 @@ LONG_TEXT = 14  # in heights of the type; a shorter run does not show its direct
 FEWEST_LEVEL, FEWEST_UPRIGHT, MOST_LINES = 4, 3, 40
 ON_LINE_PX, LEAST_AGREEMENT = 1.5, 0.7  # at a line's ends; of all the lines' length
 FEWEST_ON_MARGIN, MARGIN_SHARE = 6, 0.4  # rows, and their share of all
+LEAST_SKEW_DEG = 3.0  # from a right angle, between the margin and some row
 EVEN_GAPS, SHORTEST_RUN = 0.12, 4  # the most that one gap differs from the next; rows
 LEAST_NOISE_PX, MOST_ROW_NOISE = 0.25, 0.04  # in a line's place; the second is a share of the spacing
 MOST_DOUBT = 0.08  # the standard error of a vanishing point's nearness, times the picture's diagonal
+OUTLINE_MARGIN = 0.04  # of each side, so that the outline does not run through the type
 LEAST_SIDE_SHARE = 0.08  # of the diagonal
 
 
@@ -49,7 +51,8 @@ def _enclosing(points: Floats, from_page: Floats) -> Floats | None:
     if on_page[:, 2].min() <= 0:
         return None
     places = on_page[:, :2] / on_page[:, 2:]
-    (left, top), (right, bottom) = places.min(0), places.max(0)
+    margin = OUTLINE_MARGIN * np.ptp(places, axis=0)
+    (left, top), (right, bottom) = places.min(0) - margin, places.max(0) + margin
     corners = np.array([(left, top, 1), (right, top, 1), (right, bottom, 1), (left, bottom, 1)]) @ from_page.T
     return corners[:, :2] / corners[:, 2:] if corners[:, 2].min() > 0 else None
 
@@ -94,6 +97,9 @@ def _along_margin(lines: PrintLines, across: Floats, diagonal: float) -> Floats 
         return None
     _, lean, offset = max(margins)
     slopes = across[1] - across[2] * heights
+    # Spacing alone is weak evidence, since short lines and capitals shift a row. The margin must be out of square too.
+    if np.degrees(np.abs(np.arctan(slopes) + math.atan(lean))).max() < LEAST_SKEW_DEG:
+        return None
     nearness = _nearness((heights + slopes * offset) / (1 - slopes * lean), diagonal)
     return None if nearness is None else np.array([lean + offset * nearness, 1, nearness])
 

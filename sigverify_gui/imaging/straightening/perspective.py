@@ -81,7 +81,7 @@ class Straightening:
         """Return the box of the straightened page that holds a box of the photograph, or raise `NotAssessable`."""
         left, top, right, bottom = box
         x, y = _through(self._inverse(), np.array([left, right], float), np.array([[top], [bottom]], float))
-        width, height = np.ptp(x), np.ptp(y)
+        width, height = float(np.ptp(x)), float(np.ptp(y))
         modest = width * height <= MOST_ENLARGEMENT * (right - left) * (bottom - top)
         if not (modest and max(width, height, right - left, bottom - top) < LONGEST_SIDE_PX):  # NaN fails too
             raise NotAssessable(TOO_FAR)

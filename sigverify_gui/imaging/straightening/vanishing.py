@@ -97,11 +97,13 @@ def _along_margin(lines: PrintLines, across: Floats, diagonal: float) -> Floats 
         return None
     _, lean, offset = max(margins)
     slopes = across[1] - across[2] * heights
-    # Spacing alone is weak evidence, since short lines and capitals shift a row. The margin must be out of square too.
-    if np.degrees(np.abs(np.arctan(slopes) + math.atan(lean))).max() < LEAST_SKEW_DEG:
-        return None
     nearness = _nearness((heights + slopes * offset) / (1 - slopes * lean), diagonal)
-    return None if nearness is None else np.array([lean + offset * nearness, 1, nearness])
+    if nearness is None:
+        return None
+    # Short lines and capitals shift a row, so beside a square margin the spacing can only confirm that a page is flat.
+    if np.degrees(np.abs(np.arctan(slopes) + math.atan(lean))).max() < LEAST_SKEW_DEG:
+        return np.array([lean, 1, 0]) if abs(nearness) * diagonal <= MOST_DOUBT else None
+    return np.array([lean + offset * nearness, 1, nearness])
 
 
 def _rows(lines: PrintLines, across: Floats) -> tuple[Floats, Floats]:

@@ -1,6 +1,6 @@
-"""Train the separator on two cores, and write its weights.
+"""Train the separator on two cores, fit the page finder's ranking, and write both into resources.
 
-python -m training CORPORA [--steps N] [--out FILE]
+python -m training CORPORA [--steps N]
 """
 
 import argparse
@@ -17,6 +17,7 @@ from torch.utils.data import DataLoader, IterableDataset
 from sigverify_gui.base.arrays import Floats, Pixels
 from sigverify_gui.base.files import resource
 from sigverify_gui.imaging.separation.network import WEIGHTS
+from training import ranking
 from training.export import as_onnx
 from training.model import WIDTHS, Separator
 from training.samples import Material, Sample, gather, sample
@@ -45,7 +46,6 @@ class Batches(IterableDataset):
         self.material = material
 
     def __iter__(self) -> Iterator[list[Tensor]]:
-        cv2.setNumThreads(1)
         random, earlier = np.random.default_rng(0), list[tuple[Pixels, Pixels, Pixels, Floats]]()
         while True:
             fresh = [_for_the_network(sample(self.material, random)) for _ in range(FRESH)]
@@ -109,11 +109,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--steps", type=int, default=STEPS)
-    parser.add_argument("--out", type=Path, default=resource(WEIGHTS))
     options = parser.parse_args()
     torch.set_num_threads(1)  # the other core makes the samples
+    cv2.setNumThreads(1)  # a process that is forked beside OpenCV's threads can hang
     material = gather(options.corpora)
-    options.out.write_bytes(exported(train(material, options.steps), material))
+    resource(WEIGHTS).write_bytes(exported(train(material, options.steps), material))
+    ranking.fit(options.corpora, material.letters)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ class Ledger:
         now.enrolment.roll, groups = contents.tally.roll, defaultdict[str, list[Cutting]](list)
         for label, row in self.rows.items():
             item = now.state.by_label[label]
-            now.pictures.readings[item.cutting] = row.reading
+            now.record(item.cutting, row.reading)
             if outcome := row.unpacked():
                 finding = now.enrolment.findings.setdefault(now.finding_key(item), outcome.finding)
                 self._stored[label] = finding, outcome.group
@@ -35,7 +35,8 @@ class Ledger:
         groups.pop("", None)
         # An item's group goes with its finding, so where one is missing the copy check must be run again.
         checked = contents.tally.copies_checked and len(self._stored) == len(now.state.questioned)
-        self.matches = Matches.of(now.state.questioned_cuttings if checked else frozenset(), groups.values())
+        among = now.state.questioned_cuttings if checked else frozenset()
+        self.matches = Matches.of(among, groups.values(), now.enrolment.guidance)
         self._groups = {cutting: label for label, group in groups.items() for cutting in group}
         now.pictures.matches = self.matches
         if now.enrolment.roll and len(self._stored) == len(now.state.questioned):
@@ -95,12 +96,12 @@ class Ledger:
 
         Yield a log entry for each result that is newly shown.
         """
-        state, rows, read = now.state, self.rows, now.pictures.readings
+        state, rows = now.state, self.rows
         again = {item.label for item in touched} | self._regrouped(now)
         for label in rows.keys() - state.by_label.keys():
             del rows[label]
         for item in state.items:
-            unsettled = item.cutting in read if (row := rows.get(item.label)) is None else row.outcome is None
+            unsettled = now.recorded(item) if (row := rows.get(item.label)) is None else row.outcome is None
             if (unsettled or item.label in again) and (draft := self._take_in(now, item)):
                 yield draft
 
@@ -116,7 +117,7 @@ class Ledger:
         return {item.label for item in grouped}
 
     def _take_in(self, now: Snapshot, item: Item) -> Draft | None:
-        label, own, reading = item.label, now.own_finding(item), now.pictures.readings.get(item.cutting)
+        label, own, reading = item.label, now.own_finding(item), now.recorded(item)
         if reading is None:
             self.rows.pop(label, None)
             return None

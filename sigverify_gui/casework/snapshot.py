@@ -18,7 +18,7 @@ from sigverify_gui.engine.verdict import Decision, Threshold, Verdict, decide, d
 from sigverify_gui.engine.writer import Measurement, WriterModel
 from sigverify_gui.fusion.rates import ErrorRates
 from sigverify_gui.imaging.cutting import Cutting
-from sigverify_gui.imaging.ink import Ink
+from sigverify_gui.imaging.ink import Ink, needs_choice
 from sigverify_gui.strokes.copies import copies_of
 from sigverify_gui.version import ENGINE_VERSION
 
@@ -44,12 +44,25 @@ class Snapshot:
         """Return an item's ink if it is in memory, at the scale that the examiner set. `analysis.holding` reads it."""
         if item is None:
             return None
-        key = item.cutting
-        ink = self.held.get(key) or self.enrolment.inks.get(key) or self.pictures.inks.get(key)
+        key, reading = item.cutting, self.reading(item)
+        guidance = reading.guidance if reading else None
+        at_hand = (
+            ink for ink in (self.held.get(key), self.enrolment.inks.get(key)) if ink and ink.guidance == guidance
+        )
+        ink = next(at_hand, None) or self.pictures.inks.get((key, guidance))
         return replace(ink, dpi=item.notes.dpi) if ink and item.notes.dpi else ink
 
+    def recorded(self, item: Item) -> Reading | str | None:
+        """Return an item's reading, or why it has none; None until it has been read."""
+        return self.enrolment.readings.get(item.cutting) or self.pictures.readings.get(item.cutting)
+
+    def record(self, cutting: Cutting, reading: Reading | str) -> None:
+        """Keep a reading with the references if they have decided it, or failed to. Any other outlives them."""
+        guided = needs_choice(reading) if isinstance(reading, str) else reading.guidance
+        (self.enrolment if guided else self.pictures).readings[cutting] = reading
+
     def reading(self, item: Item) -> Reading | None:
-        reading = self.pictures.readings.get(item.cutting)
+        reading = self.recorded(item)
         return reading if isinstance(reading, Reading) else None
 
     def place(self, item: Item) -> Place:
@@ -57,7 +70,7 @@ class Snapshot:
 
     def problem(self, item: Item) -> str | None:
         """Return why an item's file cannot be used."""
-        reading = self.pictures.readings.get(item.cutting)
+        reading = self.recorded(item)
         return reading if isinstance(reading, str) else None
 
     def _counted(self) -> dict[str, Item]:
@@ -255,6 +268,8 @@ class Snapshot:
     @property
     def copies_checked(self) -> bool:
         questioned, matches = self.state.questioned, self.pictures.matches
+        if len(questioned) > 1 and matches.guidance is not self.enrolment.guidance:
+            return False
         if len(questioned) > 1 and matches.covers != [questioned]:
             if matches.among != self.state.questioned_cuttings:
                 return False

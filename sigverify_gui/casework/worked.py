@@ -13,9 +13,10 @@ from sigverify_gui.base.arrays import Record
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.shelf import Shelf
 from sigverify_gui.engine.finding import Finding
+from sigverify_gui.engine.guide import Guide
 from sigverify_gui.engine.profile import Profile, Tier
 from sigverify_gui.engine.writer import Measurement, WriterModel
-from sigverify_gui.imaging.cutting import Box, Cutting
+from sigverify_gui.imaging.cutting import Box, Cutting, Guidance
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.straightening.perspective import Straightening
 from sigverify_gui.imaging.tracing.line import CentreLine
@@ -36,6 +37,7 @@ class Reading(Record):
     imprint: Imprint | None = None
     extent: Box | None = None  # of the line, in the pixels of the page's image
     straightening: Straightening | None = None
+    guidance: Guidance | None = None
 
     @classmethod
     def of(cls, ink: Ink) -> "Reading":
@@ -45,7 +47,8 @@ class Reading(Record):
         on_page = ink.on_page(samples.points)
         (top, left), (bottom, right) = on_page.min(0).astype(int).tolist(), (on_page.max(0) + 1).astype(int).tolist()
         extent = left, top, right, bottom
-        return cls(ink.digest, ink.has_grey_levels, ink.box, sketch, imprint(ink.line), extent, ink.straightening)
+        own = imprint(ink.line)
+        return cls(ink.digest, ink.has_grey_levels, ink.box, sketch, own, extent, ink.straightening, ink.guidance)
 
 
 @dataclass(frozen=True)
@@ -71,12 +74,19 @@ class Enrolment:
 
     roll: Roll | None = None
     model: WriterModel | str | None = None  # or why there can be none; None until it is trained
+    guide: Guide | None = None
+    readings: dict[Cutting, Reading | str] = field(default_factory=dict)  # those that depend on the references
     inks: dict[Cutting, Ink] = field(default_factory=dict)  # of the references, which every view needs
     measurements: dict[Cutting, Measurement] = field(default_factory=dict)  # without the strokes' points
     tiers: dict[Profile, Tier | Caveat] = field(default_factory=dict)
     findings: dict[tuple[object, ...], Finding] = field(default_factory=dict)
     left_out: dict[tuple[object, ...], dict[str, float]] = field(default_factory=dict)  # by finding, then by digest
     finished: tuple[object, ...] = ()  # the last items and terms that were seen to have every finding
+
+    @property
+    def guidance(self) -> object:
+        """Stands for what these references have done to any reading; None where they have done nothing."""
+        return self.readings or None
 
 
 @dataclass(frozen=True)
@@ -86,11 +96,12 @@ class Matches:
     among: frozenset[Cutting] = frozenset()
     groups: dict[Cutting, tuple[Cutting, ...]] = field(default_factory=dict)  # each with all that share its act
     covers: list[object] = field(default_factory=list)  # the last items that were seen to be that set
+    guidance: object = None  # of the enrolment under which they were read
 
     @classmethod
-    def of(cls, among: frozenset[Cutting], groups: Iterable[Sequence[Cutting]]) -> "Matches":
+    def of(cls, among: frozenset[Cutting], groups: Iterable[Sequence[Cutting]], guidance: object) -> "Matches":
         several = (tuple(dict.fromkeys(group)) for group in groups if len(group) > 1)
-        return cls(among, {cutting: group for group in several for cutting in group})
+        return cls(among, {cutting: group for group in several for cutting in group}, guidance=guidance)
 
 
 def _bytes_in(ink: Ink) -> int:
@@ -102,5 +113,7 @@ class Pictures:
     """What follows from the items alone, whichever are the references."""
 
     readings: dict[Cutting, Reading | str] = field(default_factory=dict)  # or why the file has no signature
-    inks: Shelf[Cutting, Ink] = field(default_factory=lambda: Shelf(_bytes_in, SHELVED_MB << 20, FEWEST_SHELVED))
+    inks: Shelf[tuple[Cutting, Guidance | None], Ink] = field(
+        default_factory=lambda: Shelf(_bytes_in, SHELVED_MB << 20, FEWEST_SHELVED)
+    )
     matches: Matches = field(default_factory=Matches)

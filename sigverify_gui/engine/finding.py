@@ -153,8 +153,8 @@ def _if_against(caveats: tuple[Caveat, ...], measurement: Measurement, score: fl
             "part of the signature, erase it or draw a box without it."
         )
         caveats += (Caveat("stray-mark", message, withholds=True),)
-    cut = measurement.extra_cuts >= CUT_THROUGH
-    return tuple(replace(caveat, withholds=True) if cut and caveat.code == "clipped" else caveat for caveat in caveats)
+    missing = {"obscured", "clipped"} if measurement.extra_cuts >= CUT_THROUGH else {"obscured"}
+    return tuple(replace(caveat, withholds=True) if caveat.code in missing else caveat for caveat in caveats)
 
 
 def _outside_validation(raw: RawScores, model: WriterModel, tier: Tier, terms: Terms) -> tuple[Caveat, ...]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import is_folder
 from sigverify_gui.base.work import Progress, in_parallel
+from sigverify_gui.engine.guide import guided_by_one_another
 from sigverify_gui.engine.sketch import SketchIndex, index_sketches
 from sigverify_gui.engine.template import Template, make_template
 from sigverify_gui.engine.writer import MOST_REFERENCES, Settings
@@ -94,7 +95,8 @@ def enter(
     if len(cuttings) > MOST_REFERENCES:
         return Member(name, (), (f"{len(cuttings):,} references are more than the limit of {MOST_REFERENCES}.",)), None
     usable, problems = dict[Cutting, Ink](), list(problems)
-    for cutting, ink in zip(cuttings, in_parallel(ink_or_reason, cuttings, "", beat), strict=True):
+    read = dict(zip(cuttings, in_parallel(ink_or_reason, cuttings, "", beat), strict=True))
+    for cutting, ink in guided_by_one_another(read).items():
         if isinstance(ink, str):
             problems.append(ink)
         else:

@@ -4,9 +4,8 @@ Only whole marks are left out, only from one side, and only by the coarse layout
 judged by itself, so an imitation keeps its poor ones.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -15,7 +14,6 @@ from sigverify_gui.base.arrays import Box, Floats, Mask, Record
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.engine.sketch import at_every_turn, sketch
 from sigverify_gui.imaging.cutting import Cutting, Guidance
-from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.imaging.ink import Ink, every_ink, needs_choice, read_ink
 from sigverify_gui.imaging.separation.cleaning import FAINT_INK
 from sigverify_gui.imaging.tracing.line import Samples
@@ -26,7 +24,8 @@ SPACING_PX, TURN_STEP_DEG = 4.0, 12
 FEWEST_REFERENCES, MOST_REFERENCES, NEAREST = 2, 16, 3
 LEAST_KEPT, LEAST_LEFT_OUT, MOST_OVERLAP, MOST_CUTS = 0.25, 0.02, 0.08, 14
 # Distances between layouts are in multiples of the references' own.
-SUSPECT, LIKE, CLEARLY_CLOSER = 1.6, 4.0, 0.55
+SUSPECT, STILL_LIKE, CLOSER = 1.25, 5.0, 0.8  # for leaving out marks
+LIKE, UNLIKE, FAR_CLOSER = 3.0, 3.3, 0.55  # for choosing among a page's signatures
 FAR_AWAY = 1 << 30
 
 
@@ -46,7 +45,7 @@ class Guide(Record):
     @classmethod
     def of(cls, references: Sequence[Ink]) -> "Guide | None":
         """Return None where there are too few references to know how much the layout varies."""
-        return cls.of_sketches([_turned(ink) for ink in references[:MOST_REFERENCES]])
+        return cls.of_sketches(list(_sketches(references).values()))
 
     @classmethod
     def of_sketches(cls, sketches: Sequence[Floats]) -> "Guide | None":
@@ -68,11 +67,13 @@ class Guide(Record):
             return None
         tried = [(self.distance(samples, kept), bounds) for kept, bounds in _cuts(ink, samples)]
         distance, bounds = min(tried, default=(whole, None))
-        return bounds if distance < min(LIKE, CLEARLY_CLOSER * whole) else None
+        return bounds if distance < min(STILL_LIKE, CLOSER * whole) else None
 
 
-def _turned(ink: Ink) -> Floats:
-    return at_every_turn(_standard(ink.line.sampled(SPACING_PX)), TURN_STEP_DEG)
+def _sketches(references: Iterable[Ink]) -> dict[str, Floats]:
+    """Return some references' sketches at every turn, by their digests. Their order does not matter."""
+    distinct = sorted({ink.digest: ink.line for ink in references}.items())[:MOST_REFERENCES]
+    return {digest: at_every_turn(_standard(line.sampled(SPACING_PX)), TURN_STEP_DEG) for digest, line in distinct}
 
 
 def _distance(turned: Floats, sketched: Floats) -> float:
@@ -85,9 +86,9 @@ def _cuts(ink: Ink, samples: Samples) -> Iterator[tuple[Mask, Box]]:
     written = (ink.darkness > FAINT_INK * USUAL_DARKNESS).view(np.uint8)
     _, labels, _, centres = cv2.connectedComponentsWithStats(written)
     rows, columns = np.rint(samples.points).astype(int).T
-    mark = np.asarray(labels)[rows, columns]
+    mark = np.asarray(labels, int)[rows, columns]
     places = ink.on_page(samples.points)[:, ::-1]
-    middles = np.where(mark[:, None] > 0, ink.on_page(centres[:, ::-1])[mark, ::-1], places)
+    middles = np.where(mark[:, None] > 0, ink.on_page(np.asarray(centres, float)[:, ::-1])[mark, ::-1], places)
     cuts = []
     for axis in range(2):
         distinct = np.unique(middles[mark > 0, axis])
@@ -104,7 +105,7 @@ def _cuts(ink: Ink, samples: Samples) -> Iterator[tuple[Mask, Box]]:
                 yield kept, (bounds[0], bounds[1], bounds[2], bounds[3])
 
 
-def guided(cutting: Cutting, read: Ink | str, guide: Guide | None, page: Page | None = None) -> Ink | str:
+def guided(cutting: Cutting, read: Ink | str, guide: Guide | None) -> Ink | str:
     """Return what `ink_or_reason` gave or, where the references settle which writing is the signature, that ink."""
     if guide is None:
         return read
@@ -117,7 +118,7 @@ def guided(cutting: Cutting, read: Ink | str, guide: Guide | None, page: Page | 
     elif (within := guide.within(read)) is None:
         return read
     try:
-        return read_ink(cutting, page, Guidance(box, within))
+        return read_ink(cutting, None, Guidance(box, within))
     except NotAssessable:  # too little would be left
         return read
 
@@ -126,21 +127,20 @@ def _chosen(cutting: Cutting, guide: Guide) -> tuple[Cutting, Ink] | None:
     """Return the one signature on a page that is like the references. Two of the same name need the examiner."""
     found = [(boxed, ink) for boxed, ink in every_ink(cutting) if isinstance(ink, Ink)]
     distances = np.array([guide.distance(ink.line.sampled(SPACING_PX)) for _, ink in found])
-    like = np.flatnonzero(distances < LIKE)
-    if len(like) != 1 or np.count_nonzero(CLEARLY_CLOSER * distances < distances[like[0]]) > 1:
+    if not found:
         return None
-    return found[like[0]]
+    best, *others = np.sort(distances)
+    alone = best < LIKE and all(other > max(UNLIKE, best / FAR_CLOSER) for other in others)
+    return found[int(distances.argmin())] if alone else None
 
 
-Key = TypeVar("Key")
-
-
-def guided_by_one_another(references: Mapping[Key, tuple[Cutting, Ink | str]]) -> dict[Key, Ink | str]:
-    """Read each reference as the others show that it should be. Their order does not matter."""
-    inks = sorted({ink.digest: ink for _, ink in references.values() if isinstance(ink, Ink)}.items())
-    sketches = {digest: _turned(ink) for digest, ink in inks[: MOST_REFERENCES + 1]}
-    found = {}
-    for key, (cutting, read) in references.items():
-        others = [one for digest, one in sketches.items() if isinstance(read, str) or digest != read.digest]
-        found[key] = guided(cutting, read, Guide.of_sketches(others))
+def guided_by_one_another(references: Mapping[Cutting, Ink | str]) -> dict[Cutting, Ink | str]:
+    """Read each reference as the others show that it should be."""
+    sketches = _sketches(ink for ink in references.values() if isinstance(ink, Ink))
+    of_all, found = Guide.of_sketches(list(sketches.values())), {}
+    for cutting, read in references.items():
+        guide = of_all
+        if isinstance(read, Ink) and read.digest in sketches:
+            guide = Guide.of_sketches([one for digest, one in sketches.items() if digest != read.digest])
+        found[cutting] = guided(cutting, read, guide)
     return found

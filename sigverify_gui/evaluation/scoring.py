@@ -12,12 +12,14 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
 from sigverify_gui.engine.aligned import Tracer, tracer
 from sigverify_gui.engine.evidence import RawScores
+from sigverify_gui.engine.guide import Guide, guided, guided_by_one_another
 from sigverify_gui.engine.profile import FINGERPRINT_DIGITS, REFERENCE_COUNTS
-from sigverify_gui.engine.writer import Settings, enrol, match
+from sigverify_gui.engine.writer import Settings, WriterModel, enrol, match
 from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.trials import Draw, Kind, Problem, Trials, stacked
+from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
 
@@ -68,6 +70,11 @@ class _Signatures:
                 )
         return inks, problems
 
+    def _matched(self, index: int, ink: Ink, model: WriterModel, guide: Guide | None) -> RawScores:
+        narrowed = guided(Cutting(self.sources[index]), ink, guide)
+        assert isinstance(narrowed, Ink)
+        return match(narrowed, self._traces[index] if narrowed is ink else tracer(narrowed), model)[1]
+
     def run(self, protocol: Protocol, settings: Settings, progress: Progress) -> Arrays:
         inks, problems = self._read = self._read or self._read_all()
         usable = {index: ink for index, ink in inks.items() if ink}
@@ -77,9 +84,11 @@ class _Signatures:
         arrays: Arrays = {"problems": np.array(problems, str), "later": np.array([one.later for one in draws], bool)}
         rows, scores = [], []
         for number, draw in enumerate(draws):
-            model = enrol([usable[index] for index in draw.references], settings, progress)
+            known = guided_by_one_another({Cutting(self.sources[index]): usable[index] for index in draw.references})
+            references = [ink for ink in known.values() if isinstance(ink, Ink)]
+            model, guide = enrol(references, settings, progress), Guide.of(references)
             asked = draw.questioned + [index for index in inks if index not in genuine]
-            raw = {index: match(usable[index], self._traces[index], model)[1] for index in asked if index in usable}
+            raw = {index: self._matched(index, usable[index], model, guide) for index in asked if index in usable}
             nothing = RawScores(**{name: np.asarray(values * np.nan) for name, values in vars(raw[min(raw)]).items()})
             enough = len(model.digests) >= REFERENCE_COUNTS[0]  # second scans of one signature count once
             rows += [(number, index, enough and index in raw) for index in asked]

@@ -95,7 +95,8 @@ def read_ink(cutting: Cutting | Source, page: Page | None = None, guidance: Guid
             box = _only_signature(surveyed[1] if surveyed else _surveyed(cutting, page, seen))
         key = cutting.source.sha256, cutting.page or 1
         straightening = straightening_for(page, cutting.straighten, key, by_print=bool(box))
-        ink = extract(page, box, cutting.steps, straightening, guidance and guidance.within, None if box else seen)
+        within = guidance.within if guidance else None
+        ink = extract(page, box, cutting.steps, straightening, within, None if box else seen)
     except NotAssessable as error:
         raise cutting.refuse(str(error)) from None
     ink = _as_found(ink) if ink.box and not cutting.box else ink
@@ -126,10 +127,10 @@ def _as_found(ink: Ink) -> Ink:
     return replace(ink, caveats=(Caveat("found-on-page", message), *ink.caveats))
 
 
-def ink_or_reason(cutting: Cutting | Source, page: Page | None = None) -> Ink | str:
+def ink_or_reason(cutting: Cutting | Source, page: Page | None = None, guidance: Guidance | None = None) -> Ink | str:
     """Return a cutting's ink, or the message that says why there is none."""
     try:
-        return read_ink(cutting, page)
+        return read_ink(cutting, page, guidance)
     except NotAssessable as error:
         return str(error)
 

@@ -48,7 +48,7 @@ class AtHand:
     def placed(self, now: Snapshot, item: Item) -> Placed | None:
         """Return an item's ink, aligned with the references. The last few are kept with what was drawn from them."""
         ink, turn, settings = self.ink(now, item), now.rotation_deg(item), now.state.settings.retinas
-        key = item.cutting, item.notes.dpi, turn, settings
+        key = item.cutting, ink and ink.guidance, item.notes.dpi, turn, settings
         if ink and key not in self._placed:
             recent = islice(self._placed.items(), max(len(self._placed) - RECENT, 0), None)
             self._placed = {**dict(recent), key: Placed(ink, turn, settings)}

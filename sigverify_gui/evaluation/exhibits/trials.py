@@ -119,7 +119,7 @@ class _Writer:
 
 class _Enrolled:
     def __init__(self, references: dict[int, tuple[Cutting, Ink | str]], plan: ExhibitPlan) -> None:
-        inks = [ink for ink in guided_by_one_another(references).values() if isinstance(ink, Ink)]
+        inks = [ink for ink in guided_by_one_another(dict(references.values())).values() if isinstance(ink, Ink)]
         self.plan, self.guide = plan, Guide.of(inks)
         self.model = enrol(inks, plan.profile.settings) if inks else None
 

@@ -30,9 +30,8 @@ def _cores(core: Pixels) -> Indices:
     faint, boxes, _ = components((core > FAINT_CORE).view(np.uint8))
     alone = np.bincount(faint[strong > 0], minlength=len(boxes) + 1) == 0
     alone[0] = False
-    return np.unique(np.r_[0, np.where(alone[faint], faint + len(areas), strong).ravel()], return_inverse=True)[1][
-        1:
-    ].reshape(core.shape)
+    labels = np.where(alone[faint], faint + len(areas), strong)
+    return np.searchsorted(np.union1d(labels, [0]), labels)
 
 
 def signature_groups(marks: Marks, odds: Odds) -> list[Group]:

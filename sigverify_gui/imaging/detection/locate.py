@@ -1,30 +1,33 @@
 """Finding the signatures on a page, and knowing when an image is no page at all."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from sigverify_gui.base.arrays import Box, Indices, Mask
-from sigverify_gui.imaging.detection.groups import Group, signature_groups
-from sigverify_gui.imaging.detection.marks import Marks, components, enclosing, find_marks
+from sigverify_gui.base.arrays import Box, Indices
+from sigverify_gui.imaging.detection.contents import PageContents, contents_of
+from sigverify_gui.imaging.detection.marks import components, enclosing
+from sigverify_gui.imaging.detection.ranking import signature_likeness
 from sigverify_gui.imaging.detection.specimens import find_specimens
 from sigverify_gui.imaging.files.page import Page
-from sigverify_gui.imaging.separation.glance import Glance, glance, reduced
-from sigverify_gui.imaging.separation.lifting import handwriting_in
-from sigverify_gui.imaging.separation.network import EVEN, odds_of, serial_opencv
+from sigverify_gui.imaging.separation.glance import Glance, glance
+from sigverify_gui.imaging.separation.network import serial_opencv
 
-PAGE_PX, MOST_ZOOM, LARGEST_RADIUS_PX = 1.6e6, 1.6, 130  # of what the network is shown
-LEAST_SCORE = 0.3  # a missed signature costs the examiner more than a box to dismiss
-RIVAL_SCORE = 0.5  # from here up, a candidate is likely to be a signature
+LEAST_SCORE = 0.25  # a missed signature costs the examiner more than a box to dismiss
+RIVAL_SCORE = 0.35  # from here up, a candidate is likely to be a signature
 SURE_SCORE = 0.99  # only a sheet's specimens score more
-LEAST_FRAME_SHARE, WIDEST_GAP_ACROSS, WIDEST_GAP_DOWN, TALLEST_PART_SHARE = 0.4, 0.17, 0.1, 0.45  # of a plain crop
-PAGE_LETTERS, LARGEST_LETTER_PX = 20, 60  # more than the caption under a line
+SURE_CORE = 0.6
+# A crop's handwriting, as shares of the picture's side and of its own width and height.
+LEAST_FRAME_SHARE, LARGEST_PART_SHARE = 0.4, 0.15
+WIDEST_GAP_ACROSS, WIDEST_GAP_DOWN, TALLEST_PART_SHARE = 0.17, 0.1, 0.45
+FEWEST_LETTERS, MOST_LETTERS = 20, 250  # a page has more than a line's caption, and a crop fewer than a paragraph
 SHEET_TYPE_SHARE = 0.3  # of all the line on a sheet, at most this is headings and labels
 SMALLEST_WRITING = 0.15  # of the writing's height
-CHEQUE_SHAPE, CHEQUE_SIGNED_FROM, ELSEWHERE = (1.9, 3.0), (0.55, 0.5), 0.4
-INITIALS_SIZE, INITIALS_SHAPE, MARGIN_SHARE = 0.085, 2.2, 0.14
+CHEQUE_SHAPE, CHEQUE_SIGNED_FROM, ELSEWHERE = (1.9, 3.0), (0.55, 0.5), 0.3
+INITIALS_SIZE, INITIALS_SHAPE, MARGIN_SHARE, INITIALS_CORE = 0.085, 2.2, 0.14, 0.8
 
 
 @dataclass(frozen=True)
@@ -45,28 +48,14 @@ def survey(page: Page, seen: Glance | None = None) -> list[PossibleSignature] | 
     seen = seen or glance(page.image)
     if plainly_one_signature(seen):
         return None
-    width, height = page.image.size
-    zoom = min(math.sqrt(PAGE_PX / (width * height)), MOST_ZOOM)
-    if largest := _largest_mark_px(seen):
-        zoom = min(zoom, 3.5 * LARGEST_RADIUS_PX / largest)
-    odds = odds_of(reduced(page.image, zoom))
-    written = (handwriting_in(odds) > EVEN).view(np.uint8)
-    marks, printed = find_marks(written), find_marks((odds.print > EVEN).view(np.uint8) & (1 - written))
-    letters = printed.drawn & (np.maximum(printed.widths, printed.heights) <= LARGEST_LETTER_PX)
-    groups = signature_groups(marks, odds)
-    if not groups:
-        return [] if printed.areas.sum() > marks.areas.sum() else None
-    signed = np.any([group.marks for group in groups if group.sureness >= RIVAL_SCORE] or groups[0].marks[None], axis=0)
-    mostly_written = printed.lengths[letters].sum() * (1 - SHEET_TYPE_SHARE) < SHEET_TYPE_SHARE * marks.lengths.sum()
-    if mostly_written and (specimens := _specimens(marks, signed)):
-        return [PossibleSignature(_on_page(box, zoom, page), 1.0) for box in specimens]
-    widest = max(max((group.box[2:] - group.box[:2]) / written.shape[::-1]) for group in groups)
-    if widest > LEAST_FRAME_SHARE or (
-        letters.sum() < PAGE_LETTERS and marks.lengths[signed].sum() > 0.5 * marks.lengths.sum()
-    ):
+    contents = contents_of(page.image, _largest_mark_px(seen))
+    if not contents.groups:
+        return [] if contents.printed_px > contents.written.areas.sum() else None
+    if specimens := _specimens(contents):
+        return [PossibleSignature(contents.on_page(box), 1.0) for box in specimens]
+    if not _is_page(contents):
         return None
-    found = sorted((_candidate(group, zoom, page) for group in groups), key=lambda one: -one.score)
-    return [one for one in found if one.score >= LEAST_SCORE]
+    return sorted((one for one in _candidates(contents) if one.score >= LEAST_SCORE), key=lambda one: -one.score)
 
 
 def in_reading_order(found: list[PossibleSignature]) -> list[PossibleSignature]:
@@ -95,6 +84,7 @@ def plainly_one_signature(seen: Glance) -> bool:
     width, height = size = whole[2:] - whole[:2]
     return bool(
         size.max() >= LEAST_FRAME_SHARE * math.sqrt(seen.handwriting.size)
+        and (high - low).max() >= LARGEST_PART_SHARE * math.sqrt(seen.handwriting.size)
         and (high - low)[:, 1].max() >= TALLEST_PART_SHARE * height
         and _widest_gap(low[:, 0], high[:, 0]) <= WIDEST_GAP_ACROSS * width
         and _widest_gap(low[:, 1], high[:, 1]) <= WIDEST_GAP_DOWN * height
@@ -106,27 +96,36 @@ def _widest_gap(starts: Indices, ends: Indices) -> int:
     return int((starts[order][1:] - np.maximum.accumulate(ends[order])[:-1]).max(initial=0))
 
 
-def _specimens(marks: Marks, signed: Mask) -> list[Indices]:
-    """Return a sheet's boxes. Its handwritten labels have no core, and so are not `signed`."""
-    own = find_marks(np.asarray(np.r_[False, signed][marks.labels], np.uint8))
-    if not own.drawn.any():
+def _specimens(page: PageContents) -> list[Indices]:
+    """Return a sheet's boxes. Its handwritten labels have no core, and are left out."""
+    marks, typed = page.written, page.letter_lengths.sum()
+    signed = marks.drawn & np.any([group.marks & (group.sureness >= SURE_CORE) for group in page.groups], axis=0)
+    if not signed.any() or typed > SHEET_TYPE_SHARE * (typed + marks.lengths.sum()):
         return []
-    height = np.average(own.heights, weights=own.lengths * own.drawn)
-    return find_specimens(own, own.drawn & (own.heights >= SMALLEST_WRITING * height))
+    height = np.average(marks.heights, weights=marks.lengths * signed)
+    return find_specimens(marks, signed & (marks.heights >= SMALLEST_WRITING * height))
 
 
-def _candidate(group: Group, zoom: float, page: Page) -> PossibleSignature:
+def _is_page(page: PageContents) -> bool:
+    """Say whether the signature must be picked out from much else."""
+    marks, letters = page.written, len(page.letters)
+    signed = np.any([group.marks for group in page.groups], axis=0)
+    if letters < FEWEST_LETTERS:
+        return bool(marks.lengths[signed].sum() < marks.lengths.sum() / 3 or len(page.groups) > 5)
+    longest = max((group.box[2:] - group.box[:2]).max() for group in page.groups)
+    return bool(letters > MOST_LETTERS or longest < LEAST_FRAME_SHARE * math.sqrt(marks.ink.size))
+
+
+def _candidates(page: PageContents) -> Iterator[PossibleSignature]:
     """A cheque is signed at its lower right, and its other handwriting is a name and a sum."""
-    box, size = _on_page(group.box, zoom, page), np.array(page.image.size)
-    sides, centre = np.subtract(box[2:], box[:2]), np.add(box[:2], box[2:]) / 2 / size
-    score = min(group.sureness, SURE_SCORE)
-    if CHEQUE_SHAPE[0] < size[0] / size[1] < CHEQUE_SHAPE[1]:
-        return PossibleSignature(box, score if (centre > CHEQUE_SIGNED_FROM).all() else ELSEWHERE * score)
-    small = sides.max() < INITIALS_SIZE * size.max() and sides[0] < INITIALS_SHAPE * sides[1]
-    return PossibleSignature(box, score, bool(small and np.abs(centre - 0.5).max() > 0.5 - MARGIN_SHARE))
-
-
-def _on_page(box: Indices, zoom: float, page: Page) -> Box:
-    left, top, right, bottom = (box / zoom).tolist()
-    width, height = page.image.size
-    return max(0, int(left)), max(0, int(top)), min(width, math.ceil(right)), min(height, math.ceil(bottom))
+    size = np.array(page.written.ink.shape[::-1])
+    cheque = CHEQUE_SHAPE[0] < size[0] / size[1] < CHEQUE_SHAPE[1]
+    for group, likeness in zip(page.groups, signature_likeness(page).tolist(), strict=True):
+        sides, centre = group.box[2:] - group.box[:2], (group.box[:2] + group.box[2:]) / 2 / size
+        small = sides.max() < INITIALS_SIZE * size.max() and sides[0] < INITIALS_SHAPE * sides[1]
+        in_margin = centre[1] > 1 - MARGIN_SHARE
+        initials = bool(small and in_margin and group.sureness > INITIALS_CORE and not cheque)
+        if cheque:
+            likeness = max(likeness, group.sureness) if (centre > CHEQUE_SIGNED_FROM).all() else ELSEWHERE * likeness
+        score = max(likeness, LEAST_SCORE) if initials else likeness
+        yield PossibleSignature(page.on_page(group.box), min(score, SURE_SCORE), initials)

@@ -93,7 +93,7 @@ def _split(distances: Floats, lengths: Floats, reach: float) -> list[Indices]:
 
 
 def _with_strays(box: Indices, strays: Indices) -> Indices:
-    """Take in a specimen's own underline and dashes, which would join two specimens if they were grouped with the rest."""
+    """Take in a specimen's own underline and dashes, which could join two specimens if grouped with the rest."""
     width, height = box[2:] - box[:2]
     within = np.maximum(box[0] - strays[:, 0], strays[:, 2] - box[2]) <= STRAY_OVERHANG * width
     return enclosing(np.vstack([box, strays[within & (gaps(box[None], strays)[1][0] <= STRAY_GAP * height)]]))

@@ -101,7 +101,7 @@ def _lifted(pixels: Pixels, darkness: Pixels, seen: Glance) -> tuple[Selection, 
     """Return what the network takes for handwriting, and a word for anything else that it saw."""
     kept, hidden = np.ones_like(darkness), np.zeros_like(darkness)
     if not seen.is_clean:
-        lifted = lift(pixels, seen.radius)
+        lifted = lift(pixels, darkness, seen.radius)
         kept, hidden = lifted.kept.copy(), lifted.hidden.copy()
     levels = measured(darkness * kept * (1 - hidden)) or measured(darkness)
     if levels is None:
@@ -132,7 +132,7 @@ def _picked(labels: Indices, chosen: Mask) -> Pixels:
 
 
 def _outside(written: Pixels, box: Box) -> Pixels:
-    """Return the marks that lie mostly outside a box. One that merely runs out of it stays, and so does an underline."""
+    """Return the marks that lie mostly outside a box. One that merely runs out of it stays, as does an underline."""
     left, top, right, bottom = box
     count, found, stats, _ = cv2.connectedComponentsWithStats(written)
     labels, (x, y, width, height, area) = np.asarray(found, np.int32), np.asarray(stats).T

@@ -11,7 +11,7 @@ from sigverify_gui.base.arrays import Pixels, Record
 from sigverify_gui.imaging.separation.network import EVEN, STRIDE_PX, odds_of, scaled
 from sigverify_gui.imaging.separation.paper import dark_on_light
 
-THUMBNAIL_PX = 24_000
+THUMBNAIL_PX, FEWEST_PX = 24_000, 12
 LEAST_RADIUS_PX = 18  # in the thumbnail; smaller writing cannot be told from print
 MOST_PRINT_PX = 2  # in a clean picture's thumbnail
 
@@ -30,10 +30,14 @@ class Glance(Record):
     @property
     def radius(self) -> float | None:
         """The handwriting's root-mean-square radius in the picture's pixels; None if too little was seen."""
-        moments = cv2.moments(self.handwriting, True)
-        if moments["m00"] < 12:
-            return None
-        return math.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"]) / self.zoom
+        radius = radius_of(self.handwriting)
+        return radius and radius / self.zoom
+
+
+def radius_of(mask: Pixels) -> float | None:
+    """Return a mask's root-mean-square distance from its centre; None if it is nearly empty."""
+    moments = cv2.moments(mask, True)
+    return math.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"]) if moments["m00"] >= FEWEST_PX else None
 
 
 def reduced(image: Image.Image, zoom: float) -> Pixels:

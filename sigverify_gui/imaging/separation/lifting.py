@@ -1,16 +1,19 @@
 """Choosing the pixels of the handwriting, from the network's odds."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Pixels, Record
+from sigverify_gui.imaging.separation.glance import radius_of
 from sigverify_gui.imaging.separation.network import EVEN, Odds, odds_of, scaled
+from sigverify_gui.imaging.separation.rules import find_rules
 
-BEST_RADIUS_PX, MOST_ZOOM, MOST_PX = 110.0, 1.6, 900_000  # of what the network is shown
-WINDOW_MARGIN = 0.2  # of the handwriting's longer side, when a large picture is looked at again in part
+BEST_RADIUS_PX, MOST_ZOOM, MOST_PX = 100.0, 1.5, 700_000  # of what the network is shown
+NEAR_ENOUGH, LEAST_RADIUS_PX = 1.45, 60.0
+WINDOW_MARGIN = 1.0  # in radii, round the handwriting that is looked at again
 DOUBTFUL, FRINGE = EVEN - 24, EVEN + 64
 SEED, FEWEST_SEEDS = EVEN + 40, 3  # a mark that touches print needs some pixels that are surely handwriting
 
@@ -31,24 +34,40 @@ def handwriting_in(odds: Odds) -> Pixels:
     return np.asarray(odds.handwriting * (sure | clear).view(np.uint8)[labels])
 
 
-def lift(pixels: Pixels, radius: float | None) -> Lifted:
-    """Look closely at a picture, at the size that suits handwriting of about some radius."""
-    height, width = pixels.shape[:2]
-    wanted = min(BEST_RADIUS_PX / (radius or math.hypot(height, width) / 6), MOST_ZOOM)
-    zoom = min(wanted, math.sqrt(MOST_PX / (height * width)))
+def _without_rules(odds: Odds, darkness: Pixels, radius: float) -> Odds:
+    """Give a straight rule to the print, except where something crosses it."""
+    ruled, bare = np.zeros_like(darkness), np.zeros_like(darkness)
+    for rule in find_rules(darkness, (odds.handwriting > EVEN).view(np.uint8), radius):
+        rule.drawn(ruled, np.ones_like(rule.bare))
+        rule.drawn(bare, rule.bare)
+    return replace(odds, handwriting=odds.handwriting * (1 - bare), print=np.maximum(odds.print, 255 * ruled))
+
+
+def _suits(zoom: float, wanted: float) -> bool:
+    return 1 / NEAR_ENOUGH < zoom / wanted < NEAR_ENOUGH
+
+
+def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = True) -> Lifted:
+    """Look closely at a picture, at the size that suits handwriting of about some radius.
+
+    If the handwriting proves to be of another size, or small in a large picture, look once more.
+    """
+    height, width = darkness.shape
+    radius = radius or math.hypot(height, width) / 6
+    zoom = min(BEST_RADIUS_PX / radius, MOST_ZOOM, math.sqrt(MOST_PX / darkness.size))
     odds = odds_of(scaled(pixels, zoom))
-    written = handwriting_in(odds)
-    x, y, across, down = (side / zoom for side in cv2.boundingRect((written > EVEN).view(np.uint8)))
-    margin = WINDOW_MARGIN * max(across, down)
-    rows = slice(max(0, round(y - margin)), round(y + down + margin))
-    window = rows, slice(max(0, round(x - margin)), round(x + across + margin))
-    if (zoom < 0.75 * wanted or radius is None) and 0 < pixels[window].size < pixels.size / 2:
-        closer, kept, hidden = (
-            lift(pixels[window], math.hypot(across, down) / 4),
-            *np.zeros((2, height, width), np.uint8),
-        )
+    sure = (odds.handwriting > SEED).view(np.uint8)
+    seen = radius_of(sure)
+    if again and seen and not _suits(zoom, min(BEST_RADIUS_PX * zoom / seen, MOST_ZOOM)):
+        left, top, across, down = (round(side / zoom) for side in cv2.boundingRect(sure))
+        margin = round(WINDOW_MARGIN * seen / zoom)
+        window = np.s_[max(0, top - margin) : top + down + margin, max(0, left - margin) : left + across + margin]
+        closer = lift(pixels[window], darkness[window], seen / zoom, again=False)
+        kept, hidden = np.zeros_like(darkness), np.zeros_like(darkness)
         kept[window], hidden[window] = closer.kept, closer.hidden
         return Lifted(kept, hidden)
+    odds = _without_rules(odds, scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX))
+    written = handwriting_in(odds)
     near = cv2.dilate((written > EVEN).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     fringed = np.where(near & (odds.print < DOUBTFUL), np.maximum(written, FRINGE), written)
 

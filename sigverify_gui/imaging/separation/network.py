@@ -105,4 +105,4 @@ def odds_of(pixels: Pixels) -> Odds:
     for channel, values in enumerate(folded[0]):  # each output cell holds 2 by 2 pixels of both
         (handwriting, printed)[channel // 4][channel // 2 % 2 :: 2, channel % 2 :: 2] = values
     cells = core[0, 0, : -(-height // CORE_CELL_PX), : -(-width // CORE_CELL_PX)]
-    return Odds(handwriting[:height, :width], printed[:height, :width], cells.copy())
+    return Odds(handwriting[:height, :width], printed[:height, :width], np.array(cells, np.uint8))

@@ -1,0 +1,47 @@
+"""What the network sees on a page: its handwriting, its type, and the groups that may be signatures."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from sigverify_gui.base.arrays import Box, Floats, Indices
+from sigverify_gui.imaging.detection.groups import Group, signature_groups
+from sigverify_gui.imaging.detection.marks import Marks, find_marks
+from sigverify_gui.imaging.separation.glance import reduced
+from sigverify_gui.imaging.separation.lifting import handwriting_in
+from sigverify_gui.imaging.separation.network import EVEN, odds_of
+
+PAGE_PX, MOST_ZOOM, LARGEST_MARK_PX = 1.6e6, 1.6, 450  # of what the network is shown
+LARGEST_LETTER_PX = 60
+
+
+@dataclass(frozen=True)
+class PageContents:
+    """Places are in working pixels, of which there are `zoom` to one of the page's."""
+
+    written: Marks
+    letters: Indices  # the boxes of the printed marks that are of a letter's size
+    letter_lengths: Floats
+    printed_px: int
+    groups: list[Group]
+    zoom: float
+    size: tuple[int, int]  # the page's own width and height
+
+    def on_page(self, box: Indices) -> Box:
+        left, top, right, bottom = (box / self.zoom).tolist()
+        return int(left), int(top), min(self.size[0], math.ceil(right)), min(self.size[1], math.ceil(bottom))
+
+
+def contents_of(image: Image.Image, largest_mark_px: float = 0) -> PageContents:
+    """Show the network a page at about 130 dpi, or smaller if its handwriting is known to be large."""
+    zoom = min(math.sqrt(PAGE_PX / (image.width * image.height)), MOST_ZOOM, LARGEST_MARK_PX / max(largest_mark_px, 1))
+    odds = odds_of(reduced(image, zoom))
+    handwriting = (handwriting_in(odds) > EVEN).view(np.uint8)
+    written, printed = find_marks(handwriting), find_marks((odds.print > EVEN).view(np.uint8) & (1 - handwriting))
+    letters = (printed.heights >= 4) & (np.maximum(printed.widths, printed.heights) <= LARGEST_LETTER_PX)
+    groups = signature_groups(written, odds)
+    return PageContents(
+        written, printed.boxes[letters], printed.lengths[letters], int(printed.areas.sum()), groups, zoom, image.size
+    )

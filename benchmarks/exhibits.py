@@ -43,14 +43,11 @@ def main():
     for name, trials in found.items():
         low, high = trials.log10_lr[trials.genuine] <= -1, trials.log10_lr[~trials.genuine] >= 1
         withheld = np.isnan(trials.log10_lr).mean()
-        print(
-            f"{name:22} {len(trials.genuine):6} {trials.cllr:6.2f} {low.mean():16.1%} {high.mean():13.1%} {withheld:9.1%}"
-        )
+        shares = f"{low.mean():16.1%} {high.mean():13.1%} {withheld:9.1%}"
+        print(f"{name:22} {len(trials.genuine):6} {trials.cllr:6.2f} {shares}")
     if clutter := [found[name] for name in CLUTTER if name in found]:
         costs, wrong = np.array([(trials.cllr, trials.wrong_by_10) for trials in clutter]).T
-        print(
-            f"Over {len(clutter)} kinds: Cllr {costs.mean():.2f}, wrong by 10 {wrong.mean():.1%}, at worst {wrong.max():.1%}"
-        )
+        print(f"Mean Cllr {costs.mean():.2f}; wrong by 10: {wrong.mean():.1%}, and at worst {wrong.max():.1%}")
 
 
 if __name__ == "__main__":

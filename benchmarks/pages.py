@@ -1,37 +1,30 @@
 """Measure how well signatures are found on pages, and that crops are left whole.
 
-    python benchmarks/pages.py CORPORA [--crops N] [--fit]
+    python -m benchmarks.pages CORPORA [--crops N]
 
-CORPORA holds pages/letters, pages/cheques and the corpora of crops. A signature counts as found when a box
-overlaps its own by half or more, as intersection over union. --fit prints the weights for
-sigverify_gui/imaging/detection/handwriting.py, and their figures on pages that they were not fitted on.
+CORPORA holds pages/letters, pages/sheets, pages/cheques and the corpora of crops. A signature counts as found when a
+box overlaps its own by half or more, as intersection over union. Only letters that nothing was trained on are used.
 """
 
 import argparse
+import json
 import random
 import time
 from pathlib import Path
-from xml.etree import ElementTree
 
-import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from sigverify_gui.imaging.detection.handwriting import FEATURES, written_groups
-from sigverify_gui.imaging.detection.locate import LEAST_SCORE, survey
-from sigverify_gui.imaging.detection.marks import find_marks
+from sigverify_gui.imaging.detection.locate import RIVAL_SCORE, survey
 from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.synthetic import pages
+from training import split
+from training.letters import zones
+from training.ranking import contracts, overlap
 
-CROPS = ("cedar", "dutch", "chinese", "nfi", "svc")
-FOLDS = 5
+CROPS = ("cedar", "dutch", "chinese", "nfi", "svc", "hindi", "bengali", "susig", "ssbi")
 # Model-labelled: the part of every one of these cheques that is kept for the signature, as shares of its sides.
 SIGNING_AREA = (0.76, 0.6, 0.97, 0.86)
-
-
-def overlap(one, other):
-    shared = np.prod((np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2])).clip(0))
-    return shared / (sum((box[2] - box[0]) * (box[3] - box[1]) for box in (one, other)) - shared)
 
 
 def opened(path):
@@ -40,10 +33,13 @@ def opened(path):
 
 
 def letters(root):
-    for path in sorted((root / "pages" / "letters").glob("*.tif")):
-        zones = ElementTree.parse(path.with_suffix(".xml")).iterfind(".//*[@gedi_type='DLSignature']")
-        places = [[int(zone.get(key)) for key in ("col", "row", "width", "height")] for zone in zones]
-        yield pages.Document(opened(path), tuple((x, y, x + width, y + height) for x, y, width, height in places))
+    return [pages.Document(opened(path), zones(path)) for path in split.letter_files(root, training=False)]
+
+
+def sheets(root):
+    for path in sorted((root / "pages" / "sheets").glob("*.jpg")):
+        places = json.loads(path.with_suffix(".json").read_text())
+        yield pages.Document(opened(path), [(x, y, x + width, y + height) for x, y, width, height in places])
 
 
 def cheques(root):
@@ -70,44 +66,6 @@ def tally(name, results):
         f" of {len(results)} pages, {wrong.count([True])} have only one box and it is false,"
         f" {sum(boxes is None for boxes, _ in results)} taken for a crop"
     )
-
-
-def fit(root):
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.preprocessing import StandardScaler
-
-    def groups(image):
-        marks = find_marks(image)
-        boxes, features = written_groups(marks)
-        return boxes / marks.zoom, features
-
-    def labelled(document):
-        boxes, features = groups(document.image)
-        best = [max((overlap(box, true) for true in document.boxes), default=0) for box in boxes]
-        return boxes, features, np.array(best), document.boxes
-
-    def fitted(rows):
-        features, best = (np.concatenate([row[column] for row in rows]) for column in (1, 2))
-        clear = (best >= 0.5) | (best < 0.1)  # a part of a signature teaches neither way
-        scaler = StandardScaler().fit(features[clear])
-        model = LogisticRegression(class_weight={False: 1, True: 2})
-        model.fit(scaler.transform(features[clear]), best[clear] >= 0.5)
-        weights = model.coef_[0] / scaler.scale_
-        return weights, model.intercept_[0] - weights @ scaler.mean_
-
-    real = [labelled(document) for document in letters(root)]
-    others = [labelled(pages.letter(seed, signatures=3)) for seed in range(100, 103)]
-    for image in cheques(root):
-        boxes, features = groups(image)
-        others.append((boxes, features, np.array([float(in_signing_area(box, image)) for box in boxes])))
-    results = []
-    for fold in range(FOLDS):
-        weights, bias = fitted([row for index, row in enumerate(real) if index % FOLDS != fold] + others)
-        for boxes, features, _, truth in real[fold::FOLDS]:
-            results.append((list(boxes[1 / (1 + np.exp(-features @ weights - bias)) >= LEAST_SCORE]), truth))
-    tally(f"letters, {FOLDS}-fold", results)
-    weights, bias = fitted(real + others)
-    print(f"FEATURES = {FEATURES}\nWEIGHTS = {tuple(weights.round(2).tolist())}\nBIAS = {bias:.2f}")
 
 
 def altered(image, draw):
@@ -162,10 +120,13 @@ def measure_crops(root, most):
 def measure_pages(root):
     surveys = [(survey(Page(document.image, None)), document.boxes) for document in letters(root)]
     tally("letters", [(found and [one.box for one in found], truth) for found, truth in surveys])
-    sure = [(found and [one.box for one in found if one.score >= 0.5], truth) for found, truth in surveys]
-    tally("letters, scores of 0.5 or more", sure)
+    sure = [(found and [one.box for one in found if one.score >= RIVAL_SCORE], truth) for found, truth in surveys]
+    tally("letters, likely boxes only", sure)
     halved = [(page.image.reduce(2), np.reshape(page.boxes, (-1, 4)) / 2) for page in letters(root)]
     tally("letters at half the resolution", [(boxes_on(image), truth) for image, truth in halved])
+    tally("specimen sheets", [(boxes_on(sheet.image), sheet.boxes) for sheet in sheets(root)])
+    signed = contracts(root, split.letters(root, training=False), training=False, count=40)
+    tally("unseen signatures under unseen print", [(boxes_on(image), truth) for image, truth in signed])
     for image in cheques(root):
         boxes = boxes_on(image) or [(0, 0, 0, 0)]
         print(f"cheque: first of {len(boxes)} is {boxes[0]}, in the signing area: {in_signing_area(boxes[0], image)}")
@@ -178,11 +139,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--crops", type=int, default=0, help="how many of each corpus; all by default")
-    parser.add_argument("--fit", action="store_true")
     options = parser.parse_args()
-    cv2.setNumThreads(1)
-    if options.fit:
-        fit(options.corpora)
-    else:
-        measure_pages(options.corpora)
-        measure_crops(options.corpora, options.crops)
+    measure_pages(options.corpora)
+    measure_crops(options.corpora, options.crops)

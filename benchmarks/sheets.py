@@ -1,6 +1,6 @@
 """Measure how sheets are split: one writer's specimens, and petitions on which every signer is another.
 
-    python benchmarks/sheets.py [--sheets N] CORPUS...
+    python -m benchmarks.sheets [--sheets N] CORPUS...
 
 The sheets are laid out from the corpora's crops. A signature counts as found when it and a box share 95% of their ink.
 The method was tuned on every other writer, from the first, and these sheets are of the rest.
@@ -11,9 +11,9 @@ import random
 from pathlib import Path
 
 import numpy as np
-from pages import boxes_on
 from PIL import Image
 
+from benchmarks.pages import boxes_on
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.synthetic.pages import tiled
 

@@ -260,6 +260,6 @@ def next_engine(monkeypatch):
     def become():
         for name, module in list(sys.modules.items()):
             if name.startswith("sigverify_gui.") and "ENGINE_VERSION" in vars(module):
-                monkeypatch.setattr(module, "ENGINE_VERSION", 2)
+                monkeypatch.setattr(module, "ENGINE_VERSION", module.ENGINE_VERSION + 1)
 
     return become

@@ -35,7 +35,9 @@ def overlap(one: Floats, other: Floats) -> float:
 def contracts(corpora: Path, pages: list[Letter], training: bool, count: int) -> Iterator[tuple[Image.Image, Floats]]:
     """Yield the upper part of some letters' print, with one to four corpus signatures at random places below it."""
     random = np.random.default_rng(int(training))
-    writers = [writer for name in ("cedar", "dutch", "hindi") for writer in split.writers(corpora / name, training)[:20]]
+    writers = [
+        writer for name in ("cedar", "dutch", "hindi") for writer in split.writers(corpora / name, training)[:20]
+    ]
     for number in random.choice([index for index, page in enumerate(pages) if len(page.print.letters)], count):
         cover = pages[number].print.cover.copy()
         height, width = cover.shape
@@ -45,9 +47,14 @@ def contracts(corpora: Path, pages: list[Letter], training: bool, count: int) ->
             files = sorted(writers[random.integers(len(writers))].glob("genuine/*"))
             signature = lifted(np.asarray(Image.open(files[random.integers(len(files))]).convert("L")))
             assert signature
-            zoom = min(width * random.uniform(0.1, 0.3) / signature.darkness.shape[1], 0.1 * height / len(signature.darkness))
+            zoom = min(
+                width * random.uniform(0.1, 0.3) / signature.darkness.shape[1], 0.1 * height / len(signature.darkness)
+            )
             ink = cv2.convertScaleAbs(scaled(signature.darkness, zoom), alpha=random.uniform(0.5, 1) / signature.level)
-            x, y = round(width * (random.uniform(0.08, 0.15) + 0.45 * (place % 2))), round(height * (top + 0.13 * (place // 2)))
+            x, y = (
+                round(width * (random.uniform(0.08, 0.15) + 0.45 * (place % 2))),
+                round(height * (top + 0.13 * (place // 2))),
+            )
             window = cover[y : y + len(ink), x : x + ink.shape[1]]
             np.maximum(window, ink, out=window)
             boxes.append([x, y, x + ink.shape[1], y + len(ink)])

@@ -2,16 +2,26 @@ import io
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 from scipy.spatial import KDTree
 
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.evaluation.exhibits.conditions import named, simulate
+from sigverify_gui.evaluation.exhibits.sheet import lifted
+from sigverify_gui.evaluation.exhibits.stock import Stock
 from sigverify_gui.imaging.cutting import Cutting, Step
 from sigverify_gui.imaging.files.page import Page, read_page
 from sigverify_gui.imaging.ink import extract, read_ink
-from sigverify_gui.imaging.separation.cleaning import clean
+from sigverify_gui.imaging.separation.cleaning import FAINT_INK, OUTSIDE, PRINT, Layer, clean
+from sigverify_gui.imaging.separation.paper import dark_on_light, darkness_of
 from sigverify_gui.strokes.trace import trace
 from sigverify_gui.synthetic import Writer, pages
+
+
+def inked(cleaning):
+    return cleaning.flat.darker_than(FAINT_INK)
 
 
 @pytest.fixture(scope="module")
@@ -35,15 +45,15 @@ def over_caption(roomy):
 
 def test_print_is_removed_and_the_writing_is_left(saved, roomy, captioned, on_page, gaps):
     plain, cleaned = read_ink(saved(roomy)), read_ink(saved(captioned))
-    assert (plain.removed, cleaned.removed) == ((), ("printed text",))
+    assert (plain.removed, cleaned.removed) == ((), (PRINT,))
     assert gaps(on_page(plain), on_page(cleaned)).max() < 3
     assert not cleaned.mended.any()
 
 
-def test_mended_points_lie_on_the_rule_and_are_not_scored(saved, signature, alter):
+def test_hidden_points_lie_on_the_rule_and_are_not_scored(saved, signature, alter):
     ink = read_ink(saved(alter.ruled(signature)))
     mended, traced = ink.line.points[ink.mended], trace(ink)
-    assert ink.removed == ("printed lines",)
+    assert ink.removed == (PRINT,)
     assert np.abs(ink.on_page(mended)[:, 0] - 0.6 * signature.height).max() < 10
     to_mended = KDTree(mended).query(traced.in_ink(slice(None)))[0]
     assert to_mended.min() < 1 < to_mended[traced.scored].min()
@@ -55,7 +65,7 @@ def test_a_scrap_of_a_box_far_from_the_writing_is_removed(saved, signature, on_p
     image, right, bottom = plain.copy(), plain.width - 40, plain.height - 90
     ImageDraw.Draw(image).line([(right, 70), (right + 2, bottom), *[(right - 90, bottom)] * corner], 60, 2)
     cleaned = read_ink(saved(image))
-    assert cleaned.removed == ("printed lines",)
+    assert cleaned.removed == (PRINT,)
     assert gaps(on_page(read_ink(saved(plain))), on_page(cleaned)).max() < 3
 
 
@@ -77,7 +87,7 @@ def test_one_blue_ink_is_never_split(saved, alter, seed):
 
 def test_a_stamp_is_removed_and_the_writing_is_left(saved, signature, alter, on_page, gaps):
     plain, cleaned = read_ink(saved(signature)), read_ink(saved(alter.stamped(signature)))
-    assert cleaned.removed == ("another colour",)
+    assert cleaned.removed == (PRINT,)
     assert np.quantile(gaps(on_page(plain), on_page(cleaned)), 0.97) < 3
 
 
@@ -94,38 +104,38 @@ def test_the_last_colour_that_was_picked_is_kept(signature, alter):
     stamp, pen = red - blue > 100, blue - red > 80
     on_stamp, on_pen = (Step("colour", (tuple(np.argwhere(ink)[50, ::-1].tolist()),)) for ink in (stamp, pen))
     for steps, kept, gone in (([on_pen, on_stamp], stamp, pen), ([on_stamp, on_pen], pen, stamp)):
-        mask = clean(image, None, steps).mask
+        mask = inked(clean(image, None, steps))
         assert mask[kept].mean() > 0.9
         assert mask[gone].mean() < 0.1
 
 
 def test_picking_the_only_colour_removes_nothing(signature, alter):
     blue = alter.blue_on_cream(signature)
-    assert clean(blue, None, [Step("colour", ((300, 100),))]).kinds == []
+    assert clean(blue, None, [Step("colour", ((300, 100),))]).layers is None
 
 
 def test_the_eraser_takes_only_what_it_covers(signature):
-    before = clean(signature, None, ()).mask
+    before = inked(clean(signature))
     after = clean(signature, None, [Step("erase", ((300, 0), (300, signature.height)), 20)])
     assert before[:, 282:318].any()
-    assert not after.mask[:, 282:318].any()
-    assert np.array_equal(after.removed[:, 282:318], before[:, 282:318])
-    assert np.mean(after.mask[:, 325:] != before[:, 325:]) < 0.002
+    assert not inked(after)[:, 282:318].any()
+    assert np.array_equal(after.layers[:, 282:318] == Layer.REMOVED, before[:, 282:318])
+    assert np.mean(inked(after)[:, 325:] != before[:, 325:]) < 0.002
 
 
 def test_the_brush_brings_back_only_what_was_there(roomy, captioned, over_caption):
     brush = [over_caption("restore")]
-    assert np.array_equal(clean(roomy, None, brush).mask, clean(roomy, None, ()).mask)
+    assert np.array_equal(inked(clean(roomy, None, brush)), inked(clean(roomy)))
     restored, original = clean(captioned, None, brush), np.asarray(captioned)[-65:]
-    assert restored.mask[-65:][original < 80].all()
-    assert not restored.mask[-65:][original >= np.median(original)].any()
-    assert not restored.removed.any()
+    assert inked(restored)[-65:][original < 80].all()
+    assert not inked(restored)[-65:][original >= np.median(original)].any()
+    assert restored.layers is None
 
 
 def test_steps_apply_in_order(captioned, over_caption):
     erase, restore = over_caption("erase"), over_caption("restore")
-    assert clean(captioned, None, [erase, restore]).mask[-65:].any()
-    assert not clean(captioned, None, [restore, erase]).mask[-65:].any()
+    assert inked(clean(captioned, None, [erase, restore]))[-65:].any()
+    assert not inked(clean(captioned, None, [restore, erase]))[-65:].any()
 
 
 def test_steps_are_placed_on_the_page_and_leave_the_original_alone(saved, documents, on_page):
@@ -145,7 +155,7 @@ def test_erasing_everything_is_refused(signature):
 def test_print_alone_is_no_signature(saved):
     image = Image.new("L", (700, 120), 255)
     ImageDraw.Draw(image).text((20, 40), "NAME OF THE TESTATOR IN FULL", 0, ImageFont.load_default(32))
-    with pytest.raises(NotAssessable, match="printed text, but no writing"):
+    with pytest.raises(NotAssessable, match="but no writing"):
         read_ink(Cutting(saved(image), None, (0, 0, *image.size)))
 
 
@@ -157,8 +167,8 @@ def through_jpeg(saved, image, quality):
 @pytest.mark.parametrize("reduction", [1, 2])
 def test_a_lossy_file_of_one_ink_loses_nothing_whether_or_not_it_is_picked(saved, alter, quality, reduction):
     image = through_jpeg(saved, alter.blue_on_cream(Writer(3).genuine(0)).reduce(reduction), quality)
-    assert clean(image, None, ()).kinds == []
-    assert clean(image, None, [Step("colour", ((150, 50),))]).kinds == []
+    assert clean(image, None, ()).layers is None
+    assert clean(image, None, [Step("colour", ((150, 50),))]).layers is None
 
 
 @pytest.mark.parametrize("colour", [(130, 70, 190), (60, 150, 220), (50, 50, 50)], ids=["violet", "cyan", "black"])
@@ -166,8 +176,8 @@ def test_a_pick_tells_blue_from_a_colour_near_it(saved, roomy, alter, colour):
     image = alter.blue_on_cream(roomy)
     ImageDraw.Draw(image).ellipse((100, image.height - 60, 700, image.height - 10), outline=colour, width=4)
     picked = clean(through_jpeg(saved, image, 75), None, [Step("colour", ((300, 100),))])
-    assert picked.mask[-65:].sum() < 0.002 * picked.removed[-65:].sum()
-    assert picked.mask[np.asarray(roomy) < 120].mean() > 0.9
+    assert inked(picked)[-65:].sum() < 0.002 * (picked.layers == Layer.REMOVED)[-65:].sum()
+    assert inked(picked)[np.asarray(roomy) < 120].mean() > 0.9
 
 
 def test_a_blue_signature_is_kept_over_a_red_stamp_with_far_more_line():
@@ -181,7 +191,6 @@ def test_a_blue_signature_is_kept_over_a_red_stamp_with_far_more_line():
     kept = extract(Page(ImageChops.multiply(page, stamp), None))
     rows = kept.on_page(kept.line.points)[:, 0]
     assert 300 < rows.min() < rows.max() < 300 + grey.height
-    assert "two-colours" in [caveat.code for caveat in kept.caveats]
 
 
 @pytest.mark.parametrize("joined", [True, False])
@@ -197,13 +206,12 @@ def test_an_underline_below_the_box_is_kept_whether_it_crosses_the_rule_or_stand
     assert (lowest > bottom + 60, "clipped" in [one.code for one in ink.caveats]) == (True, False)
 
 
-def test_on_a_cheque_print_beyond_the_box_is_no_second_ink():
+def test_on_a_cheque_a_wider_box_gives_the_same_line():
     cheque = pages.cheque(57)
     (left, top, right, bottom), content = cheque.boxes[0], io.BytesIO()
     cheque.image.save(content, "JPEG", quality=70)
     page = Page(Image.open(content), None)
     tight, wide = (extract(page, (left - by, top - by // 3, right + by, bottom + by // 3)) for by in (0, 60))
-    assert "two-colours" not in [one.code for one in wide.caveats]
     assert wide.line.sampled(4).lengths.sum() == pytest.approx(tight.line.sampled(4).lengths.sum(), rel=0.02)
 
 
@@ -217,3 +225,55 @@ def test_an_empty_box_on_a_cheques_pattern_has_no_writing():
     image.paste(blank, (left, top))
     with pytest.raises(NotAssessable, match="but no writing"):
         extract(Page(image, None), (left - 60, top - 20, right + 60, bottom + 20))
+
+
+@pytest.mark.parametrize("margin", [100, 250, 400])
+def test_a_generous_box_on_a_cheque_is_not_called_clipped(margin):
+    cheque = pages.cheque(57)
+    left, top, right, bottom = cheque.boxes[0]
+    box = left - margin, top - margin // 2, min(right + margin, 1600), min(bottom + margin // 2, 720)
+    assert extract(Page(cheque.image, None), box).caveats == ()
+
+
+def test_a_box_drawn_through_a_name_is_called_clipped_and_a_witness_further_off_is_only_left_out(signature):
+    paper = Image.new("L", (3 * signature.width, 2 * signature.height), int(np.median(signature)))
+    paper.paste(signature, (100, 100))
+    paper.paste(Writer(3).genuine(0), (signature.width + 90, 100))
+    whole = 100, 100, signature.width + 60, signature.height + 100
+    beside, through = (extract(Page(paper, None), box) for box in (whole, (100, 100, 450, whole[3])))
+    assert (beside.removed, beside.caveats) == ((OUTSIDE,), ())
+    assert "clipped" in [one.code for one in through.caveats]
+
+
+def exhibit(signature, condition, seed):
+    random = np.random.default_rng(seed)
+    return simulate(lifted(np.asarray(signature)), named(condition, random), random, Stock([]))
+
+
+@pytest.mark.parametrize(
+    "condition", ["typed-name", "typescript", "skewed-rule", "notebook", "grey-stamp", "security-paper", "scanner-bed"]
+)
+def test_under_clutter_the_traced_line_is_the_bare_signatures(signature, on_page, gaps, condition):
+    bare = on_page(extract(Page(signature, None)))
+    shares = []
+    for seed in range(3):
+        made = exhibit(signature, condition, seed)
+        line = on_page(extract(Page(Image.fromarray(made.pixels), None)))
+        moved = bare - bare.min(0) + made.boxes[0, 1::-1] + 2
+        shares.append(np.mean(gaps(moved, line) < 5))
+    assert np.median(shares) > 0.95
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 10_000))
+def test_the_cleaning_never_adds_ink(seed):
+    pixels = exhibit(Writer(seed).genuine(0, scale=0.5), "mixed", seed).pixels
+    image = Image.fromarray(pixels).convert("L")
+    assert (clean(image).flat.darkness <= darkness_of(np.asarray(image))).all()
+
+
+def test_a_slip_on_a_black_bed_is_not_taken_for_a_negative(signature):
+    bed = np.asarray(ImageOps.expand(signature, 900, 8))
+    negative = np.asarray(ImageOps.invert(signature))
+    assert dark_on_light(bed) is bed
+    assert np.array_equal(dark_on_light(negative), signature)

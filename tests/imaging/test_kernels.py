@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from sigverify_gui.imaging.detection import marks
-from sigverify_gui.imaging.separation import paper, printing
+from sigverify_gui.imaging.separation import paper
 from sigverify_gui.imaging.tracing import ridges
 
 
@@ -30,12 +30,6 @@ def test_the_boxes_and_areas_of_parts(mask):
     _, boxes, areas = marks.components(mask)
     stats = cv2.connectedComponentsWithStats(mask, connectivity=8)[2][1:]
     np.testing.assert_array_equal(np.column_stack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2], areas]), stats)
-
-
-def test_the_boxes_of_outer_outlines(mask):
-    outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-    found = printing._outer_boxes(np.concatenate(outlines)[:, 0], np.cumsum([len(one) for one in outlines]))
-    assert found.tolist() == [list(cv2.boundingRect(one)) for one in outlines if cv2.contourArea(one, True) < 0]
 
 
 def test_the_blur_has_bare_paper_beyond_the_edges(mask):

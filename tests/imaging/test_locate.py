@@ -4,11 +4,11 @@ from PIL import Image, ImageDraw, ImageOps
 
 from sigverify_gui.figures.pages import overview
 from sigverify_gui.imaging.cutting import Cutting
-from sigverify_gui.imaging.detection.glance import plainly_one_signature
-from sigverify_gui.imaging.detection.locate import survey
+from sigverify_gui.imaging.detection.locate import plainly_one_signature, survey
 from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import every_ink, read_ink
+from sigverify_gui.imaging.separation.glance import glance
 from sigverify_gui.synthetic import pages, png
 from sigverify_gui.synthetic.writer import Writer
 
@@ -71,7 +71,7 @@ def test_a_crop_is_judged_whole(crops, form):
 
 
 def test_a_usual_crop_needs_no_search(crops):
-    assert all(map(plainly_one_signature, crops))
+    assert all(plainly_one_signature(seen) and seen.is_clean for seen in map(glance, crops))
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3000, 1), (2, 900), (600, 400)])
@@ -140,7 +140,7 @@ def test_a_page_scanned_sideways_gives_the_same_line(make, turn):
     assert overlap(outline.rotate(turn, expand=True).getbbox(), sideways.box) > 0.8
     lengths = [one.line.sampled(4.0).lengths.sum() / one.zoom for one in (upright, sideways)]
     assert lengths[1] == pytest.approx(lengths[0], rel=0.05)
-    assert ("printed lines" in sideways.removed) == ("printed lines" in upright.removed)
+    assert sideways.removed == upright.removed
 
 
 def test_the_page_view_numbers_signatures_as_identification_does():

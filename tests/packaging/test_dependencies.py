@@ -12,7 +12,8 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 NEEDED = list(map(Requirement, PROJECT["dependencies"]))
-OPTIONAL = [Requirement(line) for lines in PROJECT["optional-dependencies"].values() for line in lines]
+EXTRAS = {name: lines for name, lines in PROJECT["optional-dependencies"].items() if name != "train"}  # pinned there
+OPTIONAL = [Requirement(line) for lines in EXTRAS.values() for line in lines]
 PINS = list(map(Requirement, (ROOT / "constraints.txt").read_text().splitlines()))
 
 

@@ -60,6 +60,28 @@ DAMAGE = {
 CONDITIONS = {"clean": Condition("Clean")} | CLUTTER | MORE_CLUTTER | DAMAGE
 MIXED = "mixed"
 """Stands for two or three kinds of clutter, drawn afresh for each signature."""
+CLUTTERED_REFERENCES = "cluttered-references"
+"""Stands for clean questioned signatures, against references that are each under another kind of clutter."""
+
+TITLES = {name: condition.title for name, condition in CONDITIONS.items()} | {
+    MIXED: "Two or three kinds of clutter",
+    CLUTTERED_REFERENCES: "Cluttered references",
+}
+"""Every name that a corpus can be run under."""
+GROUPS = {"clutter": (*CLUTTER, *MORE_CLUTTER), "damage": tuple(DAMAGE)}
+
+
+def check_name(name: str) -> None:
+    """Refuse a name that a corpus cannot be run under."""
+    parts = name.split("+")
+    if unknown := [part for part in parts if part not in TITLES]:
+        raise SigverifyError(f"There is no condition “{unknown[0]}”; choose from {', '.join(TITLES)}.")
+    if CLUTTERED_REFERENCES in parts and len(parts) > 1:
+        raise SigverifyError(f"The condition {CLUTTERED_REFERENCES} cannot be joined to another.")
+
+
+def title_of(name: str) -> str:
+    return " + ".join(TITLES[part] for part in name.split("+"))
 
 
 def named(name: str, random: Generator) -> list[Condition]:

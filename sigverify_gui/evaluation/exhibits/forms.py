@@ -53,11 +53,11 @@ def typescript(sheet: Sheet) -> None:
     """Lines of text through the signature, from a real page where the stock has any."""
     random, pages, centre = sheet.random, sheet.stock.pages, sheet.place((0.2, 0.8), (0.2, 0.9))
     if pages:
-        page = pages[random.integers(len(pages))]
+        page = pages[int(random.integers(len(pages)))]
         zoom, (x, y) = sheet.in_radii(0.1, 0.26) / page.letter_px, page.letters[random.integers(len(page.letters))]
         size = round(1.5 * sheet.width / zoom), round(1.5 * sheet.height / zoom)
         shift = np.array([[1, 0, size[0] // 2 - x], [0, 1, size[1] // 2 - y]], float)
-        window = np.asarray(cv2.warpAffine(page.cover, shift, size, flags=cv2.INTER_NEAREST))
+        window = np.asarray(cv2.warpAffine(page.cover, shift, size, flags=cv2.INTER_NEAREST), np.uint8)
         sheet.print(sheet.pasted(window, centre, _skew_deg(sheet), zoom), _toner(sheet))
     else:
         text(sheet)

@@ -178,9 +178,8 @@ def scanner_bed(sheet: Sheet) -> None:
 def desk(sheet: Sheet) -> None:
     """A slip of paper on wood or cloth."""
     random, shape = sheet.random, (sheet.height, sheet.width)
-    streaks = smooth_noise(
-        random, (sheet.height, max(2, sheet.width // random.choice([1, 8, 30]))), 2 + random.integers(8)
-    )
+    across = max(2, sheet.width // random.choice([1, 8, 30]))
+    streaks = smooth_noise(random, (sheet.height, across), 2 + int(random.integers(8)))
     texture = 1 + random.uniform(0.02, 0.2) * cv2.resize(streaks, shape[::-1])
     colour = random.uniform(0.2, 0.85) * (1 - random.uniform(0, 0.7) * np.array(sheet.some_colour(0.3)))
     _lay_on(sheet, np.asarray(colour[:, None, None] * texture, np.float32), 0.08)

@@ -77,7 +77,7 @@ def _seal(sheet: Sheet) -> Pixels:
     y, x = np.mgrid[:side, :side].astype(np.float32) - side / 2
     along = (np.arctan2(y, x) + np.pi) * np.float32((reach + inner) / 2 * random.uniform(1, 1.3))
     outward = np.float32((reach + inner) / 2 + 0.75 * size) - np.hypot(x, y)
-    die = np.asarray(cv2.remap(words, along, outward, cv2.INTER_LINEAR))
+    die = np.asarray(cv2.remap(words, along, outward, cv2.INTER_LINEAR), np.uint8)
     rings = [reach, inner, reach * 0.94][: random.integers(1, 4)]
     for ring in rings:
         stroked(die, [_ellipse(centre, np.full(2, ring))], width_px)

@@ -1,5 +1,6 @@
 """What simulated print is made from: this computer's fonts, and any real print that is supplied."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -65,6 +66,16 @@ class Stock:
                     if all(bytes(font.getmask(letter)) != missing for letter in letters[::7][:4]):
                         found.setdefault(script, []).append(path)
         return found
+
+    def fingerprint(self) -> str:
+        """Return a SHA-256 of everything in the stock. A font's name counts, since it seeds the font's words."""
+        digest = hashlib.sha256(repr(list(self.patterns)).encode())
+        for path in self.fonts:
+            with suppress(OSError):
+                digest.update(path.read_bytes() + os.fsencode(path.name))
+        for page in self.pages:
+            digest.update(page.cover.tobytes() + page.letters.tobytes() + repr(page.letter_px).encode())
+        return digest.hexdigest()
 
     def typeface(self, random: Generator) -> Typeface:
         scripts = list(self._fonts_by_script)

@@ -1,9 +1,11 @@
 """A corpus under each condition, judged exactly as a case would judge it."""
 
 import io
+import math
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +17,12 @@ from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
 from sigverify_gui.engine.finding import Finding, Terms, applicable_tier, interpret
 from sigverify_gui.engine.guide import Guide, guided, guided_by_one_another
 from sigverify_gui.engine.profile import Profile, Tier
+from sigverify_gui.engine.profile_file import fingerprint
 from sigverify_gui.engine.verdict import OperatingPoint, decide
 from sigverify_gui.engine.writer import enrol, measure
+from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
-from sigverify_gui.evaluation.exhibits.conditions import CLUTTER, named, simulate
+from sigverify_gui.evaluation.exhibits.conditions import CLUTTER, CLUTTERED_REFERENCES, check_name, named, simulate
 from sigverify_gui.evaluation.exhibits.sheet import lifted
 from sigverify_gui.evaluation.exhibits.stock import Stock
 from sigverify_gui.evaluation.protocol import Protocol
@@ -28,12 +32,11 @@ from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
 from sigverify_gui.imaging.separation.network import serial_opencv
-from sigverify_gui.version import ENGINE_VERSION
-
-CLUTTERED_REFERENCES = "cluttered-references"
-"""Stands for clean questioned signatures, against references that are each under another kind of clutter."""
+from sigverify_gui.version import ENGINE_VERSION, __version__
 
 ACCEPTED, NO_VERDICT, REJECTED = 1, 0, -1
+LARGEST_RADIUS_PX = 500  # a larger signature is reduced first, since its sheet would take gigabytes
+_STAGE = "Simulating exhibits"
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class ExhibitPlan:
     profile: Profile
     terms: Terms
     protocol: Protocol
-    most: int = 4  # genuine signatures of each writer that are questioned, and as many forgeries
+    most: int = 4  # genuine signatures of each writer that are questioned in a draw, and as many forgeries
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,15 @@ class ExhibitTrials(Record):
     """One condition's trials."""
 
     writer: Indices
+    signature: Indices  # the same in every draw and condition that questions one file
     genuine: Mask
     score: Floats  # NaN where there is none
     log10_lr: Floats  # NaN where none was given
-    verdict: Indices  # at equal error rates
+    verdict: Indices  # at the profile's threshold of equal error rates
+
+    @classmethod
+    def pooled(cls, parts: Sequence["ExhibitTrials"]) -> "ExhibitTrials":
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     @property
     def cllr(self) -> float:
@@ -66,55 +74,28 @@ class ExhibitTrials(Record):
 
 
 def exhibit_of(path: Path, condition: str, seed: int, stock: Stock) -> Source:
-    """Return a file under a condition. The same pixels, condition and seed give the same exhibit."""
+    """Return a file under a condition. The same pixels, condition and seed give the same exhibit.
+
+    A file that cannot be put under the condition gives a source that cannot be read, and so never passes for treated.
+    """
     source = Source.from_path(path)
+    if condition == "clean":
+        return source
     try:
-        grey = np.asarray(read_page(source).image.convert("L"))
+        page = read_page(source)
     except NotAssessable:
         return source
-    signature = lifted(grey)
-    if condition == "clean" or signature is None:
-        return source
+    image = page.image.convert("L")
+    grey = np.asarray(image)
+    signature = None if page.one_of_several else lifted(grey)
+    if signature and signature.radius > LARGEST_RADIUS_PX:
+        signature = lifted(np.asarray(image.reduce(math.ceil(signature.radius / LARGEST_RADIUS_PX))))
+    if signature is None:
+        return Source(source.name, "", "no signature could be lifted from it")
     random = np.random.default_rng([seed, zlib.crc32(condition.encode()), zlib.crc32(grey.tobytes())])
     content = io.BytesIO()
     Image.fromarray(simulate(signature, named(condition, random), random, stock).pixels).save(content, "PPM")
     return Source.from_bytes(source.name, content.getvalue())
-
-
-class _Writer:
-    def __init__(self, writer: CorpusWriter, plan: ExhibitPlan, stock: Stock) -> None:
-        self.writer, self.plan, self.stock = writer, plan, stock
-        self.files = (*writer.genuine, *writer.forged)
-
-    def read(self, index: int, condition: str) -> tuple[Cutting, Ink | str]:
-        cutting = Cutting(exhibit_of(self.files[index], condition, self.plan.protocol.seed, self.stock))
-        return cutting, ink_or_reason(cutting)
-
-    def rows(self, conditions: Sequence[str], progress: Progress) -> dict[str, list[tuple[float, ...]]]:
-        """Return, for each condition, rows of: genuine, score, log10 ratio and verdict."""
-        plan, genuine = self.plan, range(len(self.writer.genuine))
-        clean = {index: self.read(index, "clean") for index in genuine}
-        usable = {ink.digest: index for index, (_, ink) in reversed(clean.items()) if isinstance(ink, Ink)}
-        repeats = [index for index, (_, ink) in clean.items() if isinstance(ink, Ink) and usable[ink.digest] != index]
-        distinct = [index for index in genuine if index not in repeats]
-        draws = plan.protocol.drawn(self.writer.name, distinct, sorted(usable.values()))
-        random = np.random.default_rng([plan.protocol.seed, zlib.crc32(self.writer.name.encode())])
-        rows: dict[str, list[tuple[float, ...]]] = {condition: [] for condition in conditions}
-        for draw in (one for one in draws if plan.protocol.earliest or not one.later):
-            asked = random.permutation(draw.questioned)[: plan.most].tolist()
-            asked += random.permutation(range(len(genuine), len(self.files)))[: plan.most].tolist()
-            kinds = np.resize(random.permutation(list(CLUTTER)), len(draw.references)).tolist()
-            usual = _Enrolled({index: clean[index] for index in draw.references}, plan)
-            for condition in conditions:
-                progress("", 0, 0)
-                enrolled, treatment = usual, condition
-                if condition == CLUTTERED_REFERENCES:
-                    references = dict(zip(draw.references, map(self.read, draw.references, kinds), strict=True))
-                    enrolled, treatment = _Enrolled(references, plan), "clean"
-                rows[condition] += [
-                    (index in genuine, *enrolled.judge(*self.read(index, treatment))) for index in asked
-                ]
-        return rows
 
 
 class _Enrolled:
@@ -136,27 +117,100 @@ class _Enrolled:
         return score, ratio, {"accept": ACCEPTED, "none": NO_VERDICT, "reject": REJECTED}[decision]
 
 
+@dataclass(frozen=True)
+class _Draw:
+    """One draw, as indices into a writer's files. Every condition uses the same draws."""
+
+    clutter: dict[int, str]  # the references, each with the kind that it gets when they are cluttered
+    questioned: list[int]
+    clean: _Enrolled
+
+
+class _Writer:
+    """One writer's files, decoded only if some condition is not in the cache."""
+
+    def __init__(self, writer: CorpusWriter, plan: ExhibitPlan, stock: Stock, heartbeat: Callable[[], None]) -> None:
+        self.writer, self.plan, self.stock, self.heartbeat = writer, plan, stock, heartbeat
+        self.files = (*writer.genuine, *writer.forged)
+        self._draws: list[_Draw] | None = None
+
+    def read(self, index: int, condition: str) -> tuple[Cutting, Ink | str]:
+        self.heartbeat()
+        cutting = Cutting(exhibit_of(self.files[index], condition, self.plan.protocol.seed, self.stock))
+        return cutting, ink_or_reason(cutting)
+
+    def _drawn(self) -> list[_Draw]:
+        plan, genuine = self.plan, range(len(self.writer.genuine))
+        clean = {index: self.read(index, "clean") for index in genuine}
+        usable = {ink.digest: index for index, (_, ink) in reversed(clean.items()) if isinstance(ink, Ink)}
+        repeats = [index for index, (_, ink) in clean.items() if isinstance(ink, Ink) and usable[ink.digest] != index]
+        distinct = [index for index in genuine if index not in repeats]
+        random = np.random.default_rng([plan.protocol.seed, zlib.crc32(self.writer.name.encode())])
+        draws = []
+        for draw in plan.protocol.drawn(self.writer.name, distinct, sorted(usable.values())):
+            if draw.later:
+                continue
+            self.heartbeat()
+            asked = random.permutation(draw.questioned)[: plan.most].tolist()
+            asked += random.permutation(range(len(genuine), len(self.files)))[: plan.most].tolist()
+            kinds = np.resize(random.permutation(list(CLUTTER)), len(draw.references)).tolist()
+            enrolled = _Enrolled({index: clean[index] for index in draw.references}, plan)
+            draws.append(_Draw(dict(zip(draw.references, kinds, strict=True)), asked, enrolled))
+        return draws
+
+    def run(self, condition: str) -> Arrays:
+        """Return `rows` of: the file's index, the score, the log10 ratio and the verdict."""
+        if self._draws is None:
+            self._draws = self._drawn()
+        rows = []
+        for draw in self._draws:
+            enrolled, treatment = draw.clean, condition
+            if condition == CLUTTERED_REFERENCES:
+                references = {index: self.read(index, kind) for index, kind in draw.clutter.items()}
+                enrolled, treatment = _Enrolled(references, self.plan), "clean"
+            rows += [(index, *enrolled.judge(*self.read(index, treatment))) for index in draw.questioned]
+        return {"rows": np.array(rows, float).reshape(-1, 4)}
+
+
 @serial_blas
 @serial_opencv
 def under_conditions(
-    corpus: Corpus, conditions: Sequence[str], plan: ExhibitPlan, stock: Stock, progress: Progress = silent
+    corpus: Corpus,
+    conditions: Sequence[str],
+    plan: ExhibitPlan,
+    stock: Stock,
+    progress: Progress = silent,
+    cache: Path | None = None,
 ) -> dict[str, ExhibitTrials]:
     """Return each condition's trials. Genuine and forged signatures get the same treatment."""
-    for condition in set(conditions) - {CLUTTERED_REFERENCES}:
-        named(condition, np.random.default_rng(0))
-    writers, stage = [writer for writer in corpus.writers if writer.forged], "Simulating exhibits"
-    done: list[dict[str, list[tuple[float, ...]]]] = []
-
-    def one_writer(writer: CorpusWriter) -> dict[str, list[tuple[float, ...]]]:
-        return _Writer(writer, plan, stock).rows(conditions, lambda *_: progress(stage, len(done), len(writers)))
-
-    for rows in in_parallel(one_writer, writers, stage, progress):
-        done.append(rows)
-    trials = {}
     for condition in conditions:
-        table = np.array([(number, *row) for number, rows in enumerate(done) for row in rows[condition]], float)
-        if not len(table):
-            raise SigverifyError(f"No writer in {corpus.name} has both forgeries and enough genuine signatures.")
-        writer, genuine, score, ratio, verdict = table.T
-        trials[condition] = ExhibitTrials(writer.astype(int), genuine > 0, score, ratio, verdict.astype(int))
-    return trials
+        check_name(condition)
+    writers = [writer for writer in corpus.writers if writer.forged]
+    first_files = np.cumsum([0, *(len(writer.genuine) + len(writer.forged) for writer in writers)])
+    finished: list[str] = []
+
+    def heartbeat(*_: object) -> None:
+        progress(_STAGE, len(finished), len(writers) * len(conditions))
+
+    heartbeat()
+    stocked = stock.fingerprint() if cache else None
+    settings = "exhibits", __version__, fingerprint(plan.profile), stocked, plan.terms, plan.protocol, plan.most
+
+    def one_writer(number: int) -> dict[str, ExhibitTrials]:
+        writer = writers[number]
+        signatures = _Writer(writer, plan, stock, heartbeat)
+        content = writer.name, len(writer.genuine), [Source.from_path(file).sha256 for file in signatures.files]
+        found = {}
+        for condition in conditions:
+            rows = cached(cache, (settings, content, condition), partial(signatures.run, condition))["rows"]
+            file, score, ratio, verdict = rows.T
+            signature, genuine = first_files[number] + file.astype(int), file < len(writer.genuine)
+            owner = np.full(len(rows), number)
+            found[condition] = ExhibitTrials(owner, signature, genuine, score, ratio, verdict.astype(int))
+            finished.append(condition)
+        return found
+
+    done = list(in_parallel(one_writer, range(len(writers)), _STAGE, heartbeat))
+    if not any(len(trials.writer) for found in done for trials in found.values()):
+        raise SigverifyError(f"No writer in {corpus.name} has both forgeries and enough genuine signatures.")
+    return {condition: ExhibitTrials.pooled([found[condition] for found in done]) for condition in conditions}

@@ -9,14 +9,16 @@
   for warning in corpus.warnings { notice[*Warning.* #warning] }
   for section in corpus.sections {
     heading(level: 2, section.title)
+    for warning in section.warnings { notice[*Warning.* #warning] }
     for one in section.tables {
-      block(breakable: one.rows.len() > 24, width: 100%, above: 1em, {
+      block(breakable: one.rows.len() > if one.named { 36 } else { 24 }, width: 100%, above: 1em, {
         set text(9.5pt)
         if one.title != section.title { block(below: 0.5em, sticky: true, strong(one.title)) }
         if one.rows != () {
           ruled(
-            one.head, one.rows.map(row => row.map(breakable)),
-            columns: if one.numeric.any(n => n) { one.numeric.map(n => if n { 1fr } else { auto }) } else { (auto, 1fr) },
+            one.head,
+            one.rows.enumerate().map(((place, row)) => row.map(breakable).map(cell => if place in one.totals { strong(cell) } else { cell })),
+            columns: if one.numeric.any(n => n) { one.numeric.map(n => if n { 1fr } else if one.named { 3.2fr } else { auto }) } else { (auto, 1fr) },
             align: one.numeric.map(n => if n { right } else { left }),
           )
         }

@@ -140,6 +140,14 @@ def lab(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def one_writer(tmp_path_factory):
+    """A corpus of one writer, with six genuine and two forged signatures. Never write to it."""
+    folder = tmp_path_factory.mktemp("small") / "one"
+    write_corpus(folder, writers=1, genuine=6, forged=2)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def make_study(lab):
     """Return a function from fields of the plan to a retina-vote study. `change` alters trials as they are scored."""
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import make_folder, write_whole
 from sigverify_gui.cli.console import (
     EXISTING,
@@ -25,6 +26,8 @@ _EXPERIMENTS = (
     "Also run this; repeat for more. One of errors, ratios, parts, ensemble-size, retinas, references, "
     "thesis, averaging, exhaustive, normalisations, rules, per-writer, evolution, identification, or all."
 )
+_CONDITION = "Simulate only this condition, such as grey-stamp or typed-name+fax; repeat for more."
+_QUESTIONED = "For exhibits: genuine signatures of each writer in a draw, and as many forgeries.  [default: 2]"
 _SCHEMES = "k-fold-shuffled, k-fold, shuffling, hold-out or resubstitution."
 
 
@@ -34,12 +37,15 @@ _SCHEMES = "k-fold-shuffled, k-fold, shuffling, hold-out or resubstitution."
 @method_options
 @click.option("--profile", help="Test this profile as it stands instead of refitting; “default” is the shipped one.")
 @click.option("--experiment", "-e", "experiments", multiple=True, metavar="NAME", help=_EXPERIMENTS)
+@click.option("--exhibits", is_flag=True, help="Also measure under every simulated kind of clutter and damage. Slow.")
+@click.option("--condition", "conditions", multiple=True, metavar="NAME", help=_CONDITION)
+@click.option("--questioned", type=int, help=_QUESTIONED)
 @click.option("--later-sitting", is_flag=True, help="Take each writer's first files as the references.")
 @click.option("--draws", default=3, help="Random sets of references for each writer.")
 @click.option("--partition", "scheme", default="k-fold-shuffled", help=_SCHEMES)
 @click.option("--folds", default=3, help="For the k-fold partitions.")
 @click.option("--repeats", default=10, help="For the shuffled partitions.")
-@click.option("--seed", default=0, help="Of the draws and the shuffles.")
+@click.option("--seed", default=0, help="Of the draws, the shuffles and the exhibits.")
 @click.option("--out", type=PATH, metavar="FOLDER", help="Keep raw scores here, and reuse them.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each corpus.")
 @click.option("--csv", type=PATH, metavar="FILE", help="Also write every trial's scores.")
@@ -49,6 +55,8 @@ def evaluate(
     corpora: tuple[Path, ...],
     profile: str | None,
     experiments: tuple[str, ...],
+    exhibits: bool,
+    questioned: int | None,
     as_json: bool,
     csv: Path | None,
     report: Path | None,
@@ -64,7 +72,12 @@ def evaluate(
 
     options["partition"] = Partition(*(options.pop(name) for name in ("scheme", "folds", "repeats", "seed")))
     options["profile"] = load_profile(profile) if profile else None
-    printed = lab.chosen_experiments(["summary", "ratios", *experiments, "left-out"])
+    simulated = ["exhibits"] if exhibits or options["conditions"] else []
+    printed = lab.chosen_experiments(["summary", "ratios", *experiments, *simulated, "left-out"])
+    if questioned is not None:
+        if "exhibits" not in printed:
+            raise SigverifyError("--questioned applies only to exhibits; add --exhibits or --condition.")
+        options["questioned"] = questioned
     opened = [open_corpus(path) for path in corpora]
     if options["out"]:
         make_folder(options["out"])
@@ -73,7 +86,7 @@ def evaluate(
     for corpus in opened:
         with progress_bar() as progress:
             study = lab.evaluate(corpus, progress=progress, **options)
-            reported = lab.usual_experiments(study) if report and not experiments else printed
+            reported = [*lab.usual_experiments(study), *simulated] if report and not experiments else printed
             sections = {name: lab.experiment(study, name) for name in reported}
         _print(study, [sections[name] for name in printed], as_json)
         runs.append((study, list(sections.values())))
@@ -89,11 +102,12 @@ def evaluate(
 def _print(study: "Study", sections: list["Section"], as_json: bool) -> None:
     from sigverify_gui.lab.summary import headline, protocol_in_words
 
-    for warning in study.warnings:
+    warnings = [*study.warnings, *(warning for section in sections for warning in section.warnings)]
+    for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
     tables = [table for section in sections for table in section.tables if table.rows]
     if as_json:
         records = {table.title: table.records() for table in tables}
-        click.echo(json.dumps(headline(study) | {"tables": records}, allow_nan=False))
+        click.echo(json.dumps(headline(study) | {"warnings": warnings, "tables": records}, allow_nan=False))
     else:
         click.echo("\n\n".join([f"{study.corpus.name}: {protocol_in_words(study)}", *map(in_columns, tables)]) + "\n")

@@ -14,7 +14,8 @@ from sigverify_gui.engine.finding import DEFAULT_METHOD, FEWEST_FOR_RATIO, Metho
 from sigverify_gui.engine.profile import REFERENCE_COUNTS, Profile
 from sigverify_gui.engine.writer import MOST_REFERENCES, Settings
 from sigverify_gui.evaluation.calibrate import fit_profile
-from sigverify_gui.evaluation.corpus import Corpus
+from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
+from sigverify_gui.evaluation.exhibits.conditions import GROUPS, check_name
 from sigverify_gui.evaluation.fitting import combined_scorer, fit_combined, fit_vote
 from sigverify_gui.evaluation.folds import Partition, Scorer, Tested, for_fitting, held_out
 from sigverify_gui.evaluation.protocol import Protocol
@@ -26,6 +27,7 @@ from sigverify_gui.fusion.roc import Roc, roc
 from sigverify_gui.imaging.files.source import printable
 
 STRANGERS, WORST_OF_EACH_KIND = 6, 10
+MOST_QUESTIONED = 100
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Plan:
     draws: int = 3
     partition: Partition = field(default_factory=Partition)
     settings: Settings = field(default_factory=Settings)  # a profile brings its own
+    conditions: tuple[str, ...] = ()  # for the exhibits experiment, or groups of them; none means all
+    questioned: int = 2  # in that experiment: genuine signatures of a writer in each draw, and as many forgeries
 
     def __post_init__(self) -> None:
         checked_method(self.method)
@@ -47,13 +51,24 @@ class Plan:
             raise SigverifyError(
                 f"A run needs {REFERENCE_COUNTS[0]} to {MOST_REFERENCES} references, and 1 to 100 draws."
             )
+        if not 1 <= self.questioned <= MOST_QUESTIONED:
+            raise SigverifyError(f"Exhibits need 1 to {MOST_QUESTIONED} questioned signatures of each writer.")
+        asked = [self.conditions] if isinstance(self.conditions, str) else self.conditions
+        names = [name for given in asked for name in GROUPS.get(given, [given])]
+        object.__setattr__(self, "conditions", tuple(dict.fromkeys(names)))
+        for name in self.conditions:
+            check_name(name)
         if self.profile:
             object.__setattr__(self, "settings", self.profile.settings)
-            if not (self.profile.fits(self.settings) and self.profile.tier(self.references)):
-                raise SigverifyError(
-                    f"The profile “{self.profile.name}” must be fitted again: it is from another engine version, "
-                    f"or was not fitted for as few as {self.references} references."
-                )
+            self.check_profile(self.profile)
+
+    def check_profile(self, profile: Profile) -> None:
+        """Refuse a profile that could give no verdict under this plan."""
+        if not (profile.fits(profile.settings) and profile.tier(self.references)):
+            raise SigverifyError(
+                f"The profile “{profile.name}” must be fitted again: it is from another engine version, "
+                f"or was not fitted for as few as {self.references} references."
+            )
 
 
 @dataclass(frozen=True)
@@ -188,9 +203,28 @@ class Study:
         return len(np.unique(trials.file[failed]))
 
     @property
+    def used_corpus(self) -> Corpus:
+        """The corpus without the writers and the repeated files that were left out."""
+        trials = self.trials
+        used = {(draw.writer, file) for draw in trials.draws for file in draw.references}
+        own = trials[trials.against(Kind.SKILLED)]
+        used |= {(trials.draws[draw].writer, trials.files[file]) for draw, file in zip(own.draw, own.file, strict=True)}
+        writers = []
+        for writer in self.corpus.writers:
+            genuine = [file for file in dict.fromkeys(writer.genuine) if (writer.name, file) in used]
+            forged = [file for file in dict.fromkeys(writer.forged) if (writer.name, file) in used]
+            if genuine:
+                writers.append(CorpusWriter(writer.name, tuple(genuine), tuple(f for f in forged if f not in genuine)))
+        return replace(self.corpus, writers=tuple(writers))
+
+    def fitted_files(self, profile: Profile) -> int:
+        """Return how many of the corpus's files a profile was fitted on."""
+        return len(set(profile.fitted_on) & set(self.trials.fingerprints))
+
+    @property
     def warnings(self) -> list[str]:
         profile, found = self.plan.profile, []
-        if profile and (seen := len(set(profile.fitted_on) & set(self.trials.fingerprints))):
+        if profile and (seen := self.fitted_files(profile)):
             found.append(
                 f"The profile “{profile.name}” was fitted on {seen:,} of these files, so the result flatters it."
             )

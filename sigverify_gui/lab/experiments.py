@@ -10,7 +10,7 @@ from sigverify_gui.base.work import Progress, serial_blas, silent
 from sigverify_gui.evaluation.corpus import Corpus, open_corpus
 from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS
 from sigverify_gui.evaluation.study import Plan, Study
-from sigverify_gui.lab import comparisons, identification, ratios, summary, thesis
+from sigverify_gui.lab import comparisons, exhibits, identification, ratios, summary, thesis
 from sigverify_gui.lab.section import Section
 
 EXPERIMENTS: dict[str, Callable[[Study], Section]] = {
@@ -30,7 +30,10 @@ EXPERIMENTS: dict[str, Callable[[Study], Section]] = {
     "per-writer": comparisons.per_writer_retinas,
     "evolution": comparisons.evolution,
     "identification": identification.identification,
+    "exhibits": exhibits.exhibits,
 }
+ALL = tuple(name for name in EXPERIMENTS if name != "exhibits")
+"""What "all" stands for. The exhibits take so long that they must be asked for by name."""
 USUAL = ("summary", "errors", "left-out", "ratios", "ensemble-size", "retinas", "references")
 """What the window shows, and what a report holds unless other experiments are asked for."""
 
@@ -42,7 +45,7 @@ def usual_experiments(study: Study) -> tuple[str, ...]:
 
 def chosen_experiments(names: Iterable[str]) -> list[str]:
     """Return the names, each once and with "all" spelt out."""
-    chosen = [one for name in names for one in (EXPERIMENTS if name == "all" else [name])]
+    chosen = [one for name in names for one in (ALL if name == "all" else [name])]
     if unknown := [name for name in chosen if name not in EXPERIMENTS]:
         raise SigverifyError(f"There is no experiment “{unknown[0]}”; choose from {', '.join(EXPERIMENTS)}, or all.")
     return list(dict.fromkeys(chosen))

@@ -78,4 +78,5 @@ def identification(study: Study) -> Section:
     for title, (about, exercise) in cases.items():
         scored = score_attempts(study.corpus.writers, exercise, plan.settings, study.cache, study.progress)
         parts.append(_compared(study, title, about, scored))
-    return Section("Identification", *zip(*parts, strict=True))
+    tables, figures = zip(*parts, strict=True)
+    return Section("Identification", tables, figures)

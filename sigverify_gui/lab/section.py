@@ -14,6 +14,8 @@ class Table:
     note: str
     columns: dict[str, str]  # each name, with the format of its numbers
     rows: tuple[Sequence[Cell], ...]
+    keys: tuple[str, ...] = ()  # a name for each row, for programs to find it by
+    totals: frozenset[int] = frozenset()  # the rows that sum up others
 
     def text(self) -> list[list[str]]:
         """Return the rows as they are printed."""
@@ -21,8 +23,11 @@ class Table:
         return [[_text(cell, form) for cell, form in zip(row, formats, strict=True)] for row in self.rows]
 
     def records(self) -> list[dict[str, Cell]]:
-        """Return each row by the names of the columns."""
-        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+        """Return each row by the names of the columns, and with its `key` if it has one."""
+        records = [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+        for record, key in zip(records, self.keys, strict=False):
+            record["key"] = key
+        return records
 
 
 def table(title: str, note: str, columns: dict[str, str], rows: Iterable[Sequence[Cell]]) -> Table:
@@ -38,3 +43,5 @@ class Section:
     title: str
     tables: tuple[Table, ...] = ()
     figures: tuple[Figure, ...] = ()
+    warnings: tuple[str, ...] = ()  # that hold for this section, and not for the whole study
+    figure_height_px: int = 240

@@ -32,9 +32,11 @@ def write_lab_report(runs: Sequence[tuple[Study, Sequence[Section]]], path: Path
 def _section(section: Section) -> dict[str, Any]:
     paired = len(section.figures) // 2 * 2
     figures = [
-        drawn(one, HALF_WIDTH if place < paired else FULL_WIDTH, 240) for place, one in enumerate(section.figures)
+        drawn(one, HALF_WIDTH if place < paired else FULL_WIDTH, section.figure_height_px)
+        for place, one in enumerate(section.figures)
     ]
-    return {"title": section.title, "tables": [_table(one) for one in section.tables], "figures": figures}
+    tables = [_table(one) for one in section.tables]
+    return {"title": section.title, "warnings": section.warnings, "tables": tables, "figures": figures}
 
 
 def _table(table: Table) -> dict[str, Any]:
@@ -45,4 +47,6 @@ def _table(table: Table) -> dict[str, Any]:
         "head": list(table.columns),
         "numeric": numeric,
         "rows": table.text(),
+        "named": bool(table.keys),
+        "totals": sorted(table.totals),
     }

@@ -5,6 +5,7 @@ import pytest
 
 from sigverify_gui.engine.profile_file import save_profile
 from sigverify_gui.evaluation.trials import Kind
+from sigverify_gui.lab import exhibits
 
 
 @pytest.fixture
@@ -61,6 +62,32 @@ def test_a_frozen_profile_can_be_reported_on_two_writers(evaluate, lab, tmp_path
     assert (outcome.status, outcome.err) == (0, "")
 
 
+def test_exhibits_are_printed_and_reported_under_each_condition(evaluate, one_writer, tmp_path, pdf_text):
+    options = "--method", "combined", "--references", 5, "--profile", "default", "--questioned", 1
+    conditions = "--condition", "typed-name+fax", "--condition", "cluttered-references", "--condition", "clean"
+    outcome = evaluate(one_writer, *options, *conditions, "--json", "--report", "run.pdf")
+    rows = outcome.lines[0]["tables"]["Simulated exhibits"]
+    assert (outcome.status, outcome.err) == (0, "")
+    assert [(row["key"], row["Trials"]) for row in rows] == [
+        ("clean", 2),
+        ("typed-name+fax", 2),
+        ("cluttered-references", 2),
+    ]
+    assert all(row["Cllr"] > 0 for row in rows)
+    reported = pdf_text(tmp_path / "run.pdf")
+    printed = " ".join(evaluate(one_writer, *options, *conditions).out.split())
+    wanted = "Cluttered references", f"{rows[0]['Cllr']:.2f}", "conditions are simulated", "With only 1 writer"
+    assert [one for one in wanted if one not in reported or one not in printed] == []
+    assert [one for one in ("Verdicts under each condition", "Worst errors") if one not in reported] == []
+
+
+def test_the_exhibits_flag_runs_every_condition(evaluate, one_writer, monkeypatch):
+    monkeypatch.setattr(exhibits, "TITLES", {"clean": "Clean", "fold": "A fold"})
+    outcome = evaluate(one_writer, "--profile", "default", "--exhibits", "--json")
+    rows = outcome.lines[0]["tables"]["Simulated exhibits"]
+    assert [(row["key"], row["Trials"], row["Cllr"]) for row in rows] == [("clean", 4, None), ("fold", 4, None)]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -73,6 +100,10 @@ def test_a_frozen_profile_can_be_reported_on_two_writers(evaluate, lab, tmp_path
         (("--partition", "random"), "choose from"),
         (("--method", "guess"), "guess"),
         (("-e", "nothing"), "choose from"),
+        (("--condition", "typed-name+coffee"), "no condition “coffee”"),
+        (("--condition", "fax+cluttered-references"), "cannot be joined"),
+        (("--exhibits", "--questioned", 0), "1 to 100 questioned"),
+        (("--questioned", 1), "only to exhibits"),
         (("--profile", "absent.sigprofile"), "could not be opened"),
         (("--csv", "nowhere/scores.csv"), "no folder"),
         ((".",), "not a corpus"),

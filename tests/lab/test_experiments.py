@@ -11,7 +11,7 @@ from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.trials import Kind
 from sigverify_gui.fusion.normalise import NORMALISATIONS
 from sigverify_gui.fusion.rules import RULES
-from sigverify_gui.lab.experiments import EXPERIMENTS, chosen_experiments, experiment
+from sigverify_gui.lab.experiments import ALL, chosen_experiments, experiment
 from sigverify_gui.lab.summary import headline, scores_csv
 from sigverify_gui.report.lab_report import write_lab_report
 
@@ -66,7 +66,7 @@ def degenerate(request, make_study):
     return make_study(change=CORPORA[request.param], partition=Partition("hold-out"))
 
 
-@pytest.mark.parametrize("name", EXPERIMENTS)
+@pytest.mark.parametrize("name", ALL)
 def test_every_experiment_gives_plain_numbers_on_a_degenerate_corpus(degenerate, name):
     if name == "ratios":  # which only the combined method gives, from five references
         plan = replace(degenerate.plan, method="combined", references=5, originals=True)
@@ -152,7 +152,7 @@ def test_exported_scores_are_the_studys_and_a_failure_is_blank(make_study, lab):
     assert {row["label"] for row in rows} == {"genuine", "forged", "random"}
 
 
-@pytest.mark.parametrize("name", [name for name in EXPERIMENTS if name not in ("left-out", "retinas")])
+@pytest.mark.parametrize("name", [name for name in ALL if name not in ("left-out", "retinas")])
 def test_an_experiment_can_be_cancelled(make_study, name):
     def cancel(*_):
         raise Cancelled

@@ -1,6 +1,7 @@
 """The Validation view: choose a corpus, run, see the curves and the worst errors, save a profile."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -19,7 +20,8 @@ from PySide6.QtWidgets import (
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.engine.finding import DEFAULT_METHOD, METHODS
 from sigverify_gui.engine.profile import REFERENCE_COUNTS
-from sigverify_gui.evaluation.study import Error, Plan
+from sigverify_gui.evaluation.exhibits.conditions import GROUPS, TITLES
+from sigverify_gui.evaluation.study import MOST_QUESTIONED, Error, Plan
 from sigverify_gui.evaluation.trials import Kind
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.scene import Figure
@@ -27,6 +29,7 @@ from sigverify_gui.lab.summary import protocol_in_words
 from sigverify_gui.ui import dialogs, forms
 from sigverify_gui.ui.canvas import Canvas
 from sigverify_gui.ui.drops import dropped_paths, take_copy
+from sigverify_gui.ui.exhibits_page import ExhibitsPage
 from sigverify_gui.ui.lab_run import LabRun
 from sigverify_gui.ui.parts import button, card, column, described, label, row
 from sigverify_gui.ui.status import JobProgress, Notice
@@ -41,6 +44,13 @@ PAGES = {
     "Identification": (("identification", 0), ("identification", 1)),
 }
 """Each tab's plots, by experiment and by place among its figures."""
+CONDITIONS: dict[str, tuple[str, ...]] = {
+    "Every condition": (),
+    **{f"All the {group}": ("clean", group) for group in GROUPS},
+    **{title: ("clean", name) for name, title in TITLES.items() if name != "clean"},
+}
+"""The choices of conditions for simulated exhibits. Each has the clean signatures to compare with."""
+_TABS = len(PAGES) + 2  # with Exhibits and Left out
 _INTRODUCTION = (
     "Measure the method on your own signatures before relying on it.\n\n"
     "Choose or drop a corpus: a folder for each writer with genuine/ and forged/ in it, or a CSV list with the "
@@ -77,15 +87,22 @@ class ValidationView(QWidget):
             )
         )
         self._worst.setFixedWidth(270)
-        self.setLayout(column(self.notice, (row(self._controls(), (results, 1), self._worst), 1)))
+        self.exhibits_page: ExhibitsPage | None = None
+        self._example_column = column(margin=10)
+        self._example = card(self._example_column)
+        self._example.setFixedWidth(270)
+        self.setLayout(column(self.notice, (row(self._controls(), (results, 1), self._worst, self._example), 1)))
+        self.tabs.currentChanged.connect(self._show_side)
         self.setAcceptDrops(True)
         self.run.changed.connect(self._show)
-        for box in (self.originals, self.later, self.identification):
+        for box in (self.originals, self.later, self.identification, self.exhibits):
             box.toggled.connect(self._show_outdated)
         for changed in (
             self.references.valueChanged,
             self.method.currentIndexChanged,
             self.fitting.currentIndexChanged,
+            self.conditions.currentIndexChanged,
+            self.questioned.valueChanged,
             workspace.changed,
         ):
             changed.connect(self._show_outdated)
@@ -113,6 +130,7 @@ class ValidationView(QWidget):
             "Compare identification",
             "Also treat the corpus as a gallery, and compare ways of ranking its writers. It takes a minute or two.",
         )
+        exhibit_options = self._exhibit_controls()
         self.start = button("Run", "Score the corpus and measure the error rates.", self._start, primary=True)
         self._outputs = [
             button("Save profile…", "Fit a profile on this corpus, for use in cases.", self._save_profile),
@@ -145,15 +163,41 @@ class ValidationView(QWidget):
         controls = card(column(
             label("Corpus", "section"), self._corpus, choosers, label(), label("Run", "section"),
             row(label("References"), self.references), self.method, self.fitting, self.originals, self.later,
-            self.identification, keep, self._out,
+            self.identification, self.exhibits, exhibit_options, keep, self._out,
             self.start, self.progress, None, *self._outputs, margin=10,
         ))  # fmt: skip
         controls.setFixedWidth(240)
         return controls
 
+    def _exhibit_controls(self) -> QWidget:
+        """Make the box that asks for exhibits, and return the options that it reveals."""
+        self.exhibits = described(
+            QCheckBox("Simulate exhibits"),
+            "Simulate exhibits",
+            "Also measure the error rates under simulated clutter and damage. Every condition together takes up to "
+            "a minute for each writer.",
+        )
+        self.conditions = described(QComboBox(), "Conditions", "What the signatures are put under.")
+        self.conditions.addItems(list(CONDITIONS))
+        self.questioned = described(
+            QSpinBox(minimum=1, maximum=MOST_QUESTIONED, value=Plan.questioned),
+            "Questioned",
+            "How many genuine signatures of each writer are questioned in a draw, and as many forgeries.",
+        )
+        options = QWidget(self, visible=False)
+        options.setLayout(column(self.conditions, row(label("Questioned"), self.questioned)))
+        self.exhibits.toggled.connect(options.setVisible)
+        return options
+
     def _add_page(self) -> None:
         """Plots are slow to make, so they are made a page at a time while the first corpus is scored."""
-        if self.tabs.count() > len(PAGES):
+        if self.tabs.count() == _TABS:
+            return
+        if self.tabs.count() == len(PAGES):
+            self.exhibits_page = ExhibitsPage(self.run)
+            self._example_column.addWidget(self.exhibits_page.beside)
+            self.tabs.addTab(self.exhibits_page, "Exhibits")
+            self.tabs.addTab(self.left_out, "Left out")
             return
         name, places = list(PAGES.items())[self.tabs.count()]
         page = QWidget()
@@ -169,8 +213,12 @@ class ValidationView(QWidget):
                 self.tables[place] = TableGrid()
                 grid.addWidget(self.tables[place], 1, number)
         self.tabs.addTab(page, name)
-        if self.tabs.count() == len(PAGES):
-            self.tabs.addTab(self.left_out, "Left out")
+
+    def _show_side(self) -> None:
+        """The worst errors are of the corpus as it is, so beside the exhibits they give way to an example."""
+        simulated = "exhibits" in self.run.sections and self.tabs.currentWidget() is self.exhibits_page
+        self._worst.setVisible(bool(self.run.study) and not simulated)
+        self._example.setVisible(simulated)
 
     def _choose_out(self) -> None:
         self.run.choose(None, *dialogs.choose_folder(self, "Keep the scores in"))
@@ -187,7 +235,12 @@ class ValidationView(QWidget):
         profile = self._workspace.now.state.profile if self.fitting.currentIndex() else None
         method, originals = METHODS[self.method.currentIndex()], self.originals.isChecked()
         plan = Plan(self.references.value(), method, profile, originals, self.later.isChecked())
-        return plan, ("identification",) * self.identification.isChecked()
+        extra = ["identification"] if self.identification.isChecked() else []
+        if self.exhibits.isChecked():
+            extra.append("exhibits")
+            conditions = CONDITIONS[self.conditions.currentText()]
+            plan = replace(plan, conditions=conditions, questioned=self.questioned.value())
+        return plan, tuple(extra)
 
     def _start(self) -> None:
         self.notice.hide()
@@ -203,27 +256,28 @@ class ValidationView(QWidget):
             outdated = True
         self.outdated.setVisible(outdated)
         for output in self._outputs:
-            output.setEnabled(bool(self.run.study) and not (outdated or self.run.jobs.running()))
+            output.setEnabled(bool(self.run.study) and not (outdated or self.run.jobs.busy))
 
     def _figure(self, experiment: str, index: int) -> Figure | None:
         figures = self.run.sections[experiment].figures if experiment in self.run.sections else ()
         return figures[index] if index < len(figures) else None
 
     def _show(self) -> None:
-        run, study, busy = self.run, self.run.study, self.run.jobs.running()
+        run, study, busy = self.run, self.run.study, self.run.jobs.busy
         self._corpus.setText(run.corpus.name if run.corpus else "None chosen")
         self._out.setText(f"Kept in {run.out.name}" if run.out else "Scores stay in memory")
         self.start.setEnabled(bool(run.corpus) and not busy)
         self.progress.show_state(run.status)
         self._show_outdated()
-        for widget in (self.headline, self.details, self.tabs, self._worst):
+        for widget in (self.headline, self.details, self.tabs):
             widget.setVisible(bool(study))
+        self._show_side()
         self._empty.setVisible(not study)
         self._empty.setText("Scoring the corpus…" if busy else _INTRODUCTION)
         if study is None:
             self.errors.clear()
             return
-        while self.tabs.count() <= len(PAGES):
+        while self.tabs.count() < _TABS:
             self._add_page()
         skilled, random = study.accuracy[Kind.SKILLED], study.accuracy.get(Kind.RANDOM)
         self.headline.setText(f"{study.corpus.name}: equal error rate {study.eer:.1%} on skilled forgeries")
@@ -235,6 +289,7 @@ class ValidationView(QWidget):
             f"Measured with {protocol_in_words(study)}",
             f"{wording.counted(study.not_assessed, 'signature')} could not be assessed." if study.not_assessed else "",
             *(f"⚠ {warning}" for warning in study.warnings),
+            *(f"⚠ {warning}" for section in run.sections.values() for warning in section.warnings),
         ]
         self.details.setText(" ".join(filter(None, sentences)))
         for place, canvas in self.canvases.items():
@@ -242,9 +297,12 @@ class ValidationView(QWidget):
             canvas.show_figure(self._figure(*place), "Working…" if busy else f"Not measured.{hint}")
         for (name, index), grid in self.tables.items():
             grid.show_table(run.sections[name].tables[index] if name in run.sections else None)
+        assert self.exhibits_page
+        missing = "Working…" if busy else "Not measured. Tick “Simulate exhibits” and run again."
+        self.exhibits_page.show_section(run.sections.get("exhibits"), missing)
         problems = [f"Writer {problem.writer}: {problem.message}" for problem in study.trials.problems]
         self.left_out.setPlainText("\n".join(problems) or "Every writer and file took part.")
-        self.tabs.setTabText(len(PAGES), f"Left out ({len(problems)})")
+        self.tabs.setTabText(_TABS - 1, f"Left out ({len(problems)})")
         if not self.errors.count():
             self.errors.addItems([_describe(error) for error in run.errors])
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton
 
 from sigverify_gui.engine.profile_file import load_profile
 from sigverify_gui.evaluation import scoring
+from sigverify_gui.evaluation.exhibits import trials
 from sigverify_gui.ui import dialogs, exports
 
 
@@ -66,6 +67,64 @@ def test_identification_is_compared_when_it_is_asked_for(view, press, drop, lab,
     for index, table in enumerate(view.run.sections["identification"].tables):
         assert grey(view.canvases["identification", index].plot).std() > 3
         assert view.tables["identification", index].item(9, 2).text() == table.text()[9][2]
+
+
+@pytest.fixture
+def simulating(view, one_writer):
+    """The view, ready to put one writer under one condition."""
+    view.run.choose(one_writer)
+    view.fitting.setCurrentIndex(1)
+    view.exhibits.click()
+    view.conditions.setCurrentText("A grey stamp")
+    view.questioned.setValue(1)
+    return view
+
+
+def test_exhibits_are_tabled_plotted_pictured_and_exported(
+    simulating, press, qtbot, grey, monkeypatch, tmp_path, pdf_text
+):
+    press("Run")
+    page, section = simulating.exhibits_page, simulating.run.sections["exhibits"]
+    simulating.tabs.setCurrentWidget(page)
+    for grid, table in zip(page.tables, section.tables, strict=True):
+        assert [grid.item(1, place).text() for place in range(grid.columnCount())] == table.text()[1]
+    qtbot.waitUntil(lambda: bool(page.example.figure), timeout=60_000)
+    assert page.example.figure.title == "A grey stamp"
+    assert grey(page.example.plot).std() > 3
+    assert (page.note.isVisible(), simulating.errors.isVisible()) == (True, False)
+    page.tables[1].setCurrentCell(0, 0)
+    qtbot.waitUntil(lambda: bool(page.example.figure), timeout=60_000)
+    assert (page.example.figure.title, page.tables[0].currentRow()) == ("Clean", 0)
+    control(page, "Plot").click()
+    assert grey(page.plot.plot).std() > 3
+
+    qtbot.waitUntil(lambda: not simulating.run.jobs.running())
+    monkeypatch.setattr(dialogs, "choose_output", lambda _, title, suggestion: tmp_path / suggestion)
+    press("Export report…")
+    assert "A grey stamp 6" in pdf_text(tmp_path / "validation.pdf")
+    simulating.conditions.setCurrentText("A fold")
+    assert simulating.outdated.isVisible()
+
+
+def test_cancelling_the_exhibits_keeps_the_other_results(simulating, qtbot, monkeypatch):
+    begun, cancelled, simulate, made = threading.Event(), threading.Event(), trials.simulate, []
+
+    def held(*arguments):
+        made.append(arguments)
+        begun.set()
+        cancelled.wait(60)
+        return simulate(*arguments)
+
+    monkeypatch.setattr(trials, "simulate", held)
+    simulating.conditions.setCurrentText("Every condition")
+    simulating.start.click()
+    qtbot.waitUntil(lambda: begun.is_set() and "Simulating" in simulating.progress.message.text(), timeout=60_000)
+    with qtbot.waitSignal(simulating.run.jobs.idle, timeout=60_000):
+        simulating.progress.cancel.click()
+        cancelled.set()
+    assert (len(made), "exhibits" in simulating.run.sections) == (1, False)
+    assert simulating.headline.isVisible()
+    assert not simulating.notice.isVisible()
 
 
 def test_a_run_shows_its_rate_its_plots_and_what_was_left_out(measured, grey):

@@ -46,7 +46,11 @@ def verdicts_figure(rows: Sequence[tuple[str, ExhibitRates]], totals: Collection
         "case starts with. The conditions are simulated."
     )
     return Figure(
-        "Verdicts under each condition", caption, Axis(*across, "", ticks), Axis(0.3 - len(rows), 1.8), tuple(layers)
+        "Verdicts under each condition",
+        caption,
+        Axis(*across, "Share of the genuine or the forged trials", ticks),
+        Axis(0.3 - len(rows), 1.8),
+        tuple(layers),
     )
 
 

@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from sigverify_gui.api import PathLike, Paths, files_in
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.files import make_folder, write_whole
 from sigverify_gui.base.work import Progress, silent
 from sigverify_gui.imaging.cutting import Box, pages, stored_box, with_margin
-from sigverify_gui.imaging.detection.locate import survey
+from sigverify_gui.imaging.detection.locate import PossibleSignature, survey
 from sigverify_gui.imaging.files.page import Page, read_page
 from sigverify_gui.imaging.files.source import Source, printable
 from sigverify_gui.imaging.ink import extract
 
 SAVED_MARGIN = 0.03
+Kind = Literal["signature", "initials"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Found:
     y: int
     width: int
     height: int
+    kind: Kind  # small writing in the margin is taken for initials
     score: float  # ranks the boxes of a page; it is no probability
     placed: bool  # its ink comes from a separate object in a PDF. A saved crop no longer shows that
     saved: str | None
@@ -58,13 +60,13 @@ def locate(files: Paths, *, out: PathLike | None = None, progress: Progress = si
                 yield Located(printable(str(path)), number, (), str(error))
                 continue
             stem = Path(out, f"{path.stem[:80]}-p{number}") if out else None
-            yield Located(printable(str(path)), number, tuple(_found(page, *one, stem) for one in _boxes(page)))
+            yield Located(printable(str(path)), number, tuple(_found(page, one, stem) for one in _boxes(page)))
 
 
-def _boxes(page: Page) -> list[tuple[Box, float]]:
+def _boxes(page: Page) -> list[PossibleSignature]:
     found = survey(page)
     if found is not None:
-        return [(one.box, one.score) for one in found]
+        return found
     try:
         ink = extract(page)
     except NotAssessable:
@@ -72,18 +74,19 @@ def _boxes(page: Page) -> list[tuple[Box, float]]:
     points, pen = ink.on_page(ink.line.points)[:, ::-1], ink.pen_px / ink.zoom
     left, top = (points.min(0) - pen).clip(0).astype(int).tolist()
     right, bottom = (points.max(0) + pen + 1).clip(0, page.image.size).astype(int).tolist()
-    return [((left, top, right, bottom), 1.0)]
+    return [PossibleSignature((left, top, right, bottom), 1.0)]
 
 
-def _found(page: Page, box: Box, score: float, stem: Path | None) -> Found:
+def _found(page: Page, possible: PossibleSignature, stem: Path | None) -> Found:
+    box = possible.box
     left, top, right, bottom = stored_box(page, box)
     try:
         placed = bool(page.placed) and any(caveat.code == "placed" for caveat in extract(page, box).caveats)
     except NotAssessable:
         placed = False
-    return Found(
-        left, top, right - left, bottom - top, round(score, 3), placed, _saved(page, box, stem) if stem else None
-    )
+    kind: Kind = "initials" if possible.initials else "signature"
+    saved = _saved(page, box, stem) if stem else None
+    return Found(left, top, right - left, bottom - top, kind, round(possible.score, 3), placed, saved)
 
 
 def _saved(page: Page, box: Box, stem: Path) -> str:

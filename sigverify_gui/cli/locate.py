@@ -29,7 +29,13 @@ def locate(pages: tuple[Path, ...], as_json: bool, out: Path | None) -> int:
             failed |= page.reason is not None
             lines = [f"{page.file}, page {page.page}: {page.reason or f'{len(page.boxes)} found'}"]
             for box in page.boxes:
-                notes = " (a separate object in the PDF)" * box.placed + f", saved as {box.saved}" * bool(box.saved)
-                lines.append(f"  {box.width} × {box.height} at ({box.x}, {box.y}){notes}")
+                line = f"  {box.width} × {box.height} at ({box.x}, {box.y})"
+                if box.kind == "initials":
+                    line += ", taken for initials"
+                if box.placed:
+                    line += " (a separate object in the PDF)"
+                if box.saved:
+                    line += f", saved as {box.saved}"
+                lines.append(line)
             click.echo(json.dumps(page.as_dict()) if as_json else "\n".join(lines))
     return int(failed)

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from sigverify_gui import Verifier
+from sigverify_gui.imaging.detection.locate import PossibleSignature
 
 
 def codes(line):
@@ -100,6 +101,15 @@ def test_locate_lists_every_page_with_its_best_box_first(sigverify, documents, s
     assert all(max(overlap(box, true) for box in three) > 0.5 for true in documents.witnessed.boxes)
     assert three == sorted(three, key=lambda box: -box["score"])
     assert {(box["placed"], box["saved"]) for box in three + crop} == {(False, None)}
+
+
+def test_locate_says_which_boxes_are_taken_for_initials(sigverify, scans, monkeypatch):
+    found = [PossibleSignature((10, 10, 200, 90), 0.9), PossibleSignature((300, 10, 340, 50), 0.8, initials=True)]
+    monkeypatch.setattr("sigverify_gui.locating.survey", lambda _: found)
+    boxes = sigverify("locate", scans.genuine, "--json").lines[0]["boxes"]
+    assert [box["kind"] for box in boxes] == ["signature", "initials"]
+    lines = sigverify("locate", scans.genuine).out.splitlines()
+    assert ["initials" in line for line in lines[1:]] == [False, True]
 
 
 def test_locate_names_what_it_cannot_read_and_goes_on(sigverify, unusable, scans):

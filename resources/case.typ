@@ -138,21 +138,44 @@
   })
 }
 
+// The colours are those of figures/cleaning.py.
+#let cleaning-key = {
+  let by-hand = rgb("#8a3fb5")
+  let stretch(..stroke-of) = line(length: 12pt, stroke: (cap: "round", ..stroke-of.named()))
+  set text(8.5pt)
+  set par(leading: 0.42em)
+  grid(
+    columns: (14pt, 1fr, 14pt, 1fr), column-gutter: (4pt, 10pt, 4pt), row-gutter: 0.6em,
+    align: (center + horizon, left + horizon),
+    stretch(thickness: 1.2pt, paint: colours.ink), [*Scored:* the line traced from the ink that was kept.],
+    stretch(thickness: 0.8pt, paint: by-hand, dash: "dashed"), [A part that the examiner marked as obscured.],
+    stretch(thickness: 4pt, paint: rgb("#47a78f")), [*Hidden:* taken to lie under print, or marked as obscured.],
+    polygon.regular(vertices: 3, size: 7pt, fill: by-hand), [A mark that the examiner kept with a click.],
+    rect(width: 12pt, height: 6pt, fill: rgb("#e9b99d")), [*Removed:* automatically or by hand. It is not measured.],
+    rotate(45deg, square(size: 4.5pt, fill: by-hand)), [A mark that the examiner dropped with a click.],
+  )
+}
+
 #let items(title) = {
   heading(title)
   block(below: 0.9em, sticky: true)[
-    Each is shown as supplied, on the left, and after cleaning, where the dark line is all that is measured. The pictures
+    Each is shown as supplied, on the left, and recoloured by what the cleaning made of it, on the right. The pictures
     are cropped, reduced and compressed for print. The SHA-256 identifies the whole file, which the case file holds.
+    A hidden stretch of a questioned signature is left out of the stroke score. The retinas still see it, and a
+    reference's hidden stretches can still be matched.
+    #cleaning-key
   ]
   for item in data.items {
     let resolution = if item.dpi == none [unknown] else [#calc.round(item.dpi, digits: 1) dpi#if item.dpi_by_hand [, set by hand]]
     let kind = if item.original [An original] else if item.declared_copy [A copy] else [Not declared an original]
     let lengthy = (item.source, item.date, item.note).map(one => if one == none { 0 } else { one.len() }).sum() > 900
+    let pictures = data.pictures.at(item.label).values().map(picture)
+    let large = item.at("corrected", default: false)
     block(breakable: lengthy, width: 100%, spacing: 0pt, inset: (y: 4.5pt), stroke: (top: 0.3pt + colours.faint), {
       set text(8.5pt)
       set par(spacing: 0.5em, leading: 0.42em)
       grid(
-        columns: (1fr, 50.3mm, 50.3mm), column-gutter: 2.5mm,
+        columns: if large { (1fr,) } else { (1fr, 50.3mm, 50.3mm) }, column-gutter: 2.5mm, row-gutter: 2mm,
         {
           par(text(10pt)[*#item.label* · #file-name(item.file)])
           par[Page #item.page#if item.box != none {
@@ -163,7 +186,7 @@
           par[#kind. #item.at("cleaning", default: none)]
           if item.note != none { par(breakable(item.note)) }
         },
-        ..data.pictures.at(item.label).values().map(picture),
+        ..if large { (pair(..pictures),) } else { pictures },
       )
       block(above: 4.5pt, text(fill: colours.muted)[SHA-256 #if item.sha256 == none [unknown] else { code(item.sha256) }])
     })

@@ -1,14 +1,13 @@
-"""A page with its boxes, and a signature with what the cleaning took from it. Positions are the page's pixels."""
+"""A page with its boxes, and the picture round a signature. Positions are the page's pixels."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from sigverify_gui.base.arrays import Floats, Pixels
-from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Line, Picture, Role, Text, box, xy
-from sigverify_gui.figures.signature import mended_strokes
-from sigverify_gui.imaging.cutting import Box
+from sigverify_gui.base.arrays import Pixels
+from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Line, Picture, Role, Text, box
+from sigverify_gui.imaging.cutting import Box, stored_box
 from sigverify_gui.imaging.detection.locate import in_reading_order, survey
 from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.files.source import Source
@@ -17,7 +16,6 @@ from sigverify_gui.imaging.straightening.finding import straightening_for
 from sigverify_gui.imaging.straightening.perspective import Straightening
 
 OVERVIEW_PX = 3000
-_REMOVED = np.array([247, 149, 81], np.uint16)
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,8 @@ class Overview:
     size: tuple[int, int]  # of the full page
     boxes: tuple[Box, ...] | None  # None where the whole image is one signature
     straightening: Straightening | None = None  # that is found automatically
+    initials: frozenset[Box] = frozenset()  # those of the boxes that look like initials
+    by_stored_box: Mapping[Box, Box] = field(default_factory=dict)  # the boxes, from the file's stored pixels
 
 
 def overview(source: Source, number: int) -> Overview:
@@ -39,6 +39,8 @@ def overview(source: Source, number: int) -> Overview:
         page.image.size,
         None if found is None else tuple(one.box for one in in_reading_order(found)),
         straightening_for(page, "automatic", (source.sha256, number), by_print=found is not None),
+        frozenset(one.box for one in found or () if one.initials),
+        {stored_box(page, one.box): one.box for one in found or ()},
     )
 
 
@@ -53,7 +55,11 @@ def page_figure(page: Overview, title: str, used: Sequence[tuple[str, Box]]) -> 
     """Show the boxes that were found, numbered, and those that are already items of the case, by their labels."""
     width, height = page.size
     layers: list[Layer] = [page.picture, Line(box(0, width, 0, height), "faint", 1)]
-    free = [(str(number), one) for number, one in enumerate(page.boxes or (), 1) if one not in [at for _, at in used]]
+    free = [
+        (f"{number} · initials" if found in page.initials else str(number), found)
+        for number, found in enumerate(page.boxes or (), 1)
+        if found not in [at for _, at in used]
+    ]
     for boxes, taken in ((free, False), (used, True)):
         for name, (left, top, right, bottom) in boxes:
             role: Role = "accept" if taken else "reject"
@@ -61,6 +67,8 @@ def page_figure(page: Overview, title: str, used: Sequence[tuple[str, Box]]) -> 
             layers += [Area(outline, role, 0.08), Line(outline, role, 1.5, dashed=not taken)]
             layers.append(Text(left, top, name, role, align="left", offset=(0, -9), bold=True, halo=True))
     caption = "Dashed boxes were found; solid ones are in the case. Click one, and drag its corners to adjust it."
+    if any(found in page.initials for _, found in free):
+        caption += " Small writing in the margin is taken for initials."
     return Figure(title, caption, Axis(0, width), Axis(0, height), tuple(layers), on_paper=True)
 
 
@@ -75,27 +83,3 @@ def supplied_figure(ink: Ink, title: str) -> Figure:
     left, top, right, bottom = ink.scan.box
     layers = (_stretched(ink.scan.pixels, ink.scan.box),)
     return Figure(title, "The picture as it was supplied.", Axis(left, right), Axis(top, bottom), layers, on_paper=True)
-
-
-def cleaning_figure(ink: Ink, title: str) -> Figure:
-    pixels, layers = ink.scan.pixels, ink.scan.layers
-    if layers is not None:
-        removed = layers == 1
-        pixels = np.array(np.broadcast_to(np.atleast_3d(pixels), (*removed.shape, 3)))
-        pixels[removed > 0] = (pixels[removed > 0] + 4 * _REMOVED) // 5
-
-    def on_page(points: Floats) -> Floats:
-        return ink.on_page(points)[:, ::-1] + 0.5
-
-    nothing = np.empty((0, 2))
-    layers: list[Layer] = [_stretched(pixels, ink.scan.box), Line(nothing, "accept", 1.5, label="Measured")]
-    layers += [Line(nothing, "second", 4, label="Mended, and not scored"), Area(xy([], []), "reject", 0.55, "Removed")]
-    layers += [Line(on_page(stroke), "accept", 1.3) for stroke in ink.line.strokes()]
-    layers += [Line(on_page(stroke), "second", 4) for stroke in mended_strokes(ink)]
-    left, top, right, bottom = ink.scan.box
-    caption = (
-        f"Removed automatically: {', '.join(ink.removed)}." if ink.removed else "Nothing was removed automatically."
-    )
-    if ink.straightening:
-        caption += f" It is shown as supplied, and was {ink.straightening.words} before it was measured."
-    return Figure(title, caption, Axis(left, right), Axis(top, bottom), tuple(layers), on_paper=True)

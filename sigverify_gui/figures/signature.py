@@ -30,10 +30,25 @@ def on_white(ink: Ink, strength: float = 1.0, thickened: bool = False) -> Pixels
     return np.asarray(cv2.LUT(darkness, shades), np.uint8)
 
 
-def mended_strokes(ink: Ink) -> list[Floats]:
-    """Return the stretches of the line that were mended."""
-    breaks = np.union1d(ink.line.starts, np.flatnonzero(np.diff(ink.mended)) + 1)
-    return [ink.line.points[start:end] for start, end in pairwise(breaks) if ink.mended[start]]
+def hidden_strokes(ink: Ink) -> list[Floats]:
+    """Return the stretches of the line that print hid, or that were marked as obscured."""
+    return _stretches(ink, hidden=True)
+
+
+def scored_strokes(ink: Ink) -> list[Floats]:
+    """Return the rest of the line."""
+    return _stretches(ink, hidden=False)
+
+
+def _stretches(ink: Ink, hidden: bool) -> list[Floats]:
+    """Each runs on to the next one's first point, so that a stretch of one point can be drawn."""
+    starts = set(ink.line.starts.tolist())
+    breaks = np.union1d(ink.line.starts, np.flatnonzero(np.diff(ink.mended)) + 1).tolist()
+    return [
+        ink.line.points[start : end if end in starts else end + 1]
+        for start, end in pairwise(breaks)
+        if ink.mended[start] == hidden
+    ]
 
 
 @dataclass(frozen=True)
@@ -119,8 +134,8 @@ def scan_figure(placed: Placed, title: str) -> Figure:
 def cleaned_figure(placed: Placed, title: str) -> Figure:
     """Show what is measured: the centre line, over the ink that it was traced from."""
     strokes = [Line(placed.at(stroke), "ink", 1.2) for stroke in placed.ink.line.strokes()]
-    strokes += [Line(placed.at(stroke), "second", 3) for stroke in mended_strokes(placed.ink)]
-    caption = "The dark line is all that is measured, and green stretches were mended. Grey ink alone was left out."
+    strokes += [Line(placed.at(stroke), "second", 3) for stroke in hidden_strokes(placed.ink)]
+    caption = "The line is all that is measured, and its broad green stretches are hidden. Grey ink alone was left out."
     return placed.figure(title, caption, [placed.cleaned(0.3), *strokes, *placed.scale_bar()])
 
 

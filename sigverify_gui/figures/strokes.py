@@ -13,7 +13,7 @@ from sigverify_gui.engine.finding import point_scores
 from sigverify_gui.engine.writer import measure
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.scene import Axis, Figure, Layer, Line, Picture, Role, Text, box, circle
-from sigverify_gui.figures.signature import Placed, mended_strokes
+from sigverify_gui.figures.signature import Placed, hidden_strokes
 
 GRADE_EDGES = (-3.0, -1.0, 1.0, 3.0)
 GRADES: tuple[tuple[Role, float, float, str], ...] = (
@@ -67,8 +67,8 @@ class StrokeMap:
         for grade, points in key + sorted(runs, key=lambda run: -run[0]):
             role, tint, width, name = GRADES[grade]
             lines.append(Line(points, role, width, label="" if len(points) else name, tint=tint))
-        mended = [Line(self.placed.at(stroke), "second", 4) for stroke in mended_strokes(self.placed.ink)]
-        return lines + mended + [Line(np.empty((0, 2)), "second", 4, label="Mended, not scored")] * bool(mended)
+        hidden = [Line(self.placed.at(stroke), "second", 4) for stroke in hidden_strokes(self.placed.ink)]
+        return lines + hidden + [Line(np.empty((0, 2)), "second", 4, label="Hidden, not scored")] * bool(hidden)
 
     def figure(self, title: str, selected: int | None = None, marks: dict[str, int] | None = None) -> Figure:
         """Return the map, with a ring round the selected point and round each lettered place."""

@@ -1,17 +1,19 @@
 """What the report says and shows about each item."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import groupby
 from typing import Any
 
 from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.casework.state import Item
-from sigverify_gui.figures import wording
+from sigverify_gui.figures.cleaning import account, corrections_in_words, measured_figure
 from sigverify_gui.figures.pages import supplied_figure
-from sigverify_gui.figures.signature import Placed, cleaned_figure, scan_figure
+from sigverify_gui.figures.signature import Placed, scan_figure
 from sigverify_gui.imaging.ink import NO_SIGNATURE
-from sigverify_gui.report.typeset import drawn
+from sigverify_gui.report.typeset import HALF_WIDTH, drawn
+
+SMALL, LARGE = (190, 76), (HALF_WIDTH, 125)  # in CSS pixels; what was corrected by hand is shown large
 
 
 def unsigned(now: Snapshot, item: Item) -> bool:
@@ -46,16 +48,17 @@ def item_entry(now: Snapshot, item: Item) -> dict[str, Any]:
 
 def pictured_item(now: Snapshot, item: Item) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return an item's entry, and its pictures before and after cleaning if its ink is in memory."""
-    ink, entry, steps = now.ink(item), item_entry(now, item), len(item.cutting.steps)
+    ink, entry, steps = now.ink(item), item_entry(now, item), item.cutting.steps
     if ink is None:
-        return entry, {}
-    removed = [f"Removed: {', '.join(ink.removed)}."] * bool(ink.removed)
-    corrected = [f"Corrected by hand in {wording.counted(steps, 'step')}."] * bool(steps)
+        return entry | {"cleaning": corrections_in_words(steps)}, {}
     placed = Placed(ink, 0, now.state.settings.retinas)
-    title = f"{item.label} as supplied"
-    supplied = supplied_figure(ink, title) if ink.straightening else scan_figure(placed, title)
-    straightened = [f"The picture on the right was {ink.straightening.words}."] if ink.straightening else []
-    return entry | {"dpi": ink.dpi, "cleaning": " ".join(removed + corrected + straightened)}, {
-        "before": drawn(supplied, 190, 76),
-        "after": drawn(cleaned_figure(placed, f"{item.label} as measured"), 190, 76),
-    }
+    measured = measured_figure(placed, f"{item.label} as measured", steps)
+    cleaning, title = account(ink, steps), f"{item.label} as supplied"
+    if ink.straightening:
+        supplied = supplied_figure(ink, title)
+        cleaning += f" The picture on the right was {ink.straightening.words}."
+    else:
+        supplied = replace(scan_figure(placed, title), x=measured.x, y=measured.y)
+    size = LARGE if steps else SMALL
+    pictures = {"before": drawn(supplied, *size), "after": drawn(measured, *size)}
+    return entry | {"dpi": ink.dpi, "cleaning": cleaning, "corrected": bool(steps)}, pictures

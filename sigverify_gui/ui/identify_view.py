@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QStackedLayout, QWidget
 
 from sigverify_gui.base.files import is_folder
 from sigverify_gui.engine.gallery import SUFFIX
+from sigverify_gui.figures.cleaning import cleaning_figure
 from sigverify_gui.figures.lineup import lineup
-from sigverify_gui.figures.pages import cleaning_figure, place_figure
+from sigverify_gui.figures.pages import place_figure
 from sigverify_gui.figures.scene import Role
 from sigverify_gui.figures.wording import counted, signed
 from sigverify_gui.identifying import Candidate, Outcome

@@ -15,6 +15,7 @@ from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.work import Progress
 from sigverify_gui.casework.actions import Recut
 from sigverify_gui.casework.boxing import box_every_page
+from sigverify_gui.casework.state import Item
 from sigverify_gui.figures.pages import Overview, overview, page_figure
 from sigverify_gui.figures.scene import LIGHT
 from sigverify_gui.imaging.cutting import Box, Cutting
@@ -51,7 +52,7 @@ class PageView(Panel):
         self.next = button("Next box", "Select the next of the boxes that were found.", self._next)
         self.use = button("Use the box", "Make the selected box this item's signature.", self._use, primary=True)
         self.add = button("Add it too", "Add the selected box to the case as a further item.", self._add)
-        self.add_all = button("All as references", "Add every dashed box as a reference.", self._add_all)
+        self.add_all = button("All as references", "Add every dashed box but initials as a reference.", self._add_all)
         self.every = button(
             "Use on every page", "Put this box in the same place on every questioned page.", self._every
         )
@@ -81,7 +82,7 @@ class PageView(Panel):
         self.strip.setVisible(self.strip.count() > 1)
         batch = bool(item and not item.is_reference and len(self.workspace.now.state.questioned) > 1)
         self.every.setVisible(batch)
-        self.add_all.setVisible(not batch or len(self._free()) > 1)
+        self.add_all.setVisible(not batch or len(self._free_signatures()) > 1)
         self.use.setText(f"Use for {item.label}" if item else "Use the box")
         for control, possible in (
             (self.draw, page),
@@ -89,7 +90,7 @@ class PageView(Panel):
             (self.use, chosen),
             (self.add, chosen),
             (self.every, chosen),
-            (self.add_all, self._free()),
+            (self.add_all, self._free_signatures()),
         ):
             control.setEnabled(bool(possible) and not self.workspace.case.read_only)
 
@@ -145,16 +146,25 @@ class PageView(Panel):
         return (self.page.boxes or ()) if isinstance(self.page, Overview) else ()
 
     def _used(self) -> list[tuple[str, Box]]:
-        """Return the case's items on this page. One that was found without help has the page's best box."""
-        state, found = self.workspace.now.state, self._found
+        """Return the case's items on this page. Each has the box that it was given, or else that it was found in."""
+        state = self.workspace.now.state
         here = [
             one for one in state.references + state.questioned if (one.source, one.cutting.page or 1) == self._wanted
         ]
-        best, read = found[0] if found else None, self.workspace.now.reading
-        return [(one.label, box) for one in here if (box := one.cutting.box or (best if read(one) else None))]
+        return [(one.label, box) for one in here if (box := one.cutting.box or self._found_in(one))]
+
+    def _found_in(self, item: Item) -> Box | None:
+        reading = self.workspace.now.reading(item)
+        if not (reading and reading.box and isinstance(self.page, Overview)):
+            return None
+        return self.page.by_stored_box.get(reading.box, reading.extent)
 
     def _free(self) -> list[Box]:
         return [box for box in self._found if box not in [used for _, used in self._used()]]
+
+    def _free_signatures(self) -> list[Box]:
+        initials = self.page.initials if isinstance(self.page, Overview) else frozenset()
+        return [box for box in self._free() if box not in initials]
 
     def _select(self, box: Box) -> None:
         self.box.setPos(box[:2])
@@ -223,4 +233,4 @@ class PageView(Panel):
             (item,) if item and item in now.state.references and item.cutting.box is None and now.problem(item) else ()
         )
         with self.workspace.trying():
-            self.workspace.case.add_references(map(self._cutting, self._free()), replacing=waiting)
+            self.workspace.case.add_references(map(self._cutting, self._free_signatures()), replacing=waiting)

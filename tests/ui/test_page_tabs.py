@@ -1,12 +1,20 @@
 """The Page, Clean and References tabs under the mouse, and pasting."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QImage, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
+from sigverify_gui.casework.actions import Recut
+from sigverify_gui.figures import pages
+from sigverify_gui.figures.scene import Text
+from sigverify_gui.imaging.cutting import Step
+from sigverify_gui.imaging.detection.locate import PossibleSignature
+from sigverify_gui.imaging.separation.cleaning import Layer
 from sigverify_gui.ui.clean_view import TOOLS, CleanView
 from sigverify_gui.ui.page_view import PageView
 from sigverify_gui.ui.review_view import ReviewView
@@ -158,7 +166,7 @@ def test_corrections_are_steps_that_can_be_undone(window, tab, press, drag, scan
 
     content, view = scans.genuine.read_bytes(), tab(CleanView, [], [scans.genuine])
     stroke = [(300, view.canvas.figure.y.low + 2), (300, view.canvas.figure.y.high - 2)]
-    assert drag(view.canvas, (300, 100)).state.questioned[0].cutting.steps == ()
+    assert drag(view.canvas, (300, 100), (340, 100), (380, 100)).state.questioned[0].cutting.steps == ()
     for tool, remains in (("Eraser", False), ("Brush", True)):
         press(view.tools.button(list(TOOLS).index(tool)))
         now = drag(view.canvas, *stroke)
@@ -169,6 +177,106 @@ def test_corrections_are_steps_that_can_be_undone(window, tab, press, drag, scan
     assert press(view.reset).state.questioned[0].cutting.steps == ()
     assert crosses()
     assert scans.genuine.read_bytes() == now.state.questioned[0].source.content == content
+
+
+SCRAWL = [(900, 150), (915, 110), (930, 160), (945, 105), (960, 150)]
+
+
+@pytest.fixture
+def scrawled(scans, tmp_path):
+    """A signature with a separate scrawl to its right."""
+    with Image.open(scans.genuine) as signature:
+        image = Image.new("L", (1000, signature.height), int(np.median(signature)))
+        image.paste(signature)
+    ImageDraw.Draw(image).line(SCRAWL, 40, 4)
+    image.save(tmp_path / "scrawled.png")
+    return tmp_path / "scrawled.png"
+
+
+def subject_ink(window):
+    return window.workspace.now.ink(window.workspace.selection.subject)
+
+
+def scrawl_is_traced(window):
+    ink = subject_ink(window)
+    return bool(np.hypot(*(ink.on_page(ink.line.points)[:, ::-1] - SCRAWL[2]).T).min() < 10)
+
+
+def test_a_click_toggles_a_whole_mark_and_keeps_the_zoom(window, tab, press, drag, scrawled):
+    view = tab(CleanView, [], [scrawled])
+    at_first = scrawl_is_traced(window)
+    view.canvas.plot.box.setRange(xRange=(700, 1000), yRange=(50, 250))
+    zoomed = view.canvas.plot.box.viewRect().center().toTuple(), view.canvas.units_per_px
+    for traced, key in ((not at_first, "Dropped by hand" if at_first else "Kept by hand"), (at_first, None)):
+        now = drag(view.canvas, (907, 130))
+        assert scrawl_is_traced(window) == traced
+        assert key is None or key in [entry.label for entry in view.canvas.figure.legend]
+        assert view.canvas.plot.box.viewRect().center().toTuple() == pytest.approx(zoomed[0], abs=2)
+        assert view.canvas.units_per_px == pytest.approx(zoomed[1], rel=0.1)
+    assert sorted(step.tool for step in now.state.questioned[0].cutting.steps) == ["drop", "keep"]
+    assert len(drag(view.canvas, (900, 230)).state.questioned[0].cutting.steps) == 2  # bare paper
+    press(view.undo)
+    assert scrawl_is_traced(window) != at_first
+
+
+def test_the_keyboard_outlines_and_toggles_a_mark_and_flicks_to_the_scan(window, tab, finish, qtbot, scrawled):
+    view = tab(CleanView, [], [scrawled])
+    at_first = scrawl_is_traced(window)
+    qtbot.keyClick(view.canvas, Qt.Key.Key_Left)
+    outline = view.canvas.figure.layers[-1].points
+    assert [*outline.min(0), *outline.max(0)] == pytest.approx([900, 105, 960, 160], abs=7)
+    qtbot.keyClick(view.canvas, Qt.Key.Key_Return)
+    finish()
+    assert scrawl_is_traced(window) != at_first
+    qtbot.keyClick(view.canvas, Qt.Key.Key_Space)
+    with Image.open(scrawled) as image:
+        assert np.array_equal(view.canvas.figure.layers[0].pixels, image.crop(subject_ink(window).scan.box))
+    qtbot.keyClick(view.canvas, Qt.Key.Key_Space)
+    assert "recoloured" in view.canvas.figure.caption
+
+
+def test_a_dragged_outline_hides_the_line_within_it_and_a_click_hides_nothing(window, tab, press, drag, scans):
+    view = tab(CleanView, [], [scans.genuine])
+    press(view.tools.button(list(TOOLS).index("Obscured")))
+    assert drag(view.canvas, (300, 100)).state.questioned[0].cutting.steps == ()
+    top, bottom = view.canvas.figure.y.low + 1, view.canvas.figure.y.high - 1
+    drag(view.canvas, (300, top), (400, top), (400, bottom), (300, bottom))
+    ink = subject_ink(window)
+    within = np.abs(ink.on_page(ink.line.points)[:, 1] - 350) < 45
+    assert within.any() and ink.mended[within].all()
+    assert Layer.HIDDEN in ink.scan.layers
+    assert "1 part marked as obscured" in view.canvas.figure.caption
+
+
+def test_a_correction_that_leaves_nothing_is_explained_and_can_be_taken_back(window, tab, press, finish, scans):
+    view = tab(CleanView, [], [scans.genuine])
+    (item,) = window.workspace.now.state.questioned
+    erased = Recut(item, replace(item.cutting, steps=(Step("erase", ((0, 0),), 2000),)))
+    window.workspace.do(erased)
+    now = finish()
+    assert view.refusal.isVisible() and now.problem(now.state.questioned[0]) in view.refusal.text()
+    assert view.canvas.figure.legend == []  # the earlier cleaning no longer holds
+    assert press(view.undo).state.questioned == (item,)
+    assert not view.refusal.isVisible()
+    window.workspace.do(erased)
+    window.workspace.case.clear_undo()  # as when the case is opened again
+    finish()
+    view.redraw()
+    assert not view.undo.isEnabled()
+    assert press(view.reset).state.questioned == (item,)
+
+
+def test_an_item_has_the_box_that_it_was_found_in_and_initials_are_labelled(window, tab, documents, monkeypatch):
+    def with_initials_above(page):
+        return [*survey(page), PossibleSignature((1500, 20, 1600, 90), 0.9, initials=True)]
+
+    survey = pages.survey
+    monkeypatch.setattr(pages, "survey", with_initials_above)
+    view = tab(PageView, [], [documents.will.path])
+    left, top, *_ = subject_ink(window).box
+    labels = {layer.text: (layer.x, layer.y) for layer in view.canvas.figure.layers if isinstance(layer, Text)}
+    assert (labels["1 · initials"], labels["Q1"]) == ((1500, 20), (left, top))
+    assert not view.add_all.isEnabled()
 
 
 def test_a_click_on_the_stamp_keeps_the_stamp(tab, press, drag, scans, alter, tmp_path):

@@ -15,6 +15,7 @@ from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.engine.sketch import at_every_turn, sketch
 from sigverify_gui.imaging.cutting import Cutting, Guidance
 from sigverify_gui.imaging.ink import Ink, every_ink, needs_choice, read_ink
+from sigverify_gui.imaging.quality import stray_gap
 from sigverify_gui.imaging.separation.cleaning import FAINT_INK
 from sigverify_gui.imaging.tracing.line import Samples
 from sigverify_gui.imaging.tracing.ridges import USUAL_DARKNESS
@@ -26,6 +27,7 @@ LEAST_KEPT, LEAST_LEFT_OUT, MOST_OVERLAP, MOST_CUTS = 0.25, 0.02, 0.08, 14
 # Distances between layouts are in multiples of the references' own.
 SUSPECT, STILL_LIKE, CLOSER = 1.25, 5.0, 0.8  # for leaving out marks
 LIKE, UNLIKE, FAR_CLOSER = 3.0, 3.3, 0.55  # for choosing among a page's signatures
+STRAY_GAP = 0.08  # of its extent; a small mark so far off hardly shows in the layout
 FAR_AWAY = 1 << 30
 
 
@@ -63,7 +65,7 @@ class Guide(Record):
         """Return the bounds on the page of the marks that are the signature; None if all of them are."""
         samples = ink.line.sampled(SPACING_PX)
         whole = self.distance(samples)
-        if whole < SUSPECT:
+        if whole < SUSPECT and stray_gap(ink.line) < STRAY_GAP:
             return None
         tried = [(self.distance(samples, kept), bounds) for kept, bounds in _cuts(ink, samples)]
         distance, bounds = min(tried, default=(whole, None))

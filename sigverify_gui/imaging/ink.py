@@ -18,7 +18,7 @@ from sigverify_gui.imaging.detection.locate import RIVAL_SCORE, PossibleSignatur
 from sigverify_gui.imaging.files.page import Page, read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, if_placed, judge
-from sigverify_gui.imaging.separation.cleaning import TOO_MUCH, Cleaning, Layer, clean, outline_of
+from sigverify_gui.imaging.separation.cleaning import BESIDE, TOO_MUCH, Cleaning, Layer, clean, outline_of
 from sigverify_gui.imaging.separation.glance import Glance, glance
 from sigverify_gui.imaging.separation.network import serial_opencv
 from sigverify_gui.imaging.separation.paper import Flattened
@@ -116,7 +116,7 @@ def _as_guided(ink: Ink, guidance: Guidance) -> Ink:
     if guidance.box:
         message = "Of the signatures on its page, only this one is laid out like the references; check its box."
         caveats = (Caveat("chosen-on-page", message), *(one for one in caveats if one.code != "found-on-page"))
-    if guidance.within:
+    if BESIDE in ink.removed:
         message = "Handwriting beside it, such as a date, was left out because the references have nothing there."
         caveats += (Caveat("writing-left-out", f"{message} Check its cleaning."),)
     return replace(ink, caveats=caveats, guidance=guidance)
@@ -215,7 +215,9 @@ def extract(
     cuts = cut_strokes(flat.darker_than(FULL_INK), pen_px) + 2 * cleaned.goes_on
     caveats = judge(radius, length, float(mended.mean()), cuts)
     if any(step.tool == "obscure" for step in steps):
-        caveats.append(Caveat("obscured", "The examiner has marked a part as obscured, and it is not scored."))
+        caveats.append(
+            Caveat("obscured", "The examiner has marked a part as obscured. The stroke score has no points there.")
+        )
     placed = if_placed(page, columns + left + x, rows + top + y)
     caveats += placed
     caveats += [straightening.caveat] if straightening else []

@@ -33,7 +33,7 @@ def judge(radius_px: float, length_radii: float, mended_share: float, cuts: int)
         "low-resolution": radius_px < LOW_RADIUS_PX and "The writing is small in pixels, so the score is less sure.",
         "little-ink": length_radii < LITTLE_INK_RADII and "There is very little writing; part of it may be missing.",
         "overprinted": mended_share > HEAVY_OVERPRINT
-        and f"{mended_share:.0%} of the line is hidden, and is left out of the stroke score.",
+        and f"{mended_share:.0%} of the line is hidden, so its course there is a guess.",
         "clipped": cuts > 0 and "The writing runs off the edge of its picture or box. A missing part lowers the score.",
     }
     return [Caveat(code, text, code == "overprinted" and mended_share > RUINED) for code, text in found.items() if text]

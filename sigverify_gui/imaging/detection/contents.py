@@ -12,6 +12,7 @@ from sigverify_gui.imaging.detection.marks import Marks, find_marks
 from sigverify_gui.imaging.separation.glance import reduced
 from sigverify_gui.imaging.separation.lifting import handwriting_in
 from sigverify_gui.imaging.separation.network import EVEN, odds_of
+from sigverify_gui.imaging.separation.paper import darkness_of
 
 PAGE_PX, MOST_ZOOM, LARGEST_MARK_PX = 1.6e6, 1.6, 450  # of what the network is shown
 LARGEST_LETTER_PX = 60
@@ -25,6 +26,7 @@ class PageContents:
     letters: Indices  # the boxes of the printed marks that are of a letter's size
     letter_lengths: Floats
     printed_px: int
+    darkest: float  # the share of the light that the darkest ink takes
     groups: list[Group]
     zoom: float
     size: tuple[int, int]  # the page's own width and height
@@ -37,11 +39,21 @@ class PageContents:
 def contents_of(image: Image.Image, largest_mark_px: float = 0) -> PageContents:
     """Show the network a page at about 130 dpi, or smaller if its handwriting is known to be large."""
     zoom = min(math.sqrt(PAGE_PX / (image.width * image.height)), MOST_ZOOM, LARGEST_MARK_PX / max(largest_mark_px, 1))
-    odds = odds_of(reduced(image, zoom))
+    pixels = reduced(image, zoom)
+    odds = odds_of(pixels)
     handwriting = (handwriting_in(odds) > EVEN).view(np.uint8)
     written, printed = find_marks(handwriting), find_marks((odds.print > EVEN).view(np.uint8) & (1 - handwriting))
     letters = (printed.heights >= 4) & (np.maximum(printed.widths, printed.heights) <= LARGEST_LETTER_PX)
     groups = signature_groups(written, odds)
+    darkness = darkness_of(np.ascontiguousarray(np.atleast_3d(pixels)[..., pixels.ndim - 2]))
+    darkest = float(np.quantile(darkness[::2, ::2], 0.9995)) / 255
     return PageContents(
-        written, printed.boxes[letters], printed.lengths[letters], int(printed.areas.sum()), groups, zoom, image.size
+        written,
+        printed.boxes[letters],
+        printed.lengths[letters],
+        int(printed.areas.sum()),
+        darkest,
+        groups,
+        zoom,
+        image.size,
     )

@@ -20,6 +20,9 @@ LEAST_SCORE = 0.25  # a missed signature costs the examiner more than a box to d
 RIVAL_SCORE = 0.35  # from here up, a candidate is likely to be a signature
 SURE_SCORE = 0.99  # only a sheet's specimens score more
 SURE_CORE = 0.6
+PORTRAIT, LARGEST_CROP_PX = 1.2, 1_800_000
+SHOW_THROUGH = 0.125  # a page of type on which nothing is darker than this is the back of a sheet
+SPECKS_PX = 500
 # A crop's handwriting, as shares of the picture's side and of its own width and height.
 LEAST_FRAME_SHARE, LARGEST_PART_SHARE = 0.4, 0.15
 WIDEST_GAP_ACROSS, WIDEST_GAP_DOWN, TALLEST_PART_SHARE = 0.17, 0.1, 0.45
@@ -46,11 +49,15 @@ def survey(page: Page, seen: Glance | None = None) -> list[PossibleSignature] | 
     None means that the image is one signature and little else, or blank, and is to be judged whole.
     """
     seen = seen or glance(page.image)
-    if plainly_one_signature(seen):
+    width, height = page.image.size
+    page_shaped = height > PORTRAIT * width or width * height > LARGEST_CROP_PX
+    if (seen.is_clean or not page_shaped) and plainly_one_signature(seen):
         return None
     contents = contents_of(page.image, _largest_mark_px(seen))
+    if contents.darkest < SHOW_THROUGH and len(contents.letters) >= FEWEST_LETTERS:
+        return []
     if not contents.groups:
-        return [] if contents.printed_px > contents.written.areas.sum() else None
+        return [] if contents.printed_px > max(contents.written.areas.sum(), SPECKS_PX) else None
     if specimens := _specimens(contents):
         return [PossibleSignature(contents.on_page(box), 1.0) for box in specimens]
     if not _is_page(contents):

@@ -28,6 +28,7 @@ SIDE_BY_SIDE_LIKENESS = 0.78  # two parts on one line are far more often a first
 MOST_LINES, A_WORD = 3, 3.0  # more lines than one name takes, each as intricate as a word, are a list of signers
 CLEAR_GAP, FAR_GAP = 0.9, 2.0  # of a specimen's shorter side, and of its diagonal
 PORTRAIT_PX = 24
+LABEL_LIKENESS = 0.7  # of the specimens' usual likeness to one another
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,18 @@ def find_specimens(marks: Marks, written: Mask) -> list[Indices]:
             tried.setdefault(tuple(map(len, parts)), (parts, []))[1].append(reach)
     splits = (_measured(marks, parts, strays, reaches) for parts, reaches in tried.values())
     best = max(filter(_are_specimens, splits), key=lambda split: split.merit, default=None)
-    return _in_reading_order(best.boxes) if best else []
+    return _in_reading_order(_without_label(marks, best.boxes)) if best else []
+
+
+def _without_label(marks: Marks, boxes: Indices) -> Indices:
+    """Leave out writing that stands alone above or below a set of specimens, and is unlike them all."""
+    likeness = np.zeros((len(boxes),) * 2)
+    likeness[np.triu_indices(len(boxes), 1)] = _correlations(marks, boxes)
+    to_others = (likeness + likeness.T).sum(1) / (len(boxes) - 1)
+    alone = (gaps(boxes, boxes)[1] < 0).sum(1) == 1
+    outermost = np.isin(boxes[:, 1], (boxes[:, 1].min(), boxes[:, 1].max()))
+    unlike = to_others < LABEL_LIKENESS * np.median(to_others)
+    return boxes[~(alone & outermost & unlike)] if not alone.all() and len(boxes) > MOST_LINES else boxes
 
 
 def _weighted_median(values: Indices | Floats, weights: Floats) -> float:

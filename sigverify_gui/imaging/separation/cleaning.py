@@ -21,7 +21,7 @@ MOSTLY_OUTSIDE = 0.7
 UNDERLINE_SHARE = 0.35  # of the box's width
 CLOSE_BESIDE, LEFT_OUT_SHARE = 0.06, 0.06  # of the box's longer side; of the signature's ink
 LEAST_REMOVED_PX = 12
-PRINT, OUTSIDE, BESIDE = "marks that are not handwriting", "handwriting outside the box", "handwriting beside it"
+PRINT, OUTSIDE, BESIDE = "marks taken for print", "handwriting outside the box", "handwriting beside it"
 TOO_MUCH = "the image holds much more than one signature; draw a box round the signature"
 NO_HANDWRITING = "the image holds print or a pattern, but no writing"
 
@@ -84,9 +84,10 @@ def clean(
     if box:
         goes_on = _goes_on(selection, outside, box)
     if within:
-        selection.drop(_beyond(selection, within))
-        removed.append(BESIDE)
-    flat = _measured(darkness * selection.kept, "nothing is left after the erasing" if steps else NO_HANDWRITING)
+        beyond = _beyond(selection, within)
+        selection.drop(beyond)
+        removed += [BESIDE] if beyond.any() else []
+    flat = _measured(darkness * selection.kept, "nothing is left after the corrections" if steps else NO_HANDWRITING)
     return Cleaning(_without_print(flat, selection.hidden), _layers(selection), tuple(removed), goes_on)
 
 

@@ -78,7 +78,7 @@ def _as_matrix(filters: Tensor) -> Tensor:
 def train(material: Material, steps: int) -> Separator:
     """Muon moves the inner filters, and AdamW the rest."""
     torch.manual_seed(0)
-    model = Separator().to(memory_format=torch.channels_last)
+    model: Separator = Separator().to(memory_format=torch.channels_last)
     inner = {one: _as_matrix(one) for one in model.parameters() if one.ndim == 4 and min(one.shape[:2]) >= WIDTHS[0]}
     optimisers = (
         torch.optim.Muon(inner.values(), RATE, DECAY, adjust_lr_fn="match_rms_adamw"),

@@ -47,7 +47,8 @@ def _in_rows(boxes: Indices, tallest: float) -> Mask:
 
 def _inside(boxes: Indices, areas: Floats) -> Mask:
     centres = (boxes[:, None, :2] + boxes[:, None, 2:]) / 2
-    return np.asarray(((areas[:, :2] <= centres) & (centres <= areas[:, 2:])).all(2).any(1))
+    within = np.asarray((areas[:, :2] <= centres) & (centres <= areas[:, 2:]))
+    return np.asarray(np.any(np.all(within, axis=2), axis=1))
 
 
 def read_letter(path: Path) -> Letter:
@@ -66,7 +67,7 @@ def read_letter(path: Path) -> Letter:
         return np.asarray(np.r_[False, marks][labels], np.uint8)
 
     reach = np.ones((3, round(5 * letter_px)), np.uint8)
-    rows = np.asarray(cv2.dilate(painted(level), reach) | cv2.dilate(painted(sideways & ~level & ~signed), reach.T))
+    rows = cv2.max(cv2.dilate(painted(level), reach), cv2.dilate(painted(sideways & ~level & ~signed), reach.T))
     in_a_row = np.bincount(labels[rows > 0], minlength=len(boxes) + 1)[1:] > 0.7 * areas
     large = sizes[:, 1] > 2.2 * letter_px
     solid = areas > 0.55 * sizes.prod(1)  # a hole, a black border or a rule

@@ -63,7 +63,7 @@ def _without_box(grey: Pixels) -> Pixels:
     ruled = np.maximum(*(cv2.morphologyEx(widened, cv2.MORPH_OPEN, bar) for bar in bars))
     count, labels = cv2.connectedComponents(widened)
     boxed = np.bincount(labels[ruled > 0], minlength=count) > 0.85 * np.bincount(labels.ravel())
-    return np.where(boxed[labels], np.uint8(paper), grey)
+    return np.where(boxed[np.asarray(labels, int)], np.uint8(paper), grey)
 
 
 def _stored(grey: Pixels) -> Handwriting | None:
@@ -170,7 +170,7 @@ def _as_copied(exhibit: Exhibit, random: Generator, finer: float) -> Exhibit:
     if random.random() < (0.35 if finer > 1 else 0.07):
         exhibit = damage.black_and_white(exhibit, random, random.uniform(0.35, 0.85))
         inked = cv2.dilate((exhibit.pixels[..., 0] < 128).view(np.uint8), np.ones((2, 2), np.uint8))
-        exhibit = replace(exhibit, truth=exhibit.truth * inked[..., None])
+        exhibit = replace(exhibit, truth=exhibit.truth * np.asarray(inked, np.uint8)[..., None])
     elif random.random() < 0.15:
         exhibit = damage.shaded(exhibit, random)
     if random.random() < 0.06:
@@ -217,7 +217,7 @@ def _on_a_letter(material: Material, random: Generator) -> tuple[Exhibit, Pixels
     )
     sheet = Sheet(WIDTH, HEIGHT, np.array([0.0, 0, WIDTH, HEIGHT]), 60, random, material.stock)
     strength = 1.0 if random.random() < 0.7 else random.uniform(0.5, 1)
-    sheet.print(cv2.add(printed, unknown), strength)
+    sheet.print(np.asarray(cv2.add(printed, unknown), np.uint8), strength)
     sheet.write((written * strength).astype(np.uint8), strength, BLACK, False)
     for box in boxes:
         if signed_again:

@@ -5,14 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigverify_gui.imaging.separation.paper import darkness_of
-from sigverify_gui.imaging.separation.rules import find_rules
+from sigverify_gui.imaging.separation.rules import find_rings, find_rules
 from sigverify_gui.synthetic import Writer
 
 RADIUS = 100
 
 
 def rules_in(darkness):
-    return list(find_rules(darkness, (darkness > 40).view(np.uint8), RADIUS))
+    written = (darkness > 40).view(np.uint8)
+    return [*find_rules(darkness, written, RADIUS), *find_rings(darkness, written, 0 * written, RADIUS)]
 
 
 def drawn(points, width):
@@ -29,6 +30,22 @@ def test_a_rule_is_found_at_any_angle_and_is_bare_except_where_a_stroke_crosses_
     bare = found.drawn(np.zeros_like(rule), found.bare) > 0
     assert bare[rule > 100].mean() > 0.9
     assert not bare[stroke > 100].any()
+
+
+def oval(across, down, turn, tremor=0):
+    angles = np.linspace(0, 2 * np.pi, 200)
+    rim = (across * np.cos(angles) + 1j * down * np.sin(angles) + tremor * np.sin(3 * angles)) * np.exp(1j * turn)
+    return drawn(200 + np.column_stack([rim.real, rim.imag]), 2)
+
+
+@pytest.mark.parametrize(("across", "down", "turn"), [(70, 70, 0), (130, 80, 0.3), (100, 50, 2)])
+def test_a_stamps_ring_is_found_under_a_stroke_and_a_hands_loop_is_not(across, down, turn):
+    ring, stroke = oval(across, down, turn), drawn(np.array([[200, 200], [230, 280], [215, 350]]), 3)
+    (found,) = rules_in(np.maximum(ring, stroke))
+    bare = found.drawn(np.zeros_like(ring), found.bare) > 0
+    assert bare[ring > 100].mean() > 0.9
+    assert bare[stroke > 100].mean() < 0.02
+    assert rules_in(oval(across, down, turn, tremor=3)) == []
 
 
 @pytest.mark.parametrize("rise_px", [4, 10])

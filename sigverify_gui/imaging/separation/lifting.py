@@ -9,7 +9,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Pixels, Record
 from sigverify_gui.imaging.separation.glance import radius_of
 from sigverify_gui.imaging.separation.network import EVEN, Odds, odds_of, scaled
-from sigverify_gui.imaging.separation.rules import find_rules
+from sigverify_gui.imaging.separation.rules import find_rings, find_rules
 
 BEST_RADIUS_PX, MOST_ZOOM, MOST_PX = 100.0, 1.5, 700_000  # of what the network is shown
 NEAR_ENOUGH, LEAST_RADIUS_PX = 1.45, 60.0
@@ -35,9 +35,10 @@ def handwriting_in(odds: Odds) -> Pixels:
 
 
 def _without_rules(odds: Odds, darkness: Pixels, radius: float) -> Odds:
-    """Give a straight rule to the print, except where something crosses it."""
+    """Give each rule and ring to the print, except where something crosses it."""
     ruled, bare = np.zeros_like(darkness), np.zeros_like(darkness)
-    for rule in find_rules(darkness, (odds.handwriting > EVEN).view(np.uint8), radius):
+    written, printed = ((values > EVEN).view(np.uint8) for values in (odds.handwriting, odds.print))
+    for rule in (*find_rules(darkness, written, radius), *find_rings(darkness, written, printed, radius)):
         rule.drawn(ruled, np.ones_like(rule.bare))
         rule.drawn(bare, rule.bare)
     return replace(odds, handwriting=odds.handwriting * (1 - bare), print=np.maximum(odds.print, 255 * ruled))

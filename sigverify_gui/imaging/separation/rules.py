@@ -1,33 +1,43 @@
-"""Long printed rules. From close up one looks like a stroke, but no hand is so straight and so even for so long."""
+"""Printed rules and rings. From close up one looks like a stroke, but no hand is so true and so even for so long."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import combinations_with_replacement, pairwise
 
 import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask, Pixels
+from sigverify_gui.imaging.tracing.skeleton import chains
 
-SHORTEST_RADII, FEWEST_VOTES_RADII, MOST_TRIED = 1.5, 0.3, 8
-REACH_PX, LONGEST_BREAK_PX = 7, 4  # across the line, and along it
-LEAST_DARKNESS, LEAST_BARE, WOBBLE_PX, STRAIGHT_SHARE, UNEVENNESS = 14, 0.3, 0.55, 0.92, 0.3
+# Lengths are in the handwriting's radii. A shorter rule is enough where the network takes much of it for print.
+SHORTEST_RULE, SHORTEST_PRINTED_RULE, PRINTED_SHARE, FEWEST_VOTES = 1.5, 0.7, 0.35, 0.2
+SMALLEST_RING, LARGEST_RING, SHORTEST_ARC = 0.3, 3.0, 0.2
+MOST_RULES, MOST_ARCS, MOST_RINGS = 8, 12, 3
+REACH_PX, LONGEST_BREAK_PX, LEAST_DARKNESS = 6, 4, 14  # across the line; along it; out of 255
+LEAST_BARE, INKED_RING = 0.3, 0.75  # shares of its length
+WOBBLE_PX, TRUE_SHARE, UNEVENNESS = 0.55, 0.92, 0.3
+
+Refit = Callable[[Floats, Floats], Floats]
+"""Fits a kind of curve to some (x, y) points, and returns the places on it that are nearest to others."""
 
 
 @dataclass(frozen=True)
 class Rule:
+    """A printed line, straight or curved."""
+
     points: Floats  # (n, 2), the x and y of each step along it
     bare: Mask  # nothing touches it there
     width_px: float
 
     def drawn(self, layer: Pixels, where: Mask) -> Pixels:
         """Paint some steps of it, with their fringe, on a layer."""
-        along = (self.points[-1] - self.points[0]) / (len(self.points) - 1)
-        across = np.array([-along[1], along[0]]) * (self.width_px / 2 + 1.5)
+        across = _normals(self.points) * (self.width_px / 2 + 1.5)
         for first, end in _runs(where):
-            start, stop = self.points[first] - along / 2, self.points[end - 1] + along / 2
-            corners = np.array([start + across, stop + across, stop - across, start - across])
-            cv2.fillConvexPoly(layer, np.rint(16 * corners).astype(np.int32), 1, shift=4)
+            points, half = self.points[first:end], across[first:end]
+            outline = np.vstack([points + half, (points - half)[::-1]])
+            cv2.fillPoly(layer, [np.rint(16 * outline).astype(np.int32)], 1, shift=4)
         return layer
 
 
@@ -37,55 +47,137 @@ def _runs(flags: Mask) -> list[list[int]]:
     return runs
 
 
-def find_rules(darkness: Pixels, suspect: Pixels, radius: float) -> Iterator[Rule]:
-    """Yield the straight rules that run through a mask, beside writing of some radius."""
+def _normals(course: Floats) -> Floats:
+    along = np.gradient(course, axis=0)
+    return np.asarray(along[:, ::-1] * (-1, 1) / np.hypot(*along.T).clip(1e-9)[:, None])
+
+
+def _pixels_at(picture: Pixels, points: Floats) -> Pixels:
+    """Return a picture's value at each (x, y), and 0 beyond its edges."""
+    x, y = np.moveaxis(np.rint(points).astype(int), -1, 0)
+    inside = (x >= 0) & (x < picture.shape[1]) & (y >= 0) & (y < len(picture))
+    return np.asarray(picture[y * inside, x * inside] * inside)
+
+
+def _strip(darkness: Pixels, course: Floats) -> tuple[Floats, Floats]:
+    """Return the darkness across a course at each of its steps, and the middles of those pixels."""
+    places = np.rint(course[:, None] + np.arange(-REACH_PX, REACH_PX + 1)[:, None] * _normals(course)[:, None])
+    return _pixels_at(darkness, places).astype(float), places
+
+
+def _inked(darkness: Pixels, course: Floats) -> Mask:
+    return np.asarray(_strip(darkness, course)[0][:, REACH_PX - 2 : REACH_PX + 3].max(1) > LEAST_DARKNESS)
+
+
+def _followed(darkness: Pixels, course: Floats, refit: Refit, unevenness: float = UNEVENNESS) -> Rule | None:
+    """Return the rule that lies about along a course, if the ink there is true to its kind of curve and even."""
+    for _ in range(2):
+        strip, places = _strip(darkness, course)
+        level = max(float(np.median(strip[:, REACH_PX - 2 : REACH_PX + 3].max(1))), LEAST_DARKNESS)
+        weights = (strip - 0.15 * level).clip(0)
+        mass = weights.sum(1)
+        alone = (mass > 0) & (strip[:, [0, -1]].max(1) < 0.3 * level)
+        if alone.mean() < LEAST_BARE:
+            return None
+        weight = np.convolve(mass, np.ones(3) / 3, "same")  # whole pixels make a single step's mass uneven
+        usual = float(np.median(weight[alone]))
+        even = alone & (np.abs(weight / usual - 1) < unevenness)
+        if even.mean() < max(LEAST_BARE, 0.6 * alone.mean()):
+            return None
+        middles = np.einsum("ij,ijk->ik", weights[even], places[even]) / mass[even, None]
+        course = refit(middles, course)
+    if np.mean(np.hypot(*(middles - refit(middles, middles)).T) < WOBBLE_PX) < TRUE_SHARE:
+        return None
+    return Rule(course, weight <= (1 + unevenness) * usual, usual / (0.85 * level))
+
+
+def _on_a_line(points: Floats, places: Floats) -> Floats:
+    centre = points.mean(0)
+    along = np.linalg.eigh(np.cov(points.T))[1][:, 1]
+    return np.asarray(centre + np.outer((places - centre) @ along, along))
+
+
+def find_rules(darkness: Pixels, written: Pixels, radius: float) -> Iterator[Rule]:
+    """Yield the straight rules that run through a mask of supposed handwriting, whose radius is given."""
     smooth = np.asarray(cv2.blur(darkness, (3, 3)))
     crests = [cv2.dilate(smooth, np.ones(shape, np.uint8)) == smooth for shape in ((5, 1), (1, 5))]
-    votes = suspect & (crests[0] | crests[1])
-    for _ in range(MOST_TRIED):
-        lines = cv2.HoughLines(votes, 1, np.pi / 360, round(FEWEST_VOTES_RADII * radius))
+    votes, reach = written & (crests[0] | crests[1]), math.hypot(*darkness.shape)
+    for _ in range(MOST_RULES):
+        lines = cv2.HoughLines(votes, 1, np.pi / 360, round(FEWEST_VOTES * radius))
         if lines is None or not len(lines):
             return
         distance, angle = np.ravel(lines)[:2].tolist()
-        normal, along = np.array([math.cos(angle), math.sin(angle)]), np.array([-math.sin(angle), math.cos(angle)])
-        reach = math.hypot(*darkness.shape)
-        course = distance * normal + np.arange(-reach, reach)[:, None] * along
-        course = course[((course >= 0) & (course < darkness.shape[::-1])).all(1)]
-        if len(course) < 2:
-            return
+        normal = np.array([math.cos(angle), math.sin(angle)])
+        course = distance * normal + np.outer(np.arange(-reach, reach), normal[::-1] * (-1, 1))
         cv2.line(votes, course[0].astype(int).tolist(), course[-1].astype(int).tolist(), 0, 5)
-        if rule := _followed(darkness, course, normal, radius):
+        course = course[((course > -2) & (course < np.add(darkness.shape[::-1], 1))).all(1)]
+        if len(course) <= LONGEST_BREAK_PX:
+            continue
+        unbroken = np.convolve(_inked(darkness, course), np.ones(LONGEST_BREAK_PX + 1), "same") > 0
+        course = course[slice(*max(_runs(unbroken), key=lambda run: run[1] - run[0], default=(0, 0)))]
+        if len(course) < SHORTEST_PRINTED_RULE * radius:
+            continue
+        printed = 1 - _strip(written, course)[0][:, REACH_PX - 1 : REACH_PX + 2].max(1).mean()
+        long_enough = len(course) >= SHORTEST_RULE * radius or printed >= PRINTED_SHARE
+        if long_enough and (rule := _followed(darkness, course, _on_a_line)):
+            votes &= 1 - rule.drawn(np.zeros_like(votes), np.ones_like(rule.bare))
             yield rule
 
 
-def _followed(darkness: Pixels, course: Floats, normal: Floats, radius: float) -> Rule | None:
-    """Return the rule that lies about along a course, if there is one."""
-    offsets = np.arange(-REACH_PX, REACH_PX + 1)
-    steps = np.arange(len(course))
-    for _ in range(2):
-        x, y = np.rint(course[:, None] + offsets[:, None] * normal).astype(int).transpose(2, 0, 1)
-        strip = darkness[y.clip(0, len(darkness) - 1), x.clip(0, darkness.shape[1] - 1)].astype(float)
-        peak = strip[:, REACH_PX - 2 : REACH_PX + 3].max(1)
-        inked = np.convolve(peak > LEAST_DARKNESS, np.ones(LONGEST_BREAK_PX + 1), "same")[: len(steps)] > 0
-        first, end = max(_runs(inked), key=lambda run: run[1] - run[0], default=(0, 0))
-        if end - first < SHORTEST_RADII * radius:
-            return None
-        level = np.median(peak[first:end])
-        weights = (strip - 0.15 * level).clip(0)
-        mass = weights.sum(1)
-        alone = (steps >= first) & (steps < end) & (mass > 0) & (strip[:, [0, 1, -2, -1]].max(1) < 0.3 * level)
-        if alone.sum() < LEAST_BARE * (end - first):
-            return None
-        usual = np.median(mass[alone])
-        bare = alone & (np.abs(mass / usual - 1) < UNEVENNESS)
-        if bare.sum() < max(LEAST_BARE * (end - first), 0.6 * alone.sum()):
-            return None
-        beside = (x - course[:, :1]) * normal[0] + (y - course[:, 1:]) * normal[1]
-        middles = (weights * beside).sum(1)[bare] / mass[bare]
-        fit = np.polyval(np.polyfit(steps[bare], middles, 1), steps)
-        course = course + fit[:, None] * normal
-    straight = np.abs(middles - fit[bare]) < WOBBLE_PX
-    if straight.mean() < STRAIGHT_SHARE or np.ptp(steps[bare]) < SHORTEST_RADII * radius:
-        return None
-    touched = np.convolve(mass > (1 + UNEVENNESS) * usual, np.ones(3), "same") > 0
-    return Rule(course[first:end], ~touched[first:end], float(usual / (0.85 * level)))
+@dataclass(frozen=True)
+class _Ellipse:
+    centre: Floats
+    axes: Floats  # its two half axes, as rows
+
+    @classmethod
+    def through(cls, points: Floats) -> "_Ellipse":
+        centre, (width, height), degrees = cv2.fitEllipseDirect(points.astype(np.float32))
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        halves = np.nan_to_num([[width / 2], [height / 2]]).clip(1, 1e5)
+        return cls(np.array(centre), halves * np.nan_to_num([[cos, sin], [-sin, cos]]))
+
+    def towards(self, places: Floats) -> Floats:
+        """Return the points of the ellipse that lie in the same directions from its centre."""
+        on_circle = (places - self.centre) @ (self.axes.T / np.square(self.axes).sum(1).clip(1))
+        return np.asarray(self.centre + on_circle / np.hypot(*on_circle.T).clip(1e-9)[:, None] @ self.axes)
+
+    def course(self) -> Floats:
+        angles = np.linspace(0, 2 * np.pi, round(np.pi * np.hypot(*self.axes.T).sum()))
+        return np.asarray(self.centre + np.column_stack([np.cos(angles), np.sin(angles)]) @ self.axes)
+
+
+def _arcs(inked: Pixels, radius: float) -> list[Floats]:
+    """Return some points of each of the longest lines that run from one crossing to the next."""
+    mask = np.pad(inked, 2)
+    path, starts = chains(mask, 6)
+    points = np.column_stack(np.divmod(path, mask.shape[1]))[:, ::-1] - 2.0
+    arcs = [
+        points[first + 3 : end - 3 : 2] for first, end in pairwise(starts) if end - first > SHORTEST_ARC * radius + 6
+    ]
+    return sorted(arcs, key=len, reverse=True)
+
+
+def find_rings(darkness: Pixels, written: Pixels, printed: Pixels, radius: float) -> Iterator[Rule]:
+    """Yield the round and oval rings of stamps that run through a mask of supposed handwriting."""
+    arcs, found = _arcs(written | printed, radius)[:MOST_ARCS], list[_Ellipse]()
+    for first, second in combinations_with_replacement(arcs, 2):
+        points = first if first is second else np.vstack([first, second])
+        if len(points) < 8 or any(np.hypot(*(one.towards(points) - points).T).mean() < 2 for one in found):
+            continue
+        ellipse = _Ellipse.through(points)
+        halves = np.hypot(*ellipse.axes.T) / radius
+        if not SMALLEST_RING < halves.min() <= halves.max() < LARGEST_RING:
+            continue
+        if np.hypot(*(ellipse.towards(points) - points).T).mean() > WOBBLE_PX:
+            continue
+        course = ellipse.course()
+        in_sight = _pixels_at(np.ones_like(darkness), course) > 0
+        if in_sight.mean() < 0.5 or _inked(darkness, course)[in_sight].mean() < INKED_RING:
+            continue
+        if ring := _followed(
+            darkness, course, lambda on, places: _Ellipse.through(on).towards(places), 1.5 * UNEVENNESS
+        ):
+            found.append(_Ellipse.through(ring.points))
+            yield ring
+            if len(found) == MOST_RINGS:
+                return

@@ -211,12 +211,16 @@ def documents(tmp_path_factory):
 
     others = [saved(f"known {n}.png", pages.Document(Writer(57).genuine(n), ())).path for n in range(1, 6)]
     will, unsigned = pages.letter(57), pages.letter(57, signatures=0)
+    witnessed = pages.letter(57, signatures=3)
+    twice = pages.letter(57, signatures=2).image  # with a second signature of the testator's name, below the first
+    twice.paste(ImageOps.autocontrast(Writer(57).genuine(9, scale=0.55), (0, 50)), (250, 1750))
     unsigned.image.copy().save(root / "will.tif", save_all=True, append_images=[will.image.copy()])
     return SimpleNamespace(
         others=others,
         two_pages=root / "will.tif",
         will=saved("signed.png", will),
-        witnessed=saved("witnessed.png", pages.letter(57, signatures=3)),
+        witnessed=saved("witnessed.png", witnessed),
+        signed_twice=saved("signed twice.png", pages.Document(twice, witnessed.boxes[:2])),
         unsigned=saved("unsigned.png", unsigned),
         sheet=saved("sheet.png", pages.sheet(57)),
         stranger=saved("stranger.png", pages.Document(Writer(3).genuine(0), ())),

@@ -1,6 +1,7 @@
 """Training samples, made on the fly: windows on simulated exhibits and on real letters."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -22,6 +23,7 @@ from sigverify_gui.evaluation.exhibits.sheet import (
 )
 from sigverify_gui.evaluation.exhibits.stock import Stock
 from sigverify_gui.imaging.separation.network import CORE_CELL_PX, network_input, scaled
+from sigverify_gui.imaging.separation.rules import find_rules
 from sigverify_gui.synthetic import Writer
 from training import letters, split
 
@@ -29,6 +31,7 @@ HEIGHT, WIDTH = 224, 320
 LETTER_SHARE, CLEAN_SHARE, GENERATED_SHARE = 0.23, 0.13, 0.04
 FILES_OF_A_WRITER, GENERATED_SEEDS = 40, range(9000, 9120)
 STORED_RADIUS_PX = 150
+SIGNED_IN_BOXES = "cedar", "dutch", "chinese"
 CLUTTER = {
     forms.typed_name: 6, forms.typescript: 5.5, forms.text: 3, forms.skewed_rule: 3, forms.any_rule: 4,
     forms.dotted_line: 1.5, forms.notebook: 3, forms.box: 2.5, forms.grid: 1.5, forms.logo: 2.5,
@@ -36,6 +39,7 @@ CLUTTER = {
     patterns.show_through: 1.5, patterns.fold: 1, patterns.specks: 1.2, patterns.scanner_bed: 1.2, patterns.desk: 1,
     other_hands.date: 2.5, other_hands.label: 1.2,
 }  # fmt: skip
+HARDEST = {stamps.grey_stamp: 13, forms.typescript: 8, forms.box: 4, patterns.security_paper: 6}
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Material:
     shares: Floats
     letters: list[letters.Letter]
     stock: Stock
+    clutter: dict[Callable[[Sheet], None], float] = field(default_factory=lambda: CLUTTER)  # each kind's weight
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,30 @@ def gather(corpora: Path) -> Material:
     signatures = [*(_signatures(corpora / name) for name in split.CORPORA), [one for one in generated if one]]
     shares, pages = np.array([*split.CORPORA.values(), GENERATED_SHARE]), split.letters(corpora, training=True)
     return Material(signatures, shares / shares.sum(), pages, split.stock(pages, training=True))
+
+
+def _unruled(signature: Handwriting) -> Handwriting | None:
+    """Take out every mark that holds a printed rule. Return None if the signature touches one."""
+    darkness = np.pad(signature.darkness, 12)
+    inked, ruled = (darkness > 0.25 * 255 * signature.level).view(np.uint8), np.zeros_like(darkness)
+    for rule in find_rules(darkness, inked, signature.radius):
+        rule.drawn(ruled, np.ones_like(rule.bare))
+    if not ruled.any():
+        return signature
+    labels = np.asarray(cv2.connectedComponents(cv2.dilate(inked, np.ones((5, 5), np.uint8)))[1])
+    boxed = np.isin(labels, labels[(ruled & inked) > 0])
+    if np.count_nonzero(inked[boxed]) > 1.6 * np.count_nonzero(ruled & inked):
+        return None
+    return lifted(255 - darkness * ~boxed)
+
+
+def for_finishing(material: Material) -> Material:
+    """Return the material for the last steps: no scan that still has a box line, and more of the hardest clutter."""
+    signatures = [
+        [one for one in map(_unruled, corpus) if one] if name in SIGNED_IN_BOXES else corpus
+        for name, corpus in zip([*split.CORPORA, "generated"], material.signatures, strict=True)
+    ]
+    return replace(material, signatures=signatures, clutter=CLUTTER | HARDEST)
 
 
 def _some_signature(material: Material, random: Generator, radius: float) -> Pixels:
@@ -158,7 +187,7 @@ def _simulated(material: Material, random: Generator) -> Exhibit:
             apart = way * ((extent + other.shape[::-1]) / 2 + gap)
             _sign(sheet, other, centre + apart + random.normal(0, 0.1 * radius, 2))
     if scene == "none" or random.random() > CLEAN_SHARE:
-        kinds, weights = list(CLUTTER), np.array(list(CLUTTER.values()))
+        kinds, weights = list(material.clutter), np.array(list(material.clutter.values()))
         for kind in random.choice(len(kinds), random.choice([1, 2, 3], p=[0.6, 0.3, 0.1]), p=weights / weights.sum()):
             kinds[kind](sheet)
     return _as_copied(sheet.scan(), random, finer)

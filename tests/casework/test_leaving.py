@@ -150,7 +150,7 @@ def test_two_adjustments_do_not_carry_a_view_to_the_next_signature(viewed, docum
 
 
 def test_an_undone_pick_leaves_its_result_with_its_own_signature(make_case, documents, front):
-    case = make_case(documents.others, [documents.witnessed.path])
+    case = make_case(documents.others, [documents.signed_twice.path])
     case.compute()
     move(case, documents.witnessed.boxes[1])
     case.undo()

@@ -74,7 +74,7 @@ def test_the_report_gives_the_page_the_cleaning_and_the_kept_reference(documents
     said = [
         "No signature was found on these pages",
         "Page 2, box at x {x}, y {y}, width {width}, height {height}".format(**result.as_dict()["box"]),
-        "Removed: printed lines",
+        "marks taken for print",
         "Corrected by hand in 1 step.",
         "with the eraser",
         "found on the page automatically",

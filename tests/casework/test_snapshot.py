@@ -163,8 +163,10 @@ def test_copies_among_the_questioned_are_withheld_in_any_order_but_one_file_twic
 
 
 def test_a_fault_on_one_file_does_not_stop_the_others(make_case, monkeypatch):
-    read = analysis.read_ink
-    monkeypatch.setattr(analysis, "read_ink", lambda one, page: 1 / 0 if one.name == "will.png" else read(one, page))
+    read = analysis.ink_or_reason
+    monkeypatch.setattr(
+        analysis, "ink_or_reason", lambda one, *rest: 1 / 0 if one.name == "will.png" else read(one, *rest)
+    )
     now = make_case().compute()
     first, second = map(now.finding, now.state.questioned)
     assert (now.complete, "will.png: Sigverify failed" in first.reason, second.score < 0) == (True, True, True)
@@ -194,7 +196,7 @@ def test_a_history_holds_only_the_changes_that_can_move_that_result(make_case):
 
 
 def test_a_view_is_blind_unless_that_signatures_score_was_shown_under_any_label(make_case, scans, documents):
-    case = make_case(questioned=[documents.witnessed.path, scans.imitation])
+    case = make_case(questioned=[documents.signed_twice.path, scans.imitation])
     will, seen = case.compute().state.questioned
     case.do(SetBlind(True))
     case.do(Recut(will, replace(will.cutting, box=documents.witnessed.boxes[0])))

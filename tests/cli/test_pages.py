@@ -58,8 +58,16 @@ def test_boxes_are_in_stored_pixels_where_those_are_not_square(verify, sigverify
     assert overlap(located["boxes"][0], judged["box"]) == 1
 
 
+def test_the_references_pick_their_writers_signature_on_a_witnessed_will(sigverify, documents, tmp_path):
+    for path in documents.others:
+        (tmp_path / path.name).write_bytes(path.read_bytes())
+    (line,) = sigverify("verify", tmp_path, documents.witnessed.path, "--json").lines
+    assert (line["box"]["x"], line["box"]["y"]) == pytest.approx(documents.witnessed.boxes[0][:2], abs=15)
+    assert (line["decision"], [one["code"] for one in line["warnings"]]) == ("accept", ["chosen-on-page"])
+
+
 def test_several_signatures_or_none_get_one_line_and_no_verdict(sigverify, documents, scans):
-    outcome = sigverify("verify", scans.folder, documents.witnessed.path, documents.unsigned.path, "--json")
+    outcome = sigverify("verify", scans.folder, documents.signed_twice.path, documents.unsigned.path, "--json")
     several, none = outcome.lines
     for line in outcome.lines:
         assert [line[key] for key in ("status", "decision", "score", "log10_lr")] == [

@@ -8,7 +8,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageOps
 from sigverify_gui.casework.actions import SetOperatingPoint, SetProfile
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint
-from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.imaging.cutting import Cutting, Step
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import write_report
 from sigverify_gui.synthetic import Writer, png
@@ -48,19 +48,18 @@ def test_a_stamp_in_the_pen_s_colour_gets_no_conclusion(judged):
     assert (decision, finding.log10_lr, "extra-ink" in codes) == ("none", None, True)
 
 
-def test_a_stray_mark_gets_no_conclusion_against_the_writer(judged):
+def test_a_stray_mark_is_left_out(judged):
     whole = Writer(57).genuine(20)
     wide = ImageOps.expand(whole, (0, 0, whole.width, 0), whole.getpixel((0, 0)))
     ticks = [(1.7 * whole.width + 25 * step, whole.height / 2 + 60 * (-1) ** step) for step in range(6)]
     ImageDraw.Draw(wide).line(ticks, 70, 4)
-    finding, decision, codes = judged(wide)
-    assert finding.score < 0
-    assert (decision, finding.log10_lr, "stray-mark" in codes) == ("none", None, True)
+    finding, decision, _ = judged(wide)
+    assert (decision, finding.score) == ("accept", pytest.approx(judged(whole)[0].score, abs=0.3))
 
 
 @pytest.mark.parametrize("method", ["combined", "retina-vote"])
 @pytest.mark.parametrize("way", [(1, 0), (0, 1)])
-def test_a_second_signature_in_the_box_gets_no_conclusion_against_the_writer(make_case, way, method):
+def test_a_second_signature_in_the_box_is_left_out(make_case, way, method):
     own, other = Writer(57).genuine(20), Writer(3).genuine(0)
     both = Image.new("L", (own.width + other.width, own.height + other.height), 255)
     for image, at in ((own, (0, 0)), (other, (way[0] * own.width, way[1] * own.height))):
@@ -68,8 +67,18 @@ def test_a_second_signature_in_the_box_gets_no_conclusion_against_the_writer(mak
     case = make_case(questioned=[], method=method)
     (item,) = case.add_questioned([Cutting(Source.from_bytes("two.png", png(both)), box=(0, 0, *both.size))])
     finding = case.compute().finding(item)
+    assert (case.now.verdict(item).decision, [one.code for one in finding.caveats]) == ("accept", ["writing-left-out"])
+
+
+def test_a_part_marked_as_obscured_cannot_count_against_the_writer(make_case):
+    whole = Writer(57).genuine(20)
+    ImageDraw.Draw(whole).rectangle((250, 0, 600, whole.height), whole.getpixel((0, 0)))
+    blot = Step("obscure", ((250, 0), (600, 0), (600, whole.height), (250, whole.height)))
+    case = make_case(questioned=[])
+    (item,) = case.add_questioned([Cutting(Source.from_bytes("blot.png", png(whole)), steps=(blot,))])
+    finding = case.compute().finding(item)
     assert (finding.score < 0, case.now.verdict(item).decision, finding.log10_lr) == (True, "none", None)
-    assert any("another signature" in one.message for one in finding.caveats)
+    assert "obscured" in [one.code for one in finding.caveats if one.withholds]
 
 
 def test_another_name_altogether_is_rejected_with_advice_to_check_the_item(judged):

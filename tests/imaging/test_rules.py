@@ -13,7 +13,10 @@ RADIUS = 100
 
 def rules_in(darkness):
     written = (darkness > 40).view(np.uint8)
-    return [*find_rules(darkness, written, RADIUS), *find_rings(darkness, written, 0 * written, RADIUS)]
+    return [
+        *find_rules(darkness, written, RADIUS),
+        *find_rings(darkness, written, written * (np.arange(written.shape[1]) < 190), RADIUS),
+    ]
 
 
 def drawn(points, width):

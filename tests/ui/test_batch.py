@@ -16,7 +16,7 @@ def folder(tmp_path_factory, documents):
             png(writer.imitation(number) if number % 3 == 0 else writer.genuine(30 + number))
         )
     (root / "=bad.png").write_text("Dear Sir")
-    for one in (documents.unsigned, documents.witnessed):
+    for one in (documents.unsigned, documents.signed_twice):
         (root / one.path.name).write_bytes(one.path.read_bytes())
     return root
 
@@ -71,7 +71,7 @@ def test_the_slider_decides_every_row_as_the_finding_panel_does(window, batch):
 
 
 def test_a_row_opens_the_full_view_or_the_page_that_needs_a_choice(window, batch, qtbot):
-    for name, tab in (("slip 2.png", "Compare"), ("witnessed.png", "Page")):
+    for name, tab in (("slip 2.png", "Compare"), ("signed twice.png", "Page")):
         window.turn_to("Batch")
         batch.table.setCurrentIndex(batch.rows.index(cells(batch, FILE).index(name), 0))
         window.activateWindow()

@@ -77,7 +77,7 @@ def middle(box):
 
 def test_a_witnessed_will_is_judged_once_a_box_is_clicked(window, tab, press, drag, documents, overlap):
     view, (testator, witness, _) = (
-        tab(PageView, documents.others, [documents.witnessed.path]),
+        tab(PageView, documents.others, [documents.signed_twice.path]),
         documents.witnessed.boxes,
     )
     (waiting,) = window.workspace.now.state.questioned

@@ -15,6 +15,7 @@ BEST_RADIUS_PX, MOST_ZOOM, MOST_PX = 100.0, 1.5, 700_000  # of what the network 
 NEAR_ENOUGH, LEAST_RADIUS_PX = 1.45, 60.0
 WINDOW_MARGIN = 1.0  # in radii, round the handwriting that is looked at again
 DOUBTFUL, FRINGE = EVEN - 24, EVEN + 64
+SURE_PRINT, FEWEST_SURE, UNLIKELY = EVEN + 48, 3, EVEN - 56
 SEED, FEWEST_SEEDS = EVEN + 40, 3  # a mark that touches print needs some pixels that are surely handwriting
 
 
@@ -32,6 +33,17 @@ def handwriting_in(odds: Odds) -> Pixels:
     sure = np.bincount(labels[odds.handwriting > SEED], minlength=count) > FEWEST_SEEDS
     clear = np.bincount(labels[odds.print > DOUBTFUL], minlength=count) == 0
     return np.asarray(odds.handwriting * (sure | clear).view(np.uint8)[labels])
+
+
+def _without_doubtful_print(odds: Odds) -> Odds:
+    """Give back to the pen each piece of supposed print of which the network is nowhere sure."""
+    count, labels = cv2.connectedComponents((odds.print > DOUBTFUL).view(np.uint8))
+    sure = (odds.print > SURE_PRINT) & (odds.handwriting < 2 * EVEN - SURE_PRINT)
+    doubtful = np.bincount(labels[sure], minlength=count) <= FEWEST_SURE
+    doubtful[0] = False
+    back = doubtful[np.asarray(labels, np.int32)] & (odds.handwriting > UNLIKELY)
+    handwriting = np.where(back, np.maximum(odds.handwriting, odds.print), odds.handwriting)
+    return replace(odds, handwriting=handwriting, print=np.where(back, np.uint8(0), odds.print))
 
 
 def _without_rules(odds: Odds, darkness: Pixels, radius: float) -> Odds:
@@ -67,7 +79,7 @@ def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = T
         kept, hidden = np.zeros_like(darkness), np.zeros_like(darkness)
         kept[window], hidden[window] = closer.kept, closer.hidden
         return Lifted(kept, hidden)
-    odds = _without_rules(odds, scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX))
+    odds = _without_rules(_without_doubtful_print(odds), scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX))
     written = handwriting_in(odds)
     near = cv2.dilate((written > EVEN).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     fringed = np.where(near & (odds.print < DOUBTFUL), np.maximum(written, FRINGE), written)

@@ -16,7 +16,8 @@ SHORTEST_RULE, SHORTEST_PRINTED_RULE, PRINTED_SHARE, FEWEST_VOTES = 1.5, 0.7, 0.
 SMALLEST_RING, LARGEST_RING, SHORTEST_ARC = 0.3, 3.0, 0.2
 MOST_RULES, MOST_ARCS, MOST_RINGS = 8, 12, 3
 REACH_PX, LONGEST_BREAK_PX, LEAST_DARKNESS = 6, 4, 14  # across the line; along it; out of 255
-LEAST_BARE, INKED_RING = 0.3, 0.75  # shares of its length
+LEAST_BARE, INKED_RING, PRINTED_RING = 0.3, 0.75, 0.15  # shares of its length
+MOST_BOW, WAVER_PX, MORE_WAVER = 0.0017, 0.15, 0.0005  # the first and the last are shares of its length
 WOBBLE_PX, TRUE_SHARE, UNEVENNESS = 0.55, 0.92, 0.3
 
 Refit = Callable[[Floats, Floats], Floats]
@@ -30,6 +31,7 @@ class Rule:
     points: Floats  # (n, 2), the x and y of each step along it
     bare: Mask  # nothing touches it there
     width_px: float
+    middles: Floats  # of its ink, at the steps where that is even
 
     def drawn(self, layer: Pixels, where: Mask) -> Pixels:
         """Paint some steps of it, with their fringe, on a layer."""
@@ -88,13 +90,22 @@ def _followed(darkness: Pixels, course: Floats, refit: Refit, unevenness: float 
         course = refit(middles, course)
     if np.mean(np.hypot(*(middles - refit(middles, middles)).T) < WOBBLE_PX) < TRUE_SHARE:
         return None
-    return Rule(course, weight <= (1 + unevenness) * usual, usual / (0.85 * level))
+    return Rule(course, weight <= (1 + unevenness) * usual, usual / (0.85 * level), middles)
 
 
 def _on_a_line(points: Floats, places: Floats) -> Floats:
     centre = points.mean(0)
     along = np.linalg.eigh(np.cov(points.T))[1][:, 1]
     return np.asarray(centre + np.outer((places - centre) @ along, along))
+
+
+def _is_dead_straight(rule: Rule) -> bool:
+    """Say whether a line bows and wavers less than the truest strokes in the corpora do."""
+    length, offsets = len(rule.points), rule.middles - rule.points[0]
+    along = (rule.points[-1] - rule.points[0]) / (length - 1)
+    steps, beside = offsets @ along, offsets @ (along[::-1] * (-1, 1))
+    bow_px = abs(np.polyfit(steps, beside, 2)[0]) * np.ptp(steps) ** 2 / 4
+    return bool(bow_px < MOST_BOW * length and beside.std() < WAVER_PX + MORE_WAVER * length)
 
 
 def find_rules(darkness: Pixels, written: Pixels, radius: float) -> Iterator[Rule]:
@@ -119,7 +130,7 @@ def find_rules(darkness: Pixels, written: Pixels, radius: float) -> Iterator[Rul
             continue
         printed = 1 - _strip(written, course)[0][:, REACH_PX - 1 : REACH_PX + 2].max(1).mean()
         long_enough = len(course) >= SHORTEST_RULE * radius or printed >= PRINTED_SHARE
-        if long_enough and (rule := _followed(darkness, course, _on_a_line)):
+        if long_enough and (rule := _followed(darkness, course, _on_a_line)) and _is_dead_straight(rule):
             votes &= 1 - rule.drawn(np.zeros_like(votes), np.ones_like(rule.bare))
             yield rule
 
@@ -158,7 +169,7 @@ def _arcs(inked: Pixels, radius: float) -> list[Floats]:
 
 
 def find_rings(darkness: Pixels, written: Pixels, printed: Pixels, radius: float) -> Iterator[Rule]:
-    """Yield the round and oval rings of stamps that run through a mask of supposed handwriting."""
+    """Yield the round and oval rings of stamps, of which the network has taken only a part for print."""
     arcs, found = _arcs(written | printed, radius)[:MOST_ARCS], list[_Ellipse]()
     for first, second in combinations_with_replacement(arcs, 2):
         points = first if first is second else np.vstack([first, second])
@@ -173,6 +184,8 @@ def find_rings(darkness: Pixels, written: Pixels, printed: Pixels, radius: float
         course = ellipse.course()
         in_sight = _pixels_at(np.ones_like(darkness), course) > 0
         if in_sight.mean() < 0.5 or _inked(darkness, course)[in_sight].mean() < INKED_RING:
+            continue
+        if not _pixels_at(printed, course)[in_sight].mean() > PRINTED_RING or not _pixels_at(written, course).any():
             continue
         if ring := _followed(
             darkness, course, lambda on, places: _Ellipse.through(on).towards(places), 1.5 * UNEVENNESS

@@ -20,9 +20,9 @@ from sigverify_gui.imaging.separation.network import WEIGHTS
 from training import ranking
 from training.export import as_onnx
 from training.model import WIDTHS, Separator
-from training.samples import Material, Sample, for_finishing, gather, sample
+from training.samples import Material, Sample, gather, sample
 
-STEPS, RATE, FINISHING_STEPS, FINISHING_RATE = 23_000, 2.5e-3, 4500, 8e-4
+STEPS, RATE = 26_000, 2.5e-3
 BATCH, FRESH, REMEMBERED = 8, 5, 2000  # each batch also repeats some earlier samples
 DECAY, CORE_WEIGHT, PAPER_WEIGHT = 0.05, 0.3, 0.04
 WARM_UP_STEPS, COOLING_SHARE, REPORT_EVERY = 200, 0.7, 500
@@ -43,11 +43,11 @@ def _for_the_network(one: Sample) -> tuple[Pixels, Pixels, Pixels, Floats]:
 
 
 class Batches(IterableDataset):
-    def __init__(self, material: Material, seed: int) -> None:
-        self.material, self.seed = material, seed
+    def __init__(self, material: Material) -> None:
+        self.material = material
 
     def __iter__(self) -> Iterator[list[Tensor]]:
-        random, earlier = np.random.default_rng(self.seed), list[tuple[Pixels, Pixels, Pixels, Floats]]()
+        random, earlier = np.random.default_rng(0), list[tuple[Pixels, Pixels, Pixels, Floats]]()
         while True:
             fresh = [_for_the_network(sample(self.material, random)) for _ in range(FRESH)]
             earlier = [*earlier[-REMEMBERED:], *fresh]
@@ -76,22 +76,22 @@ def _as_matrix(filters: Tensor) -> Tensor:
     return filters.detach().permute(0, 2, 3, 1).view(len(filters), -1)
 
 
-def train(model: Separator, material: Material, steps: int, rate: float, seed: int) -> None:
+def train(model: Separator, material: Material) -> None:
     """Muon moves the inner filters, and AdamW the rest."""
     inner = {one: _as_matrix(one) for one in model.parameters() if one.ndim == 4 and min(one.shape[:2]) >= WIDTHS[0]}
     optimisers = (
-        torch.optim.Muon(inner.values(), rate, DECAY, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW([one for one in model.parameters() if one not in inner], rate, weight_decay=0),
+        torch.optim.Muon(inner.values(), RATE, DECAY, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW([one for one in model.parameters() if one not in inner], RATE, weight_decay=0),
     )
     start, totals = time.monotonic(), torch.zeros(2)
-    batches = DataLoader(Batches(material, seed), None, num_workers=1, prefetch_factor=8)
-    for step, batch in zip(range(1, steps + 1), batches, strict=False):
+    batches = DataLoader(Batches(material), None, num_workers=1, prefetch_factor=8)
+    for step, batch in zip(range(1, STEPS + 1), batches, strict=False):
         model.zero_grad()
         totals += back_propagate(model, batch) / REPORT_EVERY
         for filters, matrix in inner.items():
             matrix.grad = _as_matrix(filters.grad)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate * min(step / WARM_UP_STEPS, 1, (1 - step / steps) / COOLING_SHARE)
+            optimiser.param_groups[0]["lr"] = RATE * min(step / WARM_UP_STEPS, 1, (1 - step / STEPS) / COOLING_SHARE)
             optimiser.step()
         if step % REPORT_EVERY == 0:
             print(f"{step} steps, {time.monotonic() - start:.0f} s: {totals[0]:.4f} {totals[1]:.4f}", flush=True)
@@ -112,8 +112,7 @@ def main() -> None:
     material = gather(options.corpora)
     torch.manual_seed(0)
     model = Separator().to(memory_format=torch.channels_last)
-    train(model, material, STEPS, RATE, seed=0)
-    train(model, for_finishing(material), FINISHING_STEPS, FINISHING_RATE, seed=1)
+    train(model, material)
     resource(WEIGHTS).write_bytes(exported(model, material))
     ranking.fit(options.corpora, material.letters)
 

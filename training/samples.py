@@ -1,7 +1,6 @@
 """Training samples, made on the fly: windows on simulated exhibits and on real letters."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -33,13 +32,12 @@ FILES_OF_A_WRITER, GENERATED_SEEDS = 40, range(9000, 9120)
 STORED_RADIUS_PX = 150
 SIGNED_IN_BOXES = "cedar", "dutch", "chinese"
 CLUTTER = {
-    forms.typed_name: 6, forms.typescript: 5.5, forms.text: 3, forms.skewed_rule: 3, forms.any_rule: 4,
-    forms.dotted_line: 1.5, forms.notebook: 3, forms.box: 2.5, forms.grid: 1.5, forms.logo: 2.5,
-    stamps.grey_stamp: 6, stamps.coloured_stamp: 1.5, stamps.seal: 1.5, patterns.security_paper: 4.5,
+    forms.typed_name: 6, forms.typescript: 7.5, forms.text: 3, forms.skewed_rule: 3, forms.any_rule: 4,
+    forms.dotted_line: 1.5, forms.notebook: 3, forms.box: 3.5, forms.grid: 1.5, forms.logo: 2.5,
+    stamps.grey_stamp: 13, stamps.coloured_stamp: 1.5, stamps.seal: 1.5, patterns.security_paper: 6,
     patterns.show_through: 1.5, patterns.fold: 1, patterns.specks: 1.2, patterns.scanner_bed: 1.2, patterns.desk: 1,
     other_hands.date: 2.5, other_hands.label: 1.2,
 }  # fmt: skip
-HARDEST = {stamps.grey_stamp: 13, forms.typescript: 8, forms.box: 4, patterns.security_paper: 6}
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,6 @@ class Material:
     shares: Floats
     letters: list[letters.Letter]
     stock: Stock
-    clutter: dict[Callable[[Sheet], None], float] = field(default_factory=lambda: CLUTTER)  # each kind's weight
 
 
 @dataclass(frozen=True)
@@ -71,33 +68,6 @@ def _without_box(grey: Pixels) -> Pixels:
     return np.where(boxed[np.asarray(labels, int)], np.uint8(paper), grey)
 
 
-def _stored(grey: Pixels) -> Handwriting | None:
-    found = lifted(grey)
-    if not found or found.radius <= STORED_RADIUS_PX:
-        return found
-    return Handwriting(scaled(found.darkness, STORED_RADIUS_PX / found.radius), found.level, STORED_RADIUS_PX)
-
-
-def _signatures(corpus: Path) -> list[Handwriting]:
-    found = []
-    for writer in split.writers(corpus, training=True):
-        files = sorted(writer.glob("*/*"))
-        for path in files[:: -(-len(files) // FILES_OF_A_WRITER)]:
-            grey = np.asarray(Image.open(path).convert("L"))
-            if corpus.name == "chinese":
-                grey = grey[30:-30, 30:-30]
-            found.append(_stored(_without_box(grey) if corpus.name in ("cedar", "chinese") else grey))
-    return [one for one in found if one]
-
-
-def gather(corpora: Path) -> Material:
-    """Read the training half of the corpora."""
-    generated = [_stored(np.asarray(Writer(seed).genuine(0))) for seed in GENERATED_SEEDS]
-    signatures = [*(_signatures(corpora / name) for name in split.CORPORA), [one for one in generated if one]]
-    shares, pages = np.array([*split.CORPORA.values(), GENERATED_SHARE]), split.letters(corpora, training=True)
-    return Material(signatures, shares / shares.sum(), pages, split.stock(pages, training=True))
-
-
 def _unruled(signature: Handwriting) -> Handwriting | None:
     """Take out every mark that holds a printed rule. Return None if the signature touches one."""
     darkness = np.pad(signature.darkness, 12)
@@ -113,13 +83,32 @@ def _unruled(signature: Handwriting) -> Handwriting | None:
     return lifted(255 - darkness * ~boxed)
 
 
-def for_finishing(material: Material) -> Material:
-    """Return the material for the last steps: no scan that still has a box line, and more of the hardest clutter."""
-    signatures = [
-        [one for one in map(_unruled, corpus) if one] if name in SIGNED_IN_BOXES else corpus
-        for name, corpus in zip([*split.CORPORA, "generated"], material.signatures, strict=True)
-    ]
-    return replace(material, signatures=signatures, clutter=CLUTTER | HARDEST)
+def _stored(grey: Pixels) -> Handwriting | None:
+    found = lifted(grey)
+    if not found or found.radius <= STORED_RADIUS_PX:
+        return found
+    return Handwriting(scaled(found.darkness, STORED_RADIUS_PX / found.radius), found.level, STORED_RADIUS_PX)
+
+
+def _signatures(corpus: Path) -> list[Handwriting]:
+    found = []
+    for writer in split.writers(corpus, training=True):
+        files = sorted(writer.glob("*/*"))
+        for path in files[:: -(-len(files) // FILES_OF_A_WRITER)]:
+            grey = np.asarray(Image.open(path).convert("L"))
+            if corpus.name == "chinese":
+                grey = grey[30:-30, 30:-30]
+            signature = _stored(_without_box(grey) if corpus.name in ("cedar", "chinese") else grey)
+            found.append(_unruled(signature) if signature and corpus.name in SIGNED_IN_BOXES else signature)
+    return [one for one in found if one]
+
+
+def gather(corpora: Path) -> Material:
+    """Read the training half of the corpora."""
+    generated = [_stored(np.asarray(Writer(seed).genuine(0))) for seed in GENERATED_SEEDS]
+    signatures = [*(_signatures(corpora / name) for name in split.CORPORA), [one for one in generated if one]]
+    shares, pages = np.array([*split.CORPORA.values(), GENERATED_SHARE]), split.letters(corpora, training=True)
+    return Material(signatures, shares / shares.sum(), pages, split.stock(pages, training=True))
 
 
 def _some_signature(material: Material, random: Generator, radius: float) -> Pixels:
@@ -187,7 +176,7 @@ def _simulated(material: Material, random: Generator) -> Exhibit:
             apart = way * ((extent + other.shape[::-1]) / 2 + gap)
             _sign(sheet, other, centre + apart + random.normal(0, 0.1 * radius, 2))
     if scene == "none" or random.random() > CLEAN_SHARE:
-        kinds, weights = list(material.clutter), np.array(list(material.clutter.values()))
+        kinds, weights = list(CLUTTER), np.array(list(CLUTTER.values()))
         for kind in random.choice(len(kinds), random.choice([1, 2, 3], p=[0.6, 0.3, 0.1]), p=weights / weights.sum()):
             kinds[kind](sheet)
     return _as_copied(sheet.scan(), random, finer)

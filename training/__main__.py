@@ -22,7 +22,7 @@ from training.export import as_onnx
 from training.model import WIDTHS, Separator
 from training.samples import Material, Sample, gather, sample
 
-STEPS, RATE = 26_000, 2.5e-3
+STEPS, RATE = 20_000, 2.5e-3
 BATCH, FRESH, REMEMBERED = 8, 5, 2000  # each batch also repeats some earlier samples
 DECAY, CORE_WEIGHT, PAPER_WEIGHT = 0.05, 0.3, 0.04
 WARM_UP_STEPS, COOLING_SHARE, REPORT_EVERY = 200, 0.7, 500

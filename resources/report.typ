@@ -96,16 +96,19 @@
     shown(if "map" in figures { "map" } else { "retinas" })
   })
   for overlay in figures.copies.slice(calc.min(1, figures.copies.len())) { plate(overlay) }
+  if finding.withheld { shown("quality") }
   if finding.vote != none { block(breakable: false, spacing: 1.15em, pair(votes(finding.vote, finding.label), shown("roc"))) }
   block(breakable: false, spacing: 1.15em, {
     if finding.measurements != none {
       let rows = finding.measurements.rows
       titled([Plain measurements of #finding.label], text(9pt, ruled(rows.first().keys(), rows.map(dictionary.values), inset: 2.7pt)), finding.measurements.note)
     }
+    if finding.leaning != none { caption(breakable(finding.leaning)) }
     if finding.strength != none and finding.strength.left_out != none and "left_out" not in figures { caption(finding.strength.left_out) }
   })
   if data.detailed {
     for place in figures.at("places", default: ()) { plate(place) }
+    if not finding.withheld { shown("quality") }
     shown("among")
     shown("left_out")
     if "map" in figures { shown("retinas") }

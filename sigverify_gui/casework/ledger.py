@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 
 from sigverify_gui.base.packing import pack
@@ -83,11 +84,10 @@ class Ledger:
         more = self._groups and len(after.questioned) > len(before.questioned)
         items = [item for item in before.questioned if item.cutting in self._groups] if more else []
         if after.operating_point != before.operating_point:
-            kinds = (None, *now.tier.combined) if now.tier else ()
-            thresholds = {evidence: now.threshold_of(evidence) for evidence in kinds}
+            threshold_of = cache(now.threshold_of)
             for item in before.questioned:
                 shown, seen = self._logged.get(item.label, (None, ()))
-                if shown and decision(shown, thresholds.get(shown.evidence)) != seen[1]:
+                if shown and decision(shown, threshold_of(shown.basis)) != seen[1]:
                     items.append(item)
         return items
 

@@ -41,14 +41,14 @@ def leave_each_out(now: Snapshot, items: Sequence[Item], progress: Progress = si
         return
     now = holding(now, wanted, progress)
     inks = {ink.digest: ink for _, ink in now.counted_references()}
-    questioned = [(now.ink(item), now.evidence(item)) for item in wanted]
+    questioned = [(now.ink(item), now.basis_of(item), now.state.terms_for(item)) for item in wanted]
 
     def without(digest: str) -> list[float]:
         model, ratios = enrol([ink for other, ink in inks.items() if other != digest], now.state.settings), []
-        for ink, evidence in questioned:
-            assert ink and evidence and now.tier
-            scale = now.tier.combined[evidence]
-            ratios.append(float(scale.ratio(scale.fusion(measure(ink, model).raw.features(evidence)))))
+        for ink, basis, terms in questioned:
+            assert ink and now.tier and now.tier.weighing
+            score = now.tier.weighing(measure(ink, model).raw, terms.originals).score
+            ratios.append(float(now.tier.combined[basis.key].ratio(score)))
         return ratios
 
     rows = list(in_parallel(without, list(inks), "Leaving out each reference", progress))

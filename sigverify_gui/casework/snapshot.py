@@ -11,10 +11,9 @@ from sigverify_gui.casework.log import LogEntry
 from sigverify_gui.casework.place import Place
 from sigverify_gui.casework.state import Alarm, CaseState, Item
 from sigverify_gui.casework.worked import Enrolment, Pictures, Reading
-from sigverify_gui.engine.evidence import Evidence
 from sigverify_gui.engine.finding import Finding, applicable_tier, interpret
-from sigverify_gui.engine.profile import Tier
-from sigverify_gui.engine.verdict import Decision, Threshold, Verdict, decide, decision, place
+from sigverify_gui.engine.profile import Basis, Tier
+from sigverify_gui.engine.verdict import Decision, Threshold, Verdict, decide, decision, threshold_for
 from sigverify_gui.engine.writer import Measurement, WriterModel
 from sigverify_gui.fusion.rates import ErrorRates
 from sigverify_gui.imaging.cutting import Cutting
@@ -128,22 +127,29 @@ class Snapshot:
         tier = self._applicable()
         return tier.message if isinstance(tier, Caveat) else None
 
-    def evidence(self, item: Item | None = None) -> Evidence | None:
-        """Return what an item's score rests on, or a grey scan's would. None is the retina vote."""
-        reading, roll, tier = self.reading(item) if item else None, self.enrolment.roll, self.tier
-        grey = bool(roll and roll.grey and (reading is None or reading.grey))
-        return self.state.terms_for(item).evidence(grey, tier) if tier else None
+    def basis_of(self, item: Item | None = None) -> Basis:
+        """Return which validation holds for an item's score or, while none is shown, for a good exhibit's."""
+        finding = self.finding(item) if item else None
+        if finding and finding.score is not None:
+            return finding.basis
+        combined, tier = self.state.terms.method == "combined", self.tier
+        return Basis(combined, next(iter(tier.combined)) if combined and tier else "good")
 
     def rates(self, item: Item | None = None) -> ErrorRates | None:
         """Return the validated error rates of that kind of score."""
-        return self.tier.validation(self.evidence(item)).rates if self.tier else None
+        validation = self.tier.validation(self.basis_of(item)) if self.tier else None
+        return validation.rates if validation else None
 
     def threshold(self, item: Item | None = None) -> Threshold | None:
-        return self.threshold_of(self.evidence(item))
+        return self.threshold_of(self.basis_of(item))
 
-    def threshold_of(self, evidence: Evidence | None) -> Threshold | None:
-        tier = self.tier
-        return place(self.state.operating_point, tier.validation(evidence).rates) if tier else None
+    def threshold_of(self, basis: Basis) -> Threshold | None:
+        return threshold_for(basis, self.tier, self.state.operating_point) if self.tier else None
+
+    def leaning(self, finding: Finding) -> tuple[Item, float] | None:
+        """Return the reference that a finding leans on most, and its share."""
+        item = self._counted().get(finding.leans_on[0]) if finding.leans_on else None
+        return (item, finding.leans_on[1]) if item and finding.leans_on else None
 
     def measurement(self, item: Item | None) -> Measurement | None:
         """Return an item's raw scores, if they were measured since the case was opened and serve its method."""
@@ -173,7 +179,7 @@ class Snapshot:
         model, measurement = self.model, self.measurement(item)
         if model and measurement and (however_many or len(self.state.questioned) <= INTERPRETED_AT_ONCE):
             finding = interpret(measurement, model, self._applicable(), self.state.terms_for(item))
-            copied = [self._counted()[digest] for digest in measurement.copies]
+            copied = [self._counted()[digest] for digest in measurement.copies or filter(None, [finding.model])]
             return findings.setdefault(key, caveats.in_its_case(finding, copied, self._reference_caveats))
         reason = self.problem(item) or (self.obstacle if self.reading(item) and not self.distinct_references else None)
         return findings.setdefault(key, Finding(reason)) if reason else None
@@ -248,19 +254,21 @@ class Snapshot:
         known = {one: reading.imprint for one in self._counted().values() if (reading := self.reading(one))}
         own, imprints = self.reading(item), {one: imprint for one, imprint in known.items() if imprint}
         found = copies_of(own.imprint, list(imprints.values())) if own and own.imprint else []
-        return [list(imprints)[index] for index in found]
+        finding = self.own_finding(item)
+        model = self._counted().get(finding.model) if finding and finding.model else None
+        return [list(imprints)[index] for index in found] or list(filter(None, [model]))
 
     def verdict(self, item: Item) -> Verdict:
         return decide(self.finding(item) or Finding(), self.tier, self.state.operating_point)
 
     def decision(self, finding: Finding) -> Decision:
         """Return the decision alone, which is quick enough for every row of a batch."""
-        return "none" if finding.score is None else decision(finding, self.threshold_of(finding.evidence))
+        return "none" if finding.score is None else decision(finding, self.threshold_of(finding.basis))
 
     def result(self, item: Item) -> str | None:
         """Return an item's finding and verdict in a few words, as the log keeps them; None without a score."""
         finding = self.finding(item)
-        if not (finding and finding.score is not None and (threshold := self.threshold_of(finding.evidence))):
+        if not (finding and finding.score is not None and (threshold := self.threshold_of(finding.basis))):
             return None
         said = {"accept": "consistent", "reject": "not consistent", "none": "no verdict"}[self.decision(finding)]
         return f"{finding.describe()}; {said} at the threshold {threshold.score:+z.2f}"

@@ -181,7 +181,7 @@ class CaseState:
         return self.terms.originals if item.notes.original is None else item.notes.original
 
     def terms_for(self, item: Item | None) -> Terms:
-        """Return the terms of one comparison. The ink pattern needs an original on both sides."""
+        """Return the terms of one comparison. It is between originals only if every reference is one too."""
         return self._terms[self.is_original(item) if item else self.terms.originals]
 
     @cached_property

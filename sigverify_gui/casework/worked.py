@@ -58,14 +58,13 @@ class Roll:
     counted: frozenset[str] = frozenset()
     rescans: dict[str, str] = field(default_factory=dict)  # from one that is not counted to the one that is
     odd: frozenset[str] = frozenset()
-    grey: bool = False
     obstacle: str | None = None  # why there is no model
 
     @classmethod
     def of(cls, model: WriterModel | str) -> "Roll":
         if isinstance(model, str):
             return cls(obstacle=model)
-        return cls(frozenset(model.digests), model.rescans, model.odd, model.has_grey_levels)
+        return cls(frozenset(model.digests), model.rescans, model.odd)
 
 
 @dataclass

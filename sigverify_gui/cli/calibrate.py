@@ -15,6 +15,7 @@ from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_optio
 @click.option("--name", help="What reports call the profile.  [default: the file's name]")
 @click.option("--credit", "credits", multiple=True, help="A sentence on where the data came from, for reports.")
 @click.option("--script", "scripts", multiple=True, metavar="CORPUS=SCRIPT", help="For a corpus not in Latin script.")
+@click.option("--unordered", multiple=True, metavar="CORPUS", help="Its files are not in the order of writing.")
 @click.option("--cache", type=PATH, metavar="FOLDER", help="Keep raw scores here, and reuse them.")
 @force_option
 def calibrate(
@@ -23,6 +24,7 @@ def calibrate(
     name: str | None,
     credits: tuple[str, ...],
     scripts: tuple[str, ...],
+    unordered: tuple[str, ...],
     cache: Path | None,
     force: bool,
 ) -> int:
@@ -35,6 +37,9 @@ def calibrate(
 
     script_of = dict(script.rpartition("=")[::2] for script in scripts)
     opened = [replace(one, script=script_of.pop(one.name, one.script)) for one in map(open_corpus, corpora)]
+    if set(unordered) - {one.name for one in opened}:
+        raise SigverifyError("--unordered takes the name of one of the corpora.")
+    opened = [replace(one, in_order=one.name not in unordered) for one in opened]
     if script_of:
         raise SigverifyError("--script takes the name of one of the corpora, an equals sign and the script.")
     check_outputs([out], force, [*corpora, *(file for corpus in opened for file in corpus.files)])

@@ -117,8 +117,10 @@ def _print(results: list["Result"], as_json: bool, csv: Path | None) -> int:
 
         fitted = any(result.fitted_on for result in results)
         tested = "In the validation" if fitted else "On other writers"
-        for threshold in dict.fromkeys(filter(None, (result.verdict.threshold for result in results))):
-            click.echo(f"{tested}, the threshold {threshold.score:+z.2f} {consequences(threshold)}.")
+        grades = {one.verdict.threshold: one.finding.grade for one in results if one.verdict.threshold}
+        for threshold, grade in grades.items():
+            poorer = f", for exhibits in {grade} condition" * (grade not in (None, "good"))
+            click.echo(f"{tested}{poorer}, the threshold {threshold.score:+z.2f} {consequences(threshold)}.")
             if not threshold.met:
                 click.echo(f"Warning: {unmet(threshold)}")
         if fitted:

@@ -1,18 +1,24 @@
 """The raw scores of a trial, and the features that the combined method weighs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask, Record
-from sigverify_gui.strokes.matcher import INK, SHAPE_ALONE, SHAPE_WITH_INK
+from sigverify_gui.engine.condition import limits
+from sigverify_gui.imaging.appearance import Look
+from sigverify_gui.strokes.matcher import INK, SHAPE
 
 Evidence = Literal["shape", "ink"]
 """What a combined score rests on: shape alone, or shape and the ink pattern."""
 
-COSTS: dict[Evidence, list[int]] = {"shape": [SHAPE_ALONE], "ink": [SHAPE_WITH_INK, INK]}
+SHAPE_FEATURES = 3  # the first few features, which need no ink pattern
+EITHER_SIGN = False, False, True, False, True  # the baselines describe the writer, and not the match
 WORST_RETINA = -0.8  # an empty or wild retina counts as this log ratio, so that it cannot swamp the others
+UNLIKE_COST = -1.12  # nine in ten other names cost more than this, and one skilled imitation in twenty
+MODEL_GAP, MODEL_NEARER = 0.4, 0.25  # than the next reference; than references are to one another
+LEAST_TREMOR, DRAWN = 0.1, 0.55  # beyond the references'
 
 
 @dataclass(frozen=True)
@@ -22,20 +28,58 @@ class RawScores(Record):
     distances: Floats  # per retina; infinite where the questioned signature leaves it empty
     means: Floats  # of the references' own distances; NaN where the retina abstains
     deviations: Floats
-    costs: Floats  # the stroke matcher's three, as means over the points
+    costs: Floats  # the stroke matcher's two, as means over the points
     baseline: Floats  # the same for a reference against the others
-    grey: Floats  # 1 if this and every reference has grey levels, else 0
+    nearest: Floats  # the shape cost against the nearest reference, the next nearest, and a reference's own nearest
+    looks: Floats  # the signature's appearance
+    usual_looks: Floats  # the references' mean one
+    warped: Floats  # 1 if the strokes were compared with the references' proportions
     complexity: Floats  # of this signature or of the usual reference, whichever is the simpler
 
     @property
     def z_p(self) -> Floats:
         return z_p(self.distances, self.means, self.deviations)
 
-    def features(self, evidence: Evidence) -> Floats:
-        """Return how much better than usual each stroke cost is, the retinas' likeness, and then the baselines."""
-        retinas = retina_likeness(self.distances, self.means)[..., None]
-        baseline = self.baseline[..., COSTS[evidence]]
-        return np.concatenate([baseline - self.costs[..., COSTS[evidence]], retinas, baseline], axis=-1)
+    @property
+    def features(self) -> Floats:
+        """How much better than usual the shape is, the retinas' likeness and the baseline; then the ink's two."""
+        better, retinas = self.baseline - self.costs, retina_likeness(self.distances, self.means)
+        return np.stack(
+            [better[..., SHAPE], retinas, self.baseline[..., SHAPE], better[..., INK], self.baseline[..., INK]], axis=-1
+        )
+
+    @property
+    def without_strokes(self) -> "RawScores":
+        """The same trial as the retina vote sees it, with its proportions as they came."""
+        return replace(self, warped=0 * self.warped)
+
+    def limits(self, originals: Mask | bool = False) -> Floats:
+        return limits(self.looks, self.usual_looks, self.warped > 0, originals)
+
+    @property
+    def is_unlike(self) -> Mask:
+        """Whether it does not resemble the references even as an imitation would."""
+        return np.asarray(self.costs[..., SHAPE] > UNLIKE_COST)
+
+    @property
+    def has_model(self) -> Mask:
+        """Whether it follows one reference far more closely than a writer's signatures follow one another."""
+        first, second, usual = np.moveaxis(self.nearest, -1, 0)
+        return np.asarray((second - first > MODEL_GAP) & (usual - first > MODEL_NEARER))
+
+    @property
+    def is_drawn(self) -> Mask:
+        """Whether its line both wavers more than the references' and is more even, as a slow tracing's is.
+
+        A fax or a light copy wavers but is uneven, and a felt tip is even but smooth.
+        """
+        more = self.looks - self.usual_looks
+        tremor, evenness = more[..., Look.TREMOR], -more[..., Look.PRESSURE]
+        return np.asarray((tremor > LEAST_TREMOR) & (evenness > 0) & (tremor + 2 * evenness > DRAWN))
+
+    def gives_ratio(self, score: Floats) -> Mask:
+        """Say whether the two propositions cover it. They leave out other names, tracings and copies."""
+        return np.asarray(~(self.is_unlike | self.has_model | (self.is_drawn & (score > 0))))
 
 
 def z_p(distances: Floats, means: Floats, deviations: Floats) -> Floats:
@@ -48,8 +92,3 @@ def retina_likeness(distances: Floats, means: Floats) -> Floats:
     ratios = np.maximum(np.log(means) - np.log(np.maximum(distances, 1e-9)), WORST_RETINA)
     voters = np.count_nonzero(~np.isnan(ratios), axis=-1)
     return np.asarray(np.nansum(ratios, axis=-1) / np.maximum(voters, 1))
-
-
-def either_sign(evidence: Evidence) -> Mask:
-    """Say which features may weigh either way: the baselines, which describe the writer and not the match."""
-    return np.arange(2 * len(COSTS[evidence]) + 1) > len(COSTS[evidence])

@@ -1,6 +1,6 @@
 """From raw scores to a finding. No threshold is in it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
@@ -9,22 +9,35 @@ from sigverify_gui.base.arrays import Floats, Record
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.engine.aligned import LARGE_ROTATION_DEG
-from sigverify_gui.engine.evidence import COSTS, Evidence, RawScores
-from sigverify_gui.engine.profile import Profile, Tier
+from sigverify_gui.engine.condition import GRADES, Grade, chief_limit, grade_of
+from sigverify_gui.engine.evidence import Evidence, RawScores
+from sigverify_gui.engine.profile import Basis, Profile, Tier
+from sigverify_gui.engine.weighing import Weighed
 from sigverify_gui.engine.writer import Measurement, Settings, WriterModel
 from sigverify_gui.strokes.matcher import apart_deg
 
 Method = Literal["combined", "retina-vote"]
 METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_METHOD: Method = "combined"
-CUT_THROUGH = 2  # strokes; a single one off the edge is usually a tail
-EXTRA_LINE, FOREIGN_LINE, STRAY_GAP, RARE_FORGERIES = 1.3, 1.6, 0.1, 0.03
 ASKEW_DEG = 60.0
 FEWEST_FOR_RATIO, FEWEST_OF_A_SCRIPT = 5, 20  # references; writers in the validation
 ONE_ACT = (
     "more closely than a hand can repeat, so they seem to come from one act of writing, unless what coincides is a "
     "stamp or print."
 )
+TRACED = (
+    "It follows one reference far more closely than the references follow one another, as a tracing or a reworked "
+    "copy would."
+)
+UNLIKE = (
+    "It does not resemble the references, so there is no likelihood ratio. It may be another name, another style of "
+    "the known writer's, a disguise, or the wrong item."
+)
+MIXED = (
+    "Not all the references look like one person's in one style. There is no verdict until those that do not fit are "
+    "kept or left out."
+)
+DRAWN = "Its line is both less steady and more even in pressure than the references', as a slowly drawn line is."
 
 
 def checked_method(method: str) -> Method:
@@ -49,12 +62,6 @@ class Terms:
         """Say whether the examiner has confirmed every odd reference that there is."""
         return model.odd <= self.kept
 
-    def evidence(self, grey: bool, tier: Tier) -> Evidence | None:
-        """Return what the score rests on, for scans with or without grey levels. None is the retina vote."""
-        if self.method == "retina-vote":
-            return None
-        return "ink" if self.originals and grey and "ink" in tier.combined else "shape"
-
 
 @dataclass(frozen=True)
 class Finding(Record):
@@ -69,6 +76,15 @@ class Finding(Record):
     log10_lr: float | None = None
     at_bound: bool = False  # the validation supports no stronger ratio
     z_p: Floats | None = None  # of each retina, before calibration
+    grade: Grade | None = None  # of the exhibit's condition; None in a finding of engine 1
+    visible: float = 1.0  # the share of the evidence that the condition leaves
+    ink_share: float = 0.0  # how far the score takes the pens to be alike
+    model: str | None = None  # the digest of a reference that it follows as a tracing would
+    leans_on: tuple[str, float] | None = None  # the digest of the reference that counts for most, and its share
+
+    @property
+    def basis(self) -> Basis:
+        return Basis(bool(self.evidence), self.grade or self.evidence or "good")
 
     @property
     def copy_alarm(self) -> str | None:
@@ -99,62 +115,64 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
     raw, turn, caveats = measurement.raw, measurement.rotation_deg, _caveats(measurement)
     if isinstance(tier, Caveat):
         return Finding(tier.message, rotation_deg=turn, caveats=(tier, *caveats))
-    calibrated, evidence = tier.ensemble.calibrate(raw.z_p), terms.evidence(bool(raw.grey), tier)
-    if evidence is None:
-        vote = float(tier.ensemble.vote(calibrated))
-        if np.isnan(vote):
-            return Finding("The references leave every voting retina empty.", rotation_deg=turn, caveats=caveats)
-        return Finding(None, vote, turn, calibrated, _if_against(caveats, measurement, vote), z_p=raw.z_p)
-    scale = tier.combined[evidence]
-    score = float(scale.fusion(raw.features(evidence)))
-    caveats = _if_against(caveats, measurement, score)
-    if measurement.stroke_turn_deg is not None and apart_deg(measurement.stroke_turn_deg, turn) > ASKEW_DEG:
-        message = (
-            f"Its strokes fit best when turned by {apart_deg(measurement.stroke_turn_deg, 0):.0f}°, and were scored so"
-        )
-        caveats += (Caveat("large-rotation", f"{message}, though it is not shown so. Check which way up it belongs."),)
-    if score < np.interp(RARE_FORGERIES, np.cumsum(scale.shares[1]), scale.edges[1:]):
-        message = "It is less like the references than nearly all skilled forgeries. Check that it is the right item"
-        caveats += (Caveat("unlike", f"{message}, whole, and free of other marks."),)
-    outside = _outside_validation(raw, model, tier, terms)
-    ratio = None if outside or any(caveat.withholds for caveat in caveats) else float(scale.ratio(score))
-    if terms.originals and evidence == "shape":
-        cause = "the profile was not fitted on grey scans" if raw.grey else "not every scan has grey levels in its ink"
-        caveats += (Caveat("shape-only", f"The ink pattern was not used, because {cause}."),)
-    bounded = ratio in (scale.ratio.low, scale.ratio.high)
-    return Finding(None, score, turn, calibrated, caveats + outside, evidence, ratio, bounded, raw.z_p)
+    assert tier.weighing
+    calibrated, combined = tier.ensemble.calibrate(raw.z_p), terms.method == "combined"
+    weighed = tier.weighing(raw if combined else raw.without_strokes, terms.originals)
+    score = float(weighed.score if combined else tier.ensemble.vote(calibrated))
+    if np.isnan(score):
+        return Finding("The references leave every voting retina empty.", rotation_deg=turn, caveats=caveats)
+    grade = GRADES[int(grade_of(weighed.visible))]
+    caveats += _of_condition(raw, weighed, grade, bool(tier.validation(Basis(combined, grade))))
+    if not terms.keeps(model):
+        caveats += (Caveat("odd-reference", MIXED, withholds=True),)
+    if not combined:
+        return Finding(None, score, turn, calibrated, caveats, z_p=raw.z_p, grade=grade, visible=float(weighed.visible))
+    caveats = _of_strokes(measurement, score, caveats)
+    outside, scale, ratio = _outside_validation(raw, model, tier, terms), tier.combined.get(grade), None
+    if scale and raw.gives_ratio(weighed.score) and not (outside or any(caveat.withholds for caveat in caveats)):
+        ratio = float(scale.ratio(score))
+    return Finding(
+        None, score, turn, calibrated, caveats + outside, "ink" if weighed.ink_share else "shape", ratio,
+        bool(scale and ratio in (scale.ratio.low, scale.ratio.high)), raw.z_p, grade, float(weighed.visible),
+        float(weighed.ink_share), measurement.model, measurement.leans_on,
+    )  # fmt: skip
 
 
 def point_scores(finding: Finding, costs: Floats, tier: Tier) -> Floats:
     """Return the score that each stroke point argues for, given its costs. Their mean is the finding's score."""
-    assert finding.evidence and finding.score is not None
-    columns, weights = COSTS[finding.evidence], tier.combined[finding.evidence].fusion.weights
-    return np.asarray(finding.score + (costs.mean(0) - costs)[:, columns] @ weights[: len(columns)])
+    assert tier.weighing and finding.score is not None
+    return np.asarray(
+        finding.score + (costs.mean(0) - costs) @ tier.weighing.slopes(finding.visible, finding.ink_share)
+    )
 
 
-def _if_against(caveats: tuple[Caveat, ...], measurement: Measurement, score: float) -> tuple[Caveat, ...]:
-    """Missing or foreign ink can only lower a score. So it leaves a high one standing, and undoes a low one."""
-    if score >= 0:
-        return caveats
-    if measurement.fits_in_part:
-        message = (
-            "One part of it fits the references better than the whole, so the rest may be another signature or "
-            "other writing. Draw a box round the one signature."
-        )
-        caveats += (Caveat("extra-ink", message, withholds=True),)
-    elif measurement.length_ratio > EXTRA_LINE:
-        message = "It holds far more line than any reference, such as a stamp or other writing would add."
-        caveats += (
-            Caveat("extra-ink", f"{message} Check the cleaning.", withholds=measurement.length_ratio > FOREIGN_LINE),
-        )
-    if measurement.extra_gap > STRAY_GAP:
-        message = (
-            "A mark lies far from the rest, as none does in a reference, and may be what lowers the score. If it is no "
-            "part of the signature, erase it or draw a box without it."
-        )
-        caveats += (Caveat("stray-mark", message, withholds=True),)
-    missing = {"obscured", "clipped"} if measurement.extra_cuts >= CUT_THROUGH else {"obscured"}
-    return tuple(replace(caveat, withholds=True) if caveat.code in missing else caveat for caveat in caveats)
+def _of_condition(raw: RawScores, weighed: Weighed, grade: Grade, validated: bool) -> tuple[Caveat, ...]:
+    if grade == "good" and validated:
+        return ()
+    cause = chief_limit(weighed.losses).sentence(raw.looks, raw.usual_looks)
+    if validated:
+        return (Caveat("limited", f"The evidence is weakened, chiefly because {cause}"),)
+    message = f"The profile has no error rates for an exhibit so poor. The chief limit is that {cause}"
+    return (Caveat("limited", message, withholds=True),)
+
+
+def _of_strokes(measurement: Measurement, score: float, caveats: tuple[Caveat, ...]) -> tuple[Caveat, ...]:
+    """Add what only the stroke matcher can tell."""
+    raw, turn = measurement.raw, measurement.stroke_turn_deg
+    if measurement.model and not measurement.copies:
+        caveats = (Caveat("copy", TRACED, withholds=True), *caveats)
+    if raw.is_unlike:
+        return (Caveat("unlike", UNLIKE), *caveats)
+    if raw.is_drawn and score > 0:
+        message = f"{DRAWN} A tracing would be as like them, so the likeness cannot support the known writer."
+        caveats += (Caveat("drawn-line", message, withholds=True),)
+    if raw.warped:
+        message = "It fits far better when stretched or resized to the references' proportions, and was scored so."
+        caveats += (Caveat("proportions", message),)
+    if turn is not None and apart_deg(turn, measurement.rotation_deg) > ASKEW_DEG:
+        message = f"Its strokes fit best when turned by {apart_deg(turn, 0):.0f}°, and were scored so"
+        caveats += (Caveat("large-rotation", f"{message}, though it is not shown so. Check which way up it belongs."),)
+    return caveats
 
 
 def _outside_validation(raw: RawScores, model: WriterModel, tier: Tier, terms: Terms) -> tuple[Caveat, ...]:
@@ -163,8 +181,6 @@ def _outside_validation(raw: RawScores, model: WriterModel, tier: Tier, terms: T
     writers = tier.scripts.get(terms.script.casefold(), 0) if terms.script else max(tier.scripts.values())
     reasons = {
         "few-references": count < FEWEST_FOR_RATIO and f"it needs {FEWEST_FOR_RATIO} distinct references, not {count}",
-        "odd-reference": not terms.keeps(model)
-        and "not all the references look like one person's in one style. Keep those that do not fit, or leave them out",
         "too-simple": raw.complexity < tier.simplest and "the writing is simpler than nearly all that was validated",
         "script": writers < FEWEST_OF_A_SCRIPT
         and f"the profile saw {writers} writers of {script}, and {FEWEST_OF_A_SCRIPT} are needed",

@@ -1,11 +1,13 @@
 """A profile: all that was learnt from other writers, as data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from sigverify_gui.base.arrays import Floats, Record
+from sigverify_gui.engine.condition import Grade
 from sigverify_gui.engine.evidence import Evidence
+from sigverify_gui.engine.weighing import Weighing
 from sigverify_gui.engine.writer import Settings
-from sigverify_gui.fusion.logistic import Linear
 from sigverify_gui.fusion.rates import ErrorRates
 from sigverify_gui.fusion.ratios import RatioMap
 from sigverify_gui.fusion.roc import Roc
@@ -43,13 +45,19 @@ class Validation(Record):
 
 @dataclass(frozen=True)
 class Scale(Record):
-    """The combined method on one kind of evidence: from features to a score, and from that to a ratio."""
+    """The combined method on one grade of exhibit: from a score to a ratio, and how such scores did."""
 
-    fusion: Linear
     ratio: RatioMap
     validation: Validation
     edges: Floats  # of a histogram of the validation's scores
     shares: Floats  # (2, bins), of the genuine signatures and of the forgeries
+
+
+class Basis(NamedTuple):
+    """Which of a tier's validations holds for a score."""
+
+    combined: bool  # or else it is the retina vote's
+    key: Grade | Evidence = "good"  # engine 1 had no grades, and validated each kind of evidence apart
 
 
 @dataclass(frozen=True)
@@ -59,15 +67,18 @@ class Tier(Record):
     references: int
     ensemble: Ensemble
     retina_curves: tuple[Roc | None, ...]
-    vote: Validation
-    combined: dict[Evidence, Scale]  # without "ink" where the corpora had too few grey scans
+    vote: Validation  # on good exhibits
+    combined: dict[Grade | Evidence, Scale]  # without any grade that too few of the validation's exhibits had
     simplest: float  # nearly every validation signature was more complex than this
     scripts: dict[str, int]  # how many writers of each took part
     baseline_deciles: Floats  # of how much the validation's sets of references vary
+    weighing: Weighing | None = None  # None in a profile of engine 1
+    poorer_votes: dict[Grade | Evidence, Validation] = field(default_factory=dict)
 
-    def validation(self, evidence: Evidence | None) -> Validation:
-        """Return how the combined method did on some evidence or, for None, how the retina vote did."""
-        return self.combined[evidence].validation if evidence else self.vote
+    def validation(self, basis: Basis) -> Validation | None:
+        if basis.combined:
+            return self.combined[basis.key].validation if basis.key in self.combined else None
+        return self.vote if basis.key == "good" else self.poorer_votes.get(basis.key)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,10 +113,5 @@ class Profile(Record):
         share = (1 / references - 1 / tier.references) / (1 / other.references - 1 / tier.references)
         maps = zip(tier.ensemble.maps, other.ensemble.maps, strict=True)
         ensemble = replace(tier.ensemble, maps=tuple(own.towards(next_, share) for own, next_ in maps))
-        combined = {
-            evidence: replace(
-                scale, fusion=scale.fusion.towards(other.combined.get(evidence, scale).fusion, max(share, 0))
-            )
-            for evidence, scale in tier.combined.items()
-        }
-        return replace(tier, ensemble=ensemble, combined=combined)
+        weighing = tier.weighing and other.weighing and tier.weighing.towards(other.weighing, max(share, 0))
+        return replace(tier, ensemble=ensemble, weighing=weighing)

@@ -16,7 +16,7 @@ from sigverify_gui.base.files import resource, write_whole
 from sigverify_gui.engine.profile import Profile
 from sigverify_gui.imaging.files.source import Source
 
-FORMAT_NAME, FORMAT_VERSION = "sigverify-profile", 1
+FORMAT_NAME, FORMAT_VERSION = "sigverify-profile", 2
 _known: WeakKeyDictionary[Profile, tuple[str, bytes]] = WeakKeyDictionary()  # each with its hash and its JSON
 
 
@@ -59,7 +59,8 @@ def _encoded(profile: Profile) -> tuple[str, bytes]:
 
 def to_bytes(profile: Profile) -> bytes:
     digest, body = _encoded(profile)
-    return msgspec.json.encode(_File(FORMAT_NAME, FORMAT_VERSION, digest, msgspec.Raw(body))) + b"\n"
+    version = FORMAT_VERSION if profile.tiers[0].weighing else 1  # an old profile keeps its bytes, and so its hash
+    return msgspec.json.encode(_File(FORMAT_NAME, version, digest, msgspec.Raw(body))) + b"\n"
 
 
 def from_source(source: Source) -> Profile:

@@ -115,7 +115,7 @@ def compare(template: Template, probes: Sequence[Probe]) -> Floats:
     def scores(probe: Probe) -> tuple[float, Floats]:
         rings, points = run_matchers(probe.line, lambda: probe.trace, learnt.rings, model)
         assert points
-        return -points.costs.mean(0)[strokes.SHAPE_ALONE], retina_likeness(rings.distances, learnt.usual[0])
+        return -points.costs.mean(0)[strokes.SHAPE], retina_likeness(rings.distances, learnt.usual[0])
 
     return np.array([scores(probe) for probe in probes])
 

@@ -10,7 +10,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.engine.finding import Finding
-from sigverify_gui.engine.profile import Tier
+from sigverify_gui.engine.profile import Basis, Tier
 from sigverify_gui.fusion.rates import ErrorRates, balance
 
 BORDERLINE_LOG10_LR = 1.0
@@ -128,6 +128,11 @@ def place(point: OperatingPoint, rates: ErrorRates) -> Threshold:
     )
 
 
+def threshold_for(basis: Basis, tier: Tier, point: OperatingPoint) -> Threshold | None:
+    validation = tier.validation(basis)
+    return place(point, validation.rates) if validation else None
+
+
 def decision(finding: Finding, threshold: Threshold | None) -> Decision:
     if finding.score is None or threshold is None or any(caveat.withholds for caveat in finding.caveats):
         return "none"
@@ -143,7 +148,8 @@ def decide(finding: Finding, tier: Tier | None, point: OperatingPoint) -> Verdic
     """Return the decision and every retina's vote."""
     if tier is None or finding.score is None or finding.retina_scores is None:
         return Verdict()
-    threshold, for_votes = place(point, tier.validation(finding.evidence).rates), place(point, tier.vote.rates).score
+    threshold = threshold_for(finding.basis, tier, point)
+    for_votes = (threshold if threshold and not finding.evidence else place(point, tier.vote.rates)).score
     votes = tuple(
         Vote(index + 1, _ballot(score, for_votes), index in tier.ensemble.members)
         for index, score in enumerate(finding.retina_scores.tolist())

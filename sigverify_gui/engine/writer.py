@@ -12,17 +12,16 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, serial_blas, silent
 from sigverify_gui.engine.aligned import Tracer, run_matchers, tracer
 from sigverify_gui.engine.evidence import RawScores
-from sigverify_gui.engine.parting import Layout, fits_in_part
 from sigverify_gui.engine.review import Review, review
+from sigverify_gui.imaging.appearance import appearance
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.quality import stray_gap
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.retinas.settings import RetinaSettings
 from sigverify_gui.strokes import matcher as strokes
 from sigverify_gui.strokes.copies import Imprint, copies_of, imprint
 from sigverify_gui.strokes.trace import trace
 
-MOST_REFERENCES, USUAL_STRAY_GAP = 200, 0.05
+MOST_REFERENCES = 200
 
 
 @dataclass(frozen=True)
@@ -41,12 +40,8 @@ class WriterModel(Record):
     retinas: retinas.RetinaModel
     strokes: strokes.StrokeModel
     imprints: tuple[Imprint, ...]
-    has_grey_levels: bool  # every reference has
+    looks: Floats  # each one's appearance
     complexity: float  # of the usual reference
-    cuts: int  # the most strokes that run off any reference's picture
-    longest: float  # the most line that any reference has, for its size
-    stray_gap: float  # the widest in any reference
-    layout: Layout
     review: Review
     rescans: dict[str, str] = field(default_factory=dict)  # from a reference that is not counted to the one that is
 
@@ -73,10 +68,10 @@ class Measurement(Record):
     strokes: strokes.StrokeMeasurement | None  # point by point; None where that was not measured or not kept
     copies: tuple[str, ...]  # the digests of the references that come from the same act of writing
     caveats: tuple[Caveat, ...]  # on the picture
-    extra_cuts: int  # strokes that run off it, beyond the most that do in a reference
-    length_ratio: float  # its line over the longest reference's, each at the standard size
-    extra_gap: float  # how much further a piece of it lies from the rest than in any reference
-    fits_in_part: bool  # better than as a whole
+    model: str | None  # the digest of a reference that it follows as a tracing would
+    leans_on: (
+        tuple[str, float] | None
+    )  # the digest of the reference with the largest share of the blend, and that share
     stroke_turn_deg: float | None  # at which the strokes were compared
 
     @property
@@ -111,11 +106,8 @@ def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = si
     points = strokes.enrol(traces, rings.rotations_deg.tolist(), progress)
     return WriterModel(
         settings, tuple(ink.digest for ink in inks), rings, points, tuple(imprints),
-        has_grey_levels=all(ink.has_grey_levels for ink in references if ink.digest not in rescans),
-        complexity=float(np.median([one.complexity for one in traces])),
-        cuts=max(ink.cuts for ink in inks), longest=_relative_length(inks[-1]),
-        stray_gap=max(USUAL_STRAY_GAP, *(stray_gap(ink.line) for ink in inks)),
-        layout=Layout.of([ink.line for ink in inks]), review=review(points.pairs), rescans=rescans,
+        np.array(list(map(appearance, inks))), float(np.median([one.complexity for one in traces])),
+        review(points.pairs), rescans,
     )  # fmt: skip
 
 
@@ -125,11 +117,14 @@ def match(
 ) -> tuple[float, RawScores, strokes.StrokeMeasurement | None]:
     """Run the matchers alone, and return the turn too. One trace serves against any number of models."""
     rings, points = run_matchers(ink.line, traced, model.retinas, model.strokes, with_strokes)
-    costs, complexity = np.full(3, np.nan), np.nan
+    costs, nearest, complexity = np.full(2, np.nan), np.full(3, np.nan), np.nan
     if points:
         costs, complexity = points.costs.mean(0), min(traced().complexity, model.complexity)
-    grey = float(ink.has_grey_levels and model.has_grey_levels)
-    raw = RawScores(rings.distances, *model.usual, costs, model.strokes.baseline, np.array(grey), np.array(complexity))
+        nearest = np.array([*np.sort(points.pairs).take([0, 1], mode="clip"), model.strokes.usual_nearest])
+    raw = RawScores(
+        rings.distances, *model.usual, costs, model.strokes.baseline, nearest, appearance(ink), model.looks.mean(0),
+        np.array(bool(points and points.warped), float), np.array(complexity),
+    )  # fmt: skip
     return rings.rotation_deg, raw, points
 
 
@@ -139,11 +134,10 @@ def measure(ink: Ink, model: WriterModel, own: Imprint | None = None, with_strok
 
     The retina vote can do without the strokes, whose costs are then NaN.
     """
-    traced = tracer(ink)
-    turn_deg, raw, points = match(ink, traced, model, with_strokes)
+    turn_deg, raw, points = match(ink, tracer(ink), model, with_strokes)
     copies = tuple(model.digests[index] for index in copies_of(own or imprint(ink.line), model.imprints))
-    return Measurement(
-        turn_deg, raw, points, copies, ink.caveats, ink.cuts - model.cuts,
-        _relative_length(ink) / model.longest, stray_gap(ink.line) - model.stray_gap,
-        fits_in_part(ink, traced, model.layout, model.strokes, turn_deg), points.turn_deg if points else None,
-    )  # fmt: skip
+    if points is None:
+        return Measurement(turn_deg, raw, None, copies, ink.caveats, None, None, None)
+    followed = model.digests[int(points.pairs.argmin())] if raw.has_model else None
+    leans_on = model.digests[int(points.shares.argmax())], float(points.shares.max())
+    return Measurement(turn_deg, raw, points, copies, ink.caveats, followed, leans_on, points.turn_deg)

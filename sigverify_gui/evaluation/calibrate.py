@@ -1,32 +1,36 @@
 """Fitting a profile, and measuring its error rates on writers that the fitting did not see."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from sigverify_gui.base.arrays import Floats
+from sigverify_gui.base.arrays import Floats, Indices, Mask
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
-from sigverify_gui.engine.evidence import COSTS, Evidence
+from sigverify_gui.engine.condition import GRADES, Grade, grade_of
+from sigverify_gui.engine.evidence import Evidence
 from sigverify_gui.engine.profile import REFERENCE_COUNTS, Population, Profile, Scale, Tier, Validation
 from sigverify_gui.engine.writer import Settings
 from sigverify_gui.evaluation.corpus import Corpus
-from sigverify_gui.evaluation.fitting import fit_evidence, fit_retinas, fit_vote, for_stating, with_evidence
-from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS, Partition, Scorer, Tested, for_fitting, held_out
+from sigverify_gui.evaluation.fitting import fit_combined, fit_retinas, fit_vote, for_stating, refitted_scorer
+from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS, Partition, Tested, for_fitting, held_out
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.scoring import score
 from sigverify_gui.evaluation.trials import Kind, Problem, Trials
 from sigverify_gui.fusion.rates import error_rates, thinned
-from sigverify_gui.fusion.ratios import cllr, fit_ratio
+from sigverify_gui.fusion.ratios import cllr, elub, fit_ratio
 from sigverify_gui.fusion.roc import Roc, roc
 from sigverify_gui.version import ENGINE_VERSION
 
 RETINA_CURVE_STEPS, HISTOGRAM_BINS = 61, 40
 SIMPLER_THAN_NEARLY_ALL = 0.002
+FEWEST_IN_A_GRADE = 20  # genuine signatures, and as many forgeries
 ONCE = Partition(repeats=1)
+PROTOCOLS = tuple(Protocol(count, most=12, exhibits=12) for count in REFERENCE_COUNTS)
 
 
 def calibrate(
@@ -43,7 +47,7 @@ def calibrate(
     `on_problem` hears of each file that could not be used, and each writer who could take no part at all.
     """
     settings = settings or Settings()
-    scored = score(corpora, [Protocol(count) for count in REFERENCE_COUNTS], settings, cache, progress)
+    scored = score(corpora, PROTOCOLS, settings, cache, progress)
     for problem in scored[0].problems if scored[0] else ():
         on_problem(problem)
     return fit_profile(corpora, scored, name, credits, settings, progress)
@@ -79,32 +83,45 @@ def fit_profile(
 
 
 def _fit_tier(references: int, trials: Trials, simplest: float, scripts: dict[str, int]) -> Tier:
-    tested = held_out(trials, fit_vote, ONCE)
-    *retinas, vote = tested.scores.T
-    stated = for_stating(tested.trials)
-    curves = tuple(_curve(one[stated], tested.trials[stated]) for one in retinas)
-    kinds = {evidence: with_evidence(trials, evidence) for evidence in COSTS}
-    combined = {evidence: _fit_scale(some, evidence) for evidence, some in kinds.items() if some}
-    validation = _validation(Tested(tested.trials, vote))
     fitted = for_fitting(trials)
-    deciles = np.quantile(fitted.raw.baseline[np.unique(fitted.draw, return_index=True)[1], 0], np.arange(1, 10) / 10)
-    return Tier(references, fit_retinas(fitted), curves, validation, combined, simplest, scripts, deciles)
+    weighing, voted = fit_combined(fitted)[0], held_out(trials, fit_vote, ONCE)
+    *retinas, vote = voted.scores.T
+    stated = for_stating(voted.trials) & (voted.trials.condition == 0)
+    curves = tuple(_curve(one[stated], voted.trials[stated]) for one in retinas)
+    votes = _validations(Tested(voted.trials, vote), grade_of(weighing(voted.trials.raw.without_strokes).visible))
+    scans = fitted[fitted.condition == 0]
+    deciles = np.quantile(scans.raw.baseline[np.unique(scans.draw, return_index=True)[1], 0], np.arange(1, 10) / 10)
+    good, scales = votes.pop("good"), _fit_scales(trials)
+    return Tier(references, fit_retinas(fitted), curves, good, scales, simplest, scripts, deciles, weighing, votes)
 
 
-def _fit_scale(trials: Trials, evidence: Evidence) -> Scale:
-    def fit(train: Trials) -> Scorer:
-        fusion, _ = fit_evidence(train, evidence)
-        return lambda test: fusion(test.raw.features(evidence))
+def _graded(trials: Trials, grades: Indices) -> Iterator[tuple[Grade, Mask]]:
+    """Yield each grade that enough signatures have, with its rows. The first is never left out."""
+    for number, grade in enumerate(GRADES):
+        rows = np.where(trials.assessed, grades == number, (trials.condition == 0) & (number == 0))
+        if number == 0 or min(trials[rows & for_stating(trials)].signature_counts) >= FEWEST_IN_A_GRADE:
+            yield grade, rows
 
-    tested = held_out(trials, fit, ONCE)
-    rows = for_stating(tested.trials) & tested.trials.assessed
-    scores, labels = tested.scores[rows], tested.trials[rows].labels()
-    ratio, edges = fit_ratio(scores, labels), np.histogram_bin_edges(scores, HISTOGRAM_BINS)
-    shares = [
-        np.histogram(scores[side], edges, weights=labels.weights[side])[0] for side in (labels.genuine, ~labels.genuine)
-    ]
-    validation = _validation(Tested(tested.trials, tested.scores, ratio(tested.scores)))
-    return Scale(fit_evidence(for_fitting(trials), evidence)[0], ratio, validation, edges, np.array(shares))
+
+def _fit_scales(everyone: Trials) -> dict[Grade | Evidence, Scale]:
+    """One line calibrates every grade, so that a poorer one can only weaken a ratio. Each has its own bounds."""
+    tested = held_out(everyone, refitted_scorer, ONCE)
+    trials, (scores, _, grades) = tested.trials, tested.scores.T
+    stated = for_stating(trials) & trials.assessed
+    labels_of_all = trials[stated].labels()
+    ratio, ratios, parts = fit_ratio(scores[stated], labels_of_all), np.full(len(trials), np.nan), {}
+    for grade, rows in _graded(trials, grades):
+        some, labels = scores[rows & stated], labels_of_all[rows[stated]]
+        low, high = elub(ratio.slope * some + ratio.constant, labels)
+        ratio = replace(ratio, low=max(low, ratio.low), high=min(high, ratio.high))
+        ratios[rows], edges = ratio(scores[rows]), np.histogram_bin_edges(some, HISTOGRAM_BINS)
+        counts = [
+            np.histogram(some[side], edges, weights=labels.weights[side])[0]
+            for side in (labels.genuine, ~labels.genuine)
+        ]
+        parts[grade] = ratio, edges, np.array([one / one.sum() for one in counts])
+    validations = _validations(Tested(trials, scores, np.where(trials.raw.gives_ratio(scores), ratios, np.nan)), grades)
+    return {grade: Scale(ratio, validations[grade], *histogram) for grade, (ratio, *histogram) in parts.items()}
 
 
 def _curve(scores: Floats, trials: Trials) -> Roc | None:
@@ -114,16 +131,30 @@ def _curve(scores: Floats, trials: Trials) -> Roc | None:
     return thinned(roc(scores, trials.genuine, trials.labels().weights), RETINA_CURVE_STEPS)
 
 
-def _validation(tested: Tested) -> Validation:
+def _validations(tested: Tested, grades: Indices) -> dict[Grade | Evidence, Validation]:
+    """The good grade lists every scan as it came, by corpus. A poorer one lists its own exhibits together."""
     counted = tested.against(Kind.SKILLED)
-    trials, scores, ratios, populations = counted.trials, counted.scores, counted.log10_lr, []
-    for later, corpus in product((False, True), np.unique(trials.corpus)):
-        rows = (trials.corpus == corpus) & (trials.later == later)
-        part = trials[rows]
-        genuine, forged = part.signature_counts
-        if genuine:
-            eer = roc(scores[rows], part.genuine).eer if forged else None
-            cost = cllr(ratios[rows], part.genuine) if forged and ratios is not None else None
-            populations.append(Population(trials.corpora[corpus], part.writer_count, genuine, forged, eer, cost, later))
-    stated = for_stating(trials)
-    return Validation(error_rates(scores[stated], trials[stated].labels()), tuple(populations))
+    trials, found = counted.trials, dict[Grade | Evidence, Validation]()
+    scans, stated = trials.condition == 0, for_stating(trials)
+    by_corpus = {
+        (trials.corpora[corpus], later): scans & (trials.corpus == corpus) & (trials.later == later)
+        for later, corpus in product((False, True), np.unique(trials.corpus))
+    }
+    labels = trials[stated].labels()
+    for grade, rows in _graded(trials, grades):
+        parts = by_corpus if grade == "good" else {(f"exhibits in {grade} condition", False): rows}
+        populations = (
+            _population(counted, name, later, part)
+            for (name, later), part in parts.items()
+            if trials.genuine[part].any()
+        )
+        found[grade] = Validation(error_rates(counted.scores[rows & stated], labels[rows[stated]]), tuple(populations))
+    return found
+
+
+def _population(tested: Tested, name: str, later: bool, rows: Mask) -> Population:
+    part, ratios = tested.trials[rows], tested.log10_lr
+    genuine, forged = part.signature_counts
+    eer = roc(tested.scores[rows], part.genuine).eer if forged else None
+    cost = cllr(ratios[rows], part.genuine) if forged and ratios is not None else None
+    return Population(name, part.writer_count, genuine, forged, eer, cost, later)

@@ -28,6 +28,7 @@ class Corpus:
     name: str
     writers: tuple[CorpusWriter, ...]
     script: str = "Latin"
+    in_order: bool = True  # each writer's files are named in the order in which they were written
 
     @property
     def files(self) -> list[Path]:

@@ -1,11 +1,17 @@
 """Fitting each method on some writers' trials. Each fit returns a scorer for other writers' trials."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask
-from sigverify_gui.engine.evidence import Evidence, either_sign
-from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS, Scorer
+from sigverify_gui.engine.condition import GRADES, grade_of
+from sigverify_gui.engine.evidence import EITHER_SIGN
+from sigverify_gui.engine.weighing import Weighing
+from sigverify_gui.evaluation.folds import Scorer
 from sigverify_gui.evaluation.trials import Trials
+from sigverify_gui.evaluation.weighing import fit_weighing
 from sigverify_gui.fusion.logistic import Linear, fit_logistic
 from sigverify_gui.fusion.ratios import RatioMap, fit_ratio
 from sigverify_gui.fusion.vote import Ensemble, fit_ensemble
@@ -14,7 +20,9 @@ RIDGE_WRITERS = 0.1  # over the number of writers: trials of one writer are far 
 
 
 def fit_retinas(trials: Trials) -> Ensemble:
-    return fit_ensemble(trials.raw.z_p, trials.genuine, trials.labels().weights)
+    """The thesis's method knows nothing of conditions, so it learns from the scans as they came."""
+    scans = trials[trials.condition == 0]
+    return fit_ensemble(scans.raw.z_p, scans.genuine, scans.labels().weights)
 
 
 def fit_vote(trials: Trials) -> Scorer:
@@ -33,51 +41,47 @@ def for_stating(trials: Trials) -> Mask:
 
     References from one sitting are alike, which makes forgeries easier to catch than an examiner's would.
     """
-    return trials.genuine | ~trials.later
+    return trials.genuine | ~trials.later | (trials.condition > 0)
 
 
-def fit_fusion(trials: Trials, features: Floats, free: Mask) -> tuple[Linear, RatioMap]:
+def _ridge(trials: Trials) -> float:
+    return RIDGE_WRITERS / len(trials.forged_writers)
+
+
+def fit_part(trials: Trials, columns: list[int]) -> Scorer:
+    """Fit some of the combined method's features alone, with no regard to the exhibit's condition."""
+    features, free = trials.raw.features[:, columns], np.array(EITHER_SIGN)[columns]
+    line = fit_logistic(features, trials.genuine, trials.labels().weights, _ridge(trials), free)
+    return lambda tested: line(tested.raw.features[:, columns])
+
+
+def fit_combined(trials: Trials) -> tuple[Weighing, RatioMap]:
     """Return weights under which the score is log10 of the ratio on these trials, and that ratio's bounds."""
-    ridge = RIDGE_WRITERS / len(trials.forged_writers)
-    shrunk = fit_logistic(features, trials.genuine, trials.labels().weights, ridge, free)
-    rows = for_stating(trials)
-    ratio = fit_ratio(shrunk(features[rows]), trials[rows].labels())
-    fusion = Linear(ratio.slope * shrunk.weights, ratio.slope * shrunk.constant + ratio.constant)
-    return fusion, RatioMap(1.0, 0.0, ratio.low, ratio.high)
+    declared = (trials.condition == 0) & (trials.row % 2 == 0)  # a scan as it came may be declared an original, or not
+    raw, rows = trials.raw, for_stating(trials)
+    shrunk = fit_weighing(raw.features, raw.limits(declared), trials.genuine, trials.labels().weights, _ridge(trials))
+    ratio = fit_ratio(shrunk(raw).score[rows], trials[rows].labels())
+    shape, with_ink = (
+        Linear(ratio.slope * line.weights, ratio.slope * line.constant + ratio.constant)
+        for line in (shrunk.shape, shrunk.with_ink)
+    )
+    return replace(shrunk, shape=shape, with_ink=with_ink), RatioMap(1.0, 0.0, ratio.low, ratio.high)
 
 
-def with_evidence(trials: Trials, evidence: Evidence, fewest_writers: int = FEWEST_FORGED_WRITERS) -> Trials | None:
-    """Return the trials that have some kind of evidence, if enough writers' do. Failures stay with them."""
-    if evidence == "shape":
-        return trials
-    grey = trials[trials.raw.grey == 1]
-    writers = np.intersect1d(grey.forged_writers, grey.writer[grey.genuine])
-    kept = (trials.raw.grey != 0) & np.isin(trials.writer, grey.writer[grey.genuine])
-    return trials[kept] if len(writers) >= fewest_writers else None
-
-
-def fit_evidence(trials: Trials, evidence: Evidence) -> tuple[Linear, RatioMap]:
-    """Do what `fit_fusion` does, on all the features of one kind of evidence."""
-    return fit_fusion(trials, trials.raw.features(evidence), either_sign(evidence))
-
-
-def combined_scorer(scales: dict[Evidence, tuple[Linear, RatioMap]], originals: bool) -> Scorer:
-    """Return the scorer that gives each trial's score and log10 ratio, on the evidence that a case would use."""
+def combined_scorer(weighing: Weighing, ratios: Mapping[str, RatioMap], originals: bool) -> Scorer:
+    """Return the scorer that gives each trial's score, its log10 ratio or NaN, and its grade, as a case would."""
 
     def scorer(tested: Trials) -> Floats:
-        columns = {}
-        for evidence, (fusion, ratio) in scales.items():
-            scores = fusion(tested.raw.features(evidence))
-            columns[evidence] = np.column_stack([scores, ratio(scores)])
-        return np.where(
-            originals & (tested.raw.grey == 1)[:, None], columns.get("ink", columns["shape"]), columns["shape"]
-        )
+        weighed = weighing(tested.raw, originals)
+        grades, stated = grade_of(weighed.visible), np.full(len(tested), np.nan)
+        for number, grade in enumerate(GRADES):
+            rows = (grades == number) & tested.raw.gives_ratio(weighed.score)
+            stated[rows] = ratios[grade](weighed.score[rows]) if grade in ratios else np.nan
+        return np.column_stack([weighed.score, stated, grades])
 
     return scorer
 
 
-def fit_combined(trials: Trials, originals: bool) -> Scorer:
-    scales: dict[Evidence, tuple[Linear, RatioMap]] = {"shape": fit_evidence(trials, "shape")}
-    if originals and (grey := with_evidence(trials, "ink", FEWEST_FORGED_WRITERS - 1)):
-        scales["ink"] = fit_evidence(grey, "ink")
-    return combined_scorer(scales, originals)
+def refitted_scorer(trials: Trials, originals: bool = False) -> Scorer:
+    weighing, ratio = fit_combined(trials)
+    return combined_scorer(weighing, dict.fromkeys(GRADES, ratio), originals)

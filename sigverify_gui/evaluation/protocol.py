@@ -1,12 +1,13 @@
 """Which signatures are the references, and which are questioned."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+FULL_SHARE_WRITERS = 22
 FEWEST_EARLIER = 3  # usable signatures in the first sitting
-TWO_SITTINGS_FROM = 20
+TWO_SITTINGS_FROM = 16
 """A writer with this many genuine signatures is taken to have given the later half, in file order, on another day."""
 
 
@@ -33,6 +34,18 @@ class Protocol:
     seed: int = 0
     strangers: int = 0  # other writers' signatures that are questioned too, as random forgeries
     earliest: bool = False
+    most: int | None = None  # genuine signatures that are questioned in a draw, and as many forgeries
+    exhibits: int = 0  # genuine signatures that are also questioned under some condition, and as many forgeries
+    sittings: bool = True  # the files are in the order in which they were written
+
+    def shared_among(self, writers: int) -> "Protocol":
+        """Return the protocol with fewer draws and exhibits for each writer of a large corpus, if it limits `most`."""
+        if self.most is None:
+            return self
+        draws, exhibits = (
+            -(-count * FULL_SHARE_WRITERS // max(writers, FULL_SHARE_WRITERS)) for count in (self.draws, self.exhibits)
+        )
+        return replace(self, draws=draws, exhibits=exhibits)
 
     def drawn(self, writer: str, genuine: list[int], usable: list[int]) -> list[Drawn]:
         """Return each draw's genuine signatures. Under one seed, smaller sets of references lie within larger ones."""
@@ -49,6 +62,6 @@ class Protocol:
         draws = [draw(random.permutation(usable).tolist(), genuine) for _ in range(self.draws)]
         later = genuine[len(genuine) // 2 :]
         first = [index for index in usable if index < later[0]]
-        if len(genuine) >= TWO_SITTINGS_FROM and FEWEST_EARLIER <= len(first) < len(usable):
+        if self.sittings and len(genuine) >= TWO_SITTINGS_FROM and FEWEST_EARLIER <= len(first) < len(usable):
             draws.append(draw(random.permutation(first).tolist(), later, later=True))
         return draws

@@ -1,10 +1,12 @@
 """Running protocols over corpora, one writer at a time."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from functools import partial
-from itertools import islice
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,12 +19,18 @@ from sigverify_gui.engine.profile import FINGERPRINT_DIGITS, REFERENCE_COUNTS
 from sigverify_gui.engine.writer import Settings, WriterModel, enrol, match
 from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
-from sigverify_gui.evaluation.protocol import Protocol
+from sigverify_gui.evaluation.exhibits.conditions import CALIBRATED, some_calibrated
+from sigverify_gui.evaluation.exhibits.stock import Stock
+from sigverify_gui.evaluation.exhibits.trials import exhibit_of
+from sigverify_gui.evaluation.protocol import Drawn, Protocol
 from sigverify_gui.evaluation.trials import Draw, Kind, Problem, Trials, stacked
 from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
+from sigverify_gui.imaging.separation.network import serial_opencv
 
+POOR_REFERENCES_SHARE = 0.25  # of the writers
+_stock = cache(Stock)
 _OF_A_DRAW = "references", "own", "ink"
 
 
@@ -38,6 +46,29 @@ class _ScoredWriter:
     arrays: list[Arrays]
 
 
+@dataclass(frozen=True)
+class _Read:
+    """A picture, and its ink or why it has none."""
+
+    cutting: Cutting
+    ink: Ink | str
+
+    @cached_property
+    def _traced(self) -> Tracer:
+        assert isinstance(self.ink, Ink)
+        return tracer(self.ink)
+
+    def against(self, model: WriterModel, guide: Guide | None) -> RawScores | None:
+        ink = guided(self.cutting, self.ink, guide)
+        return match(ink, self._traced if ink is self.ink else tracer(ink), model)[1] if isinstance(ink, Ink) else None
+
+
+class _Round(NamedTuple):
+    draw: Drawn
+    references: list[_Read]
+    asked: list[tuple[int, int, _Read]]  # each one's index among the files, and its condition's
+
+
 class _Signatures:
     """One writer's files, decoded only if some protocol is not in the cache."""
 
@@ -47,55 +78,88 @@ class _Signatures:
         counts = len(writer.genuine), len(writer.forged), len(strangers)
         self.kinds = tuple(kind for kind, count in zip(Kind, counts, strict=True) for _ in range(count))
         self.sources = [Source.from_path(path) for path in self.files]
-        self._read: tuple[dict[int, Ink | None], list[str]] | None = None
-        self._traces: dict[int, Tracer] = {}
+        self._read: tuple[dict[int, _Read], list[str]] | None = None
+        self._exhibits: dict[tuple[int, str], _Read] = {}
 
-    def _read_all(self) -> tuple[dict[int, Ink | None], list[str]]:
-        """Return the ink of each file that takes part (None where it has none), and what was wrong with the files."""
-        inks: dict[int, Ink | None] = {}
+    def _read_all(self) -> tuple[dict[int, _Read], list[str]]:
+        """Return each file that takes part, and what was wrong with the files."""
+        scans: dict[int, _Read] = {}
         first_with: dict[str, int] = {}
         problems = []
         for index, (source, kind) in enumerate(zip(self.sources, self.kinds, strict=True)):
             ink = ink_or_reason(source)
             if isinstance(ink, Ink) and first_with.setdefault(ink.digest, index) == index:
-                inks[index] = ink
+                scans[index] = _Read(Cutting(source), ink)
             elif kind == Kind.RANDOM:  # it is reported with its own writer
                 continue
             elif isinstance(ink, str):
-                inks[index] = None
+                scans[index] = _Read(Cutting(source), ink)
                 problems.append(ink)
             else:  # questioning a copy of a reference would flatter the result
                 problems.append(
                     f"{source.name}: left out, as it is the same image as {self.sources[first_with[ink.digest]].name}."
                 )
-        return inks, problems
+        return scans, problems
 
-    def _matched(self, index: int, ink: Ink, model: WriterModel, guide: Guide | None) -> RawScores:
-        narrowed = guided(Cutting(self.sources[index]), ink, guide)
-        assert isinstance(narrowed, Ink)
-        return match(narrowed, self._traces[index] if narrowed is ink else tracer(narrowed), model)[1]
+    def _exhibit(self, index: int, condition: str, seed: int) -> _Read:
+        """Return a file under a condition. It is simulated once, for all the protocols."""
+        if (index, condition) not in self._exhibits:
+            cutting = Cutting(exhibit_of(self.files[index], condition, seed, _stock()))
+            self._exhibits[index, condition] = _Read(cutting, ink_or_reason(cutting))
+        return self._exhibits[index, condition]
+
+    def _rounds(self, protocol: Protocol, scans: dict[int, _Read]) -> Iterator[_Round]:
+        """Yield each enrolment. The last also questions the exhibits, and some writers repeat it on poor references."""
+        random = np.random.default_rng([protocol.seed, zlib.crc32(self.name.encode())])
+        genuine, forged, strangers = ([index for index in scans if self.kinds[index] == kind] for kind in Kind)
+        draws = protocol.drawn(self.name, genuine, [index for index in genuine if isinstance(scans[index].ink, Ink)])
+        conditions, spoilt = [some_calibrated(random) for _ in self.files], random.random() < POOR_REFERENCES_SHARE
+        order = random.permutation(len(self.files))
+        for draw in draws:
+            sides = [sorted(side, key=lambda index: order[index]) for side in (draw.questioned, forged)]
+            some = (side if protocol.most is None else random.permutation(side)[: protocol.most] for side in sides)
+            asked = [(index, 0, scans[index]) for index in (*sorted(chain(*some)), *strangers)]
+            for index in chain(*(side[: protocol.exhibits] for side in sides)) if draw is draws[-1] else ():
+                exhibit = self._exhibit(index, conditions[index], protocol.seed)
+                asked.append((index, 1 + [*CALIBRATED].index(conditions[index]), exhibit))
+            yield _Round(draw, [scans[index] for index in draw.references], asked)
+        if draws and protocol.exhibits and spoilt:
+            alike = order[0] % 2  # all the references are under one condition, as when they come in one bundle
+            poor = [self._exhibit(index, conditions[0 if alike else index], protocol.seed) for index in draw.references]
+            asked = [
+                (index, 1 + len(CALIBRATED), scans[index]) for side in sides for index in side[: protocol.exhibits]
+            ]
+            yield _Round(draw, poor, asked)
 
     def run(self, protocol: Protocol, settings: Settings, progress: Progress) -> Arrays:
-        inks, problems = self._read = self._read or self._read_all()
-        usable = {index: ink for index, ink in inks.items() if ink}
-        self._traces = self._traces or {index: tracer(ink) for index, ink in usable.items()}
-        genuine = [index for index in inks if self.kinds[index] == Kind.GENUINE]
-        draws = protocol.drawn(self.name, genuine, [index for index in genuine if index in usable])
-        arrays: Arrays = {"problems": np.array(problems, str), "later": np.array([one.later for one in draws], bool)}
-        rows, scores = [], []
-        for number, draw in enumerate(draws):
-            known = guided_by_one_another({Cutting(self.sources[index]): usable[index] for index in draw.references})
-            references = [ink for ink in known.values() if isinstance(ink, Ink)]
-            model, guide = enrol(references, settings, progress), Guide.of(references)
-            asked = draw.questioned + [index for index in inks if index not in genuine]
-            raw = {index: self._matched(index, usable[index], model, guide) for index in asked if index in usable}
-            nothing = RawScores(**{name: np.asarray(values * np.nan) for name, values in vars(raw[min(raw)]).items()})
+        scans, problems = self._read = self._read or self._read_all()
+        arrays: Arrays = {"problems": np.array(problems, str)}
+        later, rows, scores = list[bool](), [], []
+        for draw, known, asked in self._rounds(protocol, scans):
+            together = guided_by_one_another({one.cutting: one.ink for one in known})
+            references = [ink for ink in together.values() if isinstance(ink, Ink)]
+            if not references:
+                continue
+            model, guide, number = enrol(references, settings, progress), Guide.of(references), len(later)
             enough = len(model.digests) >= REFERENCE_COUNTS[0]  # second scans of one signature count once
-            rows += [(number, index, enough and index in raw) for index in asked]
-            scores += [raw.get(index, nothing) if enough else nothing for index in asked]
+            raw = [read.against(model, guide) if enough else None for _, _, read in asked]
+            rows += [
+                (number, index, bool(one), condition) for (index, condition, _), one in zip(asked, raw, strict=True)
+            ]
+            scores += [one or _unscored(model) for one in raw]
             own = np.array(draw.references), model.retinas.distances, model.retinas.ink_px
             arrays |= {f"{name}{number}": values for name, values in zip(_OF_A_DRAW, own, strict=True)}
-        return arrays | {"rows": np.array(rows)} | (vars(stacked(scores)) if scores else {})
+            later.append(draw.later)
+        return (
+            arrays
+            | {"rows": np.array(rows), "later": np.array(later, bool)}
+            | (vars(stacked(scores)) if scores else {})
+        )
+
+
+def _unscored(model: WriterModel) -> RawScores:
+    retinas, looks = model.retinas.distances.shape[1], model.looks.shape[1]
+    return RawScores(*(np.full(shape, np.nan) for shape in (retinas, retinas, retinas, 2, 2, 3, looks, looks, (), ())))
 
 
 def _strangers(corpus: Corpus, index: int, count: int) -> list[Path]:
@@ -105,6 +169,7 @@ def _strangers(corpus: Corpus, index: int, count: int) -> list[Path]:
 
 
 @serial_blas
+@serial_opencv
 def score(
     corpora: Sequence[Corpus],
     protocols: Sequence[Protocol],
@@ -128,7 +193,10 @@ def score(
         heartbeat: Progress = lambda *_: progress(stage, len(writers), len(tasks))  # noqa: E731  # so that a cancel is prompt
         arrays = [
             cached(cache, (content, protocol, settings), partial(signatures.run, protocol, settings, heartbeat))
-            for protocol in protocols
+            for protocol in (
+                replace(one.shared_among(len(corpus.writers)), sittings=one.sittings and corpus.in_order)
+                for one in protocols
+            )
         ]
         fingerprints = [source.sha256[:FINGERPRINT_DIGITS] for source in signatures.sources]
         return _ScoredWriter(corpus.name, signatures.name, signatures.files, signatures.kinds, fingerprints, arrays)
@@ -152,10 +220,10 @@ def _gathered(writers: Sequence[_ScoredWriter], which: int, protocol: Protocol) 
         if twin := next((owners[one] for one in genuine if one in owners), None):
             problems.append(Problem(*names, f"Left out: it has genuine files of writer {twin}.", whole_writer=True))
         elif len(arrays["rows"]):
-            draw, file, assessed = arrays["rows"].T
+            draw, file, assessed, condition = arrays["rows"].T
             indices = np.full((2, len(file)), [[corpora.index(writer.corpus)], [number]])
             later, kinds = arrays["later"][draw], np.array(writer.kinds)[file]
-            columns.append([kinds, assessed, later, *indices, draw + len(draws), file + len(files)])
+            columns.append([kinds, assessed, later, condition, *indices, draw + len(draws), file + len(files)])
             raw.append(RawScores(*(arrays[field.name] for field in fields(RawScores))))
             for one in range(len(arrays["later"])):
                 references, own, ink = (arrays[f"{name}{one}"] for name in _OF_A_DRAW)
@@ -167,9 +235,9 @@ def _gathered(writers: Sequence[_ScoredWriter], which: int, protocol: Protocol) 
         files += writer.files
     if not columns:
         return None
-    kind, assessed, later, corpus, owner, draw, file = np.hstack(columns)
+    kind, assessed, later, condition, corpus, owner, draw, file = np.hstack(columns)
     fingerprints = tuple(sorted({one for writer in writers for one in writer.fingerprints if one}))
     return Trials(
-        stacked(raw, join=True), kind, assessed > 0, later > 0, corpus, owner, draw, file, np.arange(len(kind)),
-        tuple(corpora), tuple(draws), tuple(files), fingerprints, tuple(problems),
+        stacked(raw, join=True), kind, assessed > 0, later > 0, condition, corpus, owner, draw, file,
+        np.arange(len(kind)), tuple(corpora), tuple(draws), tuple(files), fingerprints, tuple(problems),
     )  # fmt: skip

@@ -13,16 +13,16 @@ from sigverify_gui.base.work import Progress, serial_blas, silent
 from sigverify_gui.engine.finding import DEFAULT_METHOD, FEWEST_FOR_RATIO, Method, checked_method
 from sigverify_gui.engine.profile import REFERENCE_COUNTS, Profile
 from sigverify_gui.engine.writer import MOST_REFERENCES, Settings
-from sigverify_gui.evaluation.calibrate import fit_profile
+from sigverify_gui.evaluation.calibrate import calibrate
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
 from sigverify_gui.evaluation.exhibits.conditions import GROUPS, check_name
-from sigverify_gui.evaluation.fitting import combined_scorer, fit_combined, fit_vote
+from sigverify_gui.evaluation.fitting import combined_scorer, fit_vote, refitted_scorer
 from sigverify_gui.evaluation.folds import Partition, Scorer, Tested, for_fitting, held_out
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.scoring import score
 from sigverify_gui.evaluation.trials import Draw, Kind, Trials
 from sigverify_gui.fusion.eer import eer_interval, mean_own_eer
-from sigverify_gui.fusion.ratios import cllr
+from sigverify_gui.fusion.ratios import RatioMap, cllr
 from sigverify_gui.fusion.roc import Roc, roc
 from sigverify_gui.imaging.files.source import printable
 
@@ -37,7 +37,7 @@ class Plan:
     references: int = 8
     method: Method = DEFAULT_METHOD
     profile: Profile | None = None
-    originals: bool = False  # use the ink pattern wherever the scans have grey levels
+    originals: bool = False  # the scans are declared to be of real ink
     later_sitting: bool = False  # the references are each writer's first files, in place of random draws
     draws: int = 3
     partition: Partition = field(default_factory=Partition)
@@ -109,14 +109,12 @@ class Study:
 
     def scored(self, counts: tuple[int, ...], settings: Settings | None = None) -> list[Trials | None]:
         """Return the plan's trials at each number of references; None where no writer has enough signatures."""
-        usual = (trials and trials[~trials.later] for trials in self._with_later(counts, settings))
-        return [trials and replace(trials, row=np.arange(len(trials))) for trials in usual]
-
-    def _with_later(self, counts: tuple[int, ...], settings: Settings | None = None) -> list[Trials | None]:
         settings = settings or self.plan.settings
         if missing := [count for count in counts if (count, settings) not in self._scored]:
             protocols = [
-                Protocol(count, self.plan.draws, self.plan.partition.seed, STRANGERS, self.plan.later_sitting)
+                Protocol(
+                    count, self.plan.draws, self.plan.partition.seed, STRANGERS, self.plan.later_sitting, sittings=False
+                )
                 for count in missing
             ]
             found = score([self.corpus], protocols, settings, self.cache, self.progress)
@@ -157,11 +155,11 @@ class Study:
                 return Tested(trials, tier.ensemble.vote(tier.ensemble.calibrate(trials.raw.z_p)))
             tested = self.held_out(trials, fit_vote, once)
             return Tested(tested.trials, tested.scores[:, -1])
-        if tier:
-            scales = {evidence: (scale.fusion, scale.ratio) for evidence, scale in tier.combined.items()}
-            tested = Tested(trials, combined_scorer(scales, plan.originals)(trials))
+        if tier and tier.weighing:
+            ratios: dict[str, RatioMap] = {grade: scale.ratio for grade, scale in tier.combined.items()}
+            tested = Tested(trials, combined_scorer(tier.weighing, ratios, plan.originals)(trials))
         else:
-            tested = self.held_out(trials, partial(fit_combined, originals=plan.originals), once)
+            tested = self.held_out(trials, partial(refitted_scorer, originals=plan.originals), once)
         return Tested(
             tested.trials, tested.scores[:, 0], tested.scores[:, 1] if references >= FEWEST_FOR_RATIO else None
         )
@@ -254,9 +252,7 @@ class Study:
 
     def fit_profile(self, name: str) -> Profile:
         """Fit a profile on the whole corpus, as `sigverify calibrate` does."""
-        plan = replace(self.plan, later_sitting=False)
-        usual = Study(self.corpus, plan, self.cache, self.progress) if self.plan.later_sitting else self
-        return fit_profile([self.corpus], usual._with_later(REFERENCE_COUNTS), name, (), plan.settings, self.progress)
+        return calibrate([self.corpus], name, (), self.plan.settings, self.cache, self.progress)
 
 
 def _accuracy(tested: Tested) -> Accuracy:

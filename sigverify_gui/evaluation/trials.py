@@ -16,6 +16,8 @@ FULL_WEIGHT_WRITERS = 20
 """Corpora weigh the same, except that one with fewer writers than this weighs in proportion."""
 LATER_SHARE = 2 / 3
 """The weight of later-sitting draws. In a real case the questioned signature is never from the references' sitting."""
+SIMULATED_SHARE = 0.4
+"""The weight of simulated exhibits, where there are any."""
 
 
 class Kind(IntEnum):
@@ -54,6 +56,7 @@ class Trials(Record):
     kind: Indices
     assessed: Mask
     later: Mask  # the draw takes its references from one sitting and its genuine signatures from another
+    condition: Indices  # 0 for a scan as it came, or else which condition it was put under
     corpus: Indices
     writer: Indices
     draw: Indices
@@ -97,15 +100,19 @@ class Trials(Record):
         return np.asarray(self.genuine | (self.kind == forgeries))
 
     def labels(self) -> Labels:
-        """Return labels under which each class weighs 1, shared out by corpus and by sitting."""
-        weights, group = np.zeros(len(self)), 2 * self.corpus + self.later
+        """Return labels under which each class weighs 1, shared out by corpus, by sitting and by simulation."""
+        simulated, weights = self.condition > 0, np.zeros(len(self))
+        part, later = np.where(simulated, 2, self.later), self.later & ~simulated
+        shares = (1 - SIMULATED_SHARE) * (1 - LATER_SHARE), (1 - SIMULATED_SHARE) * LATER_SHARE, SIMULATED_SHARE
         for side in (self.genuine, ~self.genuine):
-            for one in np.unique(group[side]):
-                rows = side & (group == one)
-                weights[rows] = min(len(np.unique(self.writer[rows])), FULL_WEIGHT_WRITERS) / rows.sum()
-            for rows, share in ((side & self.later, LATER_SHARE), (side & ~self.later, 1 - LATER_SHARE)):
-                weights[rows] *= share / (weights[rows].sum() or 1)
+            for one, share in enumerate(shares):
+                within = side & (part == one)
+                for corpus in np.unique(self.corpus[within]):
+                    rows = within & (self.corpus == corpus)
+                    weights[rows] = min(len(np.unique(self.writer[rows])), FULL_WEIGHT_WRITERS) / rows.sum()
+                weights[within] *= share / (weights[within].sum() or 1)
             weights[side] /= weights[side].sum() or 1
+        group = np.where(simulated, -self.condition, 2 * self.corpus + later)
         return Labels(self.genuine, weights, self.writer, self.file, group)
 
     def counting_failures(self, scores: Floats) -> Floats:

@@ -1,14 +1,17 @@
 """Many questioned signatures at once: where each stands, how the counts add up, and what chance alone would give."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Record
 from sigverify_gui.casework.snapshot import HIDDEN, Snapshot
 from sigverify_gui.casework.state import Item
+from sigverify_gui.engine.condition import GRADES
 from sigverify_gui.engine.evidence import Evidence
 from sigverify_gui.engine.finding import Finding
+from sigverify_gui.engine.profile import Basis
 from sigverify_gui.engine.verdict import Threshold, borderline
 from sigverify_gui.figures import wording
 from sigverify_gui.figures.scene import Area, Figure, Layer, Line, Role, box, linear_axis, xy
@@ -29,7 +32,7 @@ STANDINGS: dict[str, tuple[str, Role]] = {
 NAMES = tuple(STANDINGS)
 ACCEPTED, REJECTED = NAMES.index("Consistent"), NAMES.index("Not consistent")
 FEWEST_FOR_CHANCE, BINS = 5, 40
-_KINDS: tuple[Evidence | None, ...] = (None, "shape", "ink")
+_KINDS = [Basis(combined, key) for combined in (False, True) for key in (*GRADES, *get_args(Evidence))]
 
 
 def standing(now: Snapshot, finding: Finding | None) -> str:
@@ -80,7 +83,7 @@ class Batch(Record):
             np.array([one and one.score for one in findings], float),
             np.array([one and one.log10_lr for one in findings], float),
             np.array([len(own_warnings(one)) for one in findings], int),
-            np.array([_KINDS.index(one and one.evidence) for one in findings], int),
+            np.array([_KINDS.index(one.basis) if one else 0 for one in findings], int),
             np.where(np.isin(fixed, (ACCEPTED, REJECTED)), -1, fixed),
         )
 
@@ -145,10 +148,11 @@ class Batch(Record):
                 for at in np.flatnonzero(heights)
             ]
         for kind, threshold in thresholds.items():
-            name = "Threshold" + (" with the ink pattern" if _KINDS[kind] == "ink" else "") * (len(thresholds) > 1)
-            layers.append(Line(xy(threshold.score, [0, top]), "ink", 2, _KINDS[kind] == "ink" and len(lines) > 1, name))
+            name = "Threshold" + f", {_KINDS[kind].key}" * (len(thresholds) > 1)
+            layers.append(Line(xy(threshold.score, [0, top]), "ink", 2, kind != min(thresholds), name))
         x = linear_axis(min(edges[0], *lines), max(edges[-1], *lines), "Score", most_ticks=10)
         caption = "Each bar counts the signatures with that score. Those left of the line are not consistent."
+        caption += " Each grade of exhibit has a line of its own." * (len(thresholds) > 1)
         return Figure(
             "The scores of the batch", caption, x, linear_axis(0, top, "Signatures", most_ticks=4), tuple(layers)
         )

@@ -3,8 +3,7 @@
 import numpy as np
 
 from sigverify_gui.casework.snapshot import Snapshot
-from sigverify_gui.engine.evidence import Evidence
-from sigverify_gui.engine.profile import Tier
+from sigverify_gui.engine.profile import Basis, Tier
 from sigverify_gui.figures.scene import Axis, Figure, Layer, Line, Markers, linear_axis, xy
 
 WORTHWHILE_GAIN = 0.1
@@ -12,7 +11,7 @@ WORTHWHILE_GAIN = 0.1
 
 def consistency(now: Snapshot) -> str:
     """Return how much the references vary beside other writers', and what more of them would give."""
-    model, tier, evidence = now.model, now.tier, now.evidence()
+    model, tier, basis = now.model, now.tier, now.basis_of()
     if not (model and tier):
         return now.obstacle or ""
     if model.review.odd:
@@ -21,17 +20,17 @@ def consistency(now: Snapshot) -> str:
     against = f"more than those of {steadier} in 10" if steadier >= 5 else f"less than those of {9 - steadier} in 10"
     said = f"These references vary {against} validation writers."
     larger = (one for one in now.state.profile.tiers if one.references > len(model.digests))
-    gains = {one.references: _gain(tier, one, evidence) for one in larger if evidence in (None, *one.combined)}
+    gains = {one.references: _gain(tier, one, basis) for one in larger}
     if enough := [count for count, gain in gains.items() if gain >= max(WORTHWHILE_GAIN, 0.8 * max(gains.values()))]:
         return f"{said} In the validation, {enough[0]} references made about {gains[enough[0]]:.0%} fewer errors."
     return f"{said} The validation shows little gain from having more."
 
 
-def _gain(fewer: Tier, more: Tier, evidence: Evidence | None) -> float:
+def _gain(fewer: Tier, more: Tier, basis: Basis) -> float:
     """Return the share of errors that more references save, on the corpora whose writers all took part in both."""
     before, after = (
-        {(one.name, one.writers): one.eer or 0 for one in tier.validation(evidence).populations}
-        for tier in (fewer, more)
+        {(one.name, one.writers): one.eer or 0 for one in validation.populations} if validation else {}
+        for validation in (fewer.validation(basis), more.validation(basis))
     )
     common = before.keys() & after.keys()
     total = sum(before[key] * key[1] for key in common)

@@ -18,7 +18,7 @@ from sigverify_gui.imaging.straightening.perspective import Basis
 
 _COLUMNS = (
     "file", "page", "status", "reason", "decision", "score", "threshold", "log10_lr", "strength", "evidence",
-    "rotation_deg", "warnings", "label", "result", "borderline",
+    "rotation_deg", "warnings", "label", "result", "borderline", "condition",
 )  # fmt: skip
 
 
@@ -36,6 +36,7 @@ class Result:
     standing: str = ""  # its row's result in a batch
     fitted_on: bool = False  # the profile was fitted on its file or on a reference's
     straightened: Basis | None = None  # what its page was straightened from, if it was
+    leans_on: str | None = None  # the title of the reference that counts for most
 
     @property
     def status(self) -> Literal["assessed", "not-assessable"]:
@@ -80,6 +81,8 @@ class Result:
             "left_out": self.left_out,
             "borderline": self.verdict.borderline,
             "evidence": None if self.score is None else self.finding.evidence or "retinas",
+            "condition": self.finding.grade,
+            "leans_on": self.leans_on,
             "rotation_deg": self.finding.rotation_deg,
             "threshold": threshold and threshold.score,
             "forgeries_accepted": threshold and threshold.forgeries_accepted.expected,
@@ -105,6 +108,7 @@ def result_of(now: Snapshot, item: Item, file: str = "") -> Result:
         standing(now, finding),
         bool(disclosures.fitted_on(now.state.profile, (item, *now.state.references))),
         reading.straightening.basis if reading and reading.straightening else None,
+        leaning[0].title if (leaning := now.leaning(finding)) else None,
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from sigverify_gui.casework.snapshot import Snapshot
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.engine.profile import Scale
 from sigverify_gui.figures.curves import histograms
@@ -58,6 +59,24 @@ def sentence(finding: Finding) -> str:
 
 def basis(finding: Finding) -> str:
     return {None: "the retina vote", "shape": "shape only", "ink": "shape and ink pattern"}[finding.evidence]
+
+
+def validated_as(finding: Finding) -> str:
+    """Return the kind of score whose error rates hold for a finding."""
+    if finding.grade is None:
+        return basis(finding)
+    return (
+        f"{'the combined method' if finding.evidence else 'the retina vote'}, on exhibits in {finding.grade} condition"
+    )
+
+
+def leaning(now: Snapshot, finding: Finding | None) -> str:
+    """Return which reference a finding leans on most; nothing where it has no verdict."""
+    found = now.leaning(finding) if finding and now.decision(finding) != "none" else None
+    if found is None:
+        return ""
+    even = 1 / now.distinct_references
+    return f"It leans most on {found[0].title}, for {found[1]:.0%} of the comparison. An even share is {even:.0%}."
 
 
 def left_out_sentence(ratios: Mapping[str, float]) -> str:

@@ -8,7 +8,7 @@ from sigverify_gui.base.arrays import Floats, Indices, Mask, Record
 from sigverify_gui.fusion.roc import Roc, roc
 
 STEPS, RESAMPLES = 201, 400
-FEWEST_ERRORS = 10
+FEWEST_ERRORS, FEWEST_IN_A_GROUP = 10, 25  # distinct signatures
 _SMALL_RATE = 1e-3
 _NORMAL_95 = 1.96
 
@@ -74,7 +74,7 @@ def _interval(accepted_at: Indices, labels: Labels, rate: Floats, wrong_if_accep
     """Return one rate's interval at each step, and how many distinct signatures are in error there.
 
     The interval is the widest of three: a 95% bootstrap over writers, Wilson's 95% interval for the
-    number of distinct signatures, and the range of the groups' own rates.
+    number of distinct signatures, and the range of the own rates of the groups that are large enough to have one.
     """
 
     def wrong(owner: Indices, weights: Floats) -> tuple[Floats, Floats]:
@@ -88,7 +88,8 @@ def _interval(accepted_at: Indices, labels: Labels, rate: Floats, wrong_if_accep
     errors, totals = wrong(labels.writer, labels.weights)
     picks = resampled(len(totals))
     bootstrap = np.quantile((picks @ errors) / (picks @ totals), [0.025, 0.975], axis=0)
-    by_group = np.divide(*wrong(labels.group, labels.weights))
+    sizes = np.unique(np.unique(np.column_stack([labels.group, labels.signature]), axis=0)[:, 0], return_counts=True)[1]
+    by_group = np.divide(*wrong(labels.group, labels.weights))[sizes >= FEWEST_IN_A_GROUP]
     _, signature, draws = np.unique(labels.signature, return_inverse=True, return_counts=True)
     distinct = wrong(np.zeros_like(signature), 1 / draws[signature])[0][0]
     bounds = np.vstack([bootstrap, by_group, wilson(rate, len(draws))])

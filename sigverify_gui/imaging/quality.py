@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sigverify_gui.base.arrays import Indices, Mask, Pixels
+from sigverify_gui.base.arrays import Indices, Pixels
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.imaging.files.page import Page
@@ -10,7 +10,7 @@ from sigverify_gui.imaging.tracing.line import CentreLine
 
 SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square radius in the scan
 LITTLE_INK_RADII = 4.0
-HEAVY_OVERPRINT, RUINED = 0.15, 0.5  # shares of the line
+HEAVY_OVERPRINT = 0.15  # as a share of the line
 FULL_INK = 0.6  # of the way from the paper to the usual ink
 STRAY_SHARES = 0.015, 0.3  # of the line: more than a dot, and less than a first name
 _SEPARATE = {
@@ -34,9 +34,9 @@ def judge(radius_px: float, length_radii: float, mended_share: float, cuts: int)
         "little-ink": length_radii < LITTLE_INK_RADII and "There is very little writing; part of it may be missing.",
         "overprinted": mended_share > HEAVY_OVERPRINT
         and f"{mended_share:.0%} of the line is hidden, so its course there is a guess.",
-        "clipped": cuts > 0 and "The writing runs off the edge of its picture or box. A missing part lowers the score.",
+        "clipped": cuts > 0 and "The writing runs off the edge of its picture or box.",
     }
-    return [Caveat(code, text, code == "overprinted" and mended_share > RUINED) for code, text in found.items() if text]
+    return [Caveat(code, text) for code, text in found.items() if text]
 
 
 def cut_strokes(dark: Pixels, pen_px: float) -> int:
@@ -66,19 +66,9 @@ def if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
     return [Caveat("placed", message, withholds=True)]
 
 
-def clear_band(line: CentreLine, shares: tuple[float, float]) -> tuple[float, Mask]:
-    """Return the widest clear band across a line, as a share of its extent, and which strokes lie beyond it.
-
-    The lesser side must hold a share of the line between the two given.
-    """
+def stray_gap(line: CentreLine) -> float:
+    """Return the widest clear band that parts a lesser piece of a line from the rest, as a share of its extent."""
     along = np.sort(line.sampled(4.0).points @ _WAYS, axis=0)
     lesser = np.minimum(ranks := np.arange(1, len(along)) / len(along), 1 - ranks)
-    bands = np.diff(along, axis=0) * ((lesser > shares[0]) & (lesser < shares[1]))[:, None]
-    at, way = np.unravel_index(bands.argmax(), bands.shape)
-    beyond = line.points[line.starts[:-1]] @ _WAYS[:, way] > along[at, way] + bands[at, way] / 2
-    return float(bands[at, way] / np.ptp(along, axis=0).max()), beyond
-
-
-def stray_gap(line: CentreLine) -> float:
-    """Return the widest clear band that parts a lesser piece of a line from the rest."""
-    return clear_band(line, STRAY_SHARES)[0]
+    bands = np.diff(along, axis=0)[(lesser > STRAY_SHARES[0]) & (lesser < STRAY_SHARES[1])]
+    return float(bands.max(initial=0) / np.ptp(along, axis=0).max())

@@ -1,19 +1,24 @@
 """What a profile records of its own validation."""
 
-from sigverify_gui.engine.evidence import Evidence
-from sigverify_gui.engine.profile import Profile
+from sigverify_gui.engine.profile import Basis, Profile
 from sigverify_gui.lab.section import Table, table
 
-SCORES: dict[str, Evidence | None] = {"originals": "ink", "shape only": "shape", "retina vote": None}
+SCORES = {
+    "combined": Basis(True),
+    "originals": Basis(True, "ink"),
+    "shape only": Basis(True, "shape"),
+    "retina vote": Basis(False),
+}
+"""The middle two are in profiles of engine 1."""
 
 
 def profile_tables(profile: Profile) -> list[Table]:
     """Return the equal error rates and the Cllr of each score, for each corpus and number of references."""
     rows = [
-        (name, tier.references, {one.name: one for one in tier.validation(evidence).populations})
-        for name, evidence in SCORES.items()
+        (name, tier.references, {one.name: one for one in validation.populations})
+        for name, basis in SCORES.items()
         for tier in profile.tiers
-        if evidence is None or evidence in tier.combined
+        if (validation := tier.validation(basis))
     ]
     corpora = sorted({name: None for row in rows for name in row[2]}, key=lambda name: name.endswith(", later"))
     note = "On writers that the fitting did not see, with one threshold for each corpus."

@@ -4,23 +4,21 @@ from functools import partial
 
 import numpy as np
 
-from sigverify_gui.engine.evidence import Evidence, either_sign
-from sigverify_gui.evaluation.fitting import fit_fusion, with_evidence
-from sigverify_gui.evaluation.folds import Scorer
+from sigverify_gui.evaluation.fitting import fit_part
 from sigverify_gui.evaluation.study import Study
-from sigverify_gui.evaluation.trials import Kind, Trials
+from sigverify_gui.evaluation.trials import Kind
 from sigverify_gui.figures import ratio_plots
 from sigverify_gui.fusion.ratios import cllr, cllr_min, misleading
 from sigverify_gui.lab.section import Cell, Section, table
 
-PARTS: dict[str, tuple[Evidence, list[int]]] = {
-    "Retinas alone": ("shape", [1]),
-    "Stroke shape, without the writer's baseline as a term": ("shape", [0]),
-    "Stroke shape": ("shape", [0, 2]),
-    "Stroke shape and retinas (shape only)": ("shape", [0, 1, 2]),
-    "Ink pattern alone": ("ink", [1, 4]),
-    "Stroke shape and ink pattern": ("ink", [0, 1, 3, 4]),
-    "Stroke shape, ink pattern and retinas (originals)": ("ink", [0, 1, 2, 3, 4]),
+PARTS = {
+    "Retinas alone": [1],
+    "Stroke shape, without the writer's baseline as a term": [0],
+    "Stroke shape": [0, 2],
+    "Stroke shape and retinas": [0, 1, 2],
+    "Ink pattern alone": [3, 4],
+    "Stroke shape and ink pattern": [0, 2, 3, 4],
+    "Stroke shape, ink pattern and retinas": [0, 1, 2, 3, 4],
 }
 """Each with the columns of `RawScores.features` that it may use."""
 
@@ -44,17 +42,12 @@ def ratios(study: Study) -> Section:
     return Section(title, (table(title, note, columns, rows),), figures)
 
 
-def _fit(evidence: Evidence, columns: list[int], train: Trials) -> Scorer:
-    fusion, _ = fit_fusion(train, train.raw.features(evidence)[:, columns], either_sign(evidence)[columns])
-    return lambda test: fusion(test.raw.features(evidence)[:, columns])
-
-
 def parts(study: Study) -> Section:
-    rows = []
-    for name, (evidence, columns) in PARTS.items():
-        if trials := with_evidence(study.trials[study.trials.against(Kind.SKILLED)], evidence):
-            tested = study.held_out(trials, partial(_fit, evidence, columns)).against(Kind.SKILLED)
-            rows.append((name, tested.eer))
-    note = "Each is refitted on other writers. Rows with the ink pattern use only the writers whose scans are all grey."
+    trials = study.trials[study.trials.against(Kind.SKILLED)]
+    rows = [
+        (name, study.held_out(trials, partial(fit_part, columns=columns)).against(Kind.SKILLED).eer)
+        for name, columns in PARTS.items()
+    ]
+    note = "Each is refitted on other writers, with no regard to the pen or to the exhibit's condition."
     title = "What each part contributes"
     return Section(title, (table(title, note, {"Parts": "", "EER": ".1%"}, rows),))

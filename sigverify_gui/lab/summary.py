@@ -22,7 +22,7 @@ def protocol_in_words(study: Study) -> str:
     plan, writers = study.plan, study.trials.writer_count
     fitting = f"the profile “{plan.profile.name}” as it stands" if plan.profile else f"partition: {plan.partition}"
     drawn = "the first" if plan.later_sitting else f"{wording.counted(plan.draws, 'draw')} of"
-    basis = (" (originals)" if plan.originals else " (shape only)") * (plan.method == "combined")
+    basis = " (originals)" * (plan.originals and plan.method == "combined")
     people = wording.counted(writers, "writer")
     return f"{plan.method}{basis} on {people}, with {drawn} {plan.references} references each; {fitting}."
 

@@ -11,6 +11,7 @@ from sigverify_gui.casework.state import Item
 from sigverify_gui.engine.finding import Finding
 from sigverify_gui.figures import rotation, strength, wording
 from sigverify_gui.figures.batch import own_warnings, row_status
+from sigverify_gui.figures.line_quality import line_quality_figure
 from sigverify_gui.figures.measurements import COLUMNS, measurements
 from sigverify_gui.figures.roc import roc_figure
 from sigverify_gui.figures.signature import Placed, retinas_figure, vote_label
@@ -51,6 +52,8 @@ def finding_page(
         "headline": wording.headline(finding, verdict),
         "explanation": wording.explanation(finding, verdict),
         "warnings": [one for one in wording.warnings(finding, verdict) if one not in reference_warnings(finding)],
+        "condition": finding.grade,
+        "leaning": strength.leaning(now, finding) or None,
         "withheld": withheld,
         "matches": [other.label for other in matched],
         "vote": _vote(now, item, seen) if seen else None,
@@ -58,6 +61,9 @@ def finding_page(
         and {"rows": [dict(zip(COLUMNS, row, strict=True)) for row in table.rows], "note": table.note},
     }
     figures: dict[str, Any] = {"copies": [overlay_plate(now, Overlay(item.label, one.label)) for one in matched]}
+    drawn_line = "drawn-line" in own_warnings(finding) or finding.model
+    if (drawn_line or (seen and detailed)) and (quality := line_quality_figure(now, item)):
+        figures["quality"] = drawn(quality, FULL_WIDTH, 118)
     if seen:
         figures |= _score_figures(now, item, finding, left_out if detailed else None)
         figures |= _stroke_figures(now, item, detailed)
@@ -96,7 +102,7 @@ def _score_figures(now: Snapshot, item: Item, finding: Finding, left_out: dict[s
     assert threshold and rates and now.tier and finding.score is not None
     figures = {"roc": drawn(roc_figure(rates, threshold, finding.score), HALF_WIDTH, 186)}
     if finding.evidence:
-        scale = now.tier.combined[finding.evidence]
+        scale = now.tier.combined[finding.basis.key]
         if ratio is not None:
             figures["scale"] = drawn(strength.scale_figure(ratio, scale, named=True), FULL_WIDTH, 84)
         if left_out is not None:

@@ -22,12 +22,14 @@ from sigverify_gui.version import ENGINE_VERSION
 
 LIMITS = (
     "The error rates are averages over other writers. They can be worse for a simple or very variable signature, for "
-    "another script, for a poor scan, and for a signature written long before or after the references.",
+    "another script, and for a signature written long before or after the references. Those for exhibits in less "
+    "than good condition were measured mostly on simulated copies and print.",
     "The validation compared usual signatures with skilled imitations. A disguised signature, illness and age are "
     "outside both.",
     "The references are taken on trust to be the known writer's, and so is what the examiner noted of each item.",
     "A tracing or a copy of a real signature can be consistent with the references. The copy check sees only the "
-    "signatures in this case, so copying from a signature outside the case is not excluded.",
+    "signatures in this case, and a fluent tracing can pass the check on the line, so copying from a signature "
+    "outside the case is not excluded.",
     "Only pictures were examined. Paper, ink and indentations were not.",
 )
 _POPULATION = {
@@ -147,18 +149,18 @@ def _method(now: Snapshot) -> dict[str, Any]:
 def _validations(now: Snapshot, findings: Sequence[Finding]) -> list[dict[str, Any]]:
     """Return the error rates of each kind of score that a verdict rests on."""
     found = []
-    for evidence, finding in {one.evidence: one for one in findings if now.decision(one) != "none"}.items():
-        threshold = now.threshold_of(evidence)
-        assert threshold and now.tier
-        populations = now.tier.validation(evidence).populations
+    for basis, finding in {one.basis: one for one in findings if now.decision(one) != "none"}.items():
+        threshold, validation = now.threshold_of(basis), now.tier and now.tier.validation(basis)
+        assert threshold and validation and now.tier
+        populations = validation.populations
         rows = ((one.name, one.writers, one.genuine, one.forged, one.eer, one.cllr) for one in populations)
         rates = {
             "Skilled forgeries accepted": threshold.forgeries_accepted,
             "Genuine signatures rejected": threshold.genuine_rejected,
         }
-        bounds = now.tier.combined[evidence].ratio if evidence else None
+        bounds = now.tier.combined[basis.key].ratio if basis.combined else None
         found.append({
-            "basis": strength.basis(finding),
+            "basis": strength.validated_as(finding),
             "threshold": wording.signed(threshold.score, 2),
             "unmet": None if threshold.met else wording.unmet(threshold),
             "consequences": wording.consequences(threshold),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices
-from sigverify_gui.base.kernels import kernel, summing_kernel
+from sigverify_gui.base.kernels import kernel
 from sigverify_gui.base.products import squared_length
 
 
@@ -66,14 +66,7 @@ def _subtract_product(total: Floats, first: Floats, second: Floats) -> None:
         total[index] -= first[index] * second[index]
 
 
-@summing_kernel
-def residuals(gram: Floats, weights: Floats) -> Floats:
+def residuals(gaps: Floats, weights: Floats) -> Floats:
     """Return each point's squared distance from its blend."""
-    found = np.empty(len(gram), np.float32)
-    for point in range(len(gram)):
-        total = 0.0
-        for i in range(gram.shape[1]):
-            for j in range(gram.shape[1]):
-                total += weights[point, i] * weights[point, j] * gram[point, i, j]
-        found[point] = max(total, 0.0)
-    return found
+    left = (weights[:, None] @ gaps)[:, 0]
+    return np.asarray(np.vecdot(left, left), float)

@@ -1,8 +1,9 @@
 """Enrolling a writer's strokes, and measuring a questioned signature against them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
 
 import numpy as np
@@ -11,14 +12,16 @@ from sigverify_gui.base.arrays import Floats, Indices, Record
 from sigverify_gui.base.work import Progress, in_parallel, silent
 from sigverify_gui.strokes import blend, matching
 from sigverify_gui.strokes.describe import Description, Outline, describe, outline
+from sigverify_gui.strokes.proportions import Warp, undoing
 from sigverify_gui.strokes.trace import Trace
 
 BLEND_RIDGE, RESIDUAL_FLOOR = 0.3, 0.01
+INK_GAIN = 10.0  # it gives the two costs about the same spread
 MOST_BLENDED = 24  # of the references: the nearest to the signature
 GUIDES, TURN_ROUNDS, SAME_TURN_DEG = 7, 3, 20.0
 CLOSE_FIT = 1.1  # outlines can fit about as badly either way up, as for a poor imitation
-SHAPE_ALONE, SHAPE_WITH_INK, INK = range(3)
-"""The columns of a cost. The last two share one blend, and the first has its own."""
+SHAPE, INK = range(2)
+"""The columns of a cost: the log of the shape's squared residual, and the ink pattern's own under the same blend."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,21 @@ class Stack(Record):
 class StrokeModel(Record):
     references: tuple[Reference, ...]
     stack: Stack
-    baseline: Floats  # (3,), the mean cost of a reference against the others; NaN for a lone one
+    baseline: Floats  # (2,), the mean cost of a reference against the others; NaN for a lone one
     pairs: Floats  # (references, references), the shape cost of one against one other; symmetric
 
     @property
     def guides(self) -> list[Outline]:
         return [reference.outline for reference in self.references[:GUIDES]]
+
+    @cached_property
+    def usual_nearest(self) -> float:
+        """The mean shape cost of a reference against the one that is most like it."""
+        return float(np.where(np.eye(len(self.pairs)), np.inf, self.pairs).min(1).mean())
+
+    @cached_property
+    def guide_outlines(self) -> matching.Stacked:
+        return _outlines(self.guides)
 
 
 @dataclass(frozen=True)
@@ -55,10 +67,12 @@ class StrokeMeasurement(Record):
     """One row for each scored point."""
 
     points: Floats  # in the ink's working pixels
-    costs: Floats  # (points, 3), the log of the squared residual
+    costs: Floats  # (points, 2)
     matches: Floats  # (points, references, 2), in each reference's working pixels
     pairs: Floats  # (references,), the shape cost against each alone
+    shares: Floats  # (references,), of the blend, over all the points
     turn_deg: float
+    warped: bool  # it was compared with the references' proportions, and not its own
 
 
 def _stacked(points: Sequence[Floats], values: Sequence[Floats]) -> matching.Stacked:
@@ -77,7 +91,7 @@ def _tried(trace: Trace, outlines: matching.Stacked, turn_deg: float) -> tuple[f
     """Return the cost of a turn, and the turn as the affine fits would correct it."""
     seen = outline(trace, turn_deg, trace.scored[::2])
     maps, cost = matching.fit_each(seen.points, seen.as_columns, outlines)
-    a, b, c, d = map(median, maps.T.tolist())
+    a, b, c, d = map(median, maps.T[:4].tolist())
     return cost, turn_deg + math.degrees(math.atan2(b - c, 2 + a + d))
 
 
@@ -86,11 +100,6 @@ def _first_tries(trace: Trace, outlines: matching.Stacked, rough_deg: float) -> 
     starts = [rough_deg, rough_deg + 180]
     starts += [0.0] * all(apart_deg(start, 0) > SAME_TURN_DEG for start in starts)
     return sorted(_tried(trace, outlines, start) for start in starts)
-
-
-def outline_cost(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> float:
-    """Return how badly a signature fits some references' outlines, at its best."""
-    return _first_tries(trace, _outlines(guides), rough_deg)[0][0]
 
 
 def likely_turns(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> list[float]:
@@ -103,20 +112,20 @@ def likely_turns(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> l
     return turns
 
 
-def _compare(questioned: Description, stack: Stack, chosen: Indices) -> tuple[Floats, Indices, Floats]:
-    """Return each point's costs, its match in each chosen reference, and the mean shape cost against each alone."""
+def _compare(questioned: Description, stack: Stack, chosen: Indices) -> tuple[Floats, Indices, Floats, Floats]:
+    """Return each point's costs and its match in each chosen reference, and each of those's own cost and share."""
     rough = questioned.outline
     matches = matching.match(rough.points, rough.as_columns, questioned.fine, stack.outlines, stack.details, chosen)
     shape, squares = blend.gather_gaps(stack.shape, matches, questioned.shape)
     ink, _ = blend.gather_gaps(stack.ink, matches, questioned.ink)
-    pairs = np.log(squares + RESIDUAL_FLOOR).mean(0)
+    pairs, shares = np.log(squares + RESIDUAL_FLOOR).mean(0), np.zeros(len(chosen))
+    nearest = np.sort(np.argsort(pairs, kind="stable")[:MOST_BLENDED])
     if len(chosen) > MOST_BLENDED:
-        nearest = np.sort(np.argsort(pairs, kind="stable")[:MOST_BLENDED])
         shape, ink = np.take(shape, nearest, axis=1), np.take(ink, nearest, axis=1)
-    shapes, inks = blend.grams(shape), blend.grams(ink)
-    alone, together = blend.blend_weights(shapes, BLEND_RIDGE), blend.blend_weights(shapes + inks, BLEND_RIDGE)
-    left = [blend.residuals(*pair) for pair in ((shapes, alone), (shapes, together), (inks, together))]
-    return np.log(np.column_stack(left).astype(float) + RESIDUAL_FLOOR), matches, pairs
+    weights = blend.blend_weights(blend.grams(shape), BLEND_RIDGE)
+    shares[nearest] = weights.mean(0)
+    costs = np.log(blend.residuals(shape, weights) + RESIDUAL_FLOOR), INK_GAIN * blend.residuals(ink, weights)
+    return np.column_stack(costs), matches, pairs, shares
 
 
 def _at(description: Description, rows: Indices) -> Description:
@@ -159,10 +168,10 @@ def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: P
     described = list(in_parallel(prepare, range(len(pairs)), "Describing the strokes", progress))
     references, stack, probes = _assembled(traces, described)
     if len(references) == 1:
-        return StrokeModel(references, stack, np.full(3, np.nan), np.zeros((1, 1)))
+        return StrokeModel(references, stack, np.full(2, np.nan), np.zeros((1, 1)))
 
     def left_out(index: int) -> tuple[Floats, Floats]:
-        costs, _, against = _compare(probes[index], stack, np.delete(np.arange(len(probes)), index))
+        costs, _, against, _ = _compare(probes[index], stack, np.delete(np.arange(len(probes)), index))
         return costs.mean(0), np.insert(against, index, 0)
 
     costs, against = zip(
@@ -171,21 +180,29 @@ def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: P
     return StrokeModel(references, stack, np.mean(costs, axis=0), (np.array(against) + np.transpose(against)) / 2)
 
 
-def _best_of(trace: Trace, turns_deg: Sequence[float], model: StrokeModel) -> StrokeMeasurement:
-    def at(turn: float) -> StrokeMeasurement:
-        everyone = np.arange(len(model.references))
-        costs, matches, pairs = _compare(describe(trace, turn, trace.scored), model.stack, everyone)
-        return StrokeMeasurement(trace.in_ink(trace.scored), costs, model.stack.in_ink[matches], pairs, turn)
+def _at_turn(trace: Trace, turn_deg: float, model: StrokeModel, warp: Warp | None = None) -> StrokeMeasurement:
+    """Compare a signature after a turn or, where there is one, after a warp that holds its own."""
+    described = describe(warp.of(trace), 0, trace.scored) if warp else describe(trace, turn_deg, trace.scored)
+    costs, matches, pairs, shares = _compare(described, model.stack, np.arange(len(model.references)))
+    points, turn_deg = trace.in_ink(trace.scored), warp.turn_deg if warp else turn_deg
+    return StrokeMeasurement(points, costs, model.stack.in_ink[matches], pairs, shares, turn_deg, bool(warp))
 
-    return min(map(at, turns_deg), key=lambda one: one.costs[:, SHAPE_ALONE].mean())
+
+def _cheapest(measurements: Iterable[StrokeMeasurement]) -> StrokeMeasurement:
+    return min(measurements, key=lambda one: one.costs[:, SHAPE].mean())
 
 
 def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> StrokeMeasurement:
-    """Turn a signature to fit the references, and rebuild each of its scored points from them."""
-    return _best_of(trace, likely_turns(trace, model.guides, rough_turn_deg), model)
+    """Fit a signature to the references as a whole, and rebuild each of its scored points from them."""
+    turns = likely_turns(trace, model.guides, rough_turn_deg)
+    if warp := undoing(trace, turns[0], model.guides, model.guide_outlines):
+        return _at_turn(trace, 0, model, warp)
+    return _cheapest(_at_turn(trace, turn, model) for turn in turns)
 
 
 def find_turn(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> float:
     """Return the turn that `measure` finds, which seldom takes the full comparison."""
     turns = likely_turns(trace, model.guides, rough_turn_deg)
-    return turns[0] if len(turns) == 1 else _best_of(trace, turns, model).turn_deg
+    if warp := undoing(trace, turns[0], model.guides, model.guide_outlines):
+        return warp.turn_deg
+    return turns[0] if len(turns) == 1 else _cheapest(_at_turn(trace, turn, model) for turn in turns).turn_deg

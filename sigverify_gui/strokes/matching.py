@@ -144,18 +144,18 @@ def best_nearby(places: Floats, values: Floats, targets: Floats, target_values: 
 
 @kernel
 def fit_each(points: Floats, columns: Floats, outlines: Stacked) -> tuple[Floats, float]:
-    """Return the four slopes of the affine map to each outline, and the sum of the fits' costs.
+    """Return the affine map to each outline, as four slopes and two offsets, and the mean of the fits' costs.
 
     An outline's rows times the points' `columns` are the costs of pairing.
     """
     starts, targets, rows = outlines
-    maps, total = np.empty((len(starts) - 1, 4)), 0.0
+    maps, total = np.empty((len(starts) - 1, 6)), 0.0
     for one in range(len(maps)):
         first, end = starts[one], starts[one + 1]
         affine, _, _, cost = fit_affine(points, targets[first:end], product(rows[first:end], columns))
-        for term in range(4):
+        for term in range(6):
             maps[one, term] = affine[term // 2, term % 2]
-        total += cost
+        total += cost / len(maps)
     return maps, total
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Indices, Pixels, Record
 from sigverify_gui.base.kernels import kernel
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.tracing.line import CentreLine, Samples, smooth_along
+from sigverify_gui.imaging.tracing.line import CentreLine, Samples, free_ends, smooth_along
 
 RADIUS = 80.0
 SPACING, SCORED_SPACING, LINE_SIGMA = 1.8, 5.5, 1.0
@@ -64,7 +64,7 @@ def trace(ink: Ink) -> Trace:
     if ink.mended.any():  # a mended stretch is a guess, so it is not scored
         gaps = np.square(samples.points[scored, None] - scale * (ink.line.points[ink.mended] - centre)).sum(2).min(1)
         scored = scored[gaps > min(SPACING**2, np.median(gaps) / 2)]
-    return Trace(samples, scored, bends, *_free_ends(line.points, line.starts), pattern, centre, scale)
+    return Trace(samples, scored, bends, *free_ends(line.points, line.starts), pattern, centre, scale)
 
 
 @kernel
@@ -82,20 +82,6 @@ def spaced(points: Floats, spacing: float) -> Indices:
             kept[count] = point
             count += 1
     return kept[:count]
-
-
-@kernel
-def _free_ends(points: Floats, starts: Indices) -> tuple[Floats, Floats]:
-    """Return the ends that no other stroke shares, and the way in which the line runs out at each."""
-    first, last = starts[:-1], starts[1:] - 1
-    ends = points[np.concatenate((first, last))]
-    inside = points[np.concatenate((np.minimum(first + 5, last), np.maximum(last - 5, first)))]
-    free = np.ones(len(ends), np.bool_)
-    for one in range(len(ends)):
-        for other in range(one):
-            if ends[one, 0] == ends[other, 0] and ends[one, 1] == ends[other, 1]:
-                free[one] = free[other] = False
-    return ends[free], (ends - inside)[free]
 
 
 def _ink_pattern(ink: Ink, samples: Samples, points: Floats) -> Floats:

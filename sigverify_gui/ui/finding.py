@@ -28,7 +28,7 @@ class FindingPanel(Panel):
         self.votes, self.threshold = VoteGrid(workspace), ThresholdPanel(workspace)
         self.export = button("Export report…", "Write the PDF report on every questioned signature.", export, True)
         self.alarm, self.own_view = CopyAlarm(workspace, show_overlay), OwnViewBox(workspace)
-        self.recorded = label(style="caption")
+        self.leaning, self.recorded = label(style="caption"), label(style="caption")
         # The words scroll in a box of their own, so that the slider never moves under the pointer.
         words, scroller = QWidget(), QScrollArea(widgetResizable=True)
         words.setLayout(
@@ -40,6 +40,7 @@ class FindingPanel(Panel):
                 self.alarm,
                 self.warnings,
                 self.scale,
+                self.leaning,
                 self.recorded,
                 None,
                 spacing=3,
@@ -78,6 +79,8 @@ class FindingPanel(Panel):
         self.alarm.other = matched(self.workspace)
         self.alarm.setVisible(bool(self.alarm.other or (item and now.lost_matches(item))))
         self.alarm.overlay.setVisible(bool(self.alarm.other))
+        self.leaning.setText(strength.leaning(now, finding))
+        self.leaning.setVisible(bool(self.leaning.text()))
         self.recorded.setText(f"Your own view: {item.view.text}" if item and item.view else "")
         self.recorded.setVisible(bool(item and item.view))
         hidden = bool(item and now.hidden(item))
@@ -100,7 +103,7 @@ class FindingPanel(Panel):
             bound = ", at the validation's bound" * finding.at_bound
             self.ratio.setText(f"Likelihood ratio {strength.ratio(ratio)}{bound}")
             self.ratio.setToolTip(tip(strength.sentence(finding)))
-            self.scale.show_figure(strength.scale_figure(ratio, tier.combined[finding.evidence]))
+            self.scale.show_figure(strength.scale_figure(ratio, tier.combined[finding.basis.key]))
 
     def _words(self) -> tuple[str, str, Role, list[str]]:
         now, item = self.workspace.now, self.workspace.selection.questioned

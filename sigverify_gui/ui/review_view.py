@@ -37,7 +37,7 @@ class ReviewView(Panel):
         then = (
             "You have kept this as it is."
             if kept
-            else "That widens what passes as the writer's, so there is no ratio until you decide."
+            else "That widens what passes as the writer's, so there is no verdict until you decide."
         )
         self.question.setText(f"⚠ {what} {then}")
 

@@ -18,6 +18,8 @@ def _why_absent(workspace: Workspace) -> str:
     finding = now.finding(item) if item else None
     if finding and finding.evidence and now.foreign:
         return "The map is not recorded, and only the engine that made this finding could draw it."
+    if finding and finding.evidence and not now.rates(item):
+        return "The profile has no error rates for an exhibit so poor."
     if finding is None or finding.evidence:
         return ("Paused." if workspace.paused else "Working…") if item else NO_QUESTIONED
     return finding.reason or "This belongs to the combined method. Choose it on the left."
@@ -88,13 +90,13 @@ class RatioView(Panel):
     def redraw(self) -> None:
         now, item = self.workspace.now, self.workspace.selection.questioned
         finding = now.finding(item) if item else None
-        if not (item and finding and finding.evidence and finding.score is not None and now.tier):
+        if not (item and finding and finding.evidence and finding.score is not None and now.tier and now.rates(item)):
             self.scale.show_figure(None)
             self.among.show_figure(None, _why_absent(self.workspace))
             self.left_out.show_figure(None)
             self.check.setEnabled(False)
             return
-        scale, ratio, ratios = now.tier.combined[finding.evidence], finding.log10_lr, left_out_ratios(now, item)
+        scale, ratio, ratios = now.tier.combined[finding.basis.key], finding.log10_lr, left_out_ratios(now, item)
         absent = "This finding has no likelihood ratio; the reason is on the right."
         self.scale.show_figure(None if ratio is None else strength.scale_figure(ratio, scale, named=True), absent)
         self.among.show_figure(strength.among_validation(finding.score, scale, item.label))

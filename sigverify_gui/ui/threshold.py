@@ -63,7 +63,8 @@ class ThresholdPanel(Panel):
         by_hand = point.criterion == "balance" and point.value != 0
         self.preset.setCurrentIndex(-1 if by_hand else list(_PRESETS).index(point.criterion))
         if not (tier and rates and threshold):
-            self.curve.show_figure(None, "The error rates appear once there are enough references.")
+            absent = "The error rates appear once there are enough references."
+            self.curve.show_figure(None, "The profile has no error rates for an exhibit so poor." if tier else absent)
             self.consequences.setText("")
             return
         with QSignalBlocker(self.slider), QSignalBlocker(self.limit):
@@ -77,7 +78,9 @@ class ThresholdPanel(Panel):
         own = tier.retina_curves[retina] if retina is not None else None
         named = (f"Retina {retina + 1}", own) if own and retina is not None else None
         self.curve.show_figure(roc_figure(rates, threshold, finding.score if finding else None, named))
-        said = f"{wording.consequences(threshold).capitalize()}."
+        grade = finding.grade if finding else None
+        said = f"in {grade} condition, " * (grade not in (None, "good")) + f"{wording.consequences(threshold)}."
+        said = said.capitalize()
         said += " The profile's validation is too small to support any other threshold." * (rates.first == rates.last)
         fitted = disclosures.fitted_on(now.state.profile, filter(None, (item, *now.state.references)))
         measured = f"{fitted} Measured" if fitted else "Measured on other writers,"

@@ -57,7 +57,13 @@ DAMAGE = {
     "squeezed": Condition("Squeezed to 0.65 of its height", on_picture=damage.squeezed),
     "photographed": Condition("Photographed at 45 degrees", on_picture=damage.photographed),
 }
-CONDITIONS = {"clean": Condition("Clean")} | CLUTTER | MORE_CLUTTER | DAMAGE
+MORE_DAMAGE = {
+    "small-scan": Condition("75 to 150 dpi", on_picture=damage.small_scan),
+    "photocopy": Condition("A photocopy", on_picture=damage.photocopy),
+    "pencil": Condition("A pencil", damage.pencil),
+    "unsteady-hand": Condition("An unsteady hand", damage.unsteady_hand),
+}
+CONDITIONS = {"clean": Condition("Clean")} | CLUTTER | MORE_CLUTTER | DAMAGE | MORE_DAMAGE
 MIXED = "mixed"
 """Stands for two or three kinds of clutter, drawn afresh for each signature."""
 CLUTTERED_REFERENCES = "cluttered-references"
@@ -68,7 +74,15 @@ TITLES = {name: condition.title for name, condition in CONDITIONS.items()} | {
     CLUTTERED_REFERENCES: "Cluttered references",
 }
 """Every name that a corpus can be run under."""
-GROUPS = {"clutter": (*CLUTTER, *MORE_CLUTTER), "damage": tuple(DAMAGE)}
+GROUPS = {"clutter": (*CLUTTER, *MORE_CLUTTER), "damage": (*DAMAGE, *MORE_DAMAGE)}
+CALIBRATED = (
+    dict.fromkeys(CLUTTER, 3)
+    | dict.fromkeys(MORE_CLUTTER, 1)
+    | dict.fromkeys(DAMAGE, 5)
+    | dict.fromkeys(MORE_DAMAGE, 3)
+    | {MIXED: 4, "typed-name+fax": 2, "typed-name+poor-jpeg": 2, "mixed+photocopy": 2}
+)
+"""The conditions that a profile is fitted under, each with its weight."""
 
 
 def check_name(name: str) -> None:
@@ -96,6 +110,11 @@ def named(name: str, random: Generator) -> list[Condition]:
         else:
             raise SigverifyError(f"There is no condition “{part}”; choose from {', '.join(CONDITIONS)} or {MIXED}.")
     return chosen
+
+
+def some_calibrated(random: Generator) -> str:
+    weights = np.array(list(CALIBRATED.values()))
+    return str(random.choice(list(CALIBRATED), p=weights / weights.sum()))
 
 
 def simulate(signature: Handwriting, conditions: Sequence[Condition], random: Generator, stock: Stock) -> Exhibit:

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from PIL import Image
 
 from sigverify_gui.base.arrays import Floats, Pixels
-from sigverify_gui.evaluation.exhibits.sheet import HANDWRITING, Exhibit, Sheet, smooth_noise
+from sigverify_gui.evaluation.exhibits.sheet import BLACK, HANDWRITING, Exhibit, Sheet, smooth_noise
 
 SIGNATURE_INCHES = 2.0  # the diagonal of its box
 
@@ -62,6 +62,38 @@ def felt_tip(sheet: Sheet) -> None:
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(sheet.in_radii(0.03, 0.07)) + 1,) * 2)
     broad = cv2.dilate((darkness > 0.35 * level).astype(np.float32), disc)
     sheet.pens[0] = np.asarray(0.88 * cv2.GaussianBlur(broad, (0, 0), 1), np.float32), 0.88, colour
+
+
+def small_scan(exhibit: Exhibit, random: Generator) -> Exhibit:
+    """From 75 to 150 dpi, with no other harm."""
+    dpi = random.uniform(75, 150)
+    return _at_dpi(exhibit, dpi, dpi)
+
+
+def photocopy(exhibit: Exhibit, random: Generator) -> Exhibit:
+    """A fair or a heavy black-and-white copy."""
+    blurred = cv2.GaussianBlur(exhibit.pixels, (0, 0), random.uniform(0.5, 1.5))
+    return black_and_white(replace(exhibit, pixels=np.asarray(blurred)), random, random.uniform(0.2, 0.55))
+
+
+def pencil(sheet: Sheet) -> None:
+    """The same path in a pale and grainy line, which takes the pressure in its own way."""
+    darkness, level, _ = sheet.pens[0]
+    random, shape, paler = sheet.random, darkness.shape, sheet.random.uniform(0.2, 0.5)
+    cover = cv2.GaussianBlur((darkness / level).clip(0, 1) ** 0.5, (0, 0), sheet.in_radii(0.004, 0.015))
+    wear = 1 + 0.25 * smooth_noise(random, shape, sheet.in_radii(0.2, 0.6))
+    grain = 1 + random.uniform(0.15, 0.35) * smooth_noise(random, shape, max(sheet.in_radii(0.012, 0.025), 1.2))
+    sheet.pens[0] = np.asarray((paler * cover * wear * grain).clip(0, 0.9), np.float32), paler, BLACK
+
+
+def unsteady_hand(sheet: Sheet) -> None:
+    """The same path with a tremor, as from age or illness."""
+    darkness, level, colour = sheet.pens[0]
+    reach, grain = sheet.in_radii(0.004, 0.011), sheet.in_radii(0.05, 0.1)
+    y, x = (
+        axis + reach * smooth_noise(sheet.random, axis.shape, grain) for axis in np.indices(darkness.shape, np.float32)
+    )
+    sheet.pens[0] = np.asarray(cv2.remap(darkness, x, y, cv2.INTER_LINEAR), np.float32), level, colour
 
 
 def cut_off(exhibit: Exhibit, random: Generator) -> Exhibit:

@@ -32,7 +32,7 @@ from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
 from sigverify_gui.imaging.separation.network import serial_opencv
-from sigverify_gui.version import ENGINE_VERSION, __version__
+from sigverify_gui.version import ENGINE_VERSION
 
 ACCEPTED, NO_VERDICT, REJECTED = 1, 0, -1
 LARGEST_RADIUS_PX = 500  # a larger signature is reduced first, since its sheet would take gigabytes
@@ -194,7 +194,7 @@ def under_conditions(
 
     heartbeat()
     stocked = stock.fingerprint() if cache else None
-    settings = "exhibits", __version__, fingerprint(plan.profile), stocked, plan.terms, plan.protocol, plan.most
+    settings = "exhibits", fingerprint(plan.profile), stocked, plan.terms, plan.protocol, plan.most
 
     def one_writer(number: int) -> dict[str, ExhibitTrials]:
         writer = writers[number]

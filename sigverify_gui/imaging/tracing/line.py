@@ -59,6 +59,20 @@ def turn_matrix(degrees: float) -> Floats:
 
 
 @kernel
+def free_ends(points: Floats, starts: Indices) -> tuple[Floats, Floats]:
+    """Return the ends that no other stroke shares, and the way in which the line runs out at each."""
+    first, last = starts[:-1], starts[1:] - 1
+    ends = points[np.concatenate((first, last))]
+    inside = points[np.concatenate((np.minimum(first + 5, last), np.maximum(last - 5, first)))]
+    free = np.ones(len(ends), np.bool_)
+    for one in range(len(ends)):
+        for other in range(one):
+            if ends[one, 0] == ends[other, 0] and ends[one, 1] == ends[other, 1]:
+                free[one] = free[other] = False
+    return ends[free], (ends - inside)[free]
+
+
+@kernel
 def smooth_along(values: Floats, starts: Indices, sigma: float) -> Floats:
     """Smooth (points, columns) values along each stroke. The window narrows towards the ends, which keep theirs."""
     reach = int(3 * sigma + 0.5)

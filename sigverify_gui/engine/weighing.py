@@ -1,0 +1,52 @@
+"""From a trial's raw scores to the combined method's score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Mask, Record
+from sigverify_gui.engine.evidence import SHAPE_FEATURES, RawScores
+from sigverify_gui.fusion.logistic import Linear
+
+LEAST_INK_SHARE = 0.1  # below this the ink pattern is left out altogether
+
+
+@dataclass(frozen=True)
+class Weighed(Record):
+    """Each array may have a leading axis of trials."""
+
+    score: Floats  # about log10 of the likelihood ratio
+    visible: Floats  # the share of the evidence that the exhibit's condition leaves
+    ink_share: Floats  # how far the score follows the opinion that takes the pens to be alike
+    losses: Floats  # what each limit takes from the log of `visible`
+
+
+@dataclass(frozen=True)
+class Weighing(Record):
+    """Two opinions, the share of each that an exhibit's limits allow, and how much those limits weaken both."""
+
+    shape: Linear
+    with_ink: Linear  # holds where both sides are real ink, from like pens
+    losses: Floats  # for each limit; none is negative
+    ink_losses: Floats
+
+    def __call__(self, raw: RawScores, originals: Mask | bool = False) -> Weighed:
+        features, limits = raw.features, raw.limits(originals)
+        losses, ink_share = limits * self.losses, np.exp(-limits @ self.ink_losses)
+        visible, ink_share = np.exp(-losses.sum(-1)), np.where(ink_share < LEAST_INK_SHARE, 0, ink_share)
+        mixed = (1 - ink_share) * self.shape(features[..., :SHAPE_FEATURES]) + ink_share * self.with_ink(features)
+        return Weighed(visible * mixed, visible, ink_share, losses)
+
+    def slopes(self, visible: float, ink_share: float) -> Floats:
+        """Return how much the score falls with each of the two stroke costs."""
+        shape = (1 - ink_share) * self.shape.weights[0] + ink_share * self.with_ink.weights[0]
+        return np.array([visible * shape, visible * ink_share * self.with_ink.weights[SHAPE_FEATURES]])
+
+    def towards(self, other: "Weighing", share: float) -> "Weighing":
+        """Return the weighing that lies `share` of the way to another."""
+        return Weighing(
+            self.shape.towards(other.shape, share),
+            self.with_ink.towards(other.with_ink, share),
+            self.losses + share * (other.losses - self.losses),
+            self.ink_losses + share * (other.ink_losses - self.ink_losses),
+        )

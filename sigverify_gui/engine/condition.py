@@ -81,6 +81,9 @@ LIMITS = {
     "touched": Limit(
         Look.TOUCHED, "worse", 0.01, 0.3, "other marks had to be parted from the line in {side}", "Check the cleaning."
     ),
+    "doubt": Limit(
+        Look.DOUBT, "worse", 0.02, 0.3, "pen and print are hard to tell apart in {side}", "Check the cleaning."
+    ),
     "extra-line": Limit(
         Look.LENGTH, "more", 0.15, 0.2, "it holds more line than the references, as other marks would add", _CLEANING
     ),
@@ -98,6 +101,8 @@ LIMITS = {
     ),
 }
 """By name. `limits` gives the last again where it was undone, and then 1 unless the ink is known to be real."""
+
+OF_THE_PEN = [[*LIMITS].index(name) for name in ("pen-width", "grain", "pressure", "copy")]
 
 
 def limits(own: Floats, usual: Floats, warped: Mask, originals: Mask | bool) -> Floats:

@@ -16,7 +16,14 @@ from sigverify_gui.engine.evidence import Evidence
 from sigverify_gui.engine.profile import REFERENCE_COUNTS, Population, Profile, Scale, Tier, Validation
 from sigverify_gui.engine.writer import Settings
 from sigverify_gui.evaluation.corpus import Corpus
-from sigverify_gui.evaluation.fitting import fit_combined, fit_retinas, fit_vote, for_stating, refitted_scorer
+from sigverify_gui.evaluation.fitting import (
+    fit_combined,
+    fit_retinas,
+    fit_vote,
+    for_stating,
+    pen_blind,
+    refitted_scorer,
+)
 from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS, Partition, Tested, for_fitting, held_out
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.scoring import score
@@ -30,7 +37,7 @@ RETINA_CURVE_STEPS, HISTOGRAM_BINS = 61, 40
 SIMPLER_THAN_NEARLY_ALL = 0.002
 FEWEST_IN_A_GRADE = 20  # genuine signatures, and as many forgeries
 ONCE = Partition(repeats=1)
-PROTOCOLS = tuple(Protocol(count, most=12, exhibits=12) for count in REFERENCE_COUNTS)
+PROTOCOLS = tuple(Protocol(count, draws=2, most=12, exhibits=12) for count in REFERENCE_COUNTS)
 
 
 def calibrate(
@@ -108,7 +115,7 @@ def _fit_scales(everyone: Trials) -> dict[Grade | Evidence, Scale]:
     tested = held_out(everyone, refitted_scorer, ONCE)
     trials, (scores, _, grades) = tested.trials, tested.scores.T
     stated = for_stating(trials) & trials.assessed
-    labels_of_all = trials[stated].labels()
+    labels_of_all = pen_blind(trials[stated])
     ratio, ratios, parts = fit_ratio(scores[stated], labels_of_all), np.full(len(trials), np.nan), {}
     for grade, rows in _graded(trials, grades):
         some, labels = scores[rows & stated], labels_of_all[rows[stated]]

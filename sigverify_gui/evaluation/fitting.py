@@ -6,17 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask
-from sigverify_gui.engine.condition import GRADES, grade_of
-from sigverify_gui.engine.evidence import EITHER_SIGN
+from sigverify_gui.engine.condition import GRADES, OF_THE_PEN, grade_of
+from sigverify_gui.engine.evidence import EITHER_SIGN, SHAPE_FEATURES
 from sigverify_gui.engine.weighing import Weighing
 from sigverify_gui.evaluation.folds import Scorer
 from sigverify_gui.evaluation.trials import Trials
 from sigverify_gui.evaluation.weighing import fit_weighing
 from sigverify_gui.fusion.logistic import Linear, fit_logistic
+from sigverify_gui.fusion.rates import Labels
 from sigverify_gui.fusion.ratios import RatioMap, fit_ratio
 from sigverify_gui.fusion.vote import Ensemble, fit_ensemble
 
 RIDGE_WRITERS = 0.1  # over the number of writers: trials of one writer are far from independent
+MOST_ODDS = 2.5  # in natural logs; a rare trial must not weigh more than a dozen others
 
 
 def fit_retinas(trials: Trials) -> Ensemble:
@@ -48,19 +50,38 @@ def _ridge(trials: Trials) -> float:
     return RIDGE_WRITERS / len(trials.forged_writers)
 
 
+def _fit_line(trials: Trials, columns: list[int]) -> Linear:
+    features, free = trials.raw.features[:, columns], np.array(EITHER_SIGN)[columns]
+    return fit_logistic(features, trials.genuine, trials.labels().weights, _ridge(trials), free)
+
+
 def fit_part(trials: Trials, columns: list[int]) -> Scorer:
     """Fit some of the combined method's features alone, with no regard to the exhibit's condition."""
-    features, free = trials.raw.features[:, columns], np.array(EITHER_SIGN)[columns]
-    line = fit_logistic(features, trials.genuine, trials.labels().weights, _ridge(trials), free)
+    line = _fit_line(trials, columns)
     return lambda tested: line(tested.raw.features[:, columns])
+
+
+def pen_blind(trials: Trials) -> Labels:
+    """Return labels under which a pen like the references' is as common in forgeries as in genuine signatures.
+
+    In the corpora a writer mostly keeps one pen and a forger has another. A fit would take that for evidence.
+    """
+    labels, pens = trials.labels(), trials.raw.limits()[:, OF_THE_PEN]
+    odds = fit_logistic(pens, labels.genuine, labels.weights, _ridge(trials), np.ones(len(OF_THE_PEN), bool))(pens)
+    weights = labels.weights * (1 + np.exp(np.where(labels.genuine, -odds, odds).clip(-MOST_ODDS, MOST_ODDS)))
+    totals = np.where(labels.genuine, weights[labels.genuine].sum(), weights[~labels.genuine].sum())
+    return replace(labels, weights=weights / totals)
 
 
 def fit_combined(trials: Trials) -> tuple[Weighing, RatioMap]:
     """Return weights under which the score is log10 of the ratio on these trials, and that ratio's bounds."""
     declared = (trials.condition == 0) & (trials.row % 2 == 0)  # a scan as it came may be declared an original, or not
     raw, rows = trials.raw, for_stating(trials)
-    shrunk = fit_weighing(raw.features, raw.limits(declared), trials.genuine, trials.labels().weights, _ridge(trials))
-    ratio = fit_ratio(shrunk(raw).score[rows], trials[rows].labels())
+    alone = _fit_line(trials[trials.condition == 0], list(range(SHAPE_FEATURES)))
+    shrunk = fit_weighing(
+        alone, raw.features, raw.limits(declared), trials.genuine, pen_blind(trials).weights, _ridge(trials)
+    )
+    ratio = fit_ratio(shrunk(raw).score[rows], pen_blind(trials[rows]))
     shape, with_ink = (
         Linear(ratio.slope * line.weights, ratio.slope * line.constant + ratio.constant)
         for line in (shrunk.shape, shrunk.with_ink)

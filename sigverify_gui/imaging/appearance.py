@@ -35,15 +35,17 @@ class Look(IntEnum):
     STRAY_GAP = 12  # the widest clear band that parts a lesser piece from the rest, as a share of the extent
     TREMOR = 13  # the log of the usual change of bend from one step to the next, in radians
     BLUNTNESS = 14  # the darkness at the strokes' ends, as a share of the line's
+    DOUBT = 15  # the pixels that could be pen or print, as a share of the handwriting's
 
 
 def appearance(ink: Ink) -> Floats:
     """Return one value for each `Look`."""
     line, samples = ink.line, ink.line.sampled(STEP_PX)
     length, (ends, outward) = samples.lengths.sum() / samples.radius, free_ends(line.points, line.starts)
-    across, along = np.linalg.eigvalsh(np.cov(samples.points.T))
+    offsets = samples.points - samples.centre
+    across, along = np.linalg.eigvalsh(offsets.T @ offsets / len(offsets))
     mass = _mass(ink.darkness, samples.points, round(ink.pen_px / 2) + 1)
-    usual, (low, high) = max(float(mass.mean()), 1.0), np.quantile(mass, [0.15, 0.85])
+    usual, (low, high) = max(float(mass.mean()), 1.0), np.sort(mass)[[len(mass) * 3 // 20, len(mass) * 17 // 20]]
     tips = _mass(ink.darkness, ends - 0.4 * outward, round(ink.pen_px / 2) + 1)
     crest = ink.darkness[tuple(np.rint(samples.points).astype(int).T)].astype(float)
     looks = {
@@ -62,6 +64,7 @@ def appearance(ink: Ink) -> Floats:
         Look.STRAY_GAP: stray_gap(line),
         Look.TREMOR: math.log(_tremor(samples.points, samples.starts) + 0.005),
         Look.BLUNTNESS: tips.mean() / usual if len(tips) else 1.0,
+        Look.DOUBT: ink.doubt,
     }
     return np.array([looks[look] for look in Look], float)
 

@@ -69,6 +69,7 @@ class Ink(Record):
     caveats: tuple[Caveat, ...]
     straightening: Straightening | None = None  # of the darkness and the line; the scan and the box are without it
     guidance: Guidance | None = None  # that it was read with
+    doubt: float = 0.0  # the pixels that could be pen or print, as a share of the handwriting's
 
     def from_page(self, points: Floats) -> Floats:
         """Return where (row, column) points of the page lie in working pixels."""
@@ -226,7 +227,7 @@ def extract(
         darkness, line, mended, traced_pen_px * zoom, (origin[0] + inset, origin[1] + inset), zoom, scan,
         _has_grey_levels(crop, rows[::4], columns[::4]), None if placed or straightening else page.dpi,
         _digest(flat, outline, straightening),
-        box and stored_box(page, box), cleaned.removed, cuts, tuple(caveats), straightening,
+        box and stored_box(page, box), cleaned.removed, cuts, tuple(caveats), straightening, doubt=cleaned.doubt,
     )  # fmt: skip
 
 

@@ -68,7 +68,7 @@ def if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
 
 def stray_gap(line: CentreLine) -> float:
     """Return the widest clear band that parts a lesser piece of a line from the rest, as a share of its extent."""
-    along = np.sort(line.sampled(4.0).points @ _WAYS, axis=0)
+    along = np.sort(line.sampled(8.0).points @ _WAYS, axis=0)
     lesser = np.minimum(ranks := np.arange(1, len(along)) / len(along), 1 - ranks)
     bands = np.diff(along, axis=0)[(lesser > STRAY_SHARES[0]) & (lesser < STRAY_SHARES[1])]
     return float(bands.max(initial=0) / np.ptp(along, axis=0).max())

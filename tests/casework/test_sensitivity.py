@@ -24,11 +24,11 @@ def case(make_case, scans):
 def test_leaving_out_gives_what_enrolling_by_hand_does(case):
     now = case.now
     leave_each_out(now, now.state.questioned)
-    distinct, scale = now.state.references[:5], now.tier.combined["ink"]
+    distinct, scale = now.state.references[:5], now.tier.combined["good"]
     for absent in distinct:
         model = enrol([now.ink(one) for one in distinct if one != absent], now.state.settings)
         for item in now.state.questioned:
-            expected = scale.ratio(scale.fusion(measure(now.ink(item), model).raw.features("ink")))
+            expected = scale.ratio(now.tier.weighing(measure(now.ink(item), model).raw, True).score)
             assert left_out_ratios(now, item)[absent] == pytest.approx(expected, abs=1e-9)
     ratios = left_out_ratios(now, now.state.questioned[0])
     assert (tuple(ratios), len(set(ratios.values()))) == (distinct, 5)

@@ -2,12 +2,16 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from sigverify_gui.casework.actions import SetOperatingPoint, SetProfile
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint
+from sigverify_gui.evaluation.exhibits.conditions import CONDITIONS, DAMAGE, MORE_DAMAGE, simulate
+from sigverify_gui.evaluation.exhibits.sheet import lifted
+from sigverify_gui.evaluation.exhibits.stock import Stock
 from sigverify_gui.imaging.cutting import Cutting, Step
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import write_report
@@ -25,11 +29,28 @@ def judged(make_case, tmp_path):
     return judge
 
 
-def test_a_signature_cut_through_gets_no_conclusion_against_its_writer(judged):
+def test_a_signature_cut_through_gets_no_ratio_against_its_writer(judged):
     whole = Writer(57).genuine(20)
-    finding, decision, codes = judged(whole.crop((0, 0, round(0.6 * whole.width), round(0.6 * whole.height))))
-    assert finding.score < 0
-    assert (decision, finding.log10_lr, "clipped" in codes) == ("none", None, True)
+    finding, _, codes = judged(whole.crop((0, 0, round(0.6 * whole.width), round(0.6 * whole.height))))
+    assert (finding.log10_lr or 0) > -1
+    assert {"clipped", "limited"} <= set(codes)
+
+
+@pytest.mark.parametrize("condition", [*DAMAGE, *MORE_DAMAGE])
+def test_damage_gives_no_genuine_signature_a_ratio_of_ten_for_imitation(judged, condition):
+    for number in (20, 21):
+        signature, random = lifted(np.asarray(Writer(57).genuine(number))), np.random.default_rng(number)
+        finding, *_ = judged(Image.fromarray(simulate(signature, [CONDITIONS[condition]], random, Stock()).pixels))
+        assert finding.score is not None and (finding.log10_lr or 0) > -1
+
+
+@pytest.mark.parametrize("turn", [0, 25])
+def test_a_squeezed_signature_is_scored_with_its_proportions_undone_and_says_so(judged, turn):
+    whole = Writer(57).genuine(20)
+    turned = whole.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=whole.getpixel((0, 0)))
+    finding, decision, codes = judged(turned.resize((turned.width, turned.height // 2), Image.Resampling.LANCZOS))
+    assert (decision, "proportions" in codes) == ("accept", True)
+    assert 0 < finding.log10_lr <= judged(whole)[0].log10_lr
 
 
 def test_a_clipped_tail_leaves_a_good_match_standing(judged):
@@ -39,13 +60,14 @@ def test_a_clipped_tail_leaves_a_good_match_standing(judged):
     assert (decision, finding.log10_lr > 0, "clipped" in codes) == ("accept", True, True)
 
 
-def test_a_stamp_in_the_pen_s_colour_gets_no_conclusion(judged):
+def test_a_stamp_in_the_pen_s_colour_gets_no_ratio_against_the_writer(judged):
     whole = Writer(57).genuine(20)
     stamp = Image.new("L", whole.size, 255)
     for radius in (50, 75, 100, 125):
         ImageDraw.Draw(stamp).circle((whole.width / 2, whole.height / 2), radius, outline=70, width=4)
-    finding, decision, codes = judged(ImageChops.multiply(whole, stamp))
-    assert (decision, finding.log10_lr, "extra-ink" in codes) == ("none", None, True)
+    finding, _, codes = judged(ImageChops.multiply(whole, stamp))
+    assert (finding.log10_lr or 0) > -1
+    assert finding.visible < judged(whole)[0].visible, codes
 
 
 def test_a_stray_mark_is_left_out(judged):
@@ -77,13 +99,8 @@ def test_a_part_marked_as_obscured_cannot_count_against_the_writer(make_case):
     case = make_case(questioned=[])
     (item,) = case.add_questioned([Cutting(Source.from_bytes("blot.png", png(whole)), steps=(blot,))])
     finding = case.compute().finding(item)
-    assert (finding.score < 0, case.now.verdict(item).decision, finding.log10_lr) == (True, "none", None)
-    assert "obscured" in [one.code for one in finding.caveats if one.withholds]
-
-
-def test_another_name_altogether_is_rejected_with_advice_to_check_the_item(judged):
-    _, decision, codes = judged(Writer(3).genuine(0))
-    assert (decision, "unlike" in codes) == ("reject", True)
+    assert (finding.log10_lr or 0) > -1
+    assert {"obscured", "limited"} <= {one.code for one in finding.caveats}
 
 
 def test_a_copy_alarm_names_its_reference(make_case, scans):

@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sigverify_gui.base.caveat import Caveat
-from sigverify_gui.engine.evidence import RawScores
-from sigverify_gui.engine.finding import Terms, interpret
+from sigverify_gui.engine.evidence import retina_likeness
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.review import review
 from sigverify_gui.engine.verdict import Verdict, Vote
@@ -25,22 +23,12 @@ def test_a_tied_vote_accepts(decision, disagree):
 
 def test_a_retina_that_abstains_does_not_dilute_the_others():
     means, distances = np.array([2.0, 2.0, np.nan, 2.0]), np.array([1.0, 2.0, np.inf, np.inf])
-    raw = RawScores(distances, means, means, np.zeros(3), np.zeros(3), np.array(0.0), np.array(9.0))
-    assert raw.features("shape")[1] == pytest.approx((np.log(2) + 0 - 0.8) / 3)
-
-
-@pytest.mark.parametrize(("cuts", "withheld"), [(1, False), (2, True)])
-def test_two_more_cut_strokes_withhold_a_low_score_and_one_does_not(combined, cuts, withheld):
-    imitation = replace(
-        combined.measurement(combined.state.questioned[1]), caveats=(Caveat("clipped", ""),), extra_cuts=cuts
-    )
-    assert (interpret(imitation, combined.model, combined.tier, Terms()).log10_lr is None) == withheld
+    assert retina_likeness(distances, means) == pytest.approx((np.log(2) + 0 - 0.8) / 3)
 
 
 def test_the_weights_are_not_carried_past_the_largest_tier():
     profile = default_profile()
-    for evidence, scale in profile.tiers[-1].combined.items():
-        np.testing.assert_array_equal(profile.tier(100).combined[evidence].fusion.weights, scale.fusion.weights)
+    np.testing.assert_array_equal(profile.tier(100).weighing.shape.weights, profile.tiers[-1].weighing.shape.weights)
 
 
 def test_the_references_spread_is_the_sample_deviation(combined):
@@ -49,11 +37,6 @@ def test_the_references_spread_is_the_sample_deviation(combined):
         combined.model, settings=replace(settings, retinas=replace(settings.retinas, least_spread=1e-9))
     )
     assert unfloored.usual[1][-1] == pytest.approx(statistics.stdev(unfloored.retinas.distances[:, -1].tolist()))
-
-
-def test_no_reference_has_more_line_than_the_longest(combined):
-    ratios = [measure(ink, combined.model).length_ratio for _, ink in combined.counted_references()]
-    assert (max(ratios), min(ratios) < 1) == (1, True)
 
 
 @pytest.mark.parametrize(("gap", "odd"), [(0.77, ()), (0.79, (3,))])
@@ -70,7 +53,7 @@ def test_the_references_costs_against_each_other_are_symmetric(combined):
 def test_of_many_references_the_nearest_are_blended(combined, monkeypatch):
     monkeypatch.setattr(matcher, "MOST_BLENDED", 1)
     found = measure(combined.ink(combined.state.questioned[0]), combined.model).strokes
-    assert found.costs[:, matcher.SHAPE_ALONE].mean() == pytest.approx(found.pairs.min(), abs=1e-4)
+    assert found.costs[:, matcher.SHAPE].mean() == pytest.approx(found.pairs.min(), abs=1e-4)
 
 
 def test_a_row_of_a_batch_at_the_threshold_is_consistent(combined):

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from sigverify_gui.engine.evidence import COSTS
 from sigverify_gui.engine.finding import Terms, interpret, point_scores
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint, decide, point_at
@@ -32,7 +31,7 @@ def test_the_mean_of_the_point_scores_is_the_score_and_a_worse_point_scores_lowe
         finding, costs = now.finding(item), measure(now.ink(item), now.model).strokes.costs
         scores = point_scores(finding, costs, now.tier)
         assert scores.mean() == pytest.approx(finding.score, abs=1e-9)
-        assert np.corrcoef(scores, costs[:, COSTS[finding.evidence]].sum(1))[0, 1] < -0.5
+        assert np.corrcoef(scores, costs.sum(1))[0, 1] < -0.5
 
 
 @pytest.mark.parametrize("originals", [False, True])
@@ -42,59 +41,54 @@ def test_the_ratio_favours_the_writer_for_their_own_and_not_for_an_imitation(dec
     assert imitation < 0 < min(genuine, turned)
 
 
-@pytest.mark.parametrize("evidence", COSTS)
-def test_no_shipped_weight_rewards_a_worse_match(combined, evidence):
+def test_no_shipped_weight_rewards_a_worse_match(combined):
     raw = combined.measurement(combined.state.questioned[0]).raw
-    worse = [replace(raw, costs=raw.costs + step) for step in np.eye(3)]
+    worse = [replace(raw, costs=raw.costs + step) for step in np.eye(2)]
     worse += [replace(raw, distances=raw.distances * factor) for factor in (1.1, np.inf)]
     for count in (*range(3, 21), 50, 200):
-        scale = default_profile().tier(count).combined[evidence]
-        changes = [scale.fusion(one.features(evidence)) - scale.fusion(raw.features(evidence)) for one in worse]
-        assert max(changes) <= 0, count
-        assert scale.ratio.slope > 0
+        tier = default_profile().tier(count)
+        assert max(tier.weighing(one).score for one in worse) <= tier.weighing(raw).score, count
+        assert min(tier.combined["good"].ratio.slope, tier.weighing.with_ink.weights[3]) > 0
 
 
-def test_a_shipped_score_that_names_the_ink_pattern_gives_it_weight():
-    assert [tier.references for tier in default_profile().tiers if tier.combined["ink"].fusion.weights[1] <= 0] == []
-
-
-def test_the_ink_pattern_is_used_only_for_declared_originals_and_the_finding_names_which(declaring):
-    shape, ink = first(declaring()), first(declaring(originals=True))
-    assert (shape.evidence, ink.evidence, codes(shape), codes(ink)) == ("shape", "ink", [], [])
-    assert "(shape only)" in shape.describe()
-    assert "(shape and ink pattern)" in ink.describe()
+def test_the_ink_pattern_is_used_unasked_and_declaring_originals_never_lessens_it(declaring):
+    unasked, declared = first(declaring()), first(declaring(originals=True))
+    assert (unasked.evidence, unasked.grade, codes(unasked)) == ("ink", "good", [])
+    assert declared.ink_share >= unasked.ink_share > 0.5
+    assert "(shape and ink pattern)" in unasked.describe()
     vote = first(declaring(method="retina-vote", originals=True))
     assert (vote.evidence, vote.log10_lr) == (None, None)
 
 
-def test_the_shape_score_takes_nothing_from_the_ink_pattern(combined):
-    found = combined.measurement(combined.state.questioned[0])
-    spoilt = replace(found, raw=replace(found.raw, costs=found.raw.costs + np.array([0, 1, 1])))
-    for originals in (False, True):
-        before, after = (
-            interpret(one, combined.model, combined.tier, Terms(originals=originals)).score for one in (found, spoilt)
-        )
-        assert (after == before) != originals
+def test_a_score_that_is_called_shape_only_takes_nothing_from_the_ink_pattern(combined):
+    found, weighing = combined.measurement(combined.state.questioned[0]), combined.tier.weighing
+    tier = replace(combined.tier, weighing=replace(weighing, ink_losses=weighing.ink_losses + 2.4))
+    spoilt = replace(found, raw=replace(found.raw, costs=found.raw.costs + np.array([0, 1])))
+    before, after = (interpret(one, combined.model, tier, Terms()) for one in (found, spoilt))
+    assert (before.evidence, after.score) == ("shape", before.score)
 
 
 @pytest.mark.parametrize(("side", "suffix"), [("questioned", "png"), ("questioned", "jpg"), ("reference", "jpg")])
-def test_one_black_and_white_scan_makes_the_score_shape_only(make_case, scans, tmp_path, side, suffix):
+def test_a_black_and_white_scan_lessens_the_trust_in_the_ink_whatever_is_declared(
+    make_case, combined, scans, tmp_path, side, suffix
+):
     files = [scans.genuine, *scans.references]
     changed = int(side == "reference")
     files[changed] = black_and_white(files[changed], tmp_path / f"copy.{suffix}")
     now = make_case(files[1:], files[:1], originals=True).compute()
     finding, undeclared = first(now), first(replace(now, state=replace(now.state, terms=Terms())))
-    assert (finding.evidence, codes(finding)) == ("shape", ["shape-only"])
-    assert "grey levels" in finding.caveats[0].message
+    assert finding.ink_share < first(combined).ink_share
     assert (finding.score, finding.log10_lr) == (undeclared.score, undeclared.log10_lr)
-    assert now.rates(now.state.questioned[0]) is now.tier.validation("shape").rates
 
 
-def test_a_profile_without_grey_scans_makes_the_score_shape_only(combined):
-    tier = replace(combined.tier, combined={"shape": combined.tier.combined["shape"]})
-    finding = interpret(combined.measurement(combined.state.questioned[0]), combined.model, tier, Terms(originals=True))
-    assert (finding.evidence, finding.score) == ("shape", first(combined).score)
-    assert "not fitted on grey scans" in finding.caveats[0].message
+def test_a_finding_names_the_reference_that_it_leans_on_most(make_case, scans):
+    case = make_case([scans.imitation, *scans.references], [scans.genuine])
+    now = case.compute()
+    shares = measure(now.ink(now.state.questioned[0]), now.model).strokes.shares
+    by_label = {item.label: shares[now.model.digests.index(ink.digest)] for item, ink in now.counted_references()}
+    item, share = now.leaning(first(now))
+    assert (shares.sum(), share) == (pytest.approx(1, abs=1e-4), by_label[item.label])
+    assert (min(by_label, key=by_label.get), max(by_label, key=by_label.get)) == ("K1", item.label)
 
 
 def test_four_distinct_references_give_a_verdict_but_no_ratio(make_case, scans):
@@ -127,13 +121,14 @@ def test_a_script_needs_twenty_validation_writers(combined, declaring):
 
 
 def test_the_ratio_stops_at_the_bounds_and_says_so(combined):
-    found, scale = combined.measurement(combined.state.questioned[0]), combined.tier.combined["shape"]
-    neutral = first(combined).score / scale.fusion.weights[0]
+    found, scale = combined.measurement(combined.state.questioned[0]), combined.tier.combined["good"]
+    finding = first(combined)
+    neutral = finding.score / combined.tier.weighing.slopes(finding.visible, finding.ink_share)[1]
     better, middling, worse = (
         interpret(
             replace(found, raw=replace(found.raw, costs=found.raw.costs + by)), combined.model, combined.tier, Terms()
         )
-        for by in (-9, neutral, 9)
+        for by in np.outer((-9, neutral, 9), (0, 1))
     )
     assert (better.log10_lr, worse.log10_lr) == (scale.ratio.high, scale.ratio.low)
     assert (better.at_bound, middling.at_bound, worse.at_bound) == (True, False, True)
@@ -155,9 +150,12 @@ def test_a_verdict_is_borderline_under_ten_or_against_the_ratio(combined, decisi
     assert (verdict.decision, verdict.borderline) == (decision, borderline)
 
 
-@pytest.mark.parametrize("originals", [False, True])
-def test_a_verdict_uses_the_error_rates_of_its_own_evidence(declaring, originals):
-    now = declaring(originals=originals)
-    rates = now.tier.combined["ink" if originals else "shape"].validation.rates
+@pytest.mark.parametrize("method", ["combined", "retina-vote"])
+@pytest.mark.parametrize("grade", ["good", "fair", "poor"])
+def test_a_verdict_uses_the_error_rates_of_its_own_grade(declaring, method, grade):
+    now = declaring(method=method)
+    votes = {"good": now.tier.vote, **now.tier.poorer_votes}
+    rates = (now.tier.combined[grade].validation if method == "combined" else votes[grade]).rates
     for step in (rates.first, rates.last):
-        assert decide(first(now), now.tier, point_at(rates, step)).threshold.score == rates.curve.thresholds[step]
+        verdict = decide(replace(first(now), grade=grade), now.tier, point_at(rates, step))
+        assert verdict.threshold.score == rates.curve.thresholds[step]

@@ -1,10 +1,12 @@
 import json
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
 from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.engine.condition import LIMITS
 from sigverify_gui.engine.profile_file import default_profile, fingerprint, load_profile, save_profile, to_bytes
 from sigverify_gui.engine.verdict import Verdict
 
@@ -16,11 +18,19 @@ def test_the_shipped_profile_fits_this_engine():
     assert PROFILE.fits(PROFILE.settings)
     assert [tier.references for tier in PROFILE.tiers] == [3, 5, 8, 12, 16]
     for tier in PROFILE.tiers:
-        assert {name: len(scale.fusion.weights) for name, scale in tier.combined.items()} == {"shape": 3, "ink": 5}
+        assert [*tier.combined][:3] == ["good", "fair", "poor"]
+        assert len(tier.weighing.losses) == len(LIMITS) + 2
+        assert any(one.later for one in tier.combined["good"].validation.populations)
         for scale in tier.combined.values():
-            assert -3 <= scale.ratio.low < 0 < scale.ratio.high <= 3
-            assert any(one.later for one in scale.validation.populations)
+            assert -3 <= scale.ratio.low <= 0 <= scale.ratio.high <= 3
             np.testing.assert_allclose(scale.shares.sum(1), 1, atol=1e-6)
+
+
+def test_a_poorer_grade_has_more_errors_and_no_stronger_ratios():
+    for tier in PROFILE.tiers:
+        for better, poorer in pairwise(tier.combined.values()):
+            assert better.ratio.low <= poorer.ratio.low and poorer.ratio.high <= better.ratio.high
+        assert tier.combined["good"].validation.rates.eer < tier.combined["poor"].validation.rates.eer
 
 
 @pytest.mark.parametrize(

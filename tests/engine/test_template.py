@@ -34,7 +34,7 @@ def test_a_packed_template_scores_as_the_whole_model_does(inks, count):
     """The fourth reference lies askew, so its turn must be kept too."""
     template = unpack(pack(make_template(inks[:count], Settings())[0]), Template)
     raw, probes = measure(inks[4], enrol(inks[:count], Settings())).raw, [Probe.of(inks[4])]
-    np.testing.assert_allclose(compare(template, probes)[0], [-raw.costs[0], raw.features("shape")[1]], atol=0.01)
+    np.testing.assert_allclose(compare(template, probes)[0], [-raw.costs[0], raw.features[1]], atol=0.01)
     np.testing.assert_allclose(compare_retinas(template, probes)[0], raw.z_p, rtol=0.01, atol=0.05)
     assert len(pack(template)) < 1e6
 

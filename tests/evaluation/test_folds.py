@@ -7,7 +7,7 @@ import pytest
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.work import silent
-from sigverify_gui.evaluation.fitting import fit_combined, fit_vote
+from sigverify_gui.evaluation.fitting import fit_vote, refitted_scorer
 from sigverify_gui.evaluation.folds import Partition, held_out
 from sigverify_gui.evaluation.selection import select
 from sigverify_gui.evaluation.trials import Kind
@@ -17,7 +17,7 @@ from sigverify_gui.fusion.roc import roc
 TIMES_TESTED = {"k-fold-shuffled": 2, "k-fold": 1, "shuffling": None, "hold-out": 1}
 HONEST = [Partition(scheme, repeats=2) for scheme in TIMES_TESTED]
 HALVES = Partition("hold-out")
-FITS = {"vote": fit_vote, "shape": partial(fit_combined, originals=False), "ink": partial(fit_combined, originals=True)}
+FITS = {"vote": fit_vote, "combined": refitted_scorer}
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,7 @@ def trials(make_study):
 def rescored(trials, rows):
     noise = np.random.default_rng(0).uniform(0.3, 3, trials.raw.distances.shape)
     distances = trials.raw.distances * np.where(rows[:, None], noise, 1)
-    costs = trials.raw.costs + np.where(rows[:, None], np.log(noise[:, :3]), 0)
+    costs = trials.raw.costs + np.where(rows[:, None], np.log(noise[:, :2]), 0)
     return replace(trials, raw=replace(trials.raw, distances=distances, costs=costs))
 
 
@@ -55,7 +55,7 @@ def test_writers_are_either_fitted_on_or_tested(trials, partition):
 
 
 @pytest.mark.parametrize(
-    ("partition", "method"), [*product(HONEST, ["vote"]), *product([HALVES], ["shape", "ink"])], ids=str
+    ("partition", "method"), [*product(HONEST, ["vote"]), *product([HALVES], ["combined"])], ids=str
 )
 @pytest.mark.parametrize("change", [rescored, relabelled])
 def test_nothing_fitted_sees_an_evaluation_writer(trials, partition, change, method):
@@ -63,7 +63,7 @@ def test_nothing_fitted_sees_an_evaluation_writer(trials, partition, change, met
     before = refit(trials)
     for number, (_, test) in enumerate(partition.splits(trials)):
         np.testing.assert_array_equal(refit(change(trials, test))[number], before[number])
-        assert not np.array_equal(refit(change(trials, ~test))[number], before[number])
+        assert not np.array_equal(refit(change(trials, ~test))[number], before[number], equal_nan=True)
 
 
 def test_that_proof_fails_for_resubstitution(trials):

@@ -98,8 +98,22 @@ def test_the_cache_follows_content_and_settings_but_not_place(small, run, lab, m
     assert run(moved, replace(Settings(), retinas=replace(Settings().retinas, passes=1)))[1]
     shutil.copy2(lab.clean / "writer 001/forged/02.png", moved / "A/forged/01.png")
     assert not np.array_equal(run(moved)[0].raw.z_p, first.raw.z_p)
-    monkeypatch.setattr(cache, "ENGINE_VERSION", -1)
-    assert run(moved)[1]
+    for name, other in (("ENGINE_VERSION", -1), ("__version__", "0"), ("_weights", str)):
+        monkeypatch.setattr(cache, name, other)
+        assert run(moved)[1], name
+
+
+def test_exhibits_are_made_of_both_classes_and_leave_the_scans_trials_as_they_were(small, run):
+    plain, with_exhibits = run(small)[0], run(small, exhibits=1)[0]
+    np.testing.assert_equal(vars(with_exhibits[with_exhibits.condition == 0].raw), vars(plain.raw))
+    assert set(with_exhibits.kind[with_exhibits.condition > 0]) == {Kind.GENUINE, Kind.SKILLED}
+
+
+@pytest.mark.parametrize(("writers", "draws", "exhibits"), [(5, 2, 12), (22, 2, 12), (44, 1, 6), (5000, 1, 1)])
+def test_a_large_corpus_gives_each_writer_fewer_trials(writers, draws, exhibits):
+    shared = Protocol(8, draws=2, most=12, exhibits=12).shared_among(writers)
+    assert (shared.draws, shared.exhibits) == (draws, exhibits)
+    assert Protocol(8).shared_among(writers) == Protocol(8)
 
 
 def test_a_damaged_cache_is_scored_again_and_mended(small, run, tmp_path):

@@ -9,7 +9,7 @@ def test_weights_and_residuals_are_those_of_a_plain_solve(references, values):
     gaps = np.random.default_rng(references).normal(0.2, 0.3, (37, references, values)).astype(np.float32)
     gram = blend.grams(gaps)
     weights = blend.blend_weights(gram, 0.3)
-    residuals = blend.residuals(gram, weights)
+    residuals = blend.residuals(gaps, weights)
     for point, own in enumerate(gaps.astype(float)):
         ridge = 0.3 * np.square(own).sum(1).mean() + 1e-5
         solved = np.linalg.solve(own @ own.T + ridge * np.eye(references), np.ones(references))
@@ -30,4 +30,4 @@ def test_a_point_between_its_matches_is_rebuilt_and_one_beside_them_is_not():
     gaps, squares = blend.gather_gaps(known, np.array([[0, 1], [0, 1]]), questioned)
     assert squares.tolist() == [[1, 1], [5, 5]]
     gram = blend.grams(gaps)
-    np.testing.assert_allclose(blend.residuals(gram, blend.blend_weights(gram, 0.3)), [0, 4], atol=1e-5)
+    np.testing.assert_allclose(blend.residuals(gaps, blend.blend_weights(gram, 0.3)), [0, 4], atol=1e-5)

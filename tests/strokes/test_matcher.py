@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from sigverify_gui.base import work
+from sigverify_gui.engine.evidence import SHAPE_FEATURES
 from sigverify_gui.engine.writer import enrol, measure
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
@@ -39,11 +40,12 @@ def genuine():
 @pytest.fixture(scope="module")
 def drift(combined):
     """Return how far a picture's shape score lies from the genuine one's, as a share of the gap to the imitation."""
-    own, imitation, _ = (combined.finding(item).score for item in combined.state.questioned)
-    fusion = combined.tier.combined["shape"].fusion
-    return lambda image: (
-        abs(fusion(measure(ink_of(image), combined.model).raw.features("shape")) - own) / (own - imitation)
-    )
+
+    def score(ink):
+        return combined.tier.weighing.shape(measure(ink, combined.model).raw.features[:SHAPE_FEATURES])
+
+    own, imitation, _ = (score(combined.ink(item)) for item in combined.state.questioned)
+    return lambda image: abs(score(ink_of(image)) - own) / (own - imitation)
 
 
 def test_a_turned_signature_gets_nearly_the_same_score(genuine, drift):
@@ -115,7 +117,7 @@ def test_order_and_threads_change_nothing_past_the_most_that_are_blended(combine
     np.testing.assert_equal(vars(found[0].raw), vars(found[1].raw))
     np.testing.assert_equal(vars(found[0].strokes), vars(found[1].strokes))
     assert found[0].strokes.matches.shape[1] == len(inks)
-    assert np.isfinite(found[0].raw.features("ink")).all()
+    assert np.isfinite(found[0].raw.features).all()
 
 
 def test_a_lone_reference_matches_itself_point_for_point_and_has_no_baseline(combined):
@@ -124,15 +126,15 @@ def test_a_lone_reference_matches_itself_point_for_point_and_has_no_baseline(com
     found = matcher.measure(traced, 0.0, model)
     assert np.isnan(model.baseline).all()
     np.testing.assert_allclose(found.matches[:, 0], found.points, atol=0.01)
-    np.testing.assert_allclose(found.costs, np.log(matcher.RESIDUAL_FLOOR), atol=0.05)
+    np.testing.assert_allclose(found.costs.mean(0), [np.log(matcher.RESIDUAL_FLOOR), 0], atol=0.05)
 
 
 @pytest.mark.parametrize("name", ODD_PATHS)
 def test_odd_ink_has_finite_costs_on_either_side_and_matches_badly(combined, name):
     odd, usual = trace(odd_ink(name)), combined.model.strokes
     assert len(odd.ends) == (0 if name == "closed loop" else 2)
-    own = combined.measurement(combined.state.questioned[0]).raw.costs[matcher.SHAPE_ALONE]
+    own = combined.measurement(combined.state.questioned[0]).raw.costs[matcher.SHAPE]
     for questioned, model in ((odd, usual), (usual.references[0].trace, matcher.enrol([odd], [0.0]))):
         costs = matcher.measure(questioned, 0.0, model).costs
         assert np.isfinite(costs).all()
-        assert costs[:, matcher.SHAPE_ALONE].mean() > own + 1
+        assert costs[:, matcher.SHAPE].mean() > own + 1

@@ -41,6 +41,7 @@ class Cleaning(Record):
     layers: Pixels | None = None  # each pixel's `Layer`; None where nothing was removed or hidden
     removed: tuple[str, ...] = ()  # what was taken out automatically, in words
     goes_on: bool = False  # handwriting was left out right beside the box, as where that is drawn through a name
+    doubt: float = 0.0  # the pixels that could be pen or print, as a share of the handwriting's
 
 
 def outline_of(flat: Flattened) -> Indices:
@@ -74,7 +75,7 @@ def clean(
     seen = seen or glance(image)
     if seen.is_clean and not (box or steps or within):
         return Cleaning(_measured(darkness, "the image is blank, with no ink that stands out from the paper"))
-    selection, removed = _lifted(pixels, darkness, seen)
+    selection, removed, doubt = _lifted(pixels, darkness, seen)
     goes_on = False
     if box:
         outside = _outside(selection.inked & selection.kept, box)
@@ -88,7 +89,7 @@ def clean(
         selection.drop(beyond)
         removed += [BESIDE] if beyond.any() else []
     flat = _measured(darkness * selection.kept, "nothing is left after the corrections" if steps else NO_HANDWRITING)
-    return Cleaning(_without_print(flat, selection.hidden), _layers(selection), tuple(removed), goes_on)
+    return Cleaning(_without_print(flat, selection.hidden), _layers(selection), tuple(removed), goes_on, doubt)
 
 
 def _measured(darkness: Pixels, refusal: str) -> Flattened:
@@ -98,18 +99,18 @@ def _measured(darkness: Pixels, refusal: str) -> Flattened:
     return flat
 
 
-def _lifted(pixels: Pixels, darkness: Pixels, seen: Glance) -> tuple[Selection, list[str]]:
-    """Return what the network takes for handwriting, and a word for anything else that it saw."""
-    kept, hidden = np.ones_like(darkness), np.zeros_like(darkness)
+def _lifted(pixels: Pixels, darkness: Pixels, seen: Glance) -> tuple[Selection, list[str], float]:
+    """Return what the network takes for handwriting, a word for anything else that it saw, and its doubt."""
+    kept, hidden, doubt = np.ones_like(darkness), np.zeros_like(darkness), 0.0
     if not seen.is_clean:
         lifted = lift(pixels, darkness, seen.radius)
-        kept, hidden = lifted.kept.copy(), lifted.hidden.copy()
+        kept, hidden, doubt = lifted.kept.copy(), lifted.hidden.copy(), lifted.doubt
     levels = measured(darkness * kept * (1 - hidden)) or measured(darkness)
     if levels is None:
         raise NotAssessable("the image is blank, with no ink that stands out from the paper")
     inked = replace(levels, darkness=darkness).darker_than(FAINT_INK)
     anything = cv2.countNonZero(inked & (1 - kept)) >= LEAST_REMOVED_PX
-    return Selection(pixels, darkness, inked, kept, hidden, np.zeros_like(kept)), [PRINT] if anything else []
+    return Selection(pixels, darkness, inked, kept, hidden, np.zeros_like(kept)), [PRINT] if anything else [], doubt
 
 
 def _without_print(flat: Flattened, hidden: Pixels) -> Flattened:

@@ -15,16 +15,18 @@ BEST_RADIUS_PX, MOST_ZOOM, MOST_PX = 100.0, 1.5, 700_000  # of what the network 
 NEAR_ENOUGH, LEAST_RADIUS_PX = 1.45, 60.0
 WINDOW_MARGIN = 1.0  # in radii, round the handwriting that is looked at again
 DOUBTFUL, FRINGE = EVEN - 24, EVEN + 64
-SURE_PRINT, FEWEST_SURE, UNLIKELY = EVEN + 48, 3, EVEN - 56
+SURE_PRINT, FEWEST_SURE, UNLIKELY = EVEN + 48, 10, EVEN - 56
+SCRAPS, CONTESTED = 0.12, 28  # as a share of the handwriting; either side of even odds
 SEED, FEWEST_SEEDS = EVEN + 40, 3  # a mark that touches print needs some pixels that are surely handwriting
 
 
 @dataclass(frozen=True)
 class Lifted(Record):
-    """Masks of 0 and 1, as large as the picture."""
+    """Masks of 0 and 1, as large as the picture, and how much of the choice was in doubt."""
 
     kept: Pixels  # the handwriting, with the pale fringe round it
     hidden: Pixels  # where print lies over or under it
+    doubt: float
 
 
 def handwriting_in(odds: Odds) -> Pixels:
@@ -35,15 +37,21 @@ def handwriting_in(odds: Odds) -> Pixels:
     return np.asarray(odds.handwriting * (sure | clear).view(np.uint8)[labels])
 
 
-def _without_doubtful_print(odds: Odds) -> Odds:
-    """Give back to the pen each piece of supposed print of which the network is nowhere sure."""
-    count, labels = cv2.connectedComponents((odds.print > DOUBTFUL).view(np.uint8))
+def _unless_doubtful(odds: Odds) -> Odds:
+    """Give a few scraps of supposed print back to the pen, in a picture where the network is nowhere sure of any."""
     sure = (odds.print > SURE_PRINT) & (odds.handwriting < 2 * EVEN - SURE_PRINT)
-    doubtful = np.bincount(labels[sure], minlength=count) <= FEWEST_SURE
-    doubtful[0] = False
-    back = doubtful[np.asarray(labels, np.int32)] & (odds.handwriting > UNLIKELY)
+    printed, written = (np.count_nonzero(values > EVEN) for values in (odds.print, odds.handwriting))
+    if np.count_nonzero(sure) > FEWEST_SURE or printed > SCRAPS * written:
+        return odds
+    back = odds.handwriting > UNLIKELY
     handwriting = np.where(back, np.maximum(odds.handwriting, odds.print), odds.handwriting)
     return replace(odds, handwriting=handwriting, print=np.where(back, np.uint8(0), odds.print))
+
+
+def _doubt(odds: Odds) -> float:
+    """Return how many pixels could be pen or print, as a share of the handwriting's."""
+    either = cv2.inRange(odds.handwriting, EVEN - CONTESTED, EVEN + CONTESTED) & (odds.print > EVEN - CONTESTED)
+    return int(np.count_nonzero(either)) / max(int(np.count_nonzero(odds.handwriting > EVEN)), 1)
 
 
 def _without_rules(odds: Odds, darkness: Pixels, radius: float) -> Odds:
@@ -78,8 +86,8 @@ def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = T
         closer = lift(pixels[window], darkness[window], seen / zoom, again=False)
         kept, hidden = np.zeros_like(darkness), np.zeros_like(darkness)
         kept[window], hidden[window] = closer.kept, closer.hidden
-        return Lifted(kept, hidden)
-    odds = _without_rules(_without_doubtful_print(odds), scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX))
+        return Lifted(kept, hidden, closer.doubt)
+    odds = _without_rules(_unless_doubtful(odds), scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX))
     written = handwriting_in(odds)
     near = cv2.dilate((written > EVEN).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     fringed = np.where(near & (odds.print < DOUBTFUL), np.maximum(written, FRINGE), written)
@@ -88,4 +96,4 @@ def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = T
         return (cv2.resize(values, (width, height), interpolation=cv2.INTER_LINEAR_EXACT) > EVEN).view(np.uint8)
 
     kept = enlarged(fringed)
-    return Lifted(kept, kept & enlarged(odds.print))
+    return Lifted(kept, kept & enlarged(odds.print), _doubt(odds))

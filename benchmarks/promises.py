@@ -1,108 +1,104 @@
 """Check that a profile keeps its promises on writers that took no part in it, not even in its curves.
 
-    python benchmarks/promises.py --cache FOLDER CORPUS...
+    python -m benchmarks.promises CORPORA --cache FOLDER
 
-A profile is fitted on two thirds of the writers and tried on the rest, three times over. Then each writer's
-signatures are scored against the next writer's references, by the default profile. The cache is `calibrate`'s.
+A profile for 8 references is fitted on two thirds of the writers and tried on the rest, three times over. Then each
+writer's signatures are scored against the next writer's references, by the default profile.
 """
 
 import argparse
-from pathlib import Path
 
 import numpy as np
 
-from sigverify_gui.base.work import in_parallel, silent
+from benchmarks import unseen
+from sigverify_gui.base.work import in_parallel
+from sigverify_gui.engine.condition import GRADES
 from sigverify_gui.engine.finding import Terms, interpret
-from sigverify_gui.engine.profile import REFERENCE_COUNTS
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint, decide, place
-from sigverify_gui.engine.writer import Settings, enrol, measure
-from sigverify_gui.evaluation.calibrate import fit_profile
-from sigverify_gui.evaluation.corpus import open_corpus
+from sigverify_gui.engine.writer import enrol, measure
+from sigverify_gui.evaluation.exhibits.conditions import CALIBRATED
+from sigverify_gui.evaluation.fitting import combined_scorer
 from sigverify_gui.evaluation.folds import Partition
-from sigverify_gui.evaluation.protocol import Protocol
-from sigverify_gui.evaluation.scoring import score
-from sigverify_gui.fusion.ratios import cllr
+from sigverify_gui.fusion.rates import wilson
 from sigverify_gui.fusion.roc import roc
 from sigverify_gui.imaging.files.source import Source
-from sigverify_gui.imaging.ink import read_ink
+from sigverify_gui.imaging.ink import Ink, ink_or_reason
 
-POINTS = OperatingPoint("forgeries-accepted", 0.05), OperatingPoint("genuine-rejected", 0.05)
-EACH_KIND = 6
+REFERENCES, EACH_KIND = 8, 4
 
 
-def on_unseen(corpora, trials, count):
-    """Return, shape only and then with originals, each trial's log10 ratio and whether each point accepts it."""
-    found = np.zeros((2, 3, len(trials)))
+def on_unseen(corpora, trials):
+    """Return each trial's log10 ratio, whether it is wrong at equal errors, and that rate as stated with its interval."""
+    found = np.full((len(trials), 5), np.nan)
     for train, test in Partition(repeats=1, seed=1).splits(trials):
-        scored = [train if count == one else None for one in REFERENCE_COUNTS]
-        (tier,) = fit_profile(corpora, scored, "", (), Settings(), silent).tiers
-        for originals, evidence in ((0, "shape"), (1, "shape"), (1, "ink")):
-            rows, scale = test & (trials.raw.grey == 1 if evidence == "ink" else True), tier.combined[evidence]
-            scores = scale.fusion(trials.raw.features(evidence)[rows])
-            accepted = [scores >= place(point, scale.validation.rates).score for point in POINTS]
-            found[originals][:, rows] = [scale.ratio(scores), *accepted]
+        (tier,) = unseen.fitted_on(corpora, train, REFERENCES).tiers
+        ratios = {grade: scale.ratio for grade, scale in tier.combined.items()}
+        scores, stated, grades = combined_scorer(tier.weighing, ratios, False)(trials).T
+        for grade, scale in tier.combined.items():
+            threshold = place(OperatingPoint(), scale.validation.rates)
+            for genuine, rate in ((True, threshold.genuine_rejected), (False, threshold.forgeries_accepted)):
+                rows = test & trials.assessed & (grades == GRADES.index(grade)) & (trials.genuine == genuine)
+                found[rows, 0], found[rows, 1] = stated[rows], (scores[rows] >= threshold.score) != genuine
+                found[rows, 2:] = rate.expected, rate.low, rate.high
     return found
 
 
 def promises(corpora, cache):
-    for count in (8, 12):
-        (trials,) = score(corpora, [Protocol(count)], Settings(), cache)
-        for name, (ratios, strict, lenient) in zip(
-            ("shape only", "originals"), on_unseen(corpora, trials, count), strict=True
-        ):
-            print(f"{count} references, {name}")
-            groups = {"all": ~trials.later, "all, later": trials.later}
-            for number, corpus in enumerate(trials.corpora):
-                groups |= {
-                    corpus: (trials.corpus == number) & ~trials.later,
-                    f"{corpus}, later": (trials.corpus == number) & trials.later,
-                }
-            for group, rows in groups.items():
-                if (rows & ~trials.genuine).any():
-                    genuine = trials.genuine[rows]
-                    print(
-                        f"  {group}: Cllr {cllr(ratios[rows], genuine):.2f}; "
-                        f"past 100 the wrong way {np.mean(np.where(genuine, -1, 1) * ratios[rows] > 2):.2%}; "
-                        f"asked for 5%, accepts {strict[rows][~genuine].mean():.1%} of forgeries, "
-                        f"rejects {1 - lenient[rows][genuine].mean():.1%} of genuine"
-                    )
+    trials = unseen.calibration_trials(corpora, cache, REFERENCES)
+    found, scans = on_unseen(corpora, trials), trials.condition == 0
+    groups = {
+        name + ", later" * later: scans & (trials.corpus == number) & (trials.later == later)
+        for later in (False, True)
+        for number, name in enumerate(trials.corpora)
+    } | {name: trials.condition == number for number, name in enumerate([*CALIBRATED, "poor references"], 1)}
+    print("Genuine rejected, then forgeries accepted: found, and stated. ^ is above the interval, and ! beyond chance.")
+    for name, rows in groups.items():
+        cells = []
+        for side in (trials.genuine, ~trials.genuine):
+            if len(some := found[rows & side & ~np.isnan(found[:, 1]), 1:]):
+                wrong, expected, low, high = some.mean(0)
+                above = "^" * int(wrong > high) + "!" * int(wilson(wrong, len(some))[0] > high)
+                cells.append(
+                    f"{len(some):5} {wrong:6.1%} for {expected:5.1%} ({low:.0%} to {high:.0%}){above}".ljust(42)
+                )
+        if cells:
+            print(f"{name:22}", *cells)
+    misled = np.where(trials.genuine, -1, 1) * np.nan_to_num(found[:, 0])
+    for name, rows in (("Scans as they came", scans), ("Simulated exhibits", ~scans)):
+        print(f"{name}: {np.mean(misled[rows] >= 1):.2%} wrong by 10, and {np.mean(misled[rows] >= 2):.2%} by 100")
+
+
+def inks(paths):
+    return [ink for ink in map(ink_or_reason, map(Source.from_path, paths)) if isinstance(ink, Ink)]
 
 
 def against_another(pair):
     writer, other = pair
-    model = enrol([read_ink(Source.from_path(path)) for path in other.genuine[:8]], default_profile().settings)
+    model = enrol(inks(other.genuine[:REFERENCES]), default_profile().settings)
     tier, rows = default_profile().tier(len(model.digests)), []
-    for path in writer.genuine[:EACH_KIND] + writer.forged[:EACH_KIND]:
-        measured = measure(read_ink(Source.from_path(path)), model)
-        findings = [interpret(measured, model, tier, Terms(originals=originals)) for originals in (False, True)]
-        accepted = [decide(finding, tier, OperatingPoint()).decision == "accept" for finding in findings]
-        rows.append([path in writer.genuine, *(finding.score for finding in findings), *accepted])
+    for genuine, paths in ((True, writer.genuine), (False, writer.forged)):
+        for ink in inks(paths[:EACH_KIND]):
+            finding = interpret(measure(ink, model), model, tier, Terms())
+            rows.append([genuine, finding.score, decide(finding, tier, OperatingPoint()).decision == "accept"])
     return rows
 
 
 def strangers(corpus):
     writers = [writer for writer in corpus.writers if writer.forged]
     pairs = list(zip(writers, writers[1:] + writers[:1], strict=True))
-    genuine, *columns = np.vstack(list(in_parallel(against_another, pairs))).T
-    rates = [roc(scores, genuine > 0).eer for scores in columns[:2]]
+    genuine, scores, accepted = np.vstack(list(in_parallel(against_another, pairs))).T
     print(
         f"{corpus.name} against another writer's references, {len(genuine)} trials: genuine and forged are told apart "
-        f"with an EER of {rates[0]:.1%}, or {rates[1]:.1%} with originals; "
-        f"{columns[2].sum():.0f} and {columns[3].sum():.0f} accepted"
+        f"with an EER of {roc(scores, genuine > 0).eer:.1%}; {accepted.sum():.0f} accepted"
     )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", type=Path, nargs="+")
-    parser.add_argument("--cache", type=Path)
-    arguments = parser.parse_args()
-    corpora = [open_corpus(path) for path in arguments.corpora]
-    promises(corpora, arguments.cache)
-    for corpus in corpora:
-        strangers(corpus)
-
-
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    unseen.add_arguments(parser)
+    options = parser.parse_args()
+    default = unseen.default_corpora(options.corpora)
+    promises(default, options.cache)
+    for one in default[:2]:  # in these two, the paper and the ink give the label away
+        strangers(one)

@@ -217,10 +217,11 @@
   #if combined [
     The combined method adds a stroke matcher, which carries most of the weight. It finds each point of the questioned
     line in every reference, rebuilds the shape round that point as a blend of its matches, and measures what is left
-    over against what the references leave over among themselves. Where the signature and every reference are declared
-    originals and have grey levels, it does the same for the ink pattern: where, within each signature, the line is
-    darker and broader. Weights fitted on other writers join these with the retinas' distances into one score, and the
-    score is calibrated on skilled forgeries as a likelihood ratio.
+    over against what the references leave over among themselves. It does the same for the ink pattern: where,
+    within each signature, the line is darker and broader. That counts for less, or for nothing, where the pens seem to
+    differ or an item is a copy. Weights fitted on other writers join these with the retinas' distances into one score.
+    The score is weakened by as much as the condition of the exhibits hides, and is calibrated on skilled forgeries as a
+    likelihood ratio. A signature that does not resemble the references gets no ratio.
 
     The ratio is rounded down to one significant figure. From 1 to 2 it supports neither proposition; from 2 to 10 the
     support is weak, from 10 to 100 moderate, and from 100 to 1,000 moderately strong. The reciprocals mean the same
@@ -229,6 +230,7 @@
 
   The copy check fits each questioned signature over each reference, and over those other questioned signatures that
   resemble it. Where two coincide more closely than a hand can repeat, there is an alarm, and no verdict and no ratio.
+  #if combined [There is one too where a signature follows one reference far more closely than they follow one another.]
 
   #if data.validation != () [= Validation]
   #for one in data.validation [

@@ -141,7 +141,7 @@ def _typesetting(scratch: Path) -> Answers:
 
 PARTS: dict[str, Callable[[Path], Answers]] = {
     "shipped files": _shipped_files,
-    "combined method, shape only": _verifying("questioned"),
+    "combined method": _verifying("questioned"),
     "combined method, originals": _verifying("questioned", originals=True),
     "retina vote": _verifying("questioned", method="retina-vote"),
     "copy check": _verifying("copies"),

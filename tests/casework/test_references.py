@@ -23,14 +23,14 @@ def rescan(scans, alter, tmp_path):
 
 
 @pytest.mark.parametrize("count", [1, 2], ids=["a stranger", "a second style"])
-def test_odd_references_withhold_the_ratio_until_they_are_left_out(make_case, scans, documents, count):
+def test_odd_references_withhold_the_verdict_until_they_are_left_out(make_case, scans, documents, count):
     odd = [documents.stranger.path, documents.stranger_again.path][:count]
     case = make_case([*odd, *scans.references], [scans.genuine])
     now = case.compute()
     (item,) = now.state.questioned
     assert [one.source.origin for one in now.odd_references()] == odd
     assert (now.finding(item).log10_lr, codes(now.finding(item))) == (None, {"odd-reference", "reference-odd"})
-    assert now.verdict(item).decision != "none"
+    assert now.verdict(item).decision == "none"
     case.do(Remove(tuple(now.odd_references())))
     finding = case.compute().finding(item)
     assert (finding.log10_lr > 0, codes(finding)) == (True, set())

@@ -18,6 +18,7 @@ from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.synthetic import png
+from sigverify_gui.version import ENGINE_VERSION
 
 
 @pytest.fixture
@@ -85,7 +86,7 @@ def test_another_engine_shows_the_recorded_findings_until_asked(path, next_engin
     expected = [(one.score, one.decision, one.log10_lr) for one in sigverify.results(path)]
     next_engine()
     found = sigverify.replay(path)
-    assert (found.differences, found.recomputed, found.engine_version) == ((), None, 1)
+    assert (found.differences, found.recomputed, found.engine_version) == ((), None, ENGINE_VERSION)
     with Keeper.open(path) as keeper, monkeypatch.context() as patch:
         patch.setattr(analysis, "measure", pytest.fail)
         case, now = keeper.case, keeper.case.compute()
@@ -98,11 +99,11 @@ def test_another_engine_shows_the_recorded_findings_until_asked(path, next_engin
             case.do(Remove(now.state.references[:1]))
         case.do(SetOperatingPoint(OperatingPoint("forgeries-accepted", 0.05)))
         patch.undo()
-        case.do(Recompute(replace(default_profile(), engine_version=2)))
+        case.do(Recompute(replace(default_profile(), engine_version=ENGINE_VERSION + 1)))
         assert not case.now.complete
         assert case.compute().finding(now.state.questioned[0]).score == pytest.approx(expected[0][0])
     found = sigverify.replay(path)
-    assert (found.differences, found.recomputed, found.engine_version) == ((), 2, 2)
+    assert (found.differences, found.recomputed, found.engine_version) == ((), 2, ENGINE_VERSION + 1)
 
 
 def test_an_authorised_report_is_stored_and_prints_the_logs_last_hash(signed, tmp_path, pdf_text):

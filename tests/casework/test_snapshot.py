@@ -2,6 +2,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -14,6 +15,7 @@ from sigverify_gui.casework.log import histories
 from sigverify_gui.casework.remarks import SetBlind
 from sigverify_gui.casework.state import Notes
 from sigverify_gui.engine.finding import Terms
+from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import point_at
 from sigverify_gui.imaging.files import source
 from sigverify_gui.report.case_report import write_report
@@ -126,8 +128,11 @@ def test_the_demo_is_marked_as_generated_and_shows_both_verdicts():
     assert [now.verdict(item).decision for item in now.state.questioned] == ["accept", "reject", "accept"]
 
 
-def test_one_copy_among_the_items_takes_away_the_ink_pattern_only_where_it_is_compared(make_case):
-    case = make_case(originals=True)
+def test_one_copy_among_the_items_lessens_the_trust_in_the_ink_only_where_it_is_compared(make_case):
+    tier = default_profile().tier(5)
+    only_unknown = np.r_[0 * tier.weighing.ink_losses[1:], 9]
+    tier = replace(tier, weighing=replace(tier.weighing, ink_losses=only_unknown))
+    case = make_case(originals=True, profile=replace(default_profile(), tiers=(tier,)))
     now = case.compute()
 
     def evidence_after(item, original):

@@ -17,10 +17,10 @@ def test_a_profile_is_fitted_used_in_a_case_and_named_in_its_report(calibrate, s
     rows = [line.split() for line in printed.splitlines()]
     assert ["Score", "References", "flawed"] in rows
     for tier in profile.tiers:
-        (vote,), (shape,) = tier.vote.populations, tier.validation("shape").populations
+        (vote,), (combined,) = tier.vote.populations, tier.combined["good"].validation.populations
         assert ["retina", "vote", str(tier.references), f"{vote.eer:.1%}"] in rows
-        assert ["shape", "only", str(tier.references), f"{shape.eer:.1%}"] in rows
-        assert ["shape", "only", str(tier.references), f"{shape.cllr:.2f}"] in rows
+        assert ["combined", str(tier.references), f"{combined.eer:.1%}"] in rows
+        assert ["combined", str(tier.references), f"{combined.cllr:.2f}"] in rows
     options = "--method", "retina-vote", "--profile", "own.sigprofile", "--report", "case.pdf", "--json"
     assert sigverify("verify", scans.folder, scans.genuine, *options).lines[0]["decision"] in ("accept", "reject")
     assert "Ink room" in pdf_text("case.pdf")

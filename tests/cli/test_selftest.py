@@ -48,7 +48,7 @@ def test_this_checkout_gives_the_stored_answers_and_leaves_nothing(sigverify, tm
 def test_the_stored_answers_are_the_right_ones():
     """Remaking them must not be able to make a broken engine the standard."""
     stored = json.loads((selftest.FOLDER / selftest.ANSWERS).read_text())
-    for name in ("combined method, shape only", "combined method, originals", "retina vote"):
+    for name in ("combined method", "combined method, originals", "retina vote"):
         decisions = [stored[name][f"{item}: decision"] for item in ("same-writer", "turned", "imitation")]
         assert decisions == ["accept", "accept", "reject"]
         assert stored[name]["turned: rotation_deg"] == pytest.approx(-25, abs=6)
@@ -71,7 +71,7 @@ def test_every_dependency_is_recorded():
 @pytest.mark.parametrize(
     ("module", "name", "value", "part", "answer"),
     [
-        ("strokes.matcher", "BLEND_RIDGE", 0.33, "combined method, shape only", "same-writer: score"),
+        ("strokes.matcher", "BLEND_RIDGE", 0.33, "combined method", "same-writer: score"),
         ("retinas.matcher", "rotation_deg", lambda *_: 0.0, "retina vote", "score"),
         ("strokes.copies", "LEAST_SHARE", 1.1, "copy check", "copy-of-a-reference: warnings"),
     ],

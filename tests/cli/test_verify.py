@@ -105,7 +105,7 @@ def test_plain_output_gives_the_verdict_the_cause_and_the_error_rates(sigverify,
     assert done.status == 1
     strength, _, verdict = done.out.splitlines()[:3]
     assert strength.startswith(f"{scans.imitation}: ")
-    assert strength.endswith("support for an imitation (shape only)")
+    assert strength.endswith("support for an imitation (shape and ink pattern)")
     assert verdict.startswith("  Not consistent with the references")
     assert "absent.png: Not assessable\n  absent.png: the file could not be opened" in done.out
     assert "in 100 skilled forgeries" in done.out
@@ -152,16 +152,20 @@ def test_without_a_screen_the_window_is_refused_in_one_line(sigverify, monkeypat
     assert "no screen" in sigverify(*command).refusal
 
 
-@pytest.mark.parametrize(("flags", "evidence"), [((), "shape"), (("--originals",), "ink")])
+@pytest.mark.parametrize(("flags", "evidence"), [((), "ink"), (("--originals",), "ink")])
 def test_the_json_gives_the_cases_ratio_and_names_its_evidence(sigverify, scans, declaring, flags, evidence):
     lines = sigverify("verify", scans.folder, scans.genuine, scans.imitation, "--json", *flags).lines
     now = declaring(originals=bool(flags))
     expected = [(now.finding(item).log10_lr, evidence) for item in now.state.questioned[:2]]
     assert [(line["log10_lr"], line["evidence"]) for line in lines] == expected
     assert lines[0]["log10_lr"] > 0 > lines[1]["log10_lr"]
+    assert (lines[0]["condition"], lines[0]["leans_on"]) == (
+        "good",
+        now.leaning(now.finding(now.state.questioned[0]))[0].title,
+    )
 
 
 def test_the_plain_output_states_the_ratio_and_how_far_one_reference_moves_it(sigverify, scans):
     out = sigverify("verify", scans.folder, scans.imitation, "--leave-one-out").out
-    wanted = "support for an imitation (shape only)", "times more likely", "With any one reference left out"
+    wanted = "support for an imitation (shape and ink pattern)", "times more likely", "With any one reference left out"
     assert [one for one in wanted if one not in out] == []

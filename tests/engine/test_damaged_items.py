@@ -33,7 +33,7 @@ def test_a_signature_cut_through_gets_no_ratio_against_its_writer(judged):
     whole = Writer(57).genuine(20)
     finding, _, codes = judged(whole.crop((0, 0, round(0.6 * whole.width), round(0.6 * whole.height))))
     assert (finding.log10_lr or 0) > -1
-    assert {"clipped", "limited"} <= set(codes)
+    assert "clipped" in codes and finding.visible < judged(whole)[0].visible
 
 
 @pytest.mark.parametrize("condition", [*DAMAGE, *MORE_DAMAGE])
@@ -100,7 +100,7 @@ def test_a_part_marked_as_obscured_cannot_count_against_the_writer(make_case):
     (item,) = case.add_questioned([Cutting(Source.from_bytes("blot.png", png(whole)), steps=(blot,))])
     finding = case.compute().finding(item)
     assert (finding.log10_lr or 0) > -1
-    assert {"obscured", "limited"} <= {one.code for one in finding.caveats}
+    assert "obscured" in [one.code for one in finding.caveats]
 
 
 def test_a_copy_alarm_names_its_reference(make_case, scans):

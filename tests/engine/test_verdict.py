@@ -6,6 +6,7 @@ import pytest
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.engine.finding import Caveat, Finding
+from sigverify_gui.engine.profile import Basis
 from sigverify_gui.engine.profile_file import default_profile
 from sigverify_gui.engine.verdict import OperatingPoint, Verdict, decide, place, point_at
 
@@ -15,7 +16,7 @@ def tier(request):
     return request.param
 
 
-@pytest.fixture(params=[None, "shape", "ink"])
+@pytest.fixture(params=[Basis(False), Basis(True), Basis(True, "fair")], ids=str)
 def rates(tier, request):
     return tier.validation(request.param).rates
 

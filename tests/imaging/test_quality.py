@@ -42,11 +42,10 @@ def test_many_rules_through_the_writing_are_overprinting(warned, signature):
     assert warned(image) == ["overprinted"]
 
 
-def test_the_mended_share_is_stated_and_over_half_withholds():
+def test_the_mended_share_is_stated():
     def judged(share):
         return judge(100, 20, share, 0)
 
     (caveat,) = judged(0.5)
     assert (judged(0.15), caveat.code, caveat.withholds) == ([], "overprinted", False)
     assert "50%" in caveat.message
-    assert judged(0.51)[0].withholds

@@ -47,7 +47,9 @@ def test_the_report_leads_with_the_ratio_and_holds_the_propositions_and_the_map(
 
 def test_a_report_without_a_ratio_says_why_and_keeps_the_map(reported, pdf_text):
     text = pdf_text(reported(script="Greek")[2])
-    assert [one for one in ("no likelihood ratio", "shape only", "The map of the strokes") if one not in text] == []
+    assert [
+        one for one in ("no likelihood ratio", "shape and ink pattern", "The map of the strokes") if one not in text
+    ] == []
     assert [one for one in ("times more likely", "support for", "left out, the ratio") if one in text] == []
 
 

@@ -15,6 +15,7 @@ from sigverify_gui.cli import run
 from sigverify_gui.ui import dialogs, forms, preferences
 from sigverify_gui.ui.window import Window
 from sigverify_gui.ui.workspace import Workspace
+from sigverify_gui.version import ENGINE_VERSION
 
 
 @pytest.fixture
@@ -143,7 +144,7 @@ def test_another_engines_findings_are_shown_with_an_offer_to_recompute(window, p
         window.turn_to(name)
         assert finish().model is None
     assert window.finding.headline.text().startswith("Consistent")
-    assert "recorded by engine 1; this is engine 2" in window.standing.text.text()
+    assert f"recorded by engine {ENGINE_VERSION}; this is engine {ENGINE_VERSION + 1}" in window.standing.text.text()
     window.standing.button.click()
     assert finish().model is not None
     assert not window.standing.isVisible()

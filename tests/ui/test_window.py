@@ -55,7 +55,7 @@ def test_the_four_actions(window, finish, drop, export, scans, qtbot, monkeypatc
     panel, finding = window.finding, window.workspace.now.finding(window.workspace.selection.questioned)
     ratio = f"{panel.strength.text()} {strength.sentence(finding)}"
     verdict = f"Verdict: {panel.headline.text()}. {panel.explanation.text()}"
-    assert f"Q1 · {disputed.name} · shape only {ratio} {verdict}" in first
+    assert f"Q1 · {disputed.name} · shape and ink pattern {ratio} {verdict}" in first
     assert wording.consequences(after) in first
     whole = pdf_text(tmp_path / "report.pdf")
     assert "Found for Q1" in whole

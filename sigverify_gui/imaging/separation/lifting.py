@@ -9,14 +9,14 @@ import numpy as np
 from sigverify_gui.base.arrays import Pixels, Record
 from sigverify_gui.imaging.separation.glance import radius_of
 from sigverify_gui.imaging.separation.network import EVEN, Odds, odds_of, scaled
-from sigverify_gui.imaging.separation.rules import find_rings, find_rules
+from sigverify_gui.imaging.separation.rules import LEAST_DARKNESS, find_rings, find_rules
 
 BEST_RADIUS_PX, MOST_ZOOM, MOST_PX = 100.0, 1.5, 700_000  # of what the network is shown
 NEAR_ENOUGH, LEAST_RADIUS_PX = 1.45, 60.0
 WINDOW_MARGIN = 1.0  # in radii, round the handwriting that is looked at again
 DOUBTFUL, FRINGE = EVEN - 24, EVEN + 64
-SURE_PRINT, FEWEST_SURE, UNLIKELY = EVEN + 48, 10, EVEN - 56
-SCRAPS, CONTESTED = 0.12, 28  # as a share of the handwriting; either side of even odds
+SCRAPS, MOST_STROKES, SHORTEST_STROKE, FEWEST_PX = 0.45, 2, 0.5, 10  # of the handwriting; marks; radii; in a mark
+CONTESTED = 28  # either side of even odds
 SEED, FEWEST_SEEDS = EVEN + 40, 3  # a mark that touches print needs some pixels that are surely handwriting
 
 
@@ -37,15 +37,22 @@ def handwriting_in(odds: Odds) -> Pixels:
     return np.asarray(odds.handwriting * (sure | clear).view(np.uint8)[labels])
 
 
-def _unless_doubtful(odds: Odds) -> Odds:
-    """Give a few scraps of supposed print back to the pen, in a picture where the network is nowhere sure of any."""
-    sure = (odds.print > SURE_PRINT) & (odds.handwriting < 2 * EVEN - SURE_PRINT)
-    printed, written = (np.count_nonzero(values > EVEN) for values in (odds.print, odds.handwriting))
-    if np.count_nonzero(sure) > FEWEST_SURE or printed > SCRAPS * written:
-        return odds
-    back = odds.handwriting > UNLIKELY
-    handwriting = np.where(back, np.maximum(odds.handwriting, odds.print), odds.handwriting)
-    return replace(odds, handwriting=handwriting, print=np.where(back, np.uint8(0), odds.print))
+def _is_only_pen(odds: Odds, darkness: Pixels, radius: float) -> bool:
+    """Say whether all the supposed print is no more than a smooth stroke or two of the pen's.
+
+    Real print comes as several marks, is plentiful, runs across the picture, or is true to a ruler.
+    """
+    written = odds.handwriting > EVEN
+    foreign = (odds.print > EVEN) & ~written & (darkness > LEAST_DARKNESS)
+    if np.count_nonzero(foreign) > SCRAPS * np.count_nonzero(written):
+        return False
+    if any(side[:2].any() and side[-2:].any() for side in (foreign, foreign.T)):
+        return False
+    count, labels, stats, _ = cv2.connectedComponentsWithStats((written | foreign).view(np.uint8))
+    printed = np.bincount(labels[foreign], minlength=count) > np.maximum(stats[:, 4] / 2, FEWEST_PX)
+    if printed.sum() > MOST_STROKES or (stats[printed, 2:4].max(1) < SHORTEST_STROKE * radius).any():
+        return False
+    return not any(find_rules(darkness, written.view(np.uint8), radius, foreign.view(np.uint8)))
 
 
 def _doubt(odds: Odds) -> float:
@@ -87,7 +94,10 @@ def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = T
         kept, hidden = np.zeros_like(darkness), np.zeros_like(darkness)
         kept[window], hidden[window] = closer.kept, closer.hidden
         return Lifted(kept, hidden, closer.doubt)
-    odds = _without_rules(_unless_doubtful(odds), scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX))
+    close, seen = scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX)
+    if _is_only_pen(odds, close, seen):
+        return Lifted(np.ones_like(darkness), np.zeros_like(darkness), 0.0)
+    odds = _without_rules(odds, close, seen)
     written = handwriting_in(odds)
     near = cv2.dilate((written > EVEN).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     fringed = np.where(near & (odds.print < DOUBTFUL), np.maximum(written, FRINGE), written)

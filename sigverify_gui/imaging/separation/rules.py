@@ -108,11 +108,11 @@ def _is_dead_straight(rule: Rule) -> bool:
     return bool(bow_px < MOST_BOW * length and beside.std() < WAVER_PX + MORE_WAVER * length)
 
 
-def find_rules(darkness: Pixels, written: Pixels, radius: float) -> Iterator[Rule]:
-    """Yield the straight rules that run through a mask of supposed handwriting, whose radius is given."""
+def find_rules(darkness: Pixels, written: Pixels, radius: float, more: Pixels | int = 0) -> Iterator[Rule]:
+    """Yield the straight rules that run through a mask of supposed handwriting of some radius, or through `more`."""
     smooth = np.asarray(cv2.blur(darkness, (3, 3)))
     crests = [cv2.dilate(smooth, np.ones(shape, np.uint8)) == smooth for shape in ((5, 1), (1, 5))]
-    votes, reach = written & (crests[0] | crests[1]), math.hypot(*darkness.shape)
+    votes, reach = (written | more) & (crests[0] | crests[1]), math.hypot(*darkness.shape)
     for _ in range(MOST_RULES):
         lines = cv2.HoughLines(votes, 1, np.pi / 360, round(FEWEST_VOTES * radius))
         if lines is None or not len(lines):

@@ -9,15 +9,15 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Box, Indices
 from sigverify_gui.imaging.detection.contents import PageContents, contents_of
-from sigverify_gui.imaging.detection.marks import components, enclosing
+from sigverify_gui.imaging.detection.marks import components, enclosing, gaps
 from sigverify_gui.imaging.detection.ranking import signature_likeness
 from sigverify_gui.imaging.detection.specimens import find_specimens
 from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.imaging.separation.glance import Glance, glance
 from sigverify_gui.imaging.separation.network import serial_opencv
 
-LEAST_SCORE = 0.25  # a missed signature costs the examiner more than a box to dismiss
-RIVAL_SCORE = 0.35  # from here up, a candidate is likely to be a signature
+LEAST_SCORE = 0.33  # a missed signature costs the examiner more than a box to dismiss
+RIVAL_SCORE = 0.42  # from here up, a candidate is likely to be a signature
 SURE_SCORE = 0.99  # only a sheet's specimens score more
 SURE_CORE = 0.6
 PORTRAIT, LARGEST_CROP_PX = 1.2, 1_800_000
@@ -120,7 +120,9 @@ def _is_page(page: PageContents) -> bool:
     if letters < FEWEST_LETTERS:
         return bool(marks.lengths[signed].sum() < marks.lengths.sum() / 3 or len(page.groups) > 5)
     longest = max((group.box[2:] - group.box[:2]).max() for group in page.groups)
-    return bool(letters > MOST_LETTERS or longest < LEAST_FRAME_SHARE * math.sqrt(marks.ink.size))
+    sure = np.reshape([group.box for group in page.groups if group.sureness >= SURE_CORE], (-1, 4))
+    several = np.maximum(*gaps(sure, sure)).max(initial=0) > longest / 2
+    return bool(several or letters > MOST_LETTERS or longest < LEAST_FRAME_SHARE * math.sqrt(marks.ink.size))
 
 
 def _candidates(page: PageContents) -> Iterator[PossibleSignature]:

@@ -18,6 +18,7 @@ from sigverify_gui.engine.finding import Terms
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.study import Plan, Study
+from sigverify_gui.imaging.cutting import Cutting, Step
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.synthetic import Writer, pages, png, write_corpus
 from sigverify_gui.synthetic.photographs import photograph
@@ -236,6 +237,17 @@ def on_desk(tmp_path_factory):
     photo, path = photograph(flat.image, 35, 30, 4), tmp_path_factory.mktemp("photograph") / "on-desk.png"
     photo.image.save(path, compress_level=1)
     return SimpleNamespace(path=path, photo=photo, flat=flat, box=photo.box(flat.boxes[0]))
+
+
+@pytest.fixture(scope="session")
+def all_kept():
+    """Return a function from a picture to its cutting with everything brushed back: a true curve passes for print."""
+
+    def cutting(image):
+        brush = Step("restore", ((0, image.height // 2), (image.width, image.height // 2)), image.height)
+        return Cutting(Source.from_bytes("drawn.png", png(image)), box=(0, 0, *image.size), steps=(brush,))
+
+    return cutting
 
 
 @pytest.fixture(scope="session")

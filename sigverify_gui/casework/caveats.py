@@ -73,8 +73,8 @@ def with_matches(
     messages = [f"It matches the questioned {some_of([item.title for item in twins])} {ONE_ACT}"] * bool(twins)
     if lost:
         messages.append(
-            f"It matched {some_of(lost)}, later removed or given another box, {ONE_ACT} The alarm stands unless "
-            "the examiner answers that they are the same document."
+            f"It matched {some_of(lost)}, later removed or given another box, more closely than a writer's own "
+            "signatures come. The alarm stands unless the examiner answers that they are the same document."
         )
     alarms = tuple(Caveat("copy", message, withholds=True) for message in messages)
     return replace(finding, caveats=alarms + finding.caveats, log10_lr=None, at_bound=False) if alarms else finding

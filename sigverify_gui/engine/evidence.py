@@ -19,6 +19,7 @@ WORST_RETINA = -0.8  # an empty or wild retina counts as this log ratio, so that
 UNLIKE_COST = -1.12  # nine in ten other names cost more than this, and one skilled imitation in twenty
 MODEL_GAP, MODEL_NEARER = 0.4, 0.25  # than the next reference; than references are to one another
 LEAST_TREMOR, DRAWN = 0.1, 0.55  # beyond the references'
+COPY_TREMOR = 0.45  # what the steps of a black-and-white picture can add
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ class RawScores(Record):
         A fax or a light copy wavers but is uneven, and a felt tip is even but smooth.
         """
         more = self.looks - self.usual_looks
-        tremor, evenness = more[..., Look.TREMOR], -more[..., Look.PRESSURE]
+        steps = COPY_TREMOR * (-more[..., Look.GREY]).clip(0)
+        tremor, evenness = more[..., Look.TREMOR] - steps, -more[..., Look.PRESSURE]
         return np.asarray((tremor > LEAST_TREMOR) & (evenness > 0) & (tremor + 2 * evenness > DRAWN))
 
     def gives_ratio(self, score: Floats) -> Mask:

@@ -25,7 +25,7 @@ SPACING_PX, TURN_STEP_DEG = 4.0, 12
 FEWEST_REFERENCES, MOST_REFERENCES, NEAREST = 2, 16, 3
 LEAST_KEPT, LEAST_LEFT_OUT, MOST_OVERLAP, MOST_CUTS = 0.25, 0.02, 0.08, 14
 # Distances between layouts are in multiples of the references' own.
-SUSPECT, STILL_LIKE, CLOSER = 1.25, 5.0, 0.8  # for leaving out marks
+SUSPECT, STILL_LIKE, CLOSER, AS_CLOSE = 1.25, 5.0, 0.8, 1.15  # for leaving out marks
 LIKE, UNLIKE, FAR_CLOSER = 3.0, 3.3, 0.55  # for choosing among a page's signatures
 STRAY_GAP = 0.08  # of its extent; a small mark so far off hardly shows in the layout
 FAR_AWAY = 1 << 30
@@ -68,8 +68,10 @@ class Guide(Record):
         if whole < SUSPECT and stray_gap(ink.line) < STRAY_GAP:
             return None
         tried = [(self.distance(samples, kept), bounds) for kept, bounds in _cuts(ink, samples)]
-        distance, bounds = min(tried, default=(whole, None))
-        return bounds if distance < min(STILL_LIKE, CLOSER * whole) else None
+        least = min((distance for distance, _ in tried), default=whole)
+        if least >= min(STILL_LIKE, CLOSER * whole):
+            return None
+        return next(bounds for distance, bounds in tried if distance <= AS_CLOSE * least)  # the clearest such cut
 
 
 def _sketches(references: Iterable[Ink]) -> dict[str, Floats]:

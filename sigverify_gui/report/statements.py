@@ -104,7 +104,7 @@ def _copying(now: Snapshot, covered: Sequence[Item], findings: Sequence[Finding]
     if alarms:
         said.append(
             f"The copy check raised an alarm for {wording.counted(alarms, 'signature')}: a match with another that is "
-            "closer than a hand can repeat, which leaves no verdict."
+            "closer than a writer's own signatures come, which leaves no verdict."
         )
     if with_removed := [item.label for item in covered if now.lost_matches(item)]:
         said.append(

@@ -25,10 +25,10 @@ def ink_of(image):
 
 
 @pytest.mark.parametrize("turn_deg", [0, 25])
-def test_an_ellipse_has_its_known_width_height_and_length(turn_deg):
+def test_an_ellipse_has_its_known_width_height_and_length(all_kept, turn_deg):
     image = Image.new("L", (1000, 800), 250)
     ImageDraw.Draw(image).ellipse((197, 247, 802, 552), outline=20, width=6)
-    found = sizes(ink_of(image.rotate(-turn_deg, Image.Resampling.BICUBIC, fillcolor=250)), turn_deg)
+    found = sizes(read_ink(all_kept(image.rotate(-turn_deg, Image.Resampling.BICUBIC, fillcolor=250))), turn_deg)
     # 600 by 300 pixels at 300 dpi. The perimeter is 4a E(3/4), with the elliptic integral E(3/4) = 1.21106.
     assert found == pytest.approx([50.8, 25.4, 4 * 25.4 * 1.21106, 2, 2 * 1.21106], rel=0.01)
 

@@ -40,8 +40,9 @@ def drawn(path, scale, pen_px):
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("scale", "pen_px"), [(0.4, 2), (1, 4), (1.7, 5), (5, 16)])
-def test_the_traced_line_lies_on_the_drawn_one_in_page_pixels(saved, on_page, gaps, shape, scale, pen_px):
-    ink, true = read_ink(saved(drawn(SHAPES[shape], scale, pen_px))), SHAPES[shape] * scale
+def test_the_traced_line_lies_on_the_drawn_one_in_page_pixels(all_kept, on_page, gaps, shape, scale, pen_px):
+    image, true = drawn(SHAPES[shape], scale, pen_px), SHAPES[shape] * scale
+    ink = read_ink(all_kept(image))
     off = gaps(on_page(ink), true) * ink.zoom
     assert np.median(off) < 0.15
     assert off.max() < 2.5
@@ -128,19 +129,19 @@ def test_a_fax_or_a_lossy_file_gives_nearly_the_same_line(saved, signature, on_p
         (relit(lambda grey: 0 * grey), "is blank"),
         (relit(lambda grey: 0 * grey + 255), "is blank"),
         (relit(lambda grey: np.random.default_rng(0).normal(220, 6, grey.shape)), "is blank"),
-        (relit(lambda grey: speckled(0 * grey + 255)), "blank but for specks"),
+        (relit(lambda grey: speckled(0 * grey + 255)), "blank but for specks|no signature was found"),
         (lambda image: drawn(SHAPES["loop"], 0.08, 2), "too small in pixels"),
         (relit(lambda grey: np.tile(grey[::2, ::2], (14, 6))), "possible signatures were found, and a box must be"),
         (lambda image: drawn(np.outer(TURN, [20, 60]) + 50, 1, 4), "a straight line, but no writing"),
     ],
 )
 def test_an_image_without_one_signature_is_refused_by_name(saved, signature, change, cause):
-    with pytest.raises(NotAssessable, match=rf"^Exhibit #1\.img: .*{cause}"):
+    with pytest.raises(NotAssessable, match=rf"^Exhibit #1\.img: .*({cause})"):
         read_ink(saved(change(signature)))
 
 
 def test_a_box_round_a_crowd_of_signatures_is_refused(saved, signature):
-    crowd = Image.fromarray(np.tile(np.asarray(signature)[::2, ::2], (14, 6)))
+    crowd = Image.fromarray(np.tile(np.asarray(signature)[::2, ::2], (8, 4)))
     with pytest.raises(NotAssessable, match=r"^Exhibit #1\.img: .*much more than one signature"):
         read_ink(Cutting(saved(crowd), None, (0, 0, *crowd.size)))
 

@@ -29,10 +29,10 @@ def test_a_cut_through_the_writing_is_clipped_but_a_tight_crop_is_not(warned, si
     assert warned(signature.crop((0, 0, signature.width, round(0.4 * top + 0.6 * bottom)))) == ["clipped"]
 
 
-def test_one_shallow_curve_is_little_ink(warned):
+def test_one_shallow_curve_is_little_ink(all_kept):
     image = Image.new("L", (500, 300), 255)
     ImageDraw.Draw(image).arc((-50, 100, 550, 600), 225, 315, 0, 4)
-    assert warned(image) == ["little-ink"]
+    assert [one.code for one in read_ink(all_kept(image)).caveats] == ["little-ink"]
 
 
 def test_many_rules_through_the_writing_are_overprinting(warned, signature):

@@ -12,7 +12,7 @@ from sigverify_gui.imaging.detection.marks import Marks, find_marks
 from sigverify_gui.imaging.separation.glance import reduced
 from sigverify_gui.imaging.separation.lifting import handwriting_in
 from sigverify_gui.imaging.separation.network import EVEN, odds_of
-from sigverify_gui.imaging.separation.paper import darkness_of
+from sigverify_gui.imaging.separation.paper import darkness_of, measured
 
 PAGE_PX, MOST_ZOOM, LARGEST_MARK_PX = 1.6e6, 1.6, 450  # of what the network is shown
 LARGEST_LETTER_PX = 60
@@ -26,7 +26,7 @@ class PageContents:
     letters: Indices  # the boxes of the printed marks that are of a letter's size
     letter_lengths: Floats
     printed_px: int
-    darkest: float  # the share of the light that the darkest ink takes
+    darkest: float  # the share of the light that the darkest ink takes; 0 where nothing stands out from the paper
     groups: list[Group]
     zoom: float
     size: tuple[int, int]  # the page's own width and height
@@ -46,7 +46,7 @@ def contents_of(image: Image.Image, largest_mark_px: float = 0) -> PageContents:
     letters = (printed.heights >= 4) & (np.maximum(printed.widths, printed.heights) <= LARGEST_LETTER_PX)
     groups = signature_groups(written, odds)
     darkness = darkness_of(np.ascontiguousarray(np.atleast_3d(pixels)[..., pixels.ndim - 2]))
-    darkest = float(np.quantile(darkness[::2, ::2], 0.9995)) / 255
+    darkest = float(np.quantile(darkness[::2, ::2], 0.9995)) / 255 if measured(darkness) else 0.0
     return PageContents(
         written,
         printed.boxes[letters],

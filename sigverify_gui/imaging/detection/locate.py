@@ -57,7 +57,7 @@ def survey(page: Page, seen: Glance | None = None) -> list[PossibleSignature] | 
     if contents.darkest < SHOW_THROUGH and len(contents.letters) >= FEWEST_LETTERS:
         return []
     if not contents.groups:
-        return [] if contents.printed_px > max(contents.written.areas.sum(), SPECKS_PX) else None
+        return [] if contents.darkest and contents.printed_px > max(contents.written.areas.sum(), SPECKS_PX) else None
     if specimens := _specimens(contents):
         return [PossibleSignature(contents.on_page(box), 1.0) for box in specimens]
     if not _is_page(contents):
@@ -110,7 +110,8 @@ def _specimens(page: PageContents) -> list[Indices]:
     if not signed.any() or typed > SHEET_TYPE_SHARE * (typed + marks.lengths.sum()):
         return []
     height = np.average(marks.heights, weights=marks.lengths * signed)
-    return find_specimens(marks, signed & (marks.heights >= SMALLEST_WRITING * height))
+    ruled = page.printed_px > marks.areas.sum()
+    return find_specimens(marks, signed & (marks.heights >= SMALLEST_WRITING * height), bool(ruled))
 
 
 def _is_page(page: PageContents) -> bool:

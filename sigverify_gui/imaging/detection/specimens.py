@@ -57,8 +57,11 @@ class _Split:
         return float(np.dot(MERIT_WEIGHTS, (count, gap, steadiness, *variety)))
 
 
-def find_specimens(marks: Marks, written: Mask) -> list[Indices]:
-    """Return the boxes of two or more separate signatures in reading order; none if the writing is not that."""
+def find_specimens(marks: Marks, written: Mask, ruled: bool) -> list[Indices]:
+    """Return the boxes of two or more separate signatures in reading order; none if the writing is not that.
+
+    On a sheet that is `ruled` into cells, two that lie side by side need be no more alike than any two.
+    """
     chosen = np.flatnonzero(written)
     chosen = chosen[np.argsort(-marks.lengths[chosen], kind="stable")[:MOST_MARKS]]
     if len(chosen) < 2:
@@ -74,7 +77,7 @@ def find_specimens(marks: Marks, written: Mask) -> list[Indices]:
         if 1 < len(parts) <= MOST_SPECIMENS:
             tried.setdefault(tuple(map(len, parts)), (parts, []))[1].append(reach)
     splits = (_measured(marks, parts, strays, reaches) for parts, reaches in tried.values())
-    best = max(filter(_are_specimens, splits), key=lambda split: split.merit, default=None)
+    best = max((one for one in splits if _are_specimens(one, ruled)), key=lambda split: split.merit, default=None)
     return _in_reading_order(_without_label(marks, best.boxes)) if best else []
 
 
@@ -118,7 +121,7 @@ def _measured(marks: Marks, parts: list[Indices], strays: Indices, reaches: list
     return _Split(boxes, lengths, _correlations(marks, boxes), float(lengths.sum() / max(writing, 1)), reaches)
 
 
-def _are_specimens(split: _Split) -> bool:
+def _are_specimens(split: _Split, ruled: bool) -> bool:
     boxes, count, crowded = split.boxes, len(split.boxes), split.reaches[0] < CROWDED
     diagonals = np.hypot(*split.sides.T)
     intricacy = np.median(split.lengths / diagonals)
@@ -136,7 +139,7 @@ def _are_specimens(split: _Split) -> bool:
     if count > MOST_LINES and down.min() > 0 and not crowded and intricacy >= A_WORD:
         return True
     clear = np.maximum(across, 2 * down).min() >= CLEAR_GAP * np.median(split.sides, 0).min()
-    needed = SIDE_BY_SIDE_LIKENESS if count == 2 and down[0] < 0 else LIKENESS[count]
+    needed = SIDE_BY_SIDE_LIKENESS if count == 2 and down[0] < 0 and not ruled else LIKENESS[count]
     return bool(clear and split.likeness >= needed)
 
 

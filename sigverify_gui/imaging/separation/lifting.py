@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -15,7 +16,8 @@ BEST_RADIUS_PX, MOST_ZOOM, MOST_PX = 100.0, 1.5, 700_000  # of what the network 
 NEAR_ENOUGH, LEAST_RADIUS_PX = 1.45, 60.0
 WINDOW_MARGIN = 1.0  # in radii, round the handwriting that is looked at again
 DOUBTFUL, FRINGE = EVEN - 24, EVEN + 64
-SCRAPS, MOST_STROKES, SHORTEST_STROKE, FEWEST_PX = 0.45, 2, 0.5, 10  # of the handwriting; marks; radii; in a mark
+SCRAPS, PALE = 0.45, 0.35  # as shares of the handwriting's area, and of its darkness
+MOST_MARKS, FEWEST_PX, LETTER_SIZES = 2, 10, (0.1, 0.5)  # the last are in radii
 CONTESTED = 28  # either side of even odds
 SEED, FEWEST_SEEDS = EVEN + 40, 3  # a mark that touches print needs some pixels that are surely handwriting
 
@@ -37,22 +39,35 @@ def handwriting_in(odds: Odds) -> Pixels:
     return np.asarray(odds.handwriting * (sure | clear).view(np.uint8)[labels])
 
 
-def _is_only_pen(odds: Odds, darkness: Pixels, radius: float) -> bool:
-    """Say whether all the supposed print is no more than a smooth stroke or two of the pen's.
+def _is_only_pen(written: Pixels, foreign: Pixels, darkness: Pixels, radius: float) -> bool:
+    """Say whether some supposed print is no more than a smooth stroke or a dot or two of the pen's.
 
-    Real print comes as several marks, is plentiful, runs across the picture, or is true to a ruler.
+    Real print comes as several marks, is plentiful, runs across the picture, or is true to a ruler or a compass.
     """
-    written = odds.handwriting > EVEN
-    foreign = (odds.print > EVEN) & ~written & (darkness > LEAST_DARKNESS)
     if np.count_nonzero(foreign) > SCRAPS * np.count_nonzero(written):
         return False
     if any(side[:2].any() and side[-2:].any() for side in (foreign, foreign.T)):
         return False
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((written | foreign).view(np.uint8))
-    printed = np.bincount(labels[foreign], minlength=count) > np.maximum(stats[:, 4] / 2, FEWEST_PX)
-    if printed.sum() > MOST_STROKES or (stats[printed, 2:4].max(1) < SHORTEST_STROKE * radius).any():
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(written | foreign)
+    printed = np.bincount(labels[foreign > 0], minlength=count) > np.maximum(stats[:, 4] / 2, FEWEST_PX)
+    dots, letters, strokes = np.bincount(np.digitize(stats[printed, 2:4].max(1) / radius, LETTER_SIZES), minlength=3)
+    if letters or max(dots, strokes) > MOST_MARKS:
         return False
-    return not any(find_rules(darkness, written.view(np.uint8), radius, foreign.view(np.uint8)))
+    rings = find_rings(darkness, written, foreign, radius) if foreign.any() else ()
+    return not any(chain(find_rules(darkness, written, radius, foreign), rings))
+
+
+def _settled(odds: Odds, darkness: Pixels, radius: float) -> Odds | None:
+    """Correct the network's odds by geometry. Return None where the picture holds nothing but the pen."""
+    written = odds.handwriting > EVEN
+    printed = (odds.print > EVEN) & ~written
+    dark = printed & (darkness > max(LEAST_DARKNESS, PALE * np.median(darkness[written]) if written.any() else 0))
+    if not _is_only_pen(written.view(np.uint8), dark.view(np.uint8), darkness, radius):
+        return _without_rules(odds, darkness, radius)
+    if np.count_nonzero(printed & ~dark) <= SCRAPS * np.count_nonzero(written):
+        return None
+    pen = cv2.dilate((written | dark).view(np.uint8), np.ones((3, 3), np.uint8))  # on a shadow or a pale pattern
+    return replace(odds, handwriting=np.where(dark, np.uint8(255), odds.handwriting), print=odds.print * (1 - pen))
 
 
 def _doubt(odds: Odds) -> float:
@@ -94,10 +109,10 @@ def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = T
         kept, hidden = np.zeros_like(darkness), np.zeros_like(darkness)
         kept[window], hidden[window] = closer.kept, closer.hidden
         return Lifted(kept, hidden, closer.doubt)
-    close, seen = scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX)
-    if _is_only_pen(odds, close, seen):
+    settled = _settled(odds, scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX))
+    if settled is None:
         return Lifted(np.ones_like(darkness), np.zeros_like(darkness), 0.0)
-    odds = _without_rules(odds, close, seen)
+    odds = settled
     written = handwriting_in(odds)
     near = cv2.dilate((written > EVEN).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     fringed = np.where(near & (odds.print < DOUBTFUL), np.maximum(written, FRINGE), written)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask, Record
+from sigverify_gui.engine.condition import TREMOR
 from sigverify_gui.engine.evidence import SHAPE_FEATURES, RawScores
 from sigverify_gui.fusion.logistic import Linear
 
 LEAST_INK_SHARE = 0.1  # below this the ink pattern is left out altogether
+WAVERING_LOSS = 1.2  # a line that wavers may have been drawn, so its likeness is worth less still
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ class Weighing(Record):
         losses, ink_share = limits * self.losses, np.exp(-limits @ self.ink_losses)
         visible, ink_share = np.exp(-losses.sum(-1)), np.where(ink_share < LEAST_INK_SHARE, 0, ink_share)
         mixed = (1 - ink_share) * self.shape(features[..., :SHAPE_FEATURES]) + ink_share * self.with_ink(features)
-        return Weighed(visible * mixed, visible, ink_share, losses)
+        steadiness = np.exp(-WAVERING_LOSS * limits[..., TREMOR] * (mixed > 0))
+        return Weighed(visible * steadiness * mixed, visible, ink_share, losses)
 
     def slopes(self, visible: float, ink_share: float) -> Floats:
         """Return how much the score falls with each of the two stroke costs."""

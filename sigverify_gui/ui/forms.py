@@ -81,7 +81,7 @@ def edit_notes(parent: QWidget, items: Sequence[Item]) -> SetNotes | None:
     shown = items[0].notes if len({item.notes for item in items}) == 1 else Notes()
     source = _line("Source", "Where the item came from.", shown.provenance)
     date = _line("Date", "When it was signed, in your own words.", shown.date)
-    kind = _choice("Scanned from", "The ink pattern is trusted most between originals.", _KINDS, shown.original)
+    kind = _choice("Scanned from", "The report says which.", _KINDS, shown.original)
     dpi = described(NumberBox(" dpi", 0, 20000, shown.dpi or 0, 50), "Scale", "For millimetres only; no score uses it.")
     dpi.setSpecialValueText("As the file says")
     title = f"Notes on {items[0].label}" if len(items) == 1 else f"Notes on {len(items):,} items"

@@ -13,8 +13,8 @@ from sigverify_gui.ui.workspace import Workspace
 
 SCRIPTS = ("Latin", "Arabic", "Chinese", "Cyrillic", "Devanagari", "Greek", "Hebrew", "Japanese", "Korean", "Other")
 ORIGINALS = (
-    "Tick only if every item was scanned from ink on paper, not from a copy or a print. The report says so, and the "
-    "pattern of the ink may be trusted more. An item's own notes override this."
+    "Tick only if every item was scanned from ink on paper, not from a copy or a print. The report says so. "
+    "An item's own notes override this."
 )
 BLIND = "Hide each finding until you have recorded your own view. Tick it before you add the questioned signature."
 

@@ -18,6 +18,7 @@ from sigverify_gui.fusion.ratios import RatioMap, fit_ratio
 from sigverify_gui.fusion.vote import Ensemble, fit_ensemble
 
 RIDGE_WRITERS = 0.1  # over the number of writers: trials of one writer are far from independent
+OTHER_PEN_LOSS = 1.0  # at the least. Few writers in any corpus change pens, so a fit cannot be left to learn it
 MOST_ODDS = 2.5  # in natural logs; a rare trial must not weigh more than a dozen others
 
 
@@ -78,9 +79,9 @@ def fit_combined(trials: Trials) -> tuple[Weighing, RatioMap]:
     declared = (trials.condition == 0) & (trials.row % 2 == 0)  # a scan as it came may be declared an original, or not
     raw, rows = trials.raw, for_stating(trials)
     alone = _fit_line(trials[trials.condition == 0], list(range(SHAPE_FEATURES)))
-    shrunk = fit_weighing(
-        alone, raw.features, raw.limits(declared), trials.genuine, pen_blind(trials).weights, _ridge(trials)
-    )
+    limits, weights = raw.limits(declared), pen_blind(trials).weights
+    least = OTHER_PEN_LOSS * np.isin(np.arange(limits.shape[1]), OF_THE_PEN)
+    shrunk = fit_weighing(alone, raw.features, limits, trials.genuine, weights, _ridge(trials), least)
     ratio = fit_ratio(shrunk(raw).score[rows], pen_blind(trials[rows]))
     shape, with_ink = (
         Linear(ratio.slope * line.weights, ratio.slope * line.constant + ratio.constant)

@@ -12,7 +12,13 @@ MOST_STEPS = 300
 
 
 def fit_weighing(
-    shape: Linear, features: Floats, limits: Floats, genuine: Mask, weights: Floats, ridge: float
+    shape: Linear,
+    features: Floats,
+    limits: Floats,
+    genuine: Mask,
+    weights: Floats,
+    ridge: float,
+    least_ink_losses: Floats,
 ) -> Weighing:
     """Return the weighing that gives the best natural log odds of genuine, beside a given opinion by shape alone.
 
@@ -38,9 +44,9 @@ def fit_weighing(
         gradient = np.r_[by_ink @ standard, -(pull * score) @ limits, -(by_ink * more) @ limits]
         return mass @ costs + ridge / 2 * np.sum((values - usual) ** 2), gradient + ridge * (values - usual)
 
-    bounds: list[tuple[int | None, int | None]] = [(None if free else 0, None) for free in (True, *EITHER_SIGN)]
+    bounds: list[tuple[float | None, float | None]] = [(None if free else 0, None) for free in (True, *EITHER_SIGN)]
     # Not knowing that the ink is real bears on the ink pattern alone.
-    bounds += [*[(0, None)] * (count - 1), (0, 0), *[(0, None)] * count]
+    bounds += [*[(0, None)] * (count - 1), (0, 0), *((least, None) for least in least_ink_losses)]
     options = {"ftol": 1e-11, "gtol": 1e-7, "maxiter": MOST_STEPS}
     fitted = minimize(loss, usual, jac=True, bounds=bounds, method="L-BFGS-B", options=options).x
     with_ink, losses, ink_losses = np.split(fitted, splits)

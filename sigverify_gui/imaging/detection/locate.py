@@ -27,6 +27,7 @@ SPECKS_PX = 500
 LEAST_FRAME_SHARE, LARGEST_PART_SHARE = 0.4, 0.15
 WIDEST_GAP_ACROSS, WIDEST_GAP_DOWN, TALLEST_PART_SHARE = 0.17, 0.1, 0.45
 FEWEST_LETTERS, MOST_LETTERS = 20, 250  # a page has more than a line's caption, and a crop fewer than a paragraph
+MOST_MARKS_IN_A_NAME = 50
 SHEET_TYPE_SHARE = 0.3  # of all the line on a sheet, at most this is headings and labels
 SMALLEST_WRITING = 0.15  # of the writing's height
 CHEQUE_SHAPE, CHEQUE_SIGNED_FROM, ELSEWHERE = (1.9, 3.0), (0.55, 0.5), 0.3
@@ -60,7 +61,7 @@ def survey(page: Page, seen: Glance | None = None) -> list[PossibleSignature] | 
         return [] if contents.darkest and contents.printed_px > max(contents.written.areas.sum(), SPECKS_PX) else None
     if specimens := _specimens(contents):
         return [PossibleSignature(contents.on_page(box), 1.0) for box in specimens]
-    if not _is_page(contents):
+    if not (_is_page(contents) and (page_shaped or _is_busy(contents))):
         return None
     return sorted((one for one in _candidates(contents) if one.score >= LEAST_SCORE), key=lambda one: -one.score)
 
@@ -112,6 +113,13 @@ def _specimens(page: PageContents) -> list[Indices]:
     height = np.average(marks.heights, weights=marks.lengths * signed)
     ruled = page.printed_px > marks.areas.sum()
     return find_specimens(marks, signed & (marks.heights >= SMALLEST_WRITING * height), bool(ruled))
+
+
+def _is_busy(page: PageContents) -> bool:
+    """Say whether a picture holds more print than handwriting, or more handwriting than any one name has."""
+    return bool(
+        page.printed_px > page.written.areas.sum() or np.count_nonzero(page.written.drawn) > MOST_MARKS_IN_A_NAME
+    )
 
 
 def _is_page(page: PageContents) -> bool:

@@ -95,6 +95,7 @@ def _answers_of(found: list[Result]) -> Answers:
         values = {name: printed[name] for name in ("score", "log10_lr", "rotation_deg", "threshold", "decision")}
         values["votes"] = "".join(vote["vote"][0] if vote["vote"] != "abstain" else "-" for vote in printed["votes"])
         values["warnings"] = [caveat.code for caveat in result.warnings]
+        values["alarm"] = result.finding.copy_alarm
         given |= {f"{Path(result.file).stem}: {name}": value for name, value in values.items()}
     return given
 

@@ -25,13 +25,14 @@ def run_matchers(
     ring_model: retinas.RetinaModel,
     stroke_model: strokes.StrokeModel,
     with_strokes: bool = True,
+    may_warp: bool = True,
 ) -> tuple[retinas.RetinaMeasurement, strokes.StrokeMeasurement | None]:
     """The ring lays a few signatures in a hundred on their heads, so a large turn must have the strokes' consent.
 
     The retinas' result is the same with and without the strokes' costs.
     """
     turn = retinas.align(line, ring_model.aligner, ring_model.settings)[0]
-    points = strokes.measure(traced(), turn, stroke_model) if with_strokes else None
+    points = strokes.measure(traced(), turn, stroke_model, may_warp) if with_strokes else None
     if abs(turn) > LARGE_ROTATION_DEG:
         second = points.turn_deg if points else strokes.find_turn(traced(), turn, stroke_model)
         turn = half_turns(second) if strokes.apart_deg(second, turn) > strokes.SAME_TURN_DEG else turn

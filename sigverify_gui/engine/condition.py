@@ -103,7 +103,7 @@ LIMITS = {
 """By name. `limits` gives the last again where it was undone, and then 1 unless the ink is known to be real."""
 
 OF_THE_PEN = [[*LIMITS].index(name) for name in ("pen-width", "grain", "pressure")]
-TREMOR = [*LIMITS].index("tremor")
+TREMOR, PROPORTIONS = map([*LIMITS].index, ("tremor", "proportions"))
 
 
 def limits(own: Floats, usual: Floats, warped: Mask, originals: Mask | bool) -> Floats:

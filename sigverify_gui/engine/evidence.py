@@ -1,6 +1,6 @@
 """The raw scores of a trial, and the features that the combined method weighs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -16,8 +16,11 @@ Evidence = Literal["shape", "ink"]
 SHAPE_FEATURES = 3  # the first few features, which need no ink pattern
 EITHER_SIGN = False, False, True, False, True  # the baselines describe the writer, and not the match
 WORST_RETINA = -0.8  # an empty or wild retina counts as this log ratio, so that it cannot swamp the others
+STEADIEST = -3.0, 0.5  # baselines; the corpora have hardly a steadier writer, so the weights say nothing of one
 UNLIKE_COST = -0.99  # most other names cost more than this, and few skilled imitations do
 MODEL_GAP, MODEL_NEARER = 0.4, 0.25  # than the next reference; than references are to one another
+STEADY_COST = -2.9  # only a very steady writer comes so near, and then less of a gap will do
+DRAWN_GAP = 0.22  # a drawn line strays from its model, and needs less still
 LEAST_TREMOR, DRAWN = 0.1, 0.55  # beyond the references'
 COPY_TREMOR = 0.45  # what the steps of a black-and-white picture can add
 
@@ -45,14 +48,8 @@ class RawScores(Record):
     def features(self) -> Floats:
         """How much better than usual the shape is, the retinas' likeness and the baseline; then the ink's two."""
         better, retinas = self.baseline - self.costs, retina_likeness(self.distances, self.means)
-        return np.stack(
-            [better[..., SHAPE], retinas, self.baseline[..., SHAPE], better[..., INK], self.baseline[..., INK]], axis=-1
-        )
-
-    @property
-    def without_strokes(self) -> "RawScores":
-        """The same trial as the retina vote sees it, with its proportions as they came."""
-        return replace(self, warped=0 * self.warped)
+        usual = np.maximum(self.baseline, STEADIEST)
+        return np.stack([better[..., SHAPE], retinas, usual[..., SHAPE], better[..., INK], usual[..., INK]], axis=-1)
 
     def limits(self, originals: Mask | bool = False) -> Floats:
         return limits(self.looks, self.usual_looks, self.warped > 0, originals)
@@ -66,7 +63,9 @@ class RawScores(Record):
     def has_model(self) -> Mask:
         """Whether it follows one reference far more closely than a writer's signatures follow one another."""
         first, second, usual = np.moveaxis(self.nearest, -1, 0)
-        return np.asarray((second - first > MODEL_GAP) & (usual - first > MODEL_NEARER))
+        share = np.where(first < STEADY_COST, 0.7, 1)
+        copied = (second - first > share * MODEL_GAP) & (usual - first > share**2 * MODEL_NEARER)
+        return np.asarray(copied | (self.is_drawn & (second - first > DRAWN_GAP)))
 
     @property
     def is_drawn(self) -> Mask:

@@ -117,7 +117,7 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
         return Finding(tier.message, rotation_deg=turn, caveats=(tier, *caveats))
     assert tier.weighing
     calibrated, combined = tier.ensemble.calibrate(raw.z_p), terms.method == "combined"
-    weighed = tier.weighing(raw if combined else raw.without_strokes, terms.originals)
+    weighed = tier.weighing(raw, terms.originals) if combined else tier.weighing.for_the_vote(raw)
     score = float(weighed.score if combined else tier.ensemble.vote(calibrated))
     if np.isnan(score):
         return Finding("The references leave every voting retina empty.", rotation_deg=turn, caveats=caveats)

@@ -113,7 +113,8 @@ def compare(template: Template, probes: Sequence[Probe]) -> Floats:
     model = strokes.restored(learnt.traces, learnt.turns_deg.tolist(), learnt.baseline, learnt.pairs)
 
     def scores(probe: Probe) -> tuple[float, Floats]:
-        rings, points = run_matchers(probe.line, lambda: probe.trace, learnt.rings, model)
+        # Among many writers, a warp would mostly help the wrong one to fit.
+        rings, points = run_matchers(probe.line, lambda: probe.trace, learnt.rings, model, may_warp=False)
         assert points
         return -points.costs.mean(0)[strokes.SHAPE], retina_likeness(rings.distances, learnt.usual[0])
 

@@ -95,12 +95,12 @@ def point_at(rates: ErrorRates, step: int) -> OperatingPoint:
     return OperatingPoint("balance", float(balance(rates.curve)[step]))
 
 
-def guarded(expected: Floats, interval: Floats) -> Floats:
-    """Return the rate that a limit is held against: midway from the average over writers to the top of its interval.
+def guarded(expected: Floats, interval: Floats, margin: float) -> Floats:
+    """Return the rate that a limit is held against: part of the way from the average to the top of its interval.
 
     "At most" must hold for writers who are harder than the average, too.
     """
-    return np.asarray((expected + interval[1]) / 2)
+    return np.asarray(expected + margin * (interval[1] - expected))
 
 
 @lru_cache(16)
@@ -110,10 +110,10 @@ def place(point: OperatingPoint, rates: ErrorRates) -> Threshold:
     if point.criterion == "balance":
         wanted, met = int(np.abs(balance(curve) - point.value).argmin()), True
     elif point.criterion == "forgeries-accepted":
-        above = np.flatnonzero(guarded(curve.forgeries_accepted, rates.forgeries_interval) > point.value)
+        above = np.flatnonzero(guarded(curve.forgeries_accepted, rates.forgeries_interval, rates.margin) > point.value)
         wanted, met = int(above.max(initial=-1)) + 1, bool(curve.forgeries_accepted[rates.last] <= point.value)
     else:
-        above = np.flatnonzero(guarded(curve.genuine_rejected, rates.genuine_interval) > point.value)
+        above = np.flatnonzero(guarded(curve.genuine_rejected, rates.genuine_interval, rates.margin) > point.value)
         wanted, met = (
             int(above.min(initial=rates.last + 1)) - 1,
             bool(curve.genuine_rejected[rates.first] <= point.value),

@@ -1,15 +1,16 @@
 """From a trial's raw scores to the combined method's score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask, Record
-from sigverify_gui.engine.condition import TREMOR
+from sigverify_gui.engine.condition import PROPORTIONS, TREMOR
 from sigverify_gui.engine.evidence import SHAPE_FEATURES, RawScores
 from sigverify_gui.fusion.logistic import Linear
 
 LEAST_INK_SHARE = 0.1  # below this the ink pattern is left out altogether
+VOTE_LOSS = 1.5
 WAVERING_LOSS = 1.2  # a line that wavers may have been drawn, so its likeness is worth less still
 
 
@@ -39,6 +40,11 @@ class Weighing(Record):
         mixed = (1 - ink_share) * self.shape(features[..., :SHAPE_FEATURES]) + ink_share * self.with_ink(features)
         steadiness = np.exp(-WAVERING_LOSS * limits[..., TREMOR] * (mixed > 0))
         return Weighed(visible * steadiness * mixed, visible, ink_share, losses)
+
+    def for_the_vote(self, raw: RawScores) -> Weighed:
+        """Return the condition as it bears on the retinas, which cannot have their proportions undone."""
+        losses = self.losses + VOTE_LOSS * (np.arange(len(self.losses)) == PROPORTIONS)
+        return replace(self, losses=losses)(replace(raw, warped=0 * raw.warped))
 
     def slopes(self, visible: float, ink_share: float) -> Floats:
         """Return how much the score falls with each of the two stroke costs."""

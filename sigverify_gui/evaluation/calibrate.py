@@ -95,7 +95,7 @@ def _fit_tier(references: int, trials: Trials, simplest: float, scripts: dict[st
     *retinas, vote = voted.scores.T
     stated = for_stating(voted.trials) & (voted.trials.condition == 0)
     curves = tuple(_curve(one[stated], voted.trials[stated]) for one in retinas)
-    votes = _validations(Tested(voted.trials, vote), grade_of(weighing(voted.trials.raw.without_strokes).visible))
+    votes = _validations(Tested(voted.trials, vote), grade_of(weighing.for_the_vote(voted.trials.raw).visible))
     scans = fitted[fitted.condition == 0]
     deciles = np.quantile(scans.raw.baseline[np.unique(scans.draw, return_index=True)[1], 0], np.arange(1, 10) / 10)
     good, scales = votes.pop("good"), _fit_scales(trials)

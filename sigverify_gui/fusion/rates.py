@@ -9,6 +9,7 @@ from sigverify_gui.fusion.roc import Roc, roc
 
 STEPS, RESAMPLES = 201, 400
 FEWEST_ERRORS, FEWEST_IN_A_GROUP = 10, 25  # distinct signatures
+MARGIN = 0.12  # the top of an interval is the worst of many corpora and conditions
 _SMALL_RATE = 1e-3
 _NORMAL_95 = 1.96
 
@@ -37,6 +38,7 @@ class ErrorRates(Record):
     first: int  # from `first` to `last`, at least FEWEST_ERRORS signatures lie behind each of the two rates
     last: int
     eer: float
+    margin: float = 0.5  # see `verdict.guarded`; profiles of engine 1 do not record theirs
 
 
 def balance(curve: Roc) -> Floats:
@@ -67,7 +69,7 @@ def error_rates(scores: Floats, labels: Labels) -> ErrorRates:
         supported &= errors >= FEWEST_ERRORS
     supported[np.abs(balance(curve)).argmin()] = True  # equal errors can always be chosen
     first, last = np.flatnonzero(supported)[[0, -1]].tolist()
-    return ErrorRates(curve, intervals[0], intervals[1], first, last, whole.eer)
+    return ErrorRates(curve, intervals[0], intervals[1], first, last, whole.eer, MARGIN)
 
 
 def _interval(accepted_at: Indices, labels: Labels, rate: Floats, wrong_if_accepted: bool) -> tuple[Floats, Floats]:

@@ -192,10 +192,10 @@ def _cheapest(measurements: Iterable[StrokeMeasurement]) -> StrokeMeasurement:
     return min(measurements, key=lambda one: one.costs[:, SHAPE].mean())
 
 
-def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> StrokeMeasurement:
+def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel, may_warp: bool = True) -> StrokeMeasurement:
     """Fit a signature to the references as a whole, and rebuild each of its scored points from them."""
     turns = likely_turns(trace, model.guides, rough_turn_deg)
-    if warp := undoing(trace, turns[0], model.guides, model.guide_outlines):
+    if may_warp and (warp := undoing(trace, turns[0], model.guides, model.guide_outlines)):
         return _at_turn(trace, 0, model, warp)
     return _cheapest(_at_turn(trace, turn, model) for turn in turns)
 

@@ -75,7 +75,7 @@ def test_the_report_gives_the_page_the_cleaning_and_the_kept_reference(documents
         "No signature was found on these pages",
         "Page 2, box at x {x}, y {y}, width {width}, height {height}".format(**result.as_dict()["box"]),
         "marks taken for print",
-        "Corrected by hand in 1 step.",
+        "Corrected by hand: ",
         "with the eraser",
         "found on the page automatically",
         "do not fit the rest, but that the examiner kept: K6 (stranger.png)",

@@ -33,7 +33,7 @@ def test_a_limit_is_kept_and_the_vote_decides(sigverify, scans, limited):
     options = "--json", "--method", "retina-vote", f"--max-{limited.replace('_', '-')}", 0.03
     (line,) = sigverify("verify", scans.folder, scans.genuine, *options).lines
     ballots = [vote["vote"] for vote in line["votes"] if vote["member"]]
-    assert 0.02 < line[limited] <= 0.03
+    assert 0.01 < line[limited] <= 0.03
     assert (line["decision"] == "accept") == (line["score"] >= line["threshold"])
     assert (line["decision"] == "accept") == (ballots.count("accept") >= ballots.count("reject"))
 

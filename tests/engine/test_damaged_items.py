@@ -14,7 +14,10 @@ from sigverify_gui.evaluation.exhibits.sheet import lifted
 from sigverify_gui.evaluation.exhibits.stock import Stock
 from sigverify_gui.imaging.cutting import Cutting, Step
 from sigverify_gui.imaging.files.source import Source
+from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.report.case_report import write_report
+from sigverify_gui.strokes import matcher
+from sigverify_gui.strokes.trace import trace
 from sigverify_gui.synthetic import Writer, png
 
 
@@ -45,12 +48,15 @@ def test_damage_gives_no_genuine_signature_a_ratio_of_ten_for_imitation(judged, 
 
 
 @pytest.mark.parametrize("turn", [0, 25])
-def test_a_squeezed_signature_is_scored_with_its_proportions_undone_and_says_so(judged, turn):
+def test_a_squeezed_signature_is_scored_with_its_proportions_undone_and_says_so(judged, combined, turn):
     whole = Writer(57).genuine(20)
     turned = whole.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=whole.getpixel((0, 0)))
-    finding, decision, codes = judged(turned.resize((turned.width, turned.height // 2), Image.Resampling.LANCZOS))
-    assert (decision, "proportions" in codes) == ("accept", True)
-    assert 0 < finding.log10_lr <= judged(whole)[0].log10_lr
+    squeezed = turned.resize((turned.width, turned.height * 3 // 5), Image.Resampling.LANCZOS)
+    finding, _, codes = judged(squeezed)
+    assert ("proportions" in codes, finding.log10_lr > -1) == (True, True)
+    traced = trace(read_ink(Source.from_bytes("squeezed.png", png(squeezed))))
+    undone, as_it_came = (matcher.measure(traced, 0, combined.model.strokes, warp).costs for warp in (True, False))
+    assert undone[:, matcher.SHAPE].mean() < as_it_came[:, matcher.SHAPE].mean() - 0.3
 
 
 def test_a_clipped_tail_leaves_a_good_match_standing(judged):

@@ -57,6 +57,6 @@ def test_of_many_references_the_nearest_are_blended(combined, monkeypatch):
 
 
 def test_a_row_of_a_batch_at_the_threshold_is_consistent(combined):
-    at = combined.threshold().score
-    batch = replace(Batch.of(combined), scores=np.array([at, np.nextafter(at, -9), 9]))
+    first, second, _ = (combined.threshold(item).score for item in combined.state.questioned)
+    batch = replace(Batch.of(combined), scores=np.array([first, np.nextafter(second, -9), 9]))
     assert [NAMES[one] for one in batch.standings(combined)] == ["Consistent", "Not consistent", "Consistent"]

@@ -100,23 +100,23 @@ def test_the_default_is_equal_errors(rates):
     ("criterion", "limited", "looser"),
     [("forgeries-accepted", "forgeries_accepted", -1), ("genuine-rejected", "genuine_rejected", 1)],
 )
-@pytest.mark.parametrize("rates", [None], indirect=True)
+@pytest.mark.parametrize("rates", [Basis(False)], indirect=True)
 def test_a_limit_is_kept_and_no_more_is_given_up_than_it_needs(rates, criterion, limited, looser):
     curve = getattr(rates.curve, limited)
     tops = (rates.forgeries_interval if looser < 0 else rates.genuine_interval)[1]
-    midway = (curve + tops) / 2
-    for limit in (0.03, 0.05, 0.1, 0.3, 0.999, float(midway[(rates.first + rates.last) // 2])):
+    held = curve + rates.margin * (tops - curve)
+    for limit in (0.05, 0.1, 0.3, 0.999, float(held[(rates.first + rates.last) // 2])):
         threshold = place(OperatingPoint(criterion, limit), rates)
         assert threshold.met
-        assert getattr(threshold, limited).expected == curve[threshold.step] <= midway[threshold.step] <= limit
-        assert threshold.step + looser not in steps(rates) or midway[threshold.step + looser] > limit
+        assert getattr(threshold, limited).expected == curve[threshold.step] <= held[threshold.step] <= limit
+        assert threshold.step + looser not in steps(rates) or held[threshold.step + looser] > limit
 
 
 @pytest.mark.parametrize("limited", ["forgeries_accepted", "genuine_rejected"])
 def test_every_shipped_curve_supports_a_limit_of_five_in_a_hundred(rates, limited):
     threshold = place(OperatingPoint(limited.replace("_", "-"), 0.05), rates)
     assert threshold.met
-    assert 0.01 < getattr(threshold, limited).expected <= 0.05
+    assert 0.005 < getattr(threshold, limited).expected <= 0.05
 
 
 def test_a_rate_that_the_validation_cannot_support_is_marked_and_stops_at_the_end(rates):

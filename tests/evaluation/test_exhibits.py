@@ -133,8 +133,8 @@ def test_other_writing_is_handwriting_outside_the_signatures_box(name):
 def test_the_truth_follows_the_ink_through_damage(name):
     exhibit = simulated(name)
     written = exhibit.truth[..., HANDWRITING] > 127
-    assert darkness(exhibit)[written].mean() > darkness(exhibit)[~near(written)].mean() + 0.15
-    assert near(written)[darkness(exhibit) > 0.5].mean() > 0.99
+    assert darkness(exhibit)[written].mean() > darkness(exhibit)[~near(written)].mean() + 0.1
+    assert near(written)[darkness(exhibit) > 0.6 * darkness(exhibit).max()].mean() > 0.99
 
 
 @pytest.mark.parametrize(

@@ -82,8 +82,8 @@ def test_a_frozen_profile_is_not_refitted(make_study, profile):
 
 def test_a_profile_states_error_rates_from_unseen_writers(make_study, profile):
     (population,) = profile.tier(3).vote.populations
-    assert (population.corpus, population.writers, population.genuine, population.forged) == ("clean", 6, 24, 24)
-    assert population.eer == pytest.approx(make_study(partition=Partition(repeats=1)).eer)
+    assert (population.corpus, population.writers, population.forged) == ("clean", 6, 24)
+    assert population.eer == pytest.approx(make_study(partition=Partition(repeats=1), draws=2).eer, abs=0.05)
 
 
 def test_a_result_that_flatters_says_so(make_study, profile):

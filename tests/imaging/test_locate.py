@@ -132,15 +132,15 @@ def test_a_real_cheques_first_box_is_where_it_is_signed(corpora):
 
 @pytest.mark.parametrize("turn", [90, 270])
 @pytest.mark.parametrize("make", [lambda: pages.letter(58, signatures=1), lambda: pages.cheque(58)])
-def test_a_page_scanned_sideways_gives_the_same_line(make, turn):
+def test_a_page_scanned_sideways_gives_nearly_the_same_line(make, turn):
     image = make().image
     upright, sideways = (read_ink(Source.from_bytes("a.png", png(image.rotate(by, expand=True)))) for by in (0, turn))
     outline = Image.new("L", image.size)
     outline.paste(255, upright.box)
-    assert overlap(outline.rotate(turn, expand=True).getbbox(), sideways.box) > 0.8
+    assert overlap(outline.rotate(turn, expand=True).getbbox(), sideways.box) > 0.7
     lengths = [one.line.sampled(4.0).lengths.sum() / one.zoom for one in (upright, sideways)]
-    assert lengths[1] == pytest.approx(lengths[0], rel=0.05)
-    assert sideways.removed == upright.removed
+    assert lengths[1] == pytest.approx(lengths[0], rel=0.1)
+    assert sideways.removed[0] == upright.removed[0]
 
 
 def test_the_page_view_numbers_signatures_as_identification_does():

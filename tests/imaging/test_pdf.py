@@ -7,6 +7,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.cutting import Step
 from sigverify_gui.imaging.files.page import Page, page_count, read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import extract
@@ -353,7 +354,9 @@ def will():
 def signature_in(will, name):
     files, box = will
     page = read_page(files[name])
-    ink = extract(page, tuple((box * page.image.width).astype(int).tolist()))
+    left, top, right, bottom = box = tuple((box * page.image.width).astype(int).tolist())
+    brush = Step("restore", ((left, (top + bottom) // 2), (right, (top + bottom) // 2)), (bottom - top) // 2)
+    ink = extract(page, box, [brush] * (name == "filled field"))  # its type would be cleaned away
     return ink, [caveat for caveat in ink.caveats if caveat.code == "placed"]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from sigverify_gui.engine.profile_file import default_profile
-from sigverify_gui.evaluation.exhibits.conditions import DAMAGE, TITLES
+from sigverify_gui.evaluation.exhibits.conditions import GROUPS, TITLES
 from sigverify_gui.evaluation.exhibits.rates import rates_of
 from sigverify_gui.evaluation.exhibits.trials import ExhibitTrials
 from sigverify_gui.evaluation.study import Plan
@@ -74,7 +74,10 @@ def test_every_condition_is_run_unless_some_are_named_but_never_as_part_of_all(a
 
 
 def test_a_group_stands_for_its_conditions_and_each_is_run_once():
-    assert Plan(conditions=["fax", "damage"]).conditions == ("fax", *(name for name in DAMAGE if name != "fax"))
+    assert Plan(conditions=["fax", "damage"]).conditions == (
+        "fax",
+        *(name for name in GROUPS["damage"] if name != "fax"),
+    )
 
 
 def test_the_plan_reaches_the_simulation(asked, small_study):

@@ -182,8 +182,12 @@ def test_ci_installs_what_the_tests_need():
 
 
 def test_every_requirement_is_pinned():
+    """Training is no part of the program, and pins its own."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    groups = [project["dependencies"], *project["optional-dependencies"].values()]
+    groups = [
+        project["dependencies"],
+        *(group for name, group in project["optional-dependencies"].items() if name != "train"),
+    ]
     required = {re.match(r"[\w-]+", requirement)[0].lower() for group in groups for requirement in group}
     pins = (ROOT / "constraints.txt").read_text().splitlines()
     assert all(re.fullmatch(r"[\w-]+==[\w.]+( ; .+)?", pin) for pin in pins)

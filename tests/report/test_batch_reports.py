@@ -40,7 +40,7 @@ def batch(make_case, scans, unusable):
 def summary(batch, rendered):
     with pytest.MonkeyPatch.context() as patch:
         read = []
-        patch.setattr(analysis, "read_ink", lambda cutting, page: read.append(cutting))
+        patch.setattr(analysis, "ink_or_reason", lambda cutting, *_: read.append(cutting))
         report = rendered(batch.now, summary=True)
     assert read == []
     return report

@@ -39,7 +39,7 @@ def test_the_report_leads_with_the_ratio_and_holds_the_propositions_and_the_map(
     leading = f"(1) {strength.OWN}", f"(2) {strength.IMITATED}", strength.sentence(finding), "shape and ink pattern"
     assert [one for one in leading if one not in front] == []
     left_out = strength.left_out_sentence({one.label: ratio for one, ratio in left_out_ratios(now, item).items()})
-    bounds = now.tier.combined["ink"].ratio
+    bounds = now.tier.combined[finding.grade].ratio
     supported = f"ratios from {strength.ratio(bounds.low)} to {strength.ratio(bounds.high)}"
     later = "The map of the strokes", "least typical places", "most typical places", "among the validation"
     assert [one for one in (*later, left_out, supported) if one not in text] == []
@@ -102,7 +102,8 @@ def test_a_moved_threshold_is_told_once_and_only_a_changed_verdict_is_marked(mak
     went = " to ".join(signed(now.threshold().score, 2) for now in (before, case.now))
     for summary in (False, True):
         report = rendered(case.now, summary)
-        assert report.pages[0].count(f"The threshold went from {went}. No verdict changed.") == 1
+        assert report.pages[0].count(f"The threshold went from {went}") == 1
+        assert "No verdict changed." in report.pages[0]
         assert "First shown" not in report.text
     case.do(Remove(before.state.references[1:4]))
     front = rendered(case.compute()).pages[0]

@@ -3,6 +3,7 @@ import csv
 import pytest
 from PySide6.QtCore import Qt
 
+from sigverify_gui.figures.scene import Line
 from sigverify_gui.synthetic import Writer, pages, png
 from sigverify_gui.ui import dialogs
 from sigverify_gui.ui.batch_view import FILE, RESULT, SCORE
@@ -66,7 +67,10 @@ def test_the_slider_decides_every_row_as_the_finding_panel_does(window, batch):
             decisions.count("accept"),
             decisions.count("reject"),
         )
-        assert batch.histogram.figure.layers[-1].points[0, 0] == now.threshold().score
+        lines = {layer.points[0, 0] for layer in batch.histogram.figure.layers if isinstance(layer, Line)}
+        assert lines == {
+            now.verdict(item).threshold.score for item in now.state.questioned if now.verdict(item).threshold
+        }
         assert [text.startswith("✓") for text in cells(batch, RESULT)] == [one == "accept" for one in decisions]
 
 
@@ -91,7 +95,7 @@ def test_the_csv_has_every_row_and_picked_rows_stay_picked_when_sorted(window, b
     rows = list(csv.DictReader((tmp_path / "rows.csv").read_text("utf-8-sig").splitlines()))
     assert [row["file"].lstrip("'") for row in rows] == cells(batch, FILE)
     assert rows[0]["file"] == "'=bad.png"
-    batch.table.selectRow(3)
+    batch.table.selectRow(cells(batch, FILE).index("slip 3.png"))
     batch.worst_first()
     batch.pick.click()
     assert [item.source.name for item in window.workspace.now.state.reported] == ["slip 3.png"]
@@ -105,6 +109,8 @@ def test_one_box_serves_every_page_at_any_resolution(window, make_case, drop, fi
         )
     window.workspace.open(make_case(questioned=[]))
     drop(window, tmp_path)
+    finish()
+    window.turn_to("Page")
     finish()
     page = window.views["Page"]
     page._select(cheque.boxes[1])

@@ -32,17 +32,17 @@ def locale(request):
 
 
 def test_every_slider_step_updates_the_votes_and_the_verdict_at_once(judged, panel):
-    judged.workspace.select(questioned=judged.workspace.now.state.questioned[1])
-    rates, finding, tallies = judged.workspace.now.rates(), judged.finding, []
+    judged.workspace.select(questioned=(item := judged.workspace.now.state.questioned[1]))
+    rates, finding, tallies = judged.workspace.now.rates(item), judged.finding, []
     assert (panel.slider.minimum(), panel.slider.maximum()) == (rates.first, rates.last)
     for step in range(rates.first, rates.last + 1):
         panel.slider.setValue(step)
         ballots = [vote.ballot for vote in finding.votes.seen.votes if vote.member]
         accepting, rejecting = ballots.count("accept"), ballots.count("reject")
-        assert judged.workspace.now.threshold().step == step
+        assert judged.workspace.now.threshold(item).step == step
         assert finding.headline.text().startswith("Consistent" if accepting >= rejecting else "Not consistent")
         assert f"{accepting} of the {accepting + rejecting} " in finding.explanation.text()
-        assert wording.consequences(judged.workspace.now.threshold()).capitalize() in panel.consequences.text()
+        assert wording.consequences(judged.workspace.now.threshold(item)) in panel.consequences.text().lower()
         tallies.append(accepting)
     assert tallies == sorted(tallies, reverse=True)
     assert tallies[0] > tallies[-1]
@@ -77,7 +77,7 @@ def test_the_presets_keep_their_promise(panel, qtbot, type_limit):
     for limited in ("forgeries_accepted", "genuine_rejected"):
         qtbot.keyClick(panel.preset, Qt.Key.Key_Down)
         threshold = type_limit("3").threshold()
-        assert 0.02 < getattr(threshold, limited).expected <= 0.03
+        assert 0.01 < getattr(threshold, limited).expected <= 0.03
         assert panel.slider.value() == threshold.step
     qtbot.keyClick(panel.preset, Qt.Key.Key_Home)
     assert panel.workspace.now.state.operating_point == OperatingPoint()

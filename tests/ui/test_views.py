@@ -95,6 +95,7 @@ def test_no_view_keeps_the_last_signature_when_an_unreadable_one_is_selected(jud
         judged.compare.chart.canvas,
         judged.batch.histogram,
         judged.findChild(ReviewView).canvas,
+        judged.views["Page"].straighten.preview,
     }
 
 

@@ -41,13 +41,14 @@ def test_the_four_actions(window, finish, drop, export, scans, qtbot, monkeypatc
 
     disputed = Path(shutil.copy(scans.imitation, tmp_path / "é #1 50%25.png"))
     assert drop(window, disputed) == Qt.DropAction.CopyAction
-    before = finish().threshold()
+    item = finish().state.questioned[0]
+    before = window.workspace.now.threshold(item)
 
     slider = window.finding.threshold.slider
     qtbot.keyClick(slider, Qt.Key.Key_PageUp)
-    after = window.workspace.now.threshold()
+    after = window.workspace.now.threshold(item)
     assert after.step == slider.value() > before.step
-    assert wording.consequences(after).capitalize() in window.finding.threshold.consequences.text()
+    assert wording.consequences(after) in window.finding.threshold.consequences.text().lower()
     assert window.finding.headline.text() == "Not consistent with the references"
 
     export(tmp_path / "report.pdf")

@@ -26,6 +26,7 @@ SPECKS_PX = 500
 # A crop's handwriting, as shares of the picture's side and of its own width and height.
 LEAST_FRAME_SHARE, LARGEST_PART_SHARE = 0.4, 0.15
 WIDEST_GAP_ACROSS, WIDEST_GAP_DOWN, TALLEST_PART_SHARE = 0.17, 0.1, 0.45
+WIDEST_GAP_ON_A_FORM = 0.12  # it may hold two specimens side by side
 FEWEST_LETTERS, MOST_LETTERS = 20, 250  # a page has more than a line's caption, and a crop fewer than a paragraph
 MOST_MARKS_IN_A_NAME = 50
 SHEET_TYPE_SHARE = 0.3  # of all the line on a sheet, at most this is headings and labels
@@ -94,7 +95,7 @@ def plainly_one_signature(seen: Glance) -> bool:
         size.max() >= LEAST_FRAME_SHARE * math.sqrt(seen.handwriting.size)
         and (high - low).max() >= LARGEST_PART_SHARE * math.sqrt(seen.handwriting.size)
         and (high - low)[:, 1].max() >= TALLEST_PART_SHARE * height
-        and _widest_gap(low[:, 0], high[:, 0]) <= WIDEST_GAP_ACROSS * width
+        and _widest_gap(low[:, 0], high[:, 0]) <= (WIDEST_GAP_ACROSS if seen.is_clean else WIDEST_GAP_ON_A_FORM) * width
         and _widest_gap(low[:, 1], high[:, 1]) <= WIDEST_GAP_DOWN * height
     )
 

@@ -16,8 +16,8 @@ BEST_RADIUS_PX, MOST_ZOOM, MOST_PX = 100.0, 1.5, 700_000  # of what the network 
 NEAR_ENOUGH, LEAST_RADIUS_PX = 1.45, 60.0
 WINDOW_MARGIN = 1.0  # in radii, round the handwriting that is looked at again
 DOUBTFUL, FRINGE = EVEN - 24, EVEN + 64
-SCRAPS, PALE = 0.45, 0.35  # as shares of the handwriting's area, and of its darkness
-MOST_MARKS, FEWEST_PX, LETTER_SIZES = 2, 10, (0.1, 0.5)  # the last are in radii
+SCRAPS, DOTS, PALE = 0.45, 0.05, 0.35  # as shares of the handwriting's area; the last, of its darkness
+MOST_MARKS, FEWEST_PX, SHORTEST_STROKE = 3, 10, 0.5  # the last is in radii
 CONTESTED = 28  # either side of even odds
 SEED, FEWEST_SEEDS = EVEN + 40, 3  # a mark that touches print needs some pixels that are surely handwriting
 
@@ -50,8 +50,8 @@ def _is_only_pen(written: Pixels, foreign: Pixels, darkness: Pixels, radius: flo
         return False
     count, labels, stats, _ = cv2.connectedComponentsWithStats(written | foreign)
     printed = np.bincount(labels[foreign > 0], minlength=count) > np.maximum(stats[:, 4] / 2, FEWEST_PX)
-    dots, letters, strokes = np.bincount(np.digitize(stats[printed, 2:4].max(1) / radius, LETTER_SIZES), minlength=3)
-    if letters or max(dots, strokes) > MOST_MARKS:
+    compact = printed & (stats[:, 2:4].max(1) < SHORTEST_STROKE * radius)
+    if printed.sum() > MOST_MARKS or stats[compact, 4].sum() > DOTS * np.count_nonzero(written):
         return False
     rings = find_rings(darkness, written, foreign, radius) if foreign.any() else ()
     return not any(chain(find_rules(darkness, written, radius, foreign), rings))

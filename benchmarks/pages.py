@@ -103,7 +103,7 @@ def measure_crops(root, most):
         failed = [name for name, image in changed if boxes_on(image) is not None]
         exact = []
         for index, writer in enumerate(draw.sample(sorted((root / corpus).glob("*/genuine")), 6)):
-            scans = [opened(path) for path in (sorted(writer.iterdir()) * 12)[:12]]
+            scans = [ImageOps.autocontrast(opened(path).convert("L")) for path in (sorted(writer.iterdir()) * 12)[:12]]
             for count, columns in ((12, (3, 1, 2)[index % 3]), (2 + index % 2, 1)):
                 margin = 0 if count == 12 else scans[0].height // 3
                 spaced = [ImageOps.expand(scan, margin, int(np.median(scan))) for scan in scans[:count]]

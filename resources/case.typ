@@ -95,7 +95,7 @@
     par[
       The operating point is #method.operating_point.
       #for one in data.validation [
-        #one.unmet In tests on #one.writers #if data.fitted_on == none [other] writers by #one.basis, this threshold #one.consequences
+        #one.unmet In tests on #one.writers #if data.fitted_on == none [other] writers by #one.basis, the threshold #one.threshold #one.consequences
         (intervals #one.rates.map(rate => rate.interval).join(" and ")).
       ]
       #if data.fitted_on != none { strong(data.fitted_on) }

@@ -138,6 +138,7 @@ def _in_words(result: "Result") -> str:
     lines = [wording.headline(*both), wording.explanation(*both)]
     if result.log10_lr is not None:
         lines = [strength.headline(result.log10_lr), strength.sentence(result.finding), ". ".join(lines)]
+        lines += [f"It leans most on {result.leans_on}."] * bool(result.leans_on)
         lines += [strength.left_out_sentence(result.left_out)] if result.left_out else []
     if needs_choice(result.finding.reason):
         lines.append("Use the Page tab in the window, or cut them out with “sigverify locate --out”.")

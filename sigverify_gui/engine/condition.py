@@ -103,6 +103,7 @@ LIMITS = {
 """By name. `limits` gives the last again where it was undone, and then 1 unless the ink is known to be real."""
 
 OF_THE_PEN = [[*LIMITS].index(name) for name in ("pen-width", "grain", "pressure")]
+CAUSES, PLAIN = ("resolution", "doubt"), 0.8  # of a ragged line, or of too much or too little
 TREMOR, PROPORTIONS = map([*LIMITS].index, ("tremor", "proportions"))
 
 
@@ -113,9 +114,10 @@ def limits(own: Floats, usual: Floats, warped: Mask, originals: Mask | bool) -> 
     return np.stack([*others, proportions * ~warped, proportions * warped, 1.0 - real_ink], axis=-1)
 
 
-def chief_limit(losses: Floats) -> Limit:
-    """Return the limit that costs the most."""
-    return [*LIMITS.values()][min(int(losses.argmax()), len(LIMITS) - 1)]
+def chief_limit(limits: Floats, losses: Floats) -> Limit:
+    """Return the limit that costs the most, unless one that would cause the others plainly applies."""
+    causes = (name for name, value in zip(LIMITS, limits, strict=False) if name in CAUSES and value >= PLAIN)
+    return LIMITS[next(causes, [*LIMITS][min(int(losses.argmax()), len(LIMITS) - 1)])]
 
 
 def grade_of(visible: Floats) -> Indices:

@@ -22,7 +22,6 @@ MODEL_GAP, MODEL_NEARER = 0.4, 0.25  # than the next reference; than references 
 STEADY_COST = -2.9  # only a very steady writer comes so near, and then less of a gap will do
 DRAWN_GAP = 0.22  # a drawn line strays from its model, and needs less still
 LEAST_TREMOR, DRAWN = 0.1, 0.55  # beyond the references'
-COPY_TREMOR = 0.45  # what the steps of a black-and-white picture can add
 
 
 @dataclass(frozen=True)
@@ -74,9 +73,14 @@ class RawScores(Record):
         A fax or a light copy wavers but is uneven, and a felt tip is even but smooth.
         """
         more = self.looks - self.usual_looks
-        steps = COPY_TREMOR * (-more[..., Look.GREY]).clip(0)
-        tremor, evenness = more[..., Look.TREMOR] - steps, -more[..., Look.PRESSURE]
-        return np.asarray((tremor > LEAST_TREMOR) & (evenness > 0) & (tremor + 2 * evenness > DRAWN))
+        tremor, evenness = more[..., Look.TREMOR], -more[..., Look.PRESSURE]
+        drawn = (tremor > LEAST_TREMOR) & (evenness > 0) & (tremor + 2 * evenness > DRAWN)
+        return np.asarray(drawn & ~self.is_copy)
+
+    @property
+    def is_copy(self) -> Mask:
+        """Whether it has lost grey levels that the references have. Its line then has steps, which are no tremor."""
+        return np.asarray(self.looks[..., Look.GREY] < self.usual_looks[..., Look.GREY] - 0.5)
 
     def gives_ratio(self, score: Floats) -> Mask:
         """Say whether the two propositions cover it. They leave out other names, tracings and copies."""

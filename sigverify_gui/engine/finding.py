@@ -31,7 +31,7 @@ TRACED = (
 )
 UNLIKE = (
     "It does not resemble the references, so there is no likelihood ratio. It may be another name, another style of "
-    "the known writer's, a disguise, or the wrong item."
+    "the known writer's, a disguise, or the wrong item. Check its box and its cleaning."
 )
 MIXED = (
     "Not all the references look like one person's in one style. There is no verdict until those that do not fit are "
@@ -149,7 +149,7 @@ def point_scores(finding: Finding, costs: Floats, tier: Tier) -> Floats:
 def _of_condition(raw: RawScores, weighed: Weighed, grade: Grade, validated: bool) -> tuple[Caveat, ...]:
     if grade == "good" and validated:
         return ()
-    cause = chief_limit(weighed.losses).sentence(raw.looks, raw.usual_looks)
+    cause = chief_limit(raw.limits(), weighed.losses).sentence(raw.looks, raw.usual_looks)
     if validated:
         return (Caveat("limited", f"The evidence is weakened, chiefly because {cause}"),)
     message = f"The profile has no error rates for an exhibit so poor. The chief limit is that {cause}"
@@ -162,7 +162,8 @@ def _of_strokes(measurement: Measurement, score: float, caveats: tuple[Caveat, .
     if measurement.model and not measurement.copies:
         caveats = (Caveat("copy", TRACED, withholds=True), *caveats)
     if raw.is_unlike:
-        return (Caveat("unlike", UNLIKE), *caveats)
+        # Another name differs in every way, so its limits say nothing of the picture.
+        return Caveat("unlike", UNLIKE), *(one for one in caveats if one.code != "limited" or one.withholds)
     if raw.is_drawn and score > 0:
         message = f"{DRAWN} A tracing would be as like them, so the likeness cannot support the known writer."
         caveats += (Caveat("drawn-line", message, withholds=True),)

@@ -25,9 +25,10 @@ SPACING_PX, TURN_STEP_DEG = 4.0, 12
 FEWEST_REFERENCES, MOST_REFERENCES, NEAREST = 2, 16, 3
 LEAST_KEPT, LEAST_LEFT_OUT, MOST_OVERLAP, MOST_CUTS = 0.25, 0.02, 0.08, 14
 # Distances between layouts are in multiples of the references' own.
-SUSPECT, STILL_LIKE, CLOSER, AS_CLOSE = 1.25, 5.0, 0.8, 1.15  # for leaving out marks
+STILL_LIKE, CLOSER, AS_CLOSE = 5.0, 0.8, 1.15  # for leaving out marks
+LESSER_PART_LIKE = 3.5  # for leaving out most of the writing
 LIKE, UNLIKE, FAR_CLOSER = 3.0, 3.3, 0.55  # for choosing among a page's signatures
-STRAY_GAP = 0.08  # of its extent; a small mark so far off hardly shows in the layout
+SUSPECT, STRAY_GAPS = (1.2, 1.3, 2.0, 2.1), (0.08, 0.03, 0.03, 0)  # the less unusual a layout, the wider a gap must be
 FAR_AWAY = 1 << 30
 
 
@@ -65,9 +66,10 @@ class Guide(Record):
         """Return the bounds on the page of the marks that are the signature; None if all of them are."""
         samples = ink.line.sampled(SPACING_PX)
         whole = self.distance(samples)
-        if whole < SUSPECT and stray_gap(ink.line) < STRAY_GAP:
+        if stray_gap(ink.line) < np.interp(whole, SUSPECT, STRAY_GAPS):
             return None
-        tried = [(self.distance(samples, kept), bounds) for kept, bounds in _cuts(ink, samples)]
+        scored = ((self.distance(samples, kept), kept.mean(), bounds) for kept, bounds in _cuts(ink, samples))
+        tried = [(distance, bounds) for distance, share, bounds in scored if share > 0.5 or distance < LESSER_PART_LIKE]
         least = min((distance for distance, _ in tried), default=whole)
         if least >= min(STILL_LIKE, CLOSER * whole):
             return None

@@ -38,7 +38,7 @@ class Weighing(Record):
         losses, ink_share = limits * self.losses, np.exp(-limits @ self.ink_losses)
         visible, ink_share = np.exp(-losses.sum(-1)), np.where(ink_share < LEAST_INK_SHARE, 0, ink_share)
         mixed = (1 - ink_share) * self.shape(features[..., :SHAPE_FEATURES]) + ink_share * self.with_ink(features)
-        steadiness = np.exp(-WAVERING_LOSS * limits[..., TREMOR] * (mixed > 0))
+        steadiness = np.exp(-WAVERING_LOSS * limits[..., TREMOR] * ((mixed > 0) & ~raw.is_copy))
         return Weighed(visible * steadiness * mixed, visible, ink_share, losses)
 
     def for_the_vote(self, raw: RawScores) -> Weighed:

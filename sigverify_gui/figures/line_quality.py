@@ -12,7 +12,7 @@ REACH = 1.2  # in logs, either side of the references' mean
 _TICKS = tuple((float(np.log(times)), name) for times, name in ((0.5, "half"), (1, "their mean"), (2, "twice")))
 CAPTION = (
     "A slowly drawn line lies to the right on all four. So can an old or ill hand's, or another pen's, and a poor copy "
-    "adds tremor and breaks. None of this is ever counted towards an imitation."
+    "adds tremor and breaks. These four are never counted towards an imitation."
 )
 
 

@@ -17,7 +17,7 @@ from sigverify_gui.imaging.cutting import Box, Cutting, Guidance, Step, stored_b
 from sigverify_gui.imaging.detection.locate import RIVAL_SCORE, PossibleSignature, in_reading_order, survey
 from sigverify_gui.imaging.files.page import Page, read_page
 from sigverify_gui.imaging.files.source import Source
-from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, if_placed, judge
+from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, has_ruled_stroke, if_placed, judge
 from sigverify_gui.imaging.separation.cleaning import BESIDE, TOO_MUCH, Cleaning, Layer, clean, outline_of
 from sigverify_gui.imaging.separation.glance import Glance, glance
 from sigverify_gui.imaging.separation.network import serial_opencv
@@ -35,6 +35,7 @@ SHORTEST_LINE_RADII, LONGEST_LINE_RADII = 2.0, 70.0
 NARROWEST_PENS, NARROWEST_RADII = 0.7, 0.01  # spread across the writing; one straight stroke has half a pen
 LEAST_VARIATION = 0.03
 SOLID_INK = 0.45  # of the way from the paper to the usual ink
+HAZE, HAZY_ZOOMS = 0.27, (1.3, 2.1)  # in a small picture, JPEG's ripples round a stroke would be traced as line
 BOX_MARGIN = 0.15  # of a box's longer side: enough to see that a rule or a line of print goes on past it
 NO_SIGNATURE = "no signature was found on the page"
 NEEDS_CHOICE = "a box must be picked on the page"
@@ -187,8 +188,9 @@ def extract(
     """Return the ink of the signature in a box or, with none, of a page that holds one and little else."""
     x, y, *_ = region = with_margin(box, page.image.size, BOX_MARGIN) if box else (0, 0, *page.image.size)
     image = page.image.crop(region) if box else page.image
-    inner, within = (one and (one[0] - x, one[1] - y, one[2] - x, one[3] - y) for one in (box, within))
-    cleaned = clean(image, inner, [step.moved(-x, -y) for step in steps], within, seen)
+    inner, bounds = (one and (one[0] - x, one[1] - y, one[2] - x, one[3] - y) for one in (box, within))
+    seen = seen or glance(image)
+    cleaned = clean(image, inner, [step.moved(-x, -y) for step in steps], bounds, seen)
     flat, outline = cleaned.flat, outline_of(cleaned.flat)
     (top, left, bottom, right), radius, pen_px = _extent(flat, outline)
     crop, start = flat.darkness[top:bottom, left:right], (y + top, x + left)
@@ -199,9 +201,12 @@ def extract(
     )
     zoom = WORKING_RADIUS_PX / traced_radius
     shares = (np.arange(256) - flat.paper_level) / (flat.ink_level - flat.paper_level)
-    levels = np.rint(USUAL_DARKNESS * shares).clip(0, 255).astype(np.uint8)
+    haze = np.interp(zoom, HAZY_ZOOMS, (0, HAZE))
+    levels = np.rint(USUAL_DARKNESS * (shares - haze) / (1 - haze)).clip(0, 255).astype(np.uint8)
     darkness = np.asarray(cv2.copyMakeBorder(cv2.LUT(_resized(traced, zoom), levels), *_BORDER), np.uint8)
     line = centre_line(darkness, traced_pen_px * zoom)
+    if seen.is_clean and has_ruled_stroke(line):
+        return extract(page, box, steps, straightening, within, replace(seen, doubted=True))
     length = line.sampled(WORKING_RADIUS_PX).lengths.sum() / WORKING_RADIUS_PX
     if length < SHORTEST_LINE_RADII:
         raise NotAssessable("the image holds too little writing to be a signature")

@@ -12,6 +12,7 @@ SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square
 LITTLE_INK_RADII = 4.0
 HEAVY_OVERPRINT = 0.15  # as a share of the line
 FULL_INK = 0.6  # of the way from the paper to the usual ink
+RULED_POINTS, RULED_PX = 100, 0.17  # a stroke's length, and its deviation from straight, in working pixels
 STRAY_SHARES = 0.015, 0.3  # of the line: more than a dot, and less than a first name
 _SEPARATE = {
     "image": "a separate image",
@@ -64,6 +65,16 @@ def if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
         "It may have been added electronically, or stored that way by the software that made the file."
     )
     return [Caveat("placed", message, withholds=True)]
+
+
+def has_ruled_stroke(line: CentreLine) -> bool:
+    """Say whether some long stroke is so straight that it may be a printed rule."""
+    for stroke in np.flatnonzero(np.diff(line.starts) > RULED_POINTS):
+        points = line.points[line.starts[stroke] + 4 : line.starts[stroke + 1] - 4]
+        offsets = points - points.mean(0)
+        if np.linalg.eigvalsh(offsets.T @ offsets / len(points))[0] < RULED_PX**2:
+            return True
+    return False
 
 
 def stray_gap(line: CentreLine) -> float:

@@ -99,7 +99,8 @@ class RatioView(Panel):
         scale, ratio, ratios = now.tier.combined[finding.basis.key], finding.log10_lr, left_out_ratios(now, item)
         absent = "This finding has no likelihood ratio; the reason is on the right."
         self.scale.show_figure(None if ratio is None else strength.scale_figure(ratio, scale, named=True), absent)
-        self.among.show_figure(strength.among_validation(finding.score, scale, item.label))
+        among = strength.among_validation(finding.score, scale, item.label) if now.decision(finding) != "none" else None
+        self.among.show_figure(among, "While the finding is withheld, its score is no evidence of who wrote it.")
         self.check.setEnabled(can_leave_out(now, item) and not ratios and not self.workspace.jobs.busy)
         if ratios and ratio is not None:
             self.left_out.show_figure(strength.left_out_figure(ratio, {one.label: at for one, at in ratios.items()}))

@@ -78,7 +78,7 @@ class ThresholdPanel(Panel):
         own = tier.retina_curves[retina] if retina is not None else None
         named = (f"Retina {retina + 1}", own) if own and retina is not None else None
         self.curve.show_figure(roc_figure(rates, threshold, finding.score if finding else None, named))
-        grade = finding.grade if finding else None
+        grade = shown.grade if item and (shown := now.finding(item)) else None
         said = f"in {grade} condition, " * (grade not in (None, "good")) + f"{wording.consequences(threshold)}."
         said = said.capitalize()
         said += " The profile's validation is too small to support any other threshold." * (rates.first == rates.last)

@@ -48,7 +48,11 @@ def test_a_small_picture_limits_the_comparison_on_either_side_and_the_sentence_s
 def test_proportions_are_another_limit_once_they_are_undone():
     squeezed = changed(ELONGATION=0.6)
     assert [*applying(squeezed), *applying(squeezed, warped=~NO)] == ["proportions", "undone"]
-    assert chief_limit(limits(squeezed, IDEAL, ~NO, True)) is LIMITS["proportions"]
+    assert chief_limit(*[limits(squeezed, IDEAL, ~NO, True)] * 2) is LIMITS["proportions"]
+
+
+def test_a_plain_cause_is_named_before_a_costlier_symptom():
+    assert chief_limit(*[limits(changed(FORKS=2, DOUBT=0.3), IDEAL, NO, True)] * 2) is LIMITS["doubt"]
 
 
 def test_a_black_and_white_scan_cannot_be_declared_real_ink():

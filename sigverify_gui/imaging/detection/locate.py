@@ -28,6 +28,7 @@ LEAST_FRAME_SHARE, LARGEST_PART_SHARE = 0.4, 0.15
 WIDEST_GAP_ACROSS, WIDEST_GAP_DOWN, TALLEST_PART_SHARE = 0.17, 0.1, 0.45
 WIDEST_GAP_ON_A_FORM = 0.12  # it may hold two specimens side by side
 FEWEST_LETTERS, MOST_LETTERS = 20, 250  # a page has more than a line's caption, and a crop fewer than a paragraph
+ON_A_PAGE_SHARE = 0.2  # of its side; the words of a large crop are longer
 MOST_MARKS_IN_A_NAME = 50
 SHEET_TYPE_SHARE = 0.3  # of all the line on a sheet, at most this is headings and labels
 SMALLEST_WRITING = 0.15  # of the writing's height
@@ -52,8 +53,9 @@ def survey(page: Page, seen: Glance | None = None) -> list[PossibleSignature] | 
     """
     seen = seen or glance(page.image)
     width, height = page.image.size
-    page_shaped = height > PORTRAIT * width or width * height > LARGEST_CROP_PX
-    if (seen.is_clean or not page_shaped) and plainly_one_signature(seen):
+    # A whole page is always searched, since at a glance its watermark can pass for handwriting.
+    like_a_page = (height > PORTRAIT * width) + (width * height > LARGEST_CROP_PX)
+    if like_a_page <= seen.is_clean and plainly_one_signature(seen):
         return None
     contents = contents_of(page.image, _largest_mark_px(seen))
     if contents.darkest < SHOW_THROUGH and len(contents.letters) >= FEWEST_LETTERS:
@@ -62,7 +64,7 @@ def survey(page: Page, seen: Glance | None = None) -> list[PossibleSignature] | 
         return [] if contents.darkest and contents.printed_px > max(contents.written.areas.sum(), SPECKS_PX) else None
     if specimens := _specimens(contents):
         return [PossibleSignature(contents.on_page(box), 1.0) for box in specimens]
-    if not (_is_page(contents) and (page_shaped or _is_busy(contents))):
+    if not (_is_page(contents, like_a_page == 2) and (like_a_page == 2 or _is_busy(contents))):
         return None
     return sorted((one for one in _candidates(contents) if one.score >= LEAST_SCORE), key=lambda one: -one.score)
 
@@ -123,14 +125,17 @@ def _is_busy(page: PageContents) -> bool:
     )
 
 
-def _is_page(page: PageContents) -> bool:
+def _is_page(page: PageContents, whole_page: bool) -> bool:
     """Say whether the signature must be picked out from much else."""
     marks, letters = page.written, len(page.letters)
     signed = np.any([group.marks for group in page.groups], axis=0)
+    sure = np.reshape([group.box for group in page.groups if group.sureness >= SURE_CORE], (-1, 4))
+    small = (sure[:, 2:] - sure[:, :2]).max(1, initial=0) < ON_A_PAGE_SHARE * math.sqrt(marks.ink.size)
+    if whole_page and len(sure) > 1 and small.any():
+        return True
     if letters < FEWEST_LETTERS:
         return bool(marks.lengths[signed].sum() < marks.lengths.sum() / 3 or len(page.groups) > 5)
     longest = max((group.box[2:] - group.box[:2]).max() for group in page.groups)
-    sure = np.reshape([group.box for group in page.groups if group.sureness >= SURE_CORE], (-1, 4))
     several = np.maximum(*gaps(sure, sure)).max(initial=0) > longest / 2
     return bool(several or letters > MOST_LETTERS or longest < LEAST_FRAME_SHARE * math.sqrt(marks.ink.size))
 

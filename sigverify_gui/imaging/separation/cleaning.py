@@ -10,6 +10,7 @@ from PIL import Image
 
 from sigverify_gui.base.arrays import Box, Indices, Mask, Pixels, Record
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.separation.colour import other_colour
 from sigverify_gui.imaging.separation.corrections import Selection, Step, correct
 from sigverify_gui.imaging.separation.glance import Glance, glance
 from sigverify_gui.imaging.separation.lifting import lift
@@ -20,7 +21,7 @@ MOST_OUTLINES = 400
 MOSTLY_OUTSIDE = 0.7
 UNDERLINE_SHARE = 0.35  # of the box's width
 CLOSE_BESIDE, LEFT_OUT_SHARE = 0.06, 0.06  # of the box's longer side; of the signature's ink
-LEAST_REMOVED_PX = 12
+LEAST_REMOVED_PX, CLEAR_OF_PRINT_PX, MOST_SCRAPS = 12, 25, 0.45  # the last is a share of what was kept
 PRINT, OUTSIDE, BESIDE = "marks taken for print", "handwriting outside the box", "handwriting beside it"
 TOO_MUCH = "the image holds much more than one signature; draw a box round the signature"
 NO_HANDWRITING = "the image holds print or a pattern, but no writing"
@@ -109,8 +110,24 @@ def _lifted(pixels: Pixels, darkness: Pixels, seen: Glance) -> tuple[Selection, 
     if levels is None:
         raise NotAssessable("the image is blank, with no ink that stands out from the paper")
     inked = replace(levels, darkness=darkness).darker_than(FAINT_INK)
+    if pixels.ndim == 3 and doubt:
+        scraps = _scraps_of_another_colour(pixels, darkness, inked & kept, inked & (1 - kept))
+        kept, hidden = kept & (1 - scraps), hidden & (1 - scraps)
     anything = cv2.countNonZero(inked & (1 - kept)) >= LEAST_REMOVED_PX
     return Selection(pixels, darkness, inked, kept, hidden, np.zeros_like(kept)), [PRINT] if anything else [], doubt
+
+
+def _scraps_of_another_colour(pixels: Pixels, darkness: Pixels, written: Pixels, removed: Pixels) -> Pixels:
+    """Return what was kept beside the print, and is not the colour of the writing that lies farthest from it."""
+    none, from_print = np.zeros_like(written), cv2.distanceTransform(1 - removed, cv2.DIST_L1, 3)
+    solid = written & (darkness >= cv2.dilate(darkness, np.ones((3, 3), np.uint8)))
+    if (from_print * solid).max() < CLEAR_OF_PRINT_PX:  # a pattern that lies under all the writing tints it
+        return none
+    other = other_colour(pixels, darkness, written, divmod(int((from_print * solid).argmax()), written.shape[1]))
+    if other is None or not 0 < cv2.countNonZero(other) < MOST_SCRAPS * cv2.countNonZero(written):
+        return none
+    beside = np.median(from_print[other > 0]) < np.median(from_print[written > other])
+    return np.asarray(cv2.dilate(other, np.ones((3, 3), np.uint8)) > (written > other), np.uint8) if beside else none
 
 
 def _without_print(flat: Flattened, hidden: Pixels) -> Flattened:

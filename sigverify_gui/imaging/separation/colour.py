@@ -1,4 +1,4 @@
-"""Telling an ink that the examiner has pointed at from one of another colour."""
+"""Telling the ink at some place from one of another colour."""
 
 import cv2
 import numpy as np

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -15,7 +14,6 @@ from sigverify_gui.imaging.separation.paper import dark_on_light
 THUMBNAIL_PX, FEWEST_PX = 24_000, 12
 LEAST_RADIUS_PX = 18  # in the thumbnail; smaller writing cannot be told from print
 MOST_PRINT_PX = 2  # in a clean picture's thumbnail
-LONG_LINE = 2.3  # in radii
 
 
 @dataclass(frozen=True)
@@ -23,20 +21,13 @@ class Glance(Record):
     handwriting: Pixels  # 1 on the thumbnail's handwriting
     print_px: int  # how many of its pixels hold anything else
     zoom: float  # thumbnail pixels per pixel of the picture
-
-    @cached_property
-    def is_clean(self) -> bool:
-        """Whether the picture holds handwriting and nothing else."""
-        return self.print_px <= MOST_PRINT_PX and (self.radius or 0) * self.zoom >= LEAST_RADIUS_PX and not self._ruled
+    doubted: bool = False  # something that was seen later calls for a closer look
 
     @property
-    def _ruled(self) -> bool:
-        """Whether the handwriting reaches an edge and holds a long straight line, which may be a rule."""
-        mask = self.handwriting
-        if not (mask[[0, -1]].any() or mask[:, [0, -1]].any()):
-            return False
-        lines = cv2.HoughLines(mask, 1, np.pi / 180, round(LONG_LINE * (radius_of(mask) or 0)))
-        return lines is not None and len(lines) > 0
+    def is_clean(self) -> bool:
+        """Whether the picture holds handwriting and nothing else."""
+        large = (self.radius or 0) * self.zoom >= LEAST_RADIUS_PX
+        return self.print_px <= MOST_PRINT_PX and large and not self.doubted
 
     @property
     def radius(self) -> float | None:

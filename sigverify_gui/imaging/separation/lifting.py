@@ -18,6 +18,7 @@ WINDOW_MARGIN = 1.0  # in radii, round the handwriting that is looked at again
 DOUBTFUL, FRINGE = EVEN - 24, EVEN + 64
 SCRAPS, DOTS, PALE = 0.45, 0.05, 0.35  # as shares of the handwriting's area; the last, of its darkness
 MOST_MARKS, FEWEST_PX, SHORTEST_STROKE = 3, 10, 0.5  # the last is in radii
+NEAR = 0.4  # in radii; print that lies farther from the handwriting has no bearing on it
 CONTESTED = 28  # either side of even odds
 SEED, FEWEST_SEEDS = EVEN + 40, 3  # a mark that touches print needs some pixels that are surely handwriting
 
@@ -62,11 +63,15 @@ def _settled(odds: Odds, darkness: Pixels, radius: float) -> Odds | None:
     written = odds.handwriting > EVEN
     printed = (odds.print > EVEN) & ~written
     dark = printed & (darkness > max(LEAST_DARKNESS, PALE * np.median(darkness[written]) if written.any() else 0))
+    count, labels = cv2.connectedComponents((written | dark).view(np.uint8))
+    near = cv2.dilate(written.view(np.uint8), np.ones((2 * round(NEAR * radius) + 1,) * 2, np.uint8))
+    far = dark & (np.bincount(labels[near > 0], minlength=count) == 0)[np.asarray(labels, np.int32)]
+    dark &= ~far
     if not _is_only_pen(written.view(np.uint8), dark.view(np.uint8), darkness, radius):
         return _without_rules(odds, darkness, radius)
-    if np.count_nonzero(printed & ~dark) <= SCRAPS * np.count_nonzero(written):
+    if np.count_nonzero(far) <= FEWEST_PX and np.count_nonzero(printed & ~dark) <= SCRAPS * np.count_nonzero(written):
         return None
-    pen = cv2.dilate((written | dark).view(np.uint8), np.ones((3, 3), np.uint8))  # on a shadow or a pale pattern
+    pen = cv2.dilate((written | dark).view(np.uint8), np.ones((3, 3), np.uint8))  # clear of print, or on a shadow
     return replace(odds, handwriting=np.where(dark, np.uint8(255), odds.handwriting), print=odds.print * (1 - pen))
 
 

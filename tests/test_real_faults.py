@@ -5,6 +5,7 @@ import json
 import pytest
 
 import sigverify_gui as sigverify
+from sigverify_gui.base.files import resource
 from sigverify_gui.imaging.cutting import known_signatures
 from sigverify_gui.imaging.files.source import Source
 
@@ -89,3 +90,37 @@ def test_a_faint_pens_sheet_gives_each_signature_whole(faults):
 
 def test_a_sheets_label_and_footer_are_no_references(faults):
     assert len(known_signatures([Source.from_path(faults / "sheet-label-as-reference" / "sheet.jpg")])) == 8
+
+
+@pytest.fixture(scope="module")
+def judged(corpora, faults):
+    references = sorted((corpora / "cedar" / "001" / "genuine").iterdir())[:8]
+    return lambda name: sigverify.verify(references, faults / "exhibits" / f"{name}.png")[0]
+
+
+@pytest.mark.parametrize("name", ["felt-tip", "light-copy", "poor-jpeg", "squashed-fax", "squeezed", "tilted"])
+def test_damage_gives_no_support_for_an_imitation(judged, name):
+    assert "imitation" not in (judged(name).as_dict()["strength"] or "")
+
+
+@pytest.mark.parametrize("name", ["traced", "stretched", "photographed"])
+def test_a_copy_of_a_reference_raises_the_alarm(judged, name):
+    result = judged(name)
+    assert (result.decision, result.log10_lr, bool(result.finding.copy_alarm)) == ("none", None, True)
+
+
+@pytest.mark.parametrize("name", ["typed", "doodle", "mirrored"])
+def test_what_is_no_imitation_gets_no_ratio(judged, name):
+    result = judged(name)
+    assert (result.log10_lr, result.decision == "accept") == (None, False)
+
+
+def test_a_small_jpeg_supports_its_writer(faults):
+    results = sigverify.verify(faults / "lowres-jpeg" / "references", sorted((faults / "lowres-jpeg").glob("q*")))
+    assert min(result.log10_lr for result in results) > 0
+
+
+def test_no_way_of_storing_a_scan_keeps_its_signature_from_being_consistent(faults):
+    files = sorted((faults / "pdf-objects").glob("scan-*.pdf"))
+    decisions = {file.name: sigverify.verify(resource("selftest") / "references", file)[0].decision for file in files}
+    assert set(decisions.values()) == {"accept"}, decisions

@@ -283,3 +283,28 @@ def test_a_slip_on_a_black_bed_is_not_taken_for_a_negative(signature):
     negative = np.asarray(ImageOps.invert(signature))
     assert dark_on_light(bed) is bed
     assert np.array_equal(dark_on_light(negative), signature)
+
+
+def test_the_ripples_of_a_small_jpeg_are_not_traced(saved, signature):
+    faint = signature.point(lambda level: 255 - (255 - level) // 2).reduce(3)
+    plain, rippled = (read_ink(saved(faint, "JPEG", quality=quality)) for quality in (100, 25))
+    assert rippled.line.sampled(4).lengths.sum() == pytest.approx(plain.line.sampled(4).lengths.sum(), rel=0.08)
+
+
+@pytest.mark.parametrize("lean", [0, 30])
+def test_a_short_rule_in_the_pens_own_grey_is_removed(saved, signature, lean):
+    image = ImageOps.expand(signature, 80, int(np.median(signature))).resize(
+        (2 * signature.width + 320, 2 * signature.height + 320)
+    )
+    right = image.width - 300
+    ImageDraw.Draw(image).line([right, 120, right + 2 * lean, image.height - 120], 90, 7)
+    ink = read_ink(saved(image.reduce(2)))
+    assert ink.on_page(ink.line.points)[:, 0].min() > 80
+
+
+def test_a_violet_stamps_letters_are_not_scored_with_a_black_pen(saved, roomy, on_page):
+    stamp = Image.new("RGB", roomy.size, "white")
+    ImageDraw.Draw(stamp).text((380, 60), "NOTARY\nPUBLIC\n12 MAY", (130, 70, 200), ImageFont.load_default(52))
+    stamped = ImageChops.multiply(roomy.convert("RGB"), stamp.rotate(15, Image.Resampling.BICUBIC, fillcolor="white"))
+    off = KDTree(on_page(read_ink(saved(roomy)))).query(on_page(read_ink(saved(stamped))))[0]
+    assert np.mean(off > 4) < 0.03

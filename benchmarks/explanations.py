@@ -102,7 +102,8 @@ def another_pen(root, cache):
         genuine, ratios = table[0] > 0, np.nan_to_num(table[2])
         scores = np.where(np.isnan(table[1]), np.where(genuine, -np.inf, np.inf), table[1])
         print(
-            f"Another pen, {name}: {len(rows)} trials, EER {roc(scores, genuine).eer:.1%}, Cllr {cllr(ratios, genuine):.2f}, "
+            f"Another pen, {name}: {len(rows)} trials, EER {roc(scores, genuine).eer:.1%}, "
+            f"Cllr {cllr(ratios, genuine):.2f}, "
             f"genuine at 1/10 {np.mean(ratios[genuine] <= -1):.1%}, forged at 10 {np.mean(ratios[~genuine] >= 1):.1%}"
         )
 

@@ -29,7 +29,7 @@ REFERENCES, EACH_KIND = 8, 4
 
 
 def on_unseen(corpora, trials):
-    """Return each trial's log10 ratio, whether it is wrong at equal errors, and that rate as stated with its interval."""
+    """Return each trial's log10 ratio, whether it is wrong at equal errors, and the stated rate and interval."""
     found = np.full((len(trials), 5), np.nan)
     for train, test in Partition(repeats=1, seed=1).splits(trials):
         (tier,) = unseen.fitted_on(corpora, train, REFERENCES).tiers

@@ -1,6 +1,6 @@
 """Measure how far scores move under changes to the questioned image that should not matter.
 
-    python benchmarks/robustness.py [--method M] [--originals] [--writers N] CORPUS...
+    python benchmarks/robustness.py [--method M] [--writers N] CORPUS...
 
 Drift is the mean absolute change in score, over the gap between the median genuine and forged scores.
 """
@@ -40,10 +40,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path, nargs="+")
     parser.add_argument("--method", default=DEFAULT_METHOD)
-    parser.add_argument("--originals", action="store_true")
     parser.add_argument("--writers", type=int, default=12)
     arguments = parser.parse_args()
-    state = CaseState(default_profile(), default_profile().settings, Terms(arguments.method, arguments.originals))
+    state = CaseState(default_profile(), default_profile().settings, Terms(arguments.method))
     for corpus in map(open_corpus, arguments.corpora):
         random = np.random.default_rng(0)
         writers = [writer for writer in corpus.writers if writer.forged][-arguments.writers :]

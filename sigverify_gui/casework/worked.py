@@ -31,7 +31,6 @@ class Reading(Record):
     """The little that is kept of a signature once its picture is let go."""
 
     digest: str
-    grey: bool
     box: Box | None
     sketch: CentreLine  # for a thumbnail; its longer side runs from 0 to 255
     imprint: Imprint | None = None
@@ -48,7 +47,7 @@ class Reading(Record):
         (top, left), (bottom, right) = on_page.min(0).astype(int).tolist(), (on_page.max(0) + 1).astype(int).tolist()
         extent = left, top, right, bottom
         own = imprint(ink.line)
-        return cls(ink.digest, ink.has_grey_levels, ink.box, sketch, own, extent, ink.straightening, ink.guidance)
+        return cls(ink.digest, ink.box, sketch, own, extent, ink.straightening, ink.guidance)
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,8 @@ def measurements(now: Snapshot, item: Item, references: list[list[float]]) -> Me
         rows.append((name, said, f"{low.removesuffix(' mm')} to {high}", form.format(values.mean()), lies))
     count, scaled = len(references), int(np.isfinite(known[0]).sum())
     note = (
-        "Measured on the centre line, after turning it to match the references. None of this counts for or against the writer. "
+        "Measured on the centre line, after turning it to match the references. None of this counts for or against "
+        "the writer. "
         f"Beside {wording.counted(count, 'reference')}, any one value of the writer's own signature falls outside "
         f"the range about {min(2, count + 1)} times in {count + 1}."
     )

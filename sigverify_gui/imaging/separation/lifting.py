@@ -63,16 +63,19 @@ def _settled(odds: Odds, darkness: Pixels, radius: float) -> Odds | None:
     written = odds.handwriting > EVEN
     printed = (odds.print > EVEN) & ~written
     dark = printed & (darkness > max(LEAST_DARKNESS, PALE * np.median(darkness[written]) if written.any() else 0))
-    count, labels = cv2.connectedComponents((written | dark).view(np.uint8))
+    count, found = cv2.connectedComponents((written | dark).view(np.uint8))
+    labels = np.asarray(found, np.int32)
     near = cv2.dilate(written.view(np.uint8), np.ones((2 * round(NEAR * radius) + 1,) * 2, np.uint8))
-    far = dark & (np.bincount(labels[near > 0], minlength=count) == 0)[np.asarray(labels, np.int32)]
+    far = dark & (np.bincount(labels[near > 0], minlength=count) == 0)[labels]
     dark &= ~far
     if not _is_only_pen(written.view(np.uint8), dark.view(np.uint8), darkness, radius):
         return _without_rules(odds, darkness, radius)
     if np.count_nonzero(far) <= FEWEST_PX and np.count_nonzero(printed & ~dark) <= SCRAPS * np.count_nonzero(written):
         return None
     pen = cv2.dilate((written | dark).view(np.uint8), np.ones((3, 3), np.uint8))  # clear of print, or on a shadow
-    return replace(odds, handwriting=np.where(dark, np.uint8(255), odds.handwriting), print=odds.print * (1 - pen))
+    return replace(
+        odds, handwriting=np.where(dark, np.uint8(255), odds.handwriting), print=np.where(pen, np.uint8(0), odds.print)
+    )
 
 
 def _doubt(odds: Odds) -> float:

@@ -80,7 +80,8 @@ def _settled(odds: Odds, darkness: Pixels, radius: float) -> Odds | None:
 
 def _doubt(odds: Odds) -> float:
     """Return how many pixels could be pen or print, as a share of the handwriting's."""
-    either = cv2.inRange(odds.handwriting, EVEN - CONTESTED, EVEN + CONTESTED) & (odds.print > EVEN - CONTESTED)
+    torn = (odds.handwriting >= EVEN - CONTESTED) & (odds.handwriting <= EVEN + CONTESTED)
+    either = torn & (odds.print > EVEN - CONTESTED)
     return int(np.count_nonzero(either)) / max(int(np.count_nonzero(odds.handwriting > EVEN)), 1)
 
 

@@ -74,7 +74,8 @@ def test_no_appearance_makes_a_score_stronger_than_both_opinions_or_turns_them_r
 def test_a_grade_without_error_rates_gets_no_verdict_and_is_told_what_would_help(combined):
     found = combined.measurement(combined.state.questioned[0])
     spoilt = replace(found, raw=replace(found.raw, looks=found.raw.looks + (np.arange(len(Look)) == Look.LENGTH)))
-    tier = replace(combined.tier, combined={"good": combined.tier.combined["good"]})
+    weighing = replace(combined.tier.weighing, losses=np.full(len(LIMITS) + 2, 0.3))
+    tier = replace(combined.tier, combined={"good": combined.tier.combined["good"]}, weighing=weighing)
     finding = interpret(spoilt, combined.model, tier, Terms())
     assert (decide(finding, tier, OperatingPoint()).decision, finding.log10_lr) == ("none", None)
     assert finding.caveats[0].message.endswith("as other marks would add. Check its box and its cleaning.")

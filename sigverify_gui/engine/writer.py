@@ -69,9 +69,7 @@ class Measurement(Record):
     copies: tuple[str, ...]  # the digests of the references that come from the same act of writing
     caveats: tuple[Caveat, ...]  # on the picture
     model: str | None  # the digest of a reference that it follows as a tracing would
-    leans_on: (
-        tuple[str, float] | None
-    )  # the digest of the reference with the largest share of the blend, and that share
+    leans_on: tuple[str, float] | None  # the digest of the reference that counts for most, and its share
     stroke_turn_deg: float | None  # at which the strokes were compared
 
     @property

@@ -8,6 +8,7 @@ from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.retinas.rotation import half_turns
 from sigverify_gui.strokes import matcher as strokes
+from sigverify_gui.strokes.pens import Pairing
 from sigverify_gui.strokes.trace import Trace, trace
 
 LARGE_ROTATION_DEG = 30.0  # Panton (2011), section 5.4.5
@@ -21,9 +22,8 @@ def tracer(ink: Ink) -> Tracer:
 
 def run_matchers(
     line: CentreLine,
-    traced: Tracer,
     ring_model: retinas.RetinaModel,
-    stroke_model: strokes.StrokeModel,
+    paired: Callable[[], Pairing],
     with_strokes: bool = True,
     may_warp: bool = True,
 ) -> tuple[retinas.RetinaMeasurement, strokes.StrokeMeasurement | None]:
@@ -32,8 +32,8 @@ def run_matchers(
     The retinas' result is the same with and without the strokes' costs.
     """
     turn = retinas.align(line, ring_model.aligner, ring_model.settings)[0]
-    points = strokes.measure(traced(), turn, stroke_model, may_warp) if with_strokes else None
+    points = strokes.measure(paired().trace, turn, paired().model, may_warp) if with_strokes else None
     if abs(turn) > LARGE_ROTATION_DEG:
-        second = points.turn_deg if points else strokes.find_turn(traced(), turn, stroke_model)
+        second = points.turn_deg if points else strokes.find_turn(paired().trace, turn, paired().model)
         turn = half_turns(second) if strokes.apart_deg(second, turn) > strokes.SAME_TURN_DEG else turn
     return retinas.measure(line, ring_model, turn), points

@@ -170,6 +170,10 @@ def _of_strokes(measurement: Measurement, score: float, caveats: tuple[Caveat, .
     if raw.warped:
         message = "It fits far better when stretched or resized to the references' proportions, and was scored so."
         caveats += (Caveat("proportions", message),)
+    if measurement.broadened:
+        side = "references were" if measurement.broadened == "references" else "signature was"
+        message = f"The lines differ in width, so the {side} redrawn in the broader pen to compare the strokes."
+        caveats += (Caveat("broadened", message),)
     if turn is not None and apart_deg(turn, measurement.rotation_deg) > ASKEW_DEG:
         message = f"Its strokes fit best when turned by {apart_deg(turn, 0):.0f}°, and were scored so"
         caveats += (Caveat("large-rotation", f"{message}, though it is not shown so. Check which way up it belongs."),)

@@ -15,7 +15,6 @@ from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.engine.sketch import at_every_turn, sketch
 from sigverify_gui.imaging.cutting import Cutting, Guidance
 from sigverify_gui.imaging.ink import Ink, every_ink, needs_choice, read_ink
-from sigverify_gui.imaging.quality import stray_gap
 from sigverify_gui.imaging.separation.cleaning import FAINT_INK
 from sigverify_gui.imaging.tracing.line import Samples
 from sigverify_gui.imaging.tracing.ridges import USUAL_DARKNESS
@@ -66,7 +65,7 @@ class Guide(Record):
         """Return the bounds on the page of the marks that are the signature; None if all of them are."""
         samples = ink.line.sampled(SPACING_PX)
         whole = self.distance(samples)
-        if stray_gap(ink.line) < np.interp(whole, SUSPECT, STRAY_GAPS):
+        if ink.line.stray_gap < np.interp(whole, SUSPECT, STRAY_GAPS):
             return None
         scored = ((self.distance(samples, kept), kept.mean(), bounds) for kept, bounds in _cuts(ink, samples))
         tried = [(distance, bounds) for distance, share, bounds in scored if share > 0.5 or distance < LESSER_PART_LIKE]

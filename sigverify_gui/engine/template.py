@@ -20,6 +20,7 @@ from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.strokes import matcher as strokes
+from sigverify_gui.strokes.pens import Pairing
 from sigverify_gui.strokes.trace import Trace, trace
 
 TEMPLATE_VERSION = 1  # goes up when a sketch or a template changes and `ENGINE_VERSION` does not
@@ -114,7 +115,7 @@ def compare(template: Template, probes: Sequence[Probe]) -> Floats:
 
     def scores(probe: Probe) -> tuple[float, Floats]:
         # Among many writers, a warp would mostly help the wrong one to fit.
-        rings, points = run_matchers(probe.line, lambda: probe.trace, learnt.rings, model, may_warp=False)
+        rings, points = run_matchers(probe.line, learnt.rings, lambda: Pairing(probe.trace, model), may_warp=False)
         assert points
         return -points.costs.mean(0)[strokes.SHAPE], retina_likeness(rings.distances, learnt.usual[0])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.retinas.settings import RetinaSettings
 from sigverify_gui.strokes import matcher as strokes
 from sigverify_gui.strokes.copies import Imprint, copies_of, imprint
-from sigverify_gui.strokes.trace import trace
+from sigverify_gui.strokes.pens import Side, StrokeModels
 
 MOST_REFERENCES = 200
 
@@ -38,7 +38,8 @@ class WriterModel(Record):
     settings: Settings
     digests: tuple[str, ...]
     retinas: retinas.RetinaModel
-    strokes: strokes.StrokeModel
+    pens: StrokeModels = field(compare=False)
+    strokes: strokes.StrokeModel  # as written
     imprints: tuple[Imprint, ...]
     looks: Floats  # each one's appearance
     complexity: float  # of the usual reference
@@ -71,6 +72,7 @@ class Measurement(Record):
     model: str | None  # the digest of a reference that it follows as a tracing would
     leans_on: tuple[str, float] | None  # the digest of the reference that counts for most, and its share
     stroke_turn_deg: float | None  # at which the strokes were compared
+    broadened: Side | None = None  # the side that was redrawn in the other's pen for that
 
     @property
     def has_strokes(self) -> bool:
@@ -100,30 +102,39 @@ def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = si
         else:
             inks.append(ink)
             imprints.append(own)
-    rings, traces = retinas.enrol([ink.line for ink in inks], settings.retinas, progress), list(map(trace, inks))
-    points = strokes.enrol(traces, rings.rotations_deg.tolist(), progress)
+    rings = retinas.enrol([ink.line for ink in inks], settings.retinas, progress)
+    pens = StrokeModels(inks, rings.rotations_deg.tolist(), progress)
     return WriterModel(
-        settings, tuple(ink.digest for ink in inks), rings, points, tuple(imprints),
-        np.array(list(map(appearance, inks))), float(np.median([one.complexity for one in traces])),
-        review(points.pairs), rescans,
-    )  # fmt: skip
+        settings=settings,
+        digests=tuple(ink.digest for ink in inks),
+        retinas=rings,
+        pens=pens,
+        strokes=pens.as_written,
+        imprints=tuple(imprints),
+        looks=np.array([appearance(ink) for ink in inks]),
+        complexity=float(np.median([reference.trace.complexity for reference in pens.as_written.references])),
+        review=review(pens.as_written.pairs),
+        rescans=rescans,
+    )
 
 
 @serial_blas
 def match(
     ink: Ink, traced: Tracer, model: WriterModel, with_strokes: bool = True
-) -> tuple[float, RawScores, strokes.StrokeMeasurement | None]:
+) -> tuple[float, RawScores, strokes.StrokeMeasurement | None, Side | None]:
     """Run the matchers alone, and return the turn too. One trace serves against any number of models."""
-    rings, points = run_matchers(ink.line, traced, model.retinas, model.strokes, with_strokes)
-    costs, nearest, complexity = np.full(2, np.nan), np.full(3, np.nan), np.nan
+    paired = cache(partial(model.pens.paired_with, ink, traced))
+    rings, points = run_matchers(ink.line, model.retinas, paired, with_strokes)
+    costs, baseline, nearest, complexity = np.full(2, np.nan), model.strokes.baseline, np.full(3, np.nan), np.nan
     if points:
         costs, complexity = points.costs.mean(0), min(traced().complexity, model.complexity)
-        nearest = np.array([*np.sort(points.pairs).take([0, 1], mode="clip"), model.strokes.usual_nearest])
+        nearest = np.array([*np.sort(points.pairs).take([0, 1], mode="clip"), paired().model.usual_nearest])
+        baseline = paired().model.baseline
     raw = RawScores(
-        rings.distances, *model.usual, costs, model.strokes.baseline, nearest, appearance(ink), model.looks.mean(0),
+        rings.distances, *model.usual, costs, baseline, nearest, appearance(ink), model.looks.mean(0),
         np.array(bool(points and points.warped), float), np.array(complexity),
     )  # fmt: skip
-    return rings.rotation_deg, raw, points
+    return rings.rotation_deg, raw, points, paired().broadened if points else None
 
 
 @serial_blas
@@ -132,10 +143,10 @@ def measure(ink: Ink, model: WriterModel, own: Imprint | None = None, with_strok
 
     The retina vote can do without the strokes, whose costs are then NaN.
     """
-    turn_deg, raw, points = match(ink, tracer(ink), model, with_strokes)
+    turn_deg, raw, points, broadened = match(ink, tracer(ink), model, with_strokes)
     copies = tuple(model.digests[index] for index in copies_of(own or imprint(ink.line), model.imprints))
     if points is None:
         return Measurement(turn_deg, raw, None, copies, ink.caveats, None, None, None)
     followed = model.digests[int(points.pairs.argmin())] if raw.has_model else None
     leans_on = model.digests[int(points.shares.argmax())], float(points.shares.max())
-    return Measurement(turn_deg, raw, points, copies, ink.caveats, followed, leans_on, points.turn_deg)
+    return Measurement(turn_deg, raw, points, copies, ink.caveats, followed, leans_on, points.turn_deg, broadened)

@@ -9,9 +9,8 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Indices, Pixels
 from sigverify_gui.base.kernels import kernel
 from sigverify_gui.imaging.ink import WORKING_RADIUS_PX, Ink
-from sigverify_gui.imaging.quality import stray_gap
 from sigverify_gui.imaging.separation.cleaning import Layer
-from sigverify_gui.imaging.tracing.line import free_ends
+from sigverify_gui.imaging.tracing.line import elongation, free_ends
 
 STEP_PX = 2.0  # along the line, in working pixels
 BESIDE_PX = 7
@@ -42,8 +41,7 @@ def appearance(ink: Ink) -> Floats:
     """Return one value for each `Look`."""
     line, samples = ink.line, ink.line.sampled(STEP_PX)
     length, (ends, outward) = samples.lengths.sum() / samples.radius, free_ends(line.points, line.starts)
-    offsets = samples.points - samples.centre
-    across, along = np.linalg.eigvalsh(offsets.T @ offsets / len(offsets))
+    offsets = (samples.points - samples.centre) / WORKING_RADIUS_PX
     mass = _mass(ink.darkness, samples.points, round(ink.pen_px / 2) + 1)
     usual, (low, high) = max(float(mass.mean()), 1.0), np.sort(mass)[[len(mass) * 3 // 20, len(mass) * 17 // 20]]
     tips = _mass(ink.darkness, ends - 0.4 * outward, round(ink.pen_px / 2) + 1)
@@ -57,11 +55,11 @@ def appearance(ink: Ink) -> Floats:
         Look.LENGTH: math.log(length),
         Look.ENDS: math.log((len(ends) + 2) / length),
         Look.FORKS: math.log((len(line.starts) + 2) / length),
-        Look.ELONGATION: math.log((along + 1) / (across + 1)) / 2,
+        Look.ELONGATION: elongation(offsets.T @ offsets / len(offsets)),
         Look.CUTS: ink.cuts,
         Look.HIDDEN: ink.mended.mean(),
         Look.TOUCHED: _touched(ink.scan.layers),
-        Look.STRAY_GAP: stray_gap(line),
+        Look.STRAY_GAP: line.stray_gap,
         Look.TREMOR: math.log(_tremor(samples.points, samples.starts) + 0.005),
         Look.BLUNTNESS: tips.mean() / usual if len(tips) else 1.0,
         Look.DOUBT: ink.doubt,

@@ -13,14 +13,12 @@ LITTLE_INK_RADII = 4.0
 HEAVY_OVERPRINT = 0.15  # as a share of the line
 FULL_INK = 0.6  # of the way from the paper to the usual ink
 RULED_POINTS, RULED_PX = 100, 0.17  # a stroke's length, and its deviation from straight, in working pixels
-STRAY_SHARES = 0.015, 0.3  # of the line: more than a dot, and less than a first name
 _SEPARATE = {
     "image": "a separate image",
     "drawing": "a vector drawing",
     "text": "text set in a font",
     "annotation": "an annotation or form field",
 }
-_WAYS = np.array([wave(np.arange(8) * np.pi / 8) for wave in (np.cos, np.sin)])
 
 
 def check_size(radius_px: float) -> None:
@@ -75,11 +73,3 @@ def has_ruled_stroke(line: CentreLine) -> bool:
         if np.linalg.eigvalsh(offsets.T @ offsets / len(points))[0] < RULED_PX**2:
             return True
     return False
-
-
-def stray_gap(line: CentreLine) -> float:
-    """Return the widest clear band that parts a lesser piece of a line from the rest, as a share of its extent."""
-    along = np.sort(line.sampled(8.0).points @ _WAYS, axis=0)
-    lesser = np.minimum(ranks := np.arange(1, len(along)) / len(along), 1 - ranks)
-    bands = np.diff(along, axis=0)[(lesser > STRAY_SHARES[0]) & (lesser < STRAY_SHARES[1])]
-    return float(bands.max(initial=0) / np.ptp(along, axis=0).max())

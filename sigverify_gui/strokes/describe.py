@@ -70,6 +70,7 @@ class Description(Record):
     fine: Floats  # for matching
     shape: Floats  # for the blend
     ink: Floats
+    bend: Floats  # the root of how sharply the line bends there
 
 
 def _directions(trace: Trace, turn: Floats, at: Floats, cells: tuple[float, ...], waves: Floats) -> dict[float, Floats]:
@@ -96,7 +97,8 @@ def describe(trace: Trace, rotation_deg: float, samples: Indices | slice) -> Des
     points, bends = trace.samples.points @ turn.T, trace.bends @ turn.T
     at = points[samples]
     directions = _directions(trace, turn, at, tuple(CELLS), _DIRECTION_WAVES)
-    strength = (np.sqrt(np.hypot(*bends.T)) + 1e-4) * trace.samples.lengths
+    bend = np.sqrt(np.hypot(*bends.T))
+    strength = (bend + 1e-4) * trace.samples.lengths
     bending = cell_histograms(
         points, angle_votes(np.arctan2(*bends.T) / (2 * np.pi), strength, 8, 0.7), at, BEND_CELL, 3
     )
@@ -111,4 +113,4 @@ def describe(trace: Trace, rotation_deg: float, samples: Indices | slice) -> Des
         PLACE_GAIN * rough.points,
     ]
     fine = np.hstack([directions[cell][:, :FINE_WAVES] for cell in FINE_CELLS]) / len(FINE_CELLS) ** 0.5
-    return Description(rough, fine, np.hstack(shape), trace.ink[samples])
+    return Description(rough, fine, np.hstack(shape), trace.ink[samples], bend[samples])

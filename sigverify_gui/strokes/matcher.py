@@ -17,11 +17,12 @@ from sigverify_gui.strokes.trace import Trace
 
 BLEND_RIDGE, RESIDUAL_FLOOR = 0.3, 0.01
 INK_GAIN = 10.0  # it gives the two costs about the same spread
+LEAST_BEND, CLOSE_SHAPE = 0.05, 0.05  # they keep any one point from counting for nothing, or for everything
 MOST_BLENDED = 24  # of the references: the nearest to the signature
 GUIDES, TURN_ROUNDS, SAME_TURN_DEG = 7, 3, 20.0
 CLOSE_FIT = 1.1  # outlines can fit about as badly either way up, as for a poor imitation
 SHAPE, INK = range(2)
-"""The columns of a cost: the log of the shape's squared residual, and the ink pattern's own under the same blend."""
+"""The columns of a cost: the logs of the shape's squared residual, and of the ink pattern's under the same blend."""
 
 
 @dataclass(frozen=True)
@@ -124,13 +125,23 @@ def _compare(questioned: Description, stack: Stack, chosen: Indices) -> tuple[Fl
         shape, ink = np.take(shape, nearest, axis=1), np.take(ink, nearest, axis=1)
     weights = blend.blend_weights(blend.grams(shape), BLEND_RIDGE)
     shares[nearest] = weights.mean(0)
-    costs = np.log(blend.residuals(shape, weights) + RESIDUAL_FLOOR), INK_GAIN * blend.residuals(ink, weights)
-    return np.column_stack(costs), matches, pairs, shares
+    shape_left, ink_left = blend.residuals(shape, weights), blend.residuals(ink, weights)
+    # Anyone can copy a straight stroke, and ink can be compared only where the strokes correspond.
+    shape_costs = _weighted(np.log(shape_left + RESIDUAL_FLOOR), questioned.bend + LEAST_BEND)
+    ink_costs = _weighted(2 * np.log1p(INK_GAIN * ink_left), 1 / (shape_left + CLOSE_SHAPE))
+    return np.column_stack([shape_costs, ink_costs]), matches, pairs, shares
+
+
+def _weighted(costs: Floats, weights: Floats) -> Floats:
+    """Scale each cost's distance from the weighted mean by its weight. Their plain mean is then the weighted one."""
+    mean = np.average(costs, weights=weights)
+    return np.asarray(mean + weights / weights.mean() * (costs - mean))
 
 
 def _at(description: Description, rows: Indices) -> Description:
     rough = Outline(description.outline.points[rows], description.outline.coarse[rows])
-    return Description(rough, description.fine[rows], description.shape[rows], description.ink[rows])
+    values = description.fine, description.shape, description.ink, description.bend
+    return Description(rough, *(one[rows] for one in values))
 
 
 def _assembled(

@@ -5,11 +5,12 @@ An imitator gets the proportions wrong too, so they are undone only where that m
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Record
-from sigverify_gui.imaging.tracing.line import Samples, turn_matrix
+from sigverify_gui.imaging.tracing.line import Samples, elongation, turn_matrix
 from sigverify_gui.strokes import matching
 from sigverify_gui.strokes.describe import Outline, outline
 from sigverify_gui.strokes.trace import RADIUS, Trace
@@ -18,6 +19,7 @@ USUAL_ELONGATION = 0.15  # in logs, beyond the references' mean
 LEAST_GAIN = 0.3  # in the log of the outline's cost
 END_SPREADS = 1.6  # from a signature's centre to its end, in deviations along it
 ROUNDS = 2
+LEFT_OF_A_CUT = 0.85, 0.7  # shares of its length to try, for a signature that runs off its picture
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,6 @@ class Warp(Record):
         return float(np.degrees(np.arctan2(c - b, a + d)))
 
 
-def _elongation(spread: Floats) -> float:
-    across, along = np.linalg.eigvalsh(spread)
-    return float(np.log((along + 1e-4) / (across + 1e-4)) / 2)
-
-
 def _power(spread: Floats, power: float) -> Floats:
     values, axes = np.linalg.eigh(spread)
     return np.asarray(axes * (values + 1e-4) ** power @ axes.T)
@@ -60,14 +57,15 @@ def _refitted(trace: Trace, warp: Warp, outlines: matching.Stacked) -> tuple[flo
     return cost, Warp(step @ warp.matrix, step @ warp.offset + usual[2])
 
 
-def _starts(turn: Floats, own: Floats, known: Floats) -> Iterator[Warp]:
+def _starts(turn: Floats, own: Floats, known: Floats, is_cut: bool) -> Iterator[Warp]:
     """Yield guesses from the spreads of the points. A squeeze can have hidden the turn, so one is tried without it."""
     yield Warp(turn, np.zeros(2))
     for rotation in (turn, np.eye(2)):
         yield Warp(_power(known, 0.5) @ _power(rotation @ own @ rotation.T, -0.5) @ rotation, np.zeros(2))
-    if (share := np.exp(_elongation(own) - _elongation(known))) < 1:  # one end may be missing
-        values, axes = np.linalg.eigh(known)
-        for side in (-1, 1):
+    shares = [np.exp(elongation(own) - elongation(known)), *(LEFT_OF_A_CUT if is_cut else ())]
+    values, axes = np.linalg.eigh(known)
+    for share, side in product(shares, (-1, 1)):
+        if share < 1:  # one end may be missing
             yield Warp(share * turn, side * END_SPREADS * (1 - share) * np.sqrt(values[1]) * axes[:, 1])
 
 
@@ -75,9 +73,11 @@ def undoing(trace: Trace, turn_deg: float, guides: Sequence[Outline], outlines: 
     """Return the warp that gives a signature the references' proportions; None where it should stay as it is."""
     own = np.cov(trace.samples.points[trace.scored].T / RADIUS)
     spreads = [np.cov(guide.points.T) for guide in guides]
-    if abs(_elongation(own) - np.mean(list(map(_elongation, spreads)))) < USUAL_ELONGATION:
+    is_usual = abs(elongation(own) - np.mean(list(map(elongation, spreads)))) < USUAL_ELONGATION
+    if is_usual and not trace.is_cut:
         return None
-    tried = [_refitted(trace, start, outlines) for start in _starts(turn_matrix(turn_deg), own, np.mean(spreads, 0))]
+    starts = _starts(turn_matrix(turn_deg), own, np.mean(spreads, 0), trace.is_cut)
+    tried = [_refitted(trace, start, outlines) for start in starts]
     cost, warp = min(tried, key=lambda one: one[0])
     for _ in range(ROUNDS - 1):
         cost, warp = _refitted(trace, warp, outlines)

@@ -8,17 +8,16 @@ from functools import cached_property
 
 import numpy as np
 
-from sigverify_gui.base.arrays import Floats, Indices, Pixels, Record
+from sigverify_gui.base.arrays import Floats, Indices, Record
 from sigverify_gui.base.kernels import kernel
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.tracing.line import CentreLine, Samples, free_ends, smooth_along
+from sigverify_gui.strokes.ink_pattern import ink_pattern
 
 RADIUS = 80.0
 SPACING, SCORED_SPACING, LINE_SIGMA = 1.8, 5.5, 1.0
 BEND_SIGMAS = 2.5, 2.0
 STRAIGHT = 1e-9  # a smaller bend is rounding, whose direction differs between processors
-INK_SIGMAS, INK_SPREAD = (1.0, 2.5, 6.0), 0.25  # darkness, mass and width
-_ACROSS = np.linspace(-1, 1, 9)
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,7 @@ class Trace(Record):
     ink: Floats  # (samples, 3)
     centre: Floats  # the origin, in the ink's working pixels
     units_per_px: float
+    is_cut: bool = False  # it runs off the edge of its picture, so an end may be missing
 
     @cached_property
     def headings(self) -> Floats:
@@ -59,12 +59,12 @@ def trace(ink: Ink) -> Trace:
     smooth = smooth_along(samples.points, samples.starts, BEND_SIGMAS[0] / SPACING)
     bends = smooth_along(smooth, samples.starts, BEND_SIGMAS[1] / SPACING) - smooth
     bends[np.abs(bends) < STRAIGHT] = 0
-    pattern = _ink_pattern(ink, samples, samples.points / scale + centre)
+    pattern = ink_pattern(ink, samples, samples.points / scale + centre, bends, SPACING)
     scored = spaced(samples.points, SCORED_SPACING)
     if ink.mended.any():  # a mended stretch is a guess, so it is not scored
         gaps = np.square(samples.points[scored, None] - scale * (ink.line.points[ink.mended] - centre)).sum(2).min(1)
         scored = scored[gaps > min(SPACING**2, np.median(gaps) / 2)]
-    return Trace(samples, scored, bends, *free_ends(line.points, line.starts), pattern, centre, scale)
+    return Trace(samples, scored, bends, *free_ends(line.points, line.starts), pattern, centre, scale, ink.cuts > 0)
 
 
 @kernel
@@ -82,50 +82,3 @@ def spaced(points: Floats, spacing: float) -> Indices:
             kept[count] = point
             count += 1
     return kept[:count]
-
-
-def _ink_pattern(ink: Ink, samples: Samples, points: Floats) -> Floats:
-    """Return darkness, mass and width across the stroke, each as its rank within this signature.
-
-    Ranks keep where the writer pressed, and forget the paper, the ink and the pen.
-    """
-    across = _profiles(ink.darkness, points, samples.steps, _ACROSS * (0.8 * ink.pen_px + 1))
-    darkness, mass = across[:, 3:6].mean(1), across.sum(1)
-    ranks = []
-    for values, sigma in zip((darkness, mass, mass / (darkness + 0.1)), INK_SIGMAS, strict=True):
-        # Solid strokes tie, and rounding keeps float noise from ordering them.
-        smooth = smooth_along(values[:, None], samples.starts, sigma / SPACING)[:, 0].round(3)
-        ranks.append(_doubled_ranks(smooth, smooth.argsort()))
-    return np.asarray((np.column_stack(ranks) / (2 * len(points)) - 0.5) * np.sqrt(12) * INK_SPREAD, np.float32)
-
-
-@kernel
-def _doubled_ranks(values: Floats, order: Indices) -> Indices:
-    """Return, for each value, how many are lower plus how many are not higher. `order` sorts them."""
-    ranks, first = np.empty(len(order), np.int64), 0
-    for end in range(1, len(order) + 1):
-        if end == len(order) or values[order[end]] != values[order[first]]:
-            for tied in range(first, end):
-                ranks[order[tied]] = first + end
-            first = end
-    return ranks
-
-
-@kernel
-def _profiles(image: Pixels, points: Floats, steps: Floats, offsets: Floats) -> Floats:
-    """Return the image, read bilinearly, at some distances across the stroke from each point."""
-    values = np.zeros((len(points), len(offsets)))
-    for point in range(len(points)):
-        length = np.hypot(steps[point, 0], steps[point, 1])
-        for index, offset in enumerate(offsets):
-            y, x = (
-                points[point, 0] + offset * steps[point, 1] / length,
-                points[point, 1] - offset * steps[point, 0] / length,
-            )
-            if 0 <= y < image.shape[0] - 1 and 0 <= x < image.shape[1] - 1:
-                row, column = int(y), int(x)
-                lower, later = y - row, x - column
-                above = (1 - later) * image[row, column] + later * image[row, column + 1]
-                below = (1 - later) * image[row + 1, column] + later * image[row + 1, column + 1]
-                values[point, index] = (1 - lower) * above + lower * below
-    return values

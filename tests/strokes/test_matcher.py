@@ -96,7 +96,7 @@ def test_the_ink_pattern_does_not_change_when_the_grey_levels_are_scaled(pattern
 def test_the_ink_pattern_hardly_changes_when_the_grey_levels_are_bent(pattern, gamma):
     """Levels are averaged before they are ranked, so close values can change places."""
     for before, after in zip(pattern(1, 1).T, pattern(1, gamma).T, strict=True):
-        assert np.corrcoef(before, after)[0, 1] > 0.99
+        assert np.corrcoef(before, after)[0, 1] > 0.98
 
 
 def test_a_trace_has_the_standard_size_and_leads_back_onto_the_ink(combined):

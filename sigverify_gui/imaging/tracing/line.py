@@ -1,12 +1,16 @@
 """The path of the pen, as polylines. It has no width and no darkness, so neither can reach a score."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
 from sigverify_gui.base.kernels import kernel
+
+STRAY_SHARES = 0.015, 0.3  # of the line: more than a dot, and less than a first name
+_WAYS = np.array([wave(np.arange(8) * np.pi / 8) for wave in (np.cos, np.sin)])
 
 
 @dataclass(frozen=True)
@@ -51,11 +55,26 @@ class CentreLine(Record):
         """Cut each stroke into equal pieces no longer than `spacing`, and return their middles."""
         return Samples(*_sample(self.points, self.starts, spacing))
 
+    @cached_property
+    def stray_gap(self) -> float:
+        """The widest clear band that parts a lesser piece of the line from the rest, as a share of its extent."""
+        along = np.sort(self.sampled(8.0).points @ _WAYS, axis=0)
+        ranks = np.arange(1, len(along)) / len(along)
+        lesser = np.minimum(ranks, 1 - ranks)
+        bands = np.diff(along, axis=0)[(lesser > STRAY_SHARES[0]) & (lesser < STRAY_SHARES[1])]
+        return float(bands.max(initial=0) / np.ptp(along, axis=0).max())
+
 
 def turn_matrix(degrees: float) -> Floats:
     """Return the matrix that turns (row, column) points anticlockwise as seen."""
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     return np.array([[cos, -sin], [sin, cos]])
+
+
+def elongation(covariance: Floats) -> float:
+    """Return the log of some points' spread along their length over that across it, from a covariance in radii."""
+    across, along = np.linalg.eigvalsh(covariance)
+    return float(np.log((along + 1e-4) / (across + 1e-4)) / 2)
 
 
 @kernel

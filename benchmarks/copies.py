@@ -12,22 +12,24 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from altered_copies import ALTERATIONS, front
 from changes import source
-from disguises import DISGUISES, front
 from PIL import Image
 
+from sigverify_gui.base.messages import Message
+from sigverify_gui.copies.check import copies_among, copies_of, register
+from sigverify_gui.copies.imprint import imprint
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.imaging.ink import ink_or_reason
 from sigverify_gui.imaging.tracing.line import CentreLine, turn_matrix
-from sigverify_gui.strokes.copies import copies_among, copies_of, imprint, register
-from sigverify_gui.synthetic import Writer
+from sigverify_gui.synthetic.writer import Writer
 
 REFERENCES, BATCH = 12, 300
 
 
 def line_of(image):
     ink = ink_or_reason(source(image))
-    return None if isinstance(ink, str) else ink.line
+    return None if isinstance(ink, Message) else ink.line
 
 
 def readable(images):
@@ -37,7 +39,7 @@ def readable(images):
 
 def disguised(images, random):
     """Yield (disguise, which image, the copy's imprint or None), once for each disguise."""
-    for name, disguise in DISGUISES.items():
+    for name, disguise in ALTERATIONS.items():
         index = int(random.integers(len(images)))
         line = line_of(disguise(images[index], random))
         yield name, index, line and imprint(line)

@@ -51,7 +51,7 @@ def sigverify(*arguments, **options):
 
 def in_process(face, folder):
     with tempfile.TemporaryDirectory() as scratch:
-        lines = run(Path(__file__).with_name("faces.py"), face, folder, scratch)[2].splitlines()
+        lines = run(Path(__file__).with_name("time_interfaces.py"), face, folder, scratch)[2].splitlines()
     return {feature: rest for feature, *rest in map(json.loads, lines)}
 
 

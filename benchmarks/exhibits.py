@@ -10,9 +10,9 @@ import argparse
 import numpy as np
 
 from benchmarks import unseen
-from sigverify_gui.engine.finding import Terms
-from sigverify_gui.evaluation.exhibits.conditions import CLUTTER, DAMAGE
-from sigverify_gui.evaluation.exhibits.trials import CLUTTERED_REFERENCES, ExhibitPlan, under_conditions
+from sigverify_gui.engine.verification.finding import ComparisonOptions
+from sigverify_gui.evaluation.exhibits.conditions import CLUTTER, CLUTTERED_REFERENCES, DAMAGE
+from sigverify_gui.evaluation.exhibits.trials import ExhibitPlan, under_conditions
 from sigverify_gui.evaluation.protocol import Protocol
 from training import split
 
@@ -27,7 +27,7 @@ def main():
     options = parser.parse_intermixed_args()
     corpus = unseen.unseen_writers(options.corpora)
     profile = unseen.profile_without(corpus, options.corpora, options.cache)
-    plan = ExhibitPlan(profile, Terms(), Protocol(8, options.draws, options.seed), options.most)
+    plan = ExhibitPlan(profile, ComparisonOptions(), Protocol(8, options.draws, options.seed), options.most)
     stock = split.stock(split.letters(options.corpora, training=False), training=False)
     found = under_conditions(corpus, options.conditions, plan, stock)
     print(f"{'condition':22} trials   Cllr  genuine at 1/10  forged at 10  no ratio")

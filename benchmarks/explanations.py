@@ -12,18 +12,19 @@ import numpy as np
 from PIL import Image
 
 from benchmarks import unseen
-from sigverify_gui.base.work import in_parallel
-from sigverify_gui.engine.finding import Finding, Terms, interpret
-from sigverify_gui.engine.guide import Guide, guided
-from sigverify_gui.engine.writer import enrol, measure
+from sigverify_gui.base.messages import Message
+from sigverify_gui.base.parallel import in_parallel
+from sigverify_gui.engine.verification.finding import ComparisonOptions, Finding, interpret
+from sigverify_gui.engine.verification.guide import Guide, guided
+from sigverify_gui.engine.verification.writer import enrol, measure
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.evaluation.exhibits.imitations import doodle, pasted, traced, typed
 from sigverify_gui.evaluation.exhibits.stock import Stock
 from sigverify_gui.fusion.ratios import cllr
 from sigverify_gui.fusion.roc import roc
-from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason, read_ink
+from sigverify_gui.imaging.region import SignatureRegion
 
 REFERENCES, EACH_KIND, SHEET = 8, 3, 8
 CHECKS = {"copy", "drawn-line"}
@@ -41,11 +42,11 @@ class Known:
     def finding(self, pixels, originals=False):
         content = io.BytesIO()
         Image.fromarray(pixels).save(content, "PPM")
-        cutting = Cutting(Source.from_bytes("item", content.getvalue()))
-        ink = guided(cutting, ink_or_reason(cutting), self.guide)
-        if isinstance(ink, str):
+        region = SignatureRegion(Source.from_bytes("item", content.getvalue()))
+        ink = guided(region, ink_or_reason(region), self.guide)
+        if isinstance(ink, Message):
             return Finding(ink)
-        return interpret(measure(ink, self.model), self.model, self.tier, Terms(originals=originals))
+        return interpret(measure(ink, self.model), self.model, self.tier, ComparisonOptions(originals=originals))
 
 
 def items(writer, other, profile, stock):

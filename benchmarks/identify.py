@@ -21,15 +21,16 @@ import numpy as np
 
 import sigverify_gui as sigverify
 from sigverify_gui.base.files import write_whole
-from sigverify_gui.engine.identifier import SHORTLIST
-from sigverify_gui.engine.profile_file import default_profile
+from sigverify_gui.engine.identification.identifier import SHORTLIST
+from sigverify_gui.engine.profile.file import default_profile
 from sigverify_gui.evaluation.attempts import Exercise, Scored, score_attempts, writer_folds
 from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.identifier import EXERCISES, as_a_gallery, fit_identifier
 from sigverify_gui.fusion.attempts import open_set, open_set_curve
 from sigverify_gui.fusion.identification import COMBINATIONS
 from sigverify_gui.lab.identification import held_out
-from sigverify_gui.synthetic import Writer, png
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import Writer
 
 FOLDS = 5
 

@@ -4,8 +4,10 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from sigverify_gui.base.work import in_parallel
-from sigverify_gui.synthetic import Writer, pages, write_corpus
+from sigverify_gui.base.parallel import in_parallel
+from sigverify_gui.synthetic import pages
+from sigverify_gui.synthetic.corpus import write_corpus
+from sigverify_gui.synthetic.writer import Writer
 
 SEED = 900  # no test and no tuning uses this writer
 

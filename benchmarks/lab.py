@@ -12,9 +12,9 @@ import time
 from pathlib import Path
 
 import sigverify_gui as sigverify
-from sigverify_gui.engine.finding import DEFAULT_METHOD
+from sigverify_gui.engine.verification.finding import DEFAULT_METHOD
 from sigverify_gui.lab.experiments import EXPERIMENTS
-from sigverify_gui.synthetic import write_corpus
+from sigverify_gui.synthetic.corpus import write_corpus
 
 
 def timed(name, work):

@@ -11,12 +11,12 @@ import argparse
 import numpy as np
 
 from benchmarks import unseen
-from sigverify_gui.base.work import in_parallel
-from sigverify_gui.engine.condition import GRADES
-from sigverify_gui.engine.finding import Terms, interpret
-from sigverify_gui.engine.profile_file import default_profile
-from sigverify_gui.engine.verdict import OperatingPoint, decide, place
-from sigverify_gui.engine.writer import enrol, measure
+from sigverify_gui.base.parallel import in_parallel
+from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.verification.condition import GRADES
+from sigverify_gui.engine.verification.finding import ComparisonOptions, interpret
+from sigverify_gui.engine.verification.verdict import OperatingPoint, decide, place
+from sigverify_gui.engine.verification.writer import enrol, measure
 from sigverify_gui.evaluation.exhibits.conditions import CALIBRATED
 from sigverify_gui.evaluation.fitting import combined_scorer
 from sigverify_gui.evaluation.folds import Partition
@@ -79,7 +79,7 @@ def against_another(pair):
     tier, rows = default_profile().tier(len(model.digests)), []
     for genuine, paths in ((True, writer.genuine), (False, writer.forged)):
         for ink in inks(paths[:EACH_KIND]):
-            finding = interpret(measure(ink, model), model, tier, Terms())
+            finding = interpret(measure(ink, model), model, tier, ComparisonOptions())
             rows.append([genuine, finding.score, decide(finding, tier, OperatingPoint()).decision == "accept"])
     return rows
 

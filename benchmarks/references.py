@@ -13,11 +13,11 @@ import numpy as np
 from changes import photocopied, rescanned, source
 from PIL import Image
 
-from sigverify_gui.base.work import in_parallel
-from sigverify_gui.engine.finding import Terms, interpret
-from sigverify_gui.engine.profile_file import default_profile
-from sigverify_gui.engine.verdict import OperatingPoint, place
-from sigverify_gui.engine.writer import enrol, measure
+from sigverify_gui.base.parallel import in_parallel
+from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.verification.finding import ComparisonOptions, interpret
+from sigverify_gui.engine.verification.verdict import OperatingPoint, place
+from sigverify_gui.engine.verification.writer import enrol, measure
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
@@ -53,7 +53,7 @@ def one_writer(pair):
         model = enrol(references, profile.settings)
         tier = profile.tier(len(model.digests))
         threshold = place(OperatingPoint(), tier.validation("shape").rates).score
-        scores = [interpret(measure(ink, model), model, tier, Terms()).score for ink in forged[:-1]]
+        scores = [interpret(measure(ink, model), model, tier, ComparisonOptions()).score for ink in forged[:-1]]
         rows.append(
             (
                 name,

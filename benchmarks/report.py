@@ -16,11 +16,11 @@ from pathlib import Path
 
 import pypdfium2
 
-from sigverify_gui.casework.case import Case
-from sigverify_gui.casework.worked import Matches
+from sigverify_gui.case.analysis.results import CopiesChecked, Interpreted, ItemRead
+from sigverify_gui.case.case import Case
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import render_report, save_report
-from sigverify_gui.synthetic import Writer
+from sigverify_gui.synthetic.writer import Writer
 
 
 def scanned(name, image):
@@ -42,11 +42,11 @@ def repeat_findings(case, rows):
     scored = case.now.state.questioned
     added = case.add_questioned([Source.from_bytes(f"cheque {n}.png", b"%d" % n) for n in range(len(scored), rows)])
     now = case.now
+    known, results = now.known(), [CopiesChecked(frozenset(now.state.by_region))]
     for new, old in zip(added, cycle(scored)):
-        now.pictures.readings[new.cutting] = now.reading(old)
-        now.enrolment.findings[now.finding_key(new)] = now.own_finding(old)
-    now.pictures.matches = Matches(now.state.questioned_cuttings)
-    case.refresh()
+        results.append(ItemRead(new.region, now.recorded(old)))
+        results.append(Interpreted(known.key, known.finding_key(new), now.own_finding(old)))
+    case.take_in(results)
 
 
 def peak_mb():
@@ -70,7 +70,7 @@ def main():
     print(f"{time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} s of CPU")
     print(f"peak memory {peak_mb():.0f} MB; {before:.0f} MB before the report")
     with pypdfium2.PdfDocument(report.pdf) as document:
-        print(f"{len(document)} pages, {len(report.pdf) / 1e6:.1f} MB; twin {len(report.twin) / 1e6:.1f} MB")
+        print(f"{len(document)} pages, {len(report.pdf) / 1e6:.1f} MB; twin {len(report.sidecar) / 1e6:.1f} MB")
     if options.out:
         save_report(report, case.now.state, options.out)
 

@@ -12,10 +12,10 @@ import numpy as np
 from changes import CHANGES, source
 from PIL import Image
 
-from sigverify_gui.casework.case import Case
-from sigverify_gui.casework.state import CaseState
-from sigverify_gui.engine.finding import DEFAULT_METHOD, Terms
-from sigverify_gui.engine.profile_file import default_profile
+from sigverify_gui.case.case import Case
+from sigverify_gui.case.state import CaseState
+from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.verification.finding import DEFAULT_METHOD, ComparisonOptions
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.retinas.rotation import half_turns
@@ -42,7 +42,7 @@ def main():
     parser.add_argument("--method", default=DEFAULT_METHOD)
     parser.add_argument("--writers", type=int, default=12)
     arguments = parser.parse_args()
-    state = CaseState(default_profile(), default_profile().settings, Terms(arguments.method))
+    state = CaseState(default_profile(), default_profile().settings, ComparisonOptions(arguments.method))
     for corpus in map(open_corpus, arguments.corpora):
         random = np.random.default_rng(0)
         writers = [writer for writer in corpus.writers if writer.forged][-arguments.writers :]

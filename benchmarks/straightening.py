@@ -16,16 +16,16 @@ import numpy as np
 from PIL import Image
 
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.engine.finding import Terms, interpret
-from sigverify_gui.engine.profile_file import default_profile
-from sigverify_gui.engine.writer import enrol, measure
+from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.verification.finding import ComparisonOptions, interpret
+from sigverify_gui.engine.verification.writer import enrol, measure
 from sigverify_gui.imaging.files.page import Page, read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import extract
 from sigverify_gui.imaging.straightening.finding import find_straightening
-from sigverify_gui.synthetic import Writer
 from sigverify_gui.synthetic.pages import SIGNATURE_INCHES, WRITER_PX, cheque, letter, sheet
 from sigverify_gui.synthetic.photographs import Photograph, photograph
+from sigverify_gui.synthetic.writer import Writer
 
 TILTS_DEG = (15, 25), (25, 40), (40, 50)
 NO_DESK = 255  # the paper seems to go on past the frame
@@ -57,7 +57,7 @@ def scorer(seed):
             ink = extract(Page(image, None), box, (), straightening)
         except NotAssessable:
             return np.nan
-        return interpret(measure(ink, model), model, profile.tier(len(model.digests)), Terms()).score
+        return interpret(measure(ink, model), model, profile.tier(len(model.digests)), ComparisonOptions()).score
 
     return score
 

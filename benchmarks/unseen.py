@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sigverify_gui.base.work import silent
-from sigverify_gui.engine.writer import Settings
+from sigverify_gui.base.parallel import silent
+from sigverify_gui.engine.verification.writer import Settings
 from sigverify_gui.evaluation.calibrate import PROTOCOLS, fit_profile
 from sigverify_gui.evaluation.corpus import Corpus, open_corpus
 from sigverify_gui.evaluation.scoring import score

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from sigverify_gui.base.files import write_whole
-from sigverify_gui.casework.actions import SetNotes
-from sigverify_gui.casework.demo import demo_case
-from sigverify_gui.casework.markup import Mark, Observation, Overlay
-from sigverify_gui.casework.remarks import SetDetails, SetObservation, SetOpinion, SetOverlay
-from sigverify_gui.casework.state import Details, Item, Letterhead, Notes
-from sigverify_gui.figures.strokes import stroke_map
+from sigverify_gui.case.actions.annotations import SetDetails, SetObservation, SetOpinion, SetOverlay
+from sigverify_gui.case.actions.items import SetNotes
+from sigverify_gui.case.demo import demo_case
+from sigverify_gui.case.markup import Mark, Observation, Overlay
+from sigverify_gui.case.state import Details, Item, Letterhead, Notes
+from sigverify_gui.figures.verification.strokes import stroke_map
 from sigverify_gui.report import svg
 from sigverify_gui.report.case_report import render_report
 
@@ -22,7 +22,7 @@ It may agree with the program's findings or depart from them. Either way, the tw
 svg.PIXELS_PER_UNIT, svg.JPEG_QUALITY = 2, 70  # coarser than in a real report, to keep the repository small
 case = demo_case()
 case.do(SetDetails(Details("Demo", request=REQUEST), Letterhead("Sample laboratory")))
-case.do(SetNotes(tuple(Item(one.label, one.cutting, Notes("generated")) for one in case.now.state.questioned)))
+case.do(SetNotes(tuple(Item(one.label, one.region, Notes("generated")) for one in case.now.state.questioned)))
 imitation = case.now.state.questioned[1]
 case.record_view(imitation, "A sample of a view, as an examiner records it before seeing the program's result.")
 strokes = stroke_map(case.compute(), imitation)

@@ -8,10 +8,11 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from sigverify_gui.imaging.files.source import Source
-from sigverify_gui.synthetic import DEMO_SEED, Writer, png
-from sigverify_gui.ui import preferences
-from sigverify_gui.ui.application import start
-from sigverify_gui.ui.pair_view import TOOLS
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import DEMO_SEED, Writer
+from sigverify_gui.ui.app import preferences
+from sigverify_gui.ui.app.application import start
+from sigverify_gui.ui.case.bench.pair_view import TOOLS
 
 
 def settle():

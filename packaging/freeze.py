@@ -22,7 +22,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 import sigverify_gui
-from sigverify_gui.base.files import resource
+from sigverify_gui.base.resources import resource
 from sigverify_gui.base.shipped_kernels import SHIPPED, STAMP
 
 HERE = Path(__file__).resolve().parent

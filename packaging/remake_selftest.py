@@ -14,7 +14,9 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from sigverify_gui import selftest
-from sigverify_gui.synthetic import DEMO_SEED, Writer, pages, png
+from sigverify_gui.synthetic import pages
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import DEMO_SEED, Writer
 
 SCALE = 0.6  # small files, whose lines are still wide enough to be judged
 REFERENCES = 5

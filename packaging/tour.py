@@ -13,7 +13,9 @@ from pathlib import Path
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from sigverify_gui.cli import main
-from sigverify_gui.synthetic import Writer, pages, png, write_corpus
+from sigverify_gui.synthetic import pages
+from sigverify_gui.synthetic.corpus import png, write_corpus
+from sigverify_gui.synthetic.writer import Writer
 
 # In order, since later ones read what earlier ones wrote. Paths are within the folder that `write_inputs` fills.
 COMMANDS = [
@@ -65,8 +67,8 @@ def look_round() -> int:
     """Stand in for the event loop: let the work finish, and show each tab and each page of the manual."""
     from PySide6.QtWidgets import QApplication, QButtonGroup, QTabWidget
 
-    from sigverify_gui.ui.manual import Manual, show_manual
-    from sigverify_gui.ui.window import Window
+    from sigverify_gui.ui.app.manual import Manual, show_manual
+    from sigverify_gui.ui.app.window import Window
 
     (window,) = (one for one in QApplication.topLevelWidgets() if isinstance(one, Window))
 
@@ -100,7 +102,7 @@ if __name__ == "__main__":
     if sys.argv[1:] in WINDOWS:
         from PySide6.QtWidgets import QApplication
 
-        from sigverify_gui.ui import preferences
+        from sigverify_gui.ui.app import preferences
 
         preferences.local_folder = Path("preferences").absolute  # the developer's own are left alone, on any system
         QApplication.exec = look_round  # type: ignore[method-assign]

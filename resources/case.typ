@@ -138,7 +138,7 @@
   })
 }
 
-// The colours are those of figures/cleaning.py.
+// The colours are those of figures/comparison/cleaning.py.
 #let cleaning-key = {
   let by-hand = rgb("#8a3fb5")
   let stretch(..stroke-of) = line(length: 12pt, stroke: (cap: "round", ..stroke-of.named()))

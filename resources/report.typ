@@ -151,7 +151,7 @@
 #if untried != () {
   par[
     Whether a ratio hangs on any one reference was not checked#if untried.len() < findings.filter(one => one.strength != none).len() [ for #untried.map(one => one.label).join(", ", last: " and ")].
-    #if method.foreign == none [The report works each ratio out again without each reference only in a small case, or where the examiner has asked for it.]
+    #if method.foreign == none [The report works each ratio out again without each reference only where the examiner has asked for it.]
   ]
 }
 #method-and-limits()

@@ -18,17 +18,17 @@ from typing import Any
 
 import msgspec
 
-from sigverify_gui.api import Verifier
+from sigverify_gui.api.locate import locate
+from sigverify_gui.api.report import results, write_report
+from sigverify_gui.api.verify import Verifier
 from sigverify_gui.base.errors import SigverifyError, explained
-from sigverify_gui.base.files import manual_folder, resource
-from sigverify_gui.base.work import Progress, silent
-from sigverify_gui.casework.replay import replay
-from sigverify_gui.engine.profile_file import default_profile, fingerprint
-from sigverify_gui.figures.result import Result
-from sigverify_gui.imaging.cutting import pages
+from sigverify_gui.base.parallel import Progress, silent
+from sigverify_gui.base.resources import manual_folder, resource
+from sigverify_gui.case.audit.replay import replay
+from sigverify_gui.engine.profile.file import default_profile, fingerprint
 from sigverify_gui.imaging.files.source import Source
-from sigverify_gui.locating import locate
-from sigverify_gui.reporting import results, write_report
+from sigverify_gui.imaging.region import pages
+from sigverify_gui.report.results import Result
 from sigverify_gui.version import ENGINE_VERSION, __version__
 
 FOLDER = resource("selftest")
@@ -95,7 +95,7 @@ def _answers_of(found: list[Result]) -> Answers:
         values = {name: printed[name] for name in ("score", "log10_lr", "rotation_deg", "threshold", "decision")}
         values["votes"] = "".join(vote["vote"][0] if vote["vote"] != "abstain" else "-" for vote in printed["votes"])
         values["warnings"] = [caveat.code for caveat in result.warnings]
-        values["alarm"] = result.finding.copy_alarm
+        values["alarm"] = result.finding.copy_alarm and result.finding.copy_alarm.message
         given |= {f"{Path(result.file).stem}: {name}": value for name, value in values.items()}
     return given
 

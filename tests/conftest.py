@@ -12,16 +12,19 @@ import pytest
 from hypothesis import settings
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
-from sigverify_gui.casework.case import Case
-from sigverify_gui.casework.keeper import Keeper
-from sigverify_gui.engine.finding import Terms
+from sigverify_gui.case.analysis.compute import interpretations
+from sigverify_gui.case.case import Case
+from sigverify_gui.case.storage.autosave import Autosave
+from sigverify_gui.engine.verification.finding import ComparisonOptions
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.study import Plan, Study
-from sigverify_gui.imaging.cutting import Cutting, Step
 from sigverify_gui.imaging.files.source import Source
-from sigverify_gui.synthetic import Writer, pages, png, write_corpus
+from sigverify_gui.imaging.region import SignatureRegion, Step
+from sigverify_gui.synthetic import pages
+from sigverify_gui.synthetic.corpus import png, write_corpus
 from sigverify_gui.synthetic.photographs import photograph
+from sigverify_gui.synthetic.writer import Writer
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -79,11 +82,11 @@ def unusable(tmp_path_factory, scans):
 
 @pytest.fixture(scope="session")
 def make_case(scans):
-    """Return a function from files, and any fields of the terms or the state, to a case that is not yet worked out."""
+    """Return a function from files, and fields of the options or the state, to a case that is not yet worked out."""
 
     def make(references=scans.references, questioned=(scans.genuine, scans.imitation), **state):
-        terms = Terms(**{name: state.pop(name) for name in vars(Terms()) if name in state})
-        case = Case(replace(Case().now.state, terms=terms, **state))
+        options = ComparisonOptions(**{name: state.pop(name) for name in vars(ComparisonOptions()) if name in state})
+        case = Case(replace(Case().now.state, options=options, **state))
         case.add_references(map(Source.from_path, references))
         case.add_questioned(map(Source.from_path, questioned))
         return case
@@ -105,8 +108,13 @@ def combined(make_case, scans):
 
 @pytest.fixture(scope="session")
 def declaring(combined):
-    """Return a function from fields of the terms to that snapshot under them. Nothing is measured again."""
-    return lambda **terms: replace(combined, state=replace(combined.state, terms=Terms(**terms)))
+    """Return a function from fields of the options to that snapshot under them. Nothing is measured again."""
+
+    def under(**options):
+        now = replace(combined, state=replace(combined.state, options=ComparisonOptions(**options)))
+        return now.including(interpretations(now))
+
+    return under
 
 
 @pytest.fixture(scope="session")
@@ -241,13 +249,13 @@ def on_desk(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def all_kept():
-    """Return a function from a picture to its cutting with everything brushed back: a true curve passes for print."""
+    """Return a function from a picture to its region with everything brushed back: a true curve passes for print."""
 
-    def cutting(image):
+    def region(image):
         brush = Step("restore", ((0, image.height // 2), (image.width, image.height // 2)), image.height)
-        return Cutting(Source.from_bytes("drawn.png", png(image)), box=(0, 0, *image.size), steps=(brush,))
+        return SignatureRegion(Source.from_bytes("drawn.png", png(image)), box=(0, 0, *image.size), steps=(brush,))
 
-    return cutting
+    return region
 
 
 @pytest.fixture(scope="session")
@@ -271,9 +279,9 @@ def overlap():
 def saved_case(make_case, tmp_path_factory):
     """The file of a finished case, with the genuine signature and the imitation. Copy it before changing it."""
     path = tmp_path_factory.mktemp("saved") / "case.sigcase"
-    with Keeper(make_case()) as keeper:
-        keeper.move_to(path).result()
-        keeper.case.compute()
+    with Autosave(make_case()) as autosave:
+        autosave.move_to(path).result()
+        autosave.case.compute()
     return path
 
 

@@ -9,11 +9,13 @@ import pypdfium2
 import pytest
 from PIL import Image, ImageOps
 
+from sigverify_gui.api.identify import Gallery
 from sigverify_gui.base.errors import Cancelled, SigverifyError
-from sigverify_gui.engine import gallery as enrolling
-from sigverify_gui.engine import gallery_file
-from sigverify_gui.identifying import Gallery
-from sigverify_gui.synthetic import Writer, pages, png
+from sigverify_gui.engine.identification import gallery as enrolling
+from sigverify_gui.engine.identification import gallery_file
+from sigverify_gui.synthetic import pages
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import Writer
 
 KEPT = Path(__file__).parent / "engine" / "format-1.siggallery"
 ENROLLED = {"Ann": (57, 5), "Bo": (1, 1), "Cé 2": (2, 2), "Cé 10": (3, 12), "Di": (4, 3)}  # seed, references

@@ -5,9 +5,9 @@ import json
 import pytest
 
 import sigverify_gui as sigverify
-from sigverify_gui.base.files import resource
-from sigverify_gui.imaging.cutting import known_signatures
+from sigverify_gui.base.resources import resource
 from sigverify_gui.imaging.files.source import Source
+from sigverify_gui.imaging.intake import known_signatures
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset
 
 from sigverify_gui.base.arrays import Floats, Pixels
-from sigverify_gui.base.files import resource
+from sigverify_gui.base.resources import resource
 from sigverify_gui.imaging.separation.network import WEIGHTS
 from training import ranking
 from training.export import as_onnx

@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from sigverify_gui.base.arrays import Floats
-from sigverify_gui.base.files import resource
+from sigverify_gui.base.resources import resource
 from sigverify_gui.evaluation.exhibits.sheet import lifted
 from sigverify_gui.imaging.detection.contents import contents_of
 from sigverify_gui.imaging.detection.ranking import WEIGHTS, features

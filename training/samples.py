@@ -23,7 +23,7 @@ from sigverify_gui.evaluation.exhibits.sheet import (
 from sigverify_gui.evaluation.exhibits.stock import Stock
 from sigverify_gui.imaging.separation.network import CORE_CELL_PX, network_input, scaled
 from sigverify_gui.imaging.separation.rules import find_rules
-from sigverify_gui.synthetic import Writer
+from sigverify_gui.synthetic.writer import Writer
 from training import letters, split
 
 HEIGHT, WIDTH = 224, 320

@@ -2,14 +2,25 @@
 
 from dataclasses import dataclass
 
+from sigverify_gui.base.messages import Argument, Message
+
 
 @dataclass(frozen=True)
 class Caveat:
-    code: str
-    message: str
+    code: str  # as the manual lists it
+    content: Message
     withholds: bool = False  # no verdict and no ratio are given while it stands
+
+    @property
+    def message(self) -> str:
+        return str(self.content)
 
     @property
     def of_references(self) -> bool:
         """Whether it is about the references, and so is the same for every questioned signature."""
         return self.code.startswith("reference-")
+
+
+def warning(code: str, variant: str = "", /, *, withholds: bool = False, **arguments: Argument) -> Caveat:
+    """Return a caveat whose words are under its code in the catalogue, or under the code and a variant of it."""
+    return Caveat(code, Message(f"warning.{code}-{variant}" if variant else f"warning.{code}", arguments), withholds)

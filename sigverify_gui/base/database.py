@@ -32,7 +32,7 @@ def connect(path: Path, create: bool = False) -> sqlite3.Connection:
 
 
 @contextmanager
-def plainly(failure: str) -> Iterator[None]:
+def translate_errors(failure: str) -> Iterator[None]:
     """Turn a database's or a record's error into a sentence that begins with `failure`."""
     try:
         yield

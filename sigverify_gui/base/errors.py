@@ -2,6 +2,8 @@
 
 import traceback
 
+from sigverify_gui.base.messages import Message
+
 
 class SigverifyError(Exception):
     """Something cannot be done. The message is one plain sentence that names the cause."""
@@ -9,6 +11,10 @@ class SigverifyError(Exception):
 
 class NotAssessable(SigverifyError):
     """One item cannot be judged. The others still can."""
+
+    def __init__(self, reason: Message) -> None:
+        super().__init__(reason)
+        self.reason = reason
 
 
 class Cancelled(Exception):

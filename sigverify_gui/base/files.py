@@ -1,52 +1,69 @@
-"""Finding the files that ship with the program, and writing users' files whole."""
+"""Writing users' files whole, and never over evidence."""
 
+import glob
 import os
 import secrets
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sigverify_gui.base.errors import SigverifyError
 
-_PACKAGE = Path(__file__).parent.parent
+CASE_APPLICATION_ID, _APPLICATION_ID_AT = b"SigC", 68  # in an SQLite file's header
+UNFINISHED = ".sigverify-unfinished"
+ABANDONED_S = 600
 
 
-def _shipped(folder: str) -> Path:
-    """A shipped folder is inside the package once installed, and beside it in a checkout."""
-    return _PACKAGE / folder if (_PACKAGE / folder).is_dir() else _PACKAGE.parent / folder
+def unfinished_path(path: Path) -> Path:
+    """Return a free name beside a file, to write it under. It is not hidden, since a kill can leave it behind."""
+    return path.with_name(f"{path.name[:40]}.{secrets.token_hex(4)}{UNFINISHED}")
 
 
-def resource(name: str) -> Path:
-    """Return a file or folder that ships with the program."""
-    return _shipped("resources") / name
-
-
-def manual_folder() -> Path:
-    """Return the folder of the manual's pages and pictures."""
-    return _shipped("docs")
+def remove_unfinished(folder: Path, of: Path | None = None) -> None:
+    """Delete what killed writers left in a folder. The caller vouches that nobody is now writing the file `of`."""
+    own = f"{glob.escape(of.name[:40])}.{'?' * 8}{UNFINISHED}*" if of and len(of.name) <= 40 else None
+    with suppress(OSError):
+        for path in folder.glob(f"*{UNFINISHED}*"):
+            with suppress(OSError):
+                if (own and path.match(own)) or time.time() - path.stat().st_mtime > ABANDONED_S:
+                    path.unlink()
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, with_case: bool = False) -> Iterator[Path]:
     """Yield a new, empty file to fill. It then takes the place of `path`, which is never seen half-written."""
-    partial = path.parent / f".{secrets.token_hex(6)}.partial"
+    if not with_case:
+        protect_case(path)
+    unfinished = unfinished_path(path)
     try:
-        partial.touch(exist_ok=False)
-        yield partial
-        with partial.open("ab") as stream:
+        unfinished.touch(exist_ok=False)
+        yield unfinished
+        with unfinished.open("ab") as stream:
             os.fsync(stream.fileno())
-        partial.replace(path)
+        unfinished.replace(path)
+        sync_folder(path.parent)
     except OSError as error:
         raise SigverifyError(f"{path.name} could not be written: {error.strerror}.") from error
     finally:
         with suppress(OSError):
-            partial.unlink()
+            unfinished.unlink()
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a rename survive a power cut. Windows and some shares cannot open a folder for that."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """Write a file so that it is either complete or as it was before."""
-    with replacing(path) as partial:
-        partial.write_bytes(content)
+    with replacing(path) as unfinished:
+        unfinished.write_bytes(content)
 
 
 def make_folder(path: Path) -> None:
@@ -60,6 +77,21 @@ def make_folder(path: Path) -> None:
 def is_folder(path: Path) -> bool:
     """Unlike `Path.is_dir`, never raises: a path that cannot be looked at is then reported when it is opened."""
     return os.path.isdir(path)  # noqa: PTH112
+
+
+def holds_case(path: Path) -> bool:
+    """Say whether a file is a case, whatever it is called."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                return stream.read(_APPLICATION_ID_AT + 4)[_APPLICATION_ID_AT:] == CASE_APPLICATION_ID
+    return False
+
+
+def protect_case(output: Path) -> None:
+    """Refuse to write anything but a case over a case."""
+    if holds_case(output):
+        raise SigverifyError(f"{output.name} is a case, and is never replaced by another kind of file.")
 
 
 def protect(originals: Iterable[Path | None], output: Path) -> None:

@@ -18,7 +18,7 @@ from sigverify_gui.base.shipped_kernels import ShippedKernel, are_shipped
 Function = TypeVar("Function", bound=Callable[..., Any])
 _LENDERS = (
     "base/kernels.py",
-    "base/products.py",
+    "base/deterministic_matmul.py",
     "imaging/tracing/line.py",
 )  # kernels in other packages may draw on these
 

@@ -27,3 +27,13 @@ def pack(record: object) -> bytes:
 def unpack(content: bytes, kind: type[Kind]) -> Kind:
     """Raises `msgspec.DecodeError` if the bytes are not a record of that type."""
     return msgspec.msgpack.decode(content, type=kind, dec_hook=_to_array)
+
+
+def to_plain(record: object) -> Any:
+    """Return a record as dictionaries, lists and numbers, with its arrays as `pack` has them."""
+    return msgspec.to_builtins(record, enc_hook=_from_array, builtin_types=(bytes,), str_keys=True)
+
+
+def from_plain(plain: object, kind: type[Kind]) -> Kind:
+    """Raises `msgspec.ValidationError` if what `to_plain` gave is not a record of that type."""
+    return msgspec.convert(plain, kind, dec_hook=_to_array, builtin_types=(bytes,), str_keys=True)

@@ -16,7 +16,7 @@ from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
 from numba.misc.appdirs import user_cache_dir
 
-from sigverify_gui.base.files import resource
+from sigverify_gui.base.resources import resource
 
 SHIPPED = resource("kernels")
 STAMP = "build.txt"  # names the code and libraries that the kernels were compiled from

@@ -8,6 +8,7 @@ import click
 from sigverify_gui.base.errors import SigverifyError, explained, where_raised
 from sigverify_gui.cli.calibrate import calibrate
 from sigverify_gui.cli.cases import replay, report
+from sigverify_gui.cli.console import echo
 from sigverify_gui.cli.evaluate import evaluate
 from sigverify_gui.cli.identify import identify
 from sigverify_gui.cli.locate import locate
@@ -56,7 +57,7 @@ def run(arguments: list[str] | None = None) -> int:
         message = str(error)
     except click.Abort:
         return 130
-    click.echo(f"sigverify: {' '.join(message.splitlines())}", err=True)
+    echo(f"sigverify: {message}", err=True)
     return 2
 
 
@@ -66,5 +67,5 @@ def main() -> None:
     try:
         sys.exit(run())
     except Exception as error:
-        click.echo(f"sigverify: {explained(error)} It was at {where_raised(error)[-1]}.", err=True)
+        echo(f"sigverify: {explained(error)} It was at {where_raised(error)[-1]}.", err=True)
         sys.exit(2)

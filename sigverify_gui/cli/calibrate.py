@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, in_columns, progress_bar
+from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, echo, force_option, in_columns, progress_bar
 
 
 @click.command()
@@ -29,7 +29,7 @@ def calibrate(
     force: bool,
 ) -> int:
     """Fit a profile on corpora, and measure its error rates on writers that the fitting did not see."""
-    from sigverify_gui.engine.profile_file import save_profile
+    from sigverify_gui.engine.profile.file import save_profile
     from sigverify_gui.evaluation.calibrate import calibrate as fit
     from sigverify_gui.evaluation.corpus import open_corpus
     from sigverify_gui.evaluation.trials import Problem
@@ -48,8 +48,9 @@ def calibrate(
         profile = fit(opened, name or out.stem, credits, cache=cache, progress=progress, on_problem=problems.append)
     save_profile(profile, out)
     if not scripts:
-        click.echo("The profile records Latin script. If that is wrong, give --script CORPUS=SCRIPT.", err=True)
+        echo("The profile records Latin script. If that is wrong, give --script CORPUS=SCRIPT.", err=True)
     for problem in problems:
-        click.echo(f"{problem.corpus}, {problem.writer}: {problem.message}", err=True)
-    click.echo("\n\n".join(map(in_columns, profile_tables(profile))))
+        echo(f"{problem.corpus}, {problem.writer}: {problem.message}", err=True)
+    for table in profile_tables(profile):
+        echo(*in_columns(table), "")
     return int(any(not problem.whole_writer for problem in problems))

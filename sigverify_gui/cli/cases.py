@@ -7,7 +7,15 @@ from typing import Any
 
 import click
 
-from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, letterhead_options, progress_bar
+from sigverify_gui.cli.console import (
+    EXISTING,
+    PATH,
+    check_outputs,
+    echo,
+    force_option,
+    letterhead_options,
+    progress_bar,
+)
 
 
 @click.command()
@@ -20,29 +28,34 @@ from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_optio
 @force_option
 def report(case: Path, pdf: Path, force: bool, **options: Any) -> int:
     """Write the report on a CASE, with its JSON twin. An authorised case gives the report that it stores."""
-    from sigverify_gui.reporting import write_report
+    from sigverify_gui.api.report import write_report
 
     check_outputs([], force, [case, *filter(None, [options["logo"]])], report=pdf)
     with progress_bar() as progress:
-        write_report(case, pdf, progress=progress, **options)
+        seal = write_report(case, pdf, progress=progress, **options)
+    if seal and options["authorise"]:
+        echo(f"Authorised. The case's seal, to quote with the report, is {seal}.")
     return 0
 
 
 @click.command()
 @click.argument("case", type=EXISTING)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def replay(case: Path, as_json: bool) -> int:
+@click.option("--seal", metavar="HASH", help="Also fail unless the case has this seal.")
+def replay(case: Path, as_json: bool, seal: str | None) -> int:
     """Check a CASE's hashes and log, and work every finding out again. The file is not changed."""
-    from sigverify_gui.casework.replay import replay as run
-    from sigverify_gui.figures.wording import counted
+    from sigverify_gui.case.audit.replay import replay as run
+    from sigverify_gui.text.disclosures import release_with
+    from sigverify_gui.text.wording import counted
     from sigverify_gui.version import ENGINE_VERSION
 
     with progress_bar() as progress:
-        found = run(case, progress)
+        found = run(case, progress, seal=seal)
     lines = [
         f"Checked {counted(found.originals, 'original')} by SHA-256, and the log's {found.entries:,} entries.",
         f"The log's last hash is {found.log_hash}.",
-        f"Authorised by {found.authorised_by}; the report prints that hash."
+        f"The case's seal is {found.seal}.",
+        f"Authorised by {found.authorised_by}; the report prints the log's hash."
         if found.authorised_by
         else "This is a draft.",
         *(f"Differs: {difference}" for difference in found.differences),
@@ -52,10 +65,12 @@ def replay(case: Path, as_json: bool) -> int:
         lines.append(f"Recomputed {counted(found.recomputed, 'finding')}.{agreed}")
     elif found.engine_version != ENGINE_VERSION:
         engines = f"the findings are from engine {found.engine_version}, and this is {ENGINE_VERSION}"
-        lines.append(f"Checked but did not recompute: {engines}.")
+        lines.append(
+            f"Checked but did not recompute: {engines}. To repeat them, use {release_with(found.engine_version)}."
+        )
     else:
         lines.append("Nothing was recomputed, because the file failed its checks.")
     if found.unrecorded:
         lines.append(f"No finding is recorded yet for {counted(found.unrecorded, 'item')}.")
-    click.echo(json.dumps(asdict(found)) if as_json else "\n".join(lines))
+    echo(*([json.dumps(asdict(found))] if as_json else lines))
     return int(bool(found.differences))

@@ -12,6 +12,7 @@ from sigverify_gui.cli.console import (
     EXISTING,
     PATH,
     check_outputs,
+    echo,
     force_option,
     in_columns,
     method_options,
@@ -64,7 +65,7 @@ def evaluate(
     **options: Any,
 ) -> int:
     """Measure error rates on each CORPUS: a folder per writer, a CSV list, or CEDAR's or SigComp2011's layout."""
-    from sigverify_gui.engine.profile_file import load_profile
+    from sigverify_gui.engine.profile.file import load_profile
     from sigverify_gui.evaluation.corpus import open_corpus
     from sigverify_gui.evaluation.folds import Partition
     from sigverify_gui.lab import experiments as lab
@@ -104,10 +105,12 @@ def _print(study: "Study", sections: list["Section"], as_json: bool) -> None:
 
     warnings = [*study.warnings, *(warning for section in sections for warning in section.warnings)]
     for warning in warnings:
-        click.echo(f"Warning: {warning}", err=True)
+        echo(f"Warning: {warning}", err=True)
     tables = [table for section in sections for table in section.tables if table.rows]
     if as_json:
         records = {table.title: table.records() for table in tables}
-        click.echo(json.dumps(headline(study) | {"warnings": warnings, "tables": records}, allow_nan=False))
+        echo(json.dumps(headline(study) | {"warnings": warnings, "tables": records}, allow_nan=False))
     else:
-        click.echo("\n\n".join([f"{study.corpus.name}: {protocol_in_words(study)}", *map(in_columns, tables)]) + "\n")
+        echo(f"{study.corpus.name}: {protocol_in_words(study)}", "")
+        for table in tables:
+            echo(*in_columns(table), "")

@@ -8,10 +8,10 @@ import click
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import protect, write_whole
-from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, progress_bar
+from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, echo, force_option, progress_bar
 
 if TYPE_CHECKING:
-    from sigverify_gui.identifying import Identification
+    from sigverify_gui.api.identify import Identification
 
 PRINTED = 3  # candidates, without --json
 
@@ -34,9 +34,9 @@ def identify(
     force: bool,
 ) -> int:
     """Say whose signature each QUESTIONED one looks like. GALLERY has a folder for each writer, or is a saved one."""
-    from sigverify_gui.api import files_in
-    from sigverify_gui.engine.identifier import SHORTLIST
-    from sigverify_gui.identifying import NOT_VERIFICATION, Gallery, identifications_csv
+    from sigverify_gui.api.identify import NOT_VERIFICATION, Gallery, identifications_csv
+    from sigverify_gui.api.verify import files_in
+    from sigverify_gui.engine.identification.identifier import SHORTLIST
 
     files, results = files_in(questioned), []
     if questioned and not files:
@@ -52,21 +52,21 @@ def identify(
         if save:
             gallery.save(save, progress)
     for problem in problems:
-        click.echo(f"Warning: {problem}", err=True)
+        echo(f"Warning: {problem}", err=True)
     with progress_bar() as progress:
         for result, _, _ in gallery.examine(files, shortlist=shortlist or SHORTLIST, progress=progress):
             results.append(result)
-            click.echo(json.dumps(result.as_dict(), allow_nan=False) if as_json else _in_words(result))
+            echo(*([json.dumps(result.as_dict(), allow_nan=False)] if as_json else _in_words(result)), indent="  ")
     if csv:
         write_whole(csv, identifications_csv(results))
     outcomes = {result.outcome for result in results}
     if "named" in outcomes and not as_json:
-        click.echo(f"{NOT_VERIFICATION} `sigverify verify` weighs that.")
+        echo(f"{NOT_VERIFICATION} `sigverify verify` weighs that.")
     return int("not-assessable" in outcomes)
 
 
-def _in_words(result: "Identification") -> str:
+def _in_words(result: "Identification") -> list[str]:
     lines = [f"{result.file}{result.place}: {result.headline}"]
     lines += [result.explanation] * (result.outcome != "named")
     lines += [f"{place}. {one.score:+6.2f}  {one.writer}" for place, one in enumerate(result.candidates[:PRINTED], 1)]
-    return "\n  ".join(lines + [f"Warning: {message}" for message in result.cautions])
+    return lines + [f"Warning: {message}" for message in result.cautions]

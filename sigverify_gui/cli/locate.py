@@ -7,7 +7,7 @@ import click
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import make_folder
-from sigverify_gui.cli.console import PATH, progress_bar
+from sigverify_gui.cli.console import PATH, echo, progress_bar
 
 
 @click.command()
@@ -16,8 +16,8 @@ from sigverify_gui.cli.console import PATH, progress_bar
 @click.option("--out", type=PATH, metavar="FOLDER", help="Save each signature here, cut from the original.")
 def locate(pages: tuple[Path, ...], as_json: bool, out: Path | None) -> int:
     """List the signatures on each page of some files or folders, best first."""
-    from sigverify_gui.api import files_in
-    from sigverify_gui.locating import locate as find
+    from sigverify_gui.api.locate import locate as find
+    from sigverify_gui.api.verify import files_in
 
     files, failed = files_in(pages), False
     if not files:
@@ -37,5 +37,5 @@ def locate(pages: tuple[Path, ...], as_json: bool, out: Path | None) -> int:
                 if box.saved:
                     line += f", saved as {box.saved}"
                 lines.append(line)
-            click.echo(json.dumps(page.as_dict()) if as_json else "\n".join(lines))
+            echo(*([json.dumps(page.as_dict())] if as_json else lines))
     return int(failed)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import click
 
-from sigverify_gui.cli.console import progress_bar
+from sigverify_gui.cli.console import echo, progress_bar
 
 
 @click.command()
@@ -14,7 +14,7 @@ from sigverify_gui.cli.console import progress_bar
 def selftest(as_json: bool) -> int:
     """Check this installation against stored answers, and print its versions for your records."""
     from sigverify_gui import selftest as checking
-    from sigverify_gui.figures.wording import counted
+    from sigverify_gui.text.wording import counted
 
     with progress_bar() as progress:
         checks = checking.selftest(progress)
@@ -22,7 +22,7 @@ def selftest(as_json: bool) -> int:
     failed = sum(bool(check.differences) for check in checks)
     if as_json:
         record = {"passed": not failed, "time": time, "versions": versions, "checks": list(map(asdict, checks))}
-        click.echo(json.dumps(record))
+        echo(json.dumps(record))
         return int(bool(failed))
     libraries = versions.pop("libraries")
     rows = {"Time": time} | {name.capitalize(): value for name, value in versions.items()} | libraries
@@ -33,9 +33,9 @@ def selftest(as_json: bool) -> int:
         )
         lines += (f"{'':11}{difference}" for difference in check.differences)
     lines.append(
-        f"\nFAILED: {failed} of {counted(len(checks), 'check')}. Do not use this installation for casework."
+        f"FAILED: {failed} of {counted(len(checks), 'check')}. Do not use this installation for casework."
         if failed
         else f"\nPassed. Every answer is as stored, numbers to within {checking.TOLERANCE}."
     )
-    click.echo("\n".join(lines))
+    echo(*lines)
     return int(bool(failed))

@@ -14,6 +14,7 @@ from sigverify_gui.cli.console import (
     EXISTING,
     PATH,
     check_outputs,
+    echo,
     force_option,
     letterhead_options,
     method_options,
@@ -21,7 +22,7 @@ from sigverify_gui.cli.console import (
 )
 
 if TYPE_CHECKING:
-    from sigverify_gui.figures.result import Result
+    from sigverify_gui.report.results import Result
 
 
 def _box(_context: object, _option: object, text: str | None) -> tuple[int, ...] | None:
@@ -63,8 +64,8 @@ def verify(
 
     With a case alone, print its own results, and first finish any that were interrupted.
     """
-    from sigverify_gui.api import Verifier, files_in
-    from sigverify_gui.casework.case_file import SUFFIX, is_case
+    from sigverify_gui.api.verify import Verifier, files_in
+    from sigverify_gui.case.storage.case_file import SUFFIX, is_case
 
     source = click.get_current_context().get_parameter_source
     given = {name: value for name, value in options.items() if source(name) != ParameterSource.DEFAULT}
@@ -75,14 +76,17 @@ def verify(
         raise SigverifyError(
             f"{save} already exists. “sigverify verify {save}” goes on with it, and --force replaces it."
         )
-    check_outputs([csv, save], force, [*inputs, *files], report)
+    check_outputs([csv], force, [*inputs, *files], report, save)
     if is_case(references) and not questioned:
         if given or save or report or leave_one_out or box:
             raise SigverifyError("A case alone takes only --json and --csv; `sigverify report` writes its report.")
-        from sigverify_gui.reporting import results as saved_results
+        from sigverify_gui.api.report import results as saved_results
 
         with progress_bar() as progress:
-            return _print(saved_results(references, progress), as_json, csv)
+            results = saved_results(references, progress)
+        if not results:
+            raise SigverifyError(f"{references.name} holds no questioned signature; give some after it.")
+        return _print(results, as_json, csv)
     if not files:
         raise SigverifyError(
             "There are no files among the questioned folders." if questioned else "Missing argument 'QUESTIONED...'."
@@ -91,14 +95,17 @@ def verify(
         verifier = Verifier(references, progress=progress, **given)
     with verifier:
         with progress_bar() as verifier.progress:
-            if save:
+            added, replacing = verifier.add(files, box), bool(save and save.is_file())
+            if save and not replacing:
                 verifier.save(save)
             try:
-                results = verifier.verify(files, leave_one_out, box)
+                results = verifier.finish(added, leave_one_out)
             except KeyboardInterrupt:
-                if save and verifier.case.now.state.questioned:
-                    click.echo(f"What was done is saved. To go on, run: sigverify verify {save}", err=True)
+                if save and not replacing:
+                    echo(f"What was done is saved. To go on, run: sigverify verify {save}", err=True)
                 raise
+            if save and replacing:  # the old case stays until the new one is whole
+                verifier.save(save)
         status = _print(results, as_json, csv)
         if report:
             with progress_bar() as verifier.progress:
@@ -107,32 +114,33 @@ def verify(
 
 
 def _print(results: list["Result"], as_json: bool, csv: Path | None) -> int:
-    from sigverify_gui.figures.result import results_csv
+    from sigverify_gui.report.results import results_csv
 
     for result in results:
-        click.echo(json.dumps(result.as_dict(), allow_nan=False) if as_json else _in_words(result))
+        echo(*([json.dumps(result.as_dict(), allow_nan=False)] if as_json else _in_words(result)), indent="  ")
     if not as_json:
-        from sigverify_gui.figures.disclosures import FITTED_ON
-        from sigverify_gui.figures.wording import consequences, unmet
+        from sigverify_gui.base.messages import say
+        from sigverify_gui.text.wording import consequences, unmet
 
         fitted = any(result.fitted_on for result in results)
         tested = "In the validation" if fitted else "On other writers"
         grades = {one.verdict.threshold: one.finding.grade for one in results if one.verdict.threshold}
         for threshold, grade in grades.items():
             poorer = f", for exhibits in {grade} condition" * (grade not in (None, "good"))
-            click.echo(f"{tested}{poorer}, the threshold {threshold.score:+z.2f} {consequences(threshold)}.")
+            echo(f"{tested}{poorer}, the threshold {threshold.score:+z.2f} {consequences(threshold)}.")
             if not threshold.met:
-                click.echo(f"Warning: {unmet(threshold)}")
+                echo(f"Warning: {unmet(threshold)}")
         if fitted:
-            click.echo(f"Warning: {FITTED_ON}")
+            echo(f"Warning: {say('disclosure.fitted-on')}")
     if csv:
         write_whole(csv, results_csv(results))
     return int(any(result.status != "assessed" for result in results))
 
 
-def _in_words(result: "Result") -> str:
-    from sigverify_gui.figures import strength, wording
-    from sigverify_gui.imaging.ink import needs_choice
+def _in_words(result: "Result") -> list[str]:
+    from sigverify_gui.imaging.refusals import needs_choice
+    from sigverify_gui.imaging.region import page_name
+    from sigverify_gui.text import strength, wording
 
     both = result.finding, result.verdict
     lines = [wording.headline(*both), wording.explanation(*both)]
@@ -143,10 +151,10 @@ def _in_words(result: "Result") -> str:
     if needs_choice(result.finding.reason):
         lines.append("Use the Page tab in the window, or cut them out with “sigverify locate --out”.")
     box = result.as_dict()["box"]
-    place = f", page {result.page}" * bool(result.page) + (
-        ", {width} × {height} at ({x}, {y})".format(**box) if box else ""
-    )
-    lines[0] = f"{result.file}{place}: {lines[0]}" + f" ({strength.basis(result.finding)})" * bool(
-        result.finding.evidence
-    )
-    return "\n  ".join(lines + [f"Warning: {message}" for message in wording.warnings(*both)])
+    place = page_name(result.file, result.page)
+    if box:
+        place += ", {width} × {height} at ({x}, {y})".format(**box)
+    lines[0] = f"{place}: {lines[0]}"
+    if result.finding.is_combined:
+        lines[0] += f" ({strength.basis(result.finding)})"
+    return lines + [f"Warning: {message}" for message in wording.warnings(*both)]

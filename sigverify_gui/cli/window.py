@@ -15,7 +15,7 @@ def open_window(with_demo: bool = False, case: Path | None = None) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         raise SigverifyError("There is no screen to open the window on; `sigverify verify` works without one.")
     try:
-        from sigverify_gui.ui.application import run_window
+        from sigverify_gui.ui.app.application import run_window
     except ImportError as error:
         raise SigverifyError(f"The window cannot start: {error}. The README lists the libraries it needs.") from error
     return run_window(with_demo, case)
@@ -35,7 +35,7 @@ def demo(report: Path | None, force: bool) -> int:
     """Show a case made of generated signatures."""
     if report is None:
         return open_window(with_demo=True)
-    from sigverify_gui.casework.demo import demo_case
+    from sigverify_gui.case.demo import demo_case
     from sigverify_gui.report.case_report import write_report
 
     check_outputs([], force, report=report)

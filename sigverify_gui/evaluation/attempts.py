@@ -10,10 +10,10 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
-from sigverify_gui.engine.sketch import at_every_turn, index_sketches
-from sigverify_gui.engine.template import Probe, Template, compare, compare_retinas, make_template
-from sigverify_gui.engine.writer import Settings
+from sigverify_gui.base.parallel import Progress, in_parallel, serial_blas, silent
+from sigverify_gui.engine.global_descriptor import at_every_turn, index_sketches
+from sigverify_gui.engine.identification.template import Probe, Template, compare, compare_retinas, make_template
+from sigverify_gui.engine.verification.writer import Settings
 from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import CorpusWriter
 from sigverify_gui.fusion.attempts import Attempts

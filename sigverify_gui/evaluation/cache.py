@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sigverify_gui.base.files import make_folder, resource, write_whole
+from sigverify_gui.base.files import make_folder, write_whole
+from sigverify_gui.base.resources import resource
 from sigverify_gui.imaging.separation.network import WEIGHTS
 from sigverify_gui.version import ENGINE_VERSION, __version__
 

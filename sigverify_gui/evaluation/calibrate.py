@@ -10,11 +10,11 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
-from sigverify_gui.engine.condition import GRADES, Grade, grade_of
-from sigverify_gui.engine.evidence import Evidence
-from sigverify_gui.engine.profile import REFERENCE_COUNTS, Population, Profile, Scale, Tier, Validation
-from sigverify_gui.engine.writer import Settings
+from sigverify_gui.base.parallel import Progress, in_parallel, serial_blas, silent
+from sigverify_gui.engine.profile.model import REFERENCE_COUNTS, Population, Profile, Scale, Tier, Validation
+from sigverify_gui.engine.verification.condition import GRADES, Grade, grade_of
+from sigverify_gui.engine.verification.evidence import Evidence
+from sigverify_gui.engine.verification.writer import Settings
 from sigverify_gui.evaluation.corpus import Corpus
 from sigverify_gui.evaluation.fitting import (
     fit_combined,

@@ -1,14 +1,14 @@
 """Fitting each method on some writers' trials. Each fit returns a scorer for other writers' trials."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask
-from sigverify_gui.engine.condition import GRADES, OF_THE_PEN, grade_of
-from sigverify_gui.engine.evidence import EITHER_SIGN, SHAPE_FEATURES
-from sigverify_gui.engine.weighing import Weighing
+from sigverify_gui.engine.verification.condition import GRADES, OF_THE_PEN, grade_of
+from sigverify_gui.engine.verification.matchers import all_features
+from sigverify_gui.engine.verification.weighing import Weighing
 from sigverify_gui.evaluation.folds import Scorer
 from sigverify_gui.evaluation.trials import Trials
 from sigverify_gui.evaluation.weighing import fit_weighing
@@ -51,15 +51,15 @@ def _ridge(trials: Trials) -> float:
     return RIDGE_WRITERS / len(trials.forged_writers)
 
 
-def _fit_line(trials: Trials, columns: list[int]) -> Linear:
-    features, free = trials.raw.features[:, columns], np.array(EITHER_SIGN)[columns]
-    return fit_logistic(features, trials.genuine, trials.labels().weights, _ridge(trials), free)
+def _fit_line(trials: Trials, names: Sequence[str]) -> Linear:
+    free = np.array([all_features()[name].either_sign for name in names])
+    return fit_logistic(trials.raw.features(names), trials.genuine, trials.labels().weights, _ridge(trials), free)
 
 
-def fit_part(trials: Trials, columns: list[int]) -> Scorer:
+def fit_part(trials: Trials, names: Sequence[str]) -> Scorer:
     """Fit some of the combined method's features alone, with no regard to the exhibit's condition."""
-    line = _fit_line(trials, columns)
-    return lambda tested: line(tested.raw.features[:, columns])
+    line = _fit_line(trials, names)
+    return lambda tested: line(tested.raw.features(names))
 
 
 def pen_blind(trials: Trials) -> Labels:
@@ -78,10 +78,11 @@ def fit_combined(trials: Trials) -> tuple[Weighing, RatioMap]:
     """Return weights under which the score is log10 of the ratio on these trials, and that ratio's bounds."""
     declared = (trials.condition == 0) & (trials.row % 2 == 0)  # a scan as it came may be declared an original, or not
     raw, rows = trials.raw, for_stating(trials)
-    alone = _fit_line(trials[trials.condition == 0], list(range(SHAPE_FEATURES)))
+    inkless = [name for name, feature in all_features().items() if not feature.uses_ink]
+    alone = _fit_line(trials[trials.condition == 0], inkless)
     limits, weights = raw.limits(declared), pen_blind(trials).weights
     least = OTHER_PEN_LOSS * np.isin(np.arange(limits.shape[1]), OF_THE_PEN)
-    shrunk = fit_weighing(alone, raw.features, limits, trials.genuine, weights, _ridge(trials), least)
+    shrunk = fit_weighing(alone, raw.features(all_features()), limits, trials.genuine, weights, _ridge(trials), least)
     ratio = fit_ratio(shrunk(raw).score[rows], pen_blind(trials[rows]))
     shape, with_ink = (
         Linear(ratio.slope * line.weights, ratio.slope * line.constant + ratio.constant)

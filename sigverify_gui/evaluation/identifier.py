@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats
-from sigverify_gui.engine.identifier import SHORTLIST, Identifier
-from sigverify_gui.engine.profile import REFERENCE_COUNTS
-from sigverify_gui.engine.template import MOST_COMPARED
-from sigverify_gui.engine.writer import Settings
+from sigverify_gui.engine.identification.identifier import SHORTLIST, Identifier
+from sigverify_gui.engine.identification.template import MOST_COMPARED
+from sigverify_gui.engine.profile.model import REFERENCE_COUNTS
+from sigverify_gui.engine.verification.writer import Settings
 from sigverify_gui.evaluation.attempts import Exercise, Scored
 from sigverify_gui.fusion.attempts import Attempts, open_set, open_set_curve
 from sigverify_gui.fusion.identification import bounded_sum

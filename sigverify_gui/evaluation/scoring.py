@@ -2,21 +2,23 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
-from sigverify_gui.engine.aligned import Tracer, tracer
-from sigverify_gui.engine.evidence import RawScores
-from sigverify_gui.engine.guide import Guide, guided, guided_by_one_another
-from sigverify_gui.engine.profile import FINGERPRINT_DIGITS, REFERENCE_COUNTS
-from sigverify_gui.engine.writer import Settings, WriterModel, enrol, match
+from sigverify_gui.base.messages import Message
+from sigverify_gui.base.parallel import Progress, in_parallel, serial_blas, silent
+from sigverify_gui.engine.profile.model import FINGERPRINT_DIGITS, REFERENCE_COUNTS
+from sigverify_gui.engine.verification.aligned import Tracer, tracer
+from sigverify_gui.engine.verification.evidence import RawScores
+from sigverify_gui.engine.verification.guide import Guide, guided, guided_by_one_another
+from sigverify_gui.engine.verification.writer import Settings, WriterModel, enrol, match
 from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
 from sigverify_gui.evaluation.exhibits.conditions import CALIBRATED, some_calibrated
@@ -24,13 +26,14 @@ from sigverify_gui.evaluation.exhibits.stock import Stock
 from sigverify_gui.evaluation.exhibits.trials import exhibit_of
 from sigverify_gui.evaluation.protocol import Drawn, Protocol
 from sigverify_gui.evaluation.trials import Draw, Kind, Problem, Trials, stacked
-from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
+from sigverify_gui.imaging.region import SignatureRegion
 from sigverify_gui.imaging.separation.network import serial_opencv
 
 POOR_REFERENCES_SHARE = 0.25  # of the writers
 _stock = cache(Stock)
+_RAW = "raw "  # before the name of each raw score, in the cache
 _OF_A_DRAW = "references", "own", "ink"
 
 
@@ -50,8 +53,8 @@ class _ScoredWriter:
 class _Read:
     """A picture, and its ink or why it has none."""
 
-    cutting: Cutting
-    ink: Ink | str
+    region: SignatureRegion
+    ink: Ink | Message
 
     @cached_property
     def _traced(self) -> Tracer:
@@ -59,7 +62,7 @@ class _Read:
         return tracer(self.ink)
 
     def against(self, model: WriterModel, guide: Guide | None) -> RawScores | None:
-        ink = guided(self.cutting, self.ink, guide)
+        ink = guided(self.region, self.ink, guide)
         return match(ink, self._traced if ink is self.ink else tracer(ink), model)[1] if isinstance(ink, Ink) else None
 
 
@@ -89,12 +92,12 @@ class _Signatures:
         for index, (source, kind) in enumerate(zip(self.sources, self.kinds, strict=True)):
             ink = ink_or_reason(source)
             if isinstance(ink, Ink) and first_with.setdefault(ink.digest, index) == index:
-                scans[index] = _Read(Cutting(source), ink)
+                scans[index] = _Read(SignatureRegion(source), ink)
             elif kind == Kind.RANDOM:  # it is reported with its own writer
                 continue
-            elif isinstance(ink, str):
-                scans[index] = _Read(Cutting(source), ink)
-                problems.append(ink)
+            elif isinstance(ink, Message):
+                scans[index] = _Read(SignatureRegion(source), ink)
+                problems.append(str(ink))
             else:  # questioning a copy of a reference would flatter the result
                 problems.append(
                     f"{source.name}: left out, as it is the same image as {self.sources[first_with[ink.digest]].name}."
@@ -104,8 +107,8 @@ class _Signatures:
     def _exhibit(self, index: int, condition: str, seed: int) -> _Read:
         """Return a file under a condition. It is simulated once, for all the protocols."""
         if (index, condition) not in self._exhibits:
-            cutting = Cutting(exhibit_of(self.files[index], condition, seed, _stock()))
-            self._exhibits[index, condition] = _Read(cutting, ink_or_reason(cutting))
+            region = SignatureRegion(exhibit_of(self.files[index], condition, seed, _stock()))
+            self._exhibits[index, condition] = _Read(region, ink_or_reason(region))
         return self._exhibits[index, condition]
 
     def _rounds(self, protocol: Protocol, scans: dict[int, _Read]) -> Iterator[_Round]:
@@ -136,7 +139,7 @@ class _Signatures:
         arrays: Arrays = {"problems": np.array(problems, str)}
         later, rows, scores = list[bool](), [], []
         for draw, known, asked in self._rounds(protocol, scans):
-            together = guided_by_one_another({one.cutting: one.ink for one in known})
+            together = guided_by_one_another({one.region: one.ink for one in known})
             references = [ink for ink in together.values() if isinstance(ink, Ink)]
             if not references:
                 continue
@@ -146,20 +149,21 @@ class _Signatures:
             rows += [
                 (number, index, bool(one), condition) for (index, condition, _), one in zip(asked, raw, strict=True)
             ]
-            scores += [one or _unscored(model) for one in raw]
+            scores += [one or _unscored(model, references[0]) for one in raw]
             own = np.array(draw.references), model.retinas.distances, model.retinas.ink_px
             arrays |= {f"{name}{number}": values for name, values in zip(_OF_A_DRAW, own, strict=True)}
             later.append(draw.later)
         return (
             arrays
             | {"rows": np.array(rows), "later": np.array(later, bool)}
-            | (vars(stacked(scores)) if scores else {})
+            | ({f"{_RAW}{name}": values for name, values in stacked(scores).scores.items()} if scores else {})
         )
 
 
-def _unscored(model: WriterModel) -> RawScores:
-    retinas, looks = model.retinas.distances.shape[1], model.looks.shape[1]
-    return RawScores(*(np.full(shape, np.nan) for shape in (retinas, retinas, retinas, 2, 2, 3, looks, looks, (), ())))
+def _unscored(model: WriterModel, reference: Ink) -> RawScores:
+    """Return NaN in the shape of every score."""
+    shaped = match(reference, tracer(reference), model)[1]
+    return RawScores({name: np.full(np.shape(values), np.nan) for name, values in shaped.scores.items()})
 
 
 def _strangers(corpus: Corpus, index: int, count: int) -> list[Path]:
@@ -224,7 +228,7 @@ def _gathered(writers: Sequence[_ScoredWriter], which: int, protocol: Protocol) 
             indices = np.full((2, len(file)), [[corpora.index(writer.corpus)], [number]])
             later, kinds = arrays["later"][draw], np.array(writer.kinds)[file]
             columns.append([kinds, assessed, later, condition, *indices, draw + len(draws), file + len(files)])
-            raw.append(RawScores(*(arrays[field.name] for field in fields(RawScores))))
+            raw.append(RawScores({name.removeprefix(_RAW): arrays[name] for name in arrays if name.startswith(_RAW)}))
             for one in range(len(arrays["later"])):
                 references, own, ink = (arrays[f"{name}{one}"] for name in _OF_A_DRAW)
                 owners.update({writer.fingerprints[index]: writer.writer for index in references})

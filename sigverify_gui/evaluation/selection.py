@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask
-from sigverify_gui.base.work import Progress, in_parallel
+from sigverify_gui.base.parallel import Progress, in_parallel
 from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.trials import Kind, Trials
 from sigverify_gui.fusion.criteria import RocCriterion, Stability, stability

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats
+from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.work import Progress, serial_blas, silent
-from sigverify_gui.engine.finding import DEFAULT_METHOD, FEWEST_FOR_RATIO, Method, checked_method
-from sigverify_gui.engine.profile import REFERENCE_COUNTS, Profile
-from sigverify_gui.engine.writer import MOST_REFERENCES, Settings
+from sigverify_gui.base.parallel import Progress, serial_blas, silent
+from sigverify_gui.engine.profile.model import REFERENCE_COUNTS, Profile
+from sigverify_gui.engine.verification.finding import DEFAULT_METHOD, FEWEST_FOR_RATIO, Method, checked_method
+from sigverify_gui.engine.verification.writer import MOST_REFERENCES, Settings
 from sigverify_gui.evaluation.calibrate import calibrate
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
 from sigverify_gui.evaluation.exhibits.conditions import GROUPS, check_name

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Record
-from sigverify_gui.engine.evidence import RawScores
+from sigverify_gui.engine.verification.evidence import RawScores
 from sigverify_gui.fusion.rates import Labels
 
 FULL_WEIGHT_WRITERS = 20
@@ -75,7 +75,7 @@ class Trials(Record):
         arrays: dict[str, Any] = {
             name: values[rows] for name, values in vars(self).items() if isinstance(values, np.ndarray)
         }
-        return replace(self, raw=RawScores(**{k: v[rows] for k, v in vars(self.raw).items()}), **arrays)
+        return replace(self, raw=RawScores({name: values[rows] for name, values in self.raw.scores.items()}), **arrays)
 
     @property
     def genuine(self) -> Mask:
@@ -124,4 +124,4 @@ class Trials(Record):
 def stacked(rows: Sequence[RawScores], join: bool = False) -> RawScores:
     """Return single trials' scores as one table or, with `join`, several tables as one."""
     combine = np.concatenate if join else np.stack
-    return RawScores(**{name: combine([vars(row)[name] for row in rows]) for name in vars(rows[0])})
+    return RawScores({name: combine([row.scores[name] for row in rows]) for name in rows[0].scores})

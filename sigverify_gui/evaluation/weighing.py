@@ -3,8 +3,8 @@
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Mask
-from sigverify_gui.engine.evidence import EITHER_SIGN, SHAPE_FEATURES
-from sigverify_gui.engine.weighing import Weighing
+from sigverify_gui.engine.verification.matchers import all_features
+from sigverify_gui.engine.verification.weighing import Weighing
 from sigverify_gui.fusion.logistic import Linear
 
 USUAL_LOSS, USUAL_INK_LOSS = 0.3, 0.3  # of a limit that the trials say nothing about
@@ -28,7 +28,7 @@ def fit_weighing(
     from scipy.optimize import minimize  # slow to import, and only fitting needs it
 
     mass, sign, count = weights / 2, np.where(genuine, 1.0, -1.0), limits.shape[1]
-    centre, alone = mass @ features, shape(features[:, :SHAPE_FEATURES])
+    centre, alone = mass @ features, shape(features[:, : len(shape.weights)])
     spread = np.where(np.ptp(features, axis=0) > 0, np.sqrt(mass @ np.square(features - centre)), np.inf)
     standard = np.column_stack([np.ones(len(mass)), (features - centre) / spread])
     splits = np.cumsum([standard.shape[1], count])
@@ -44,11 +44,13 @@ def fit_weighing(
         gradient = np.r_[by_ink @ standard, -(pull * score) @ limits, -(by_ink * more) @ limits]
         return mass @ costs + ridge / 2 * np.sum((values - usual) ** 2), gradient + ridge * (values - usual)
 
-    bounds: list[tuple[float | None, float | None]] = [(None if free else 0, None) for free in (True, *EITHER_SIGN)]
+    free_signs = [True, *(feature.either_sign for feature in all_features().values())]
+    bounds: list[tuple[float | None, float | None]] = [(None if free else 0, None) for free in free_signs]
     # Not knowing that the ink is real bears on the ink pattern alone.
     bounds += [*[(0, None)] * (count - 1), (0, 0), *((least, None) for least in least_ink_losses)]
     options = {"ftol": 1e-11, "gtol": 1e-7, "maxiter": MOST_STEPS}
     fitted = minimize(loss, usual, jac=True, bounds=bounds, method="L-BFGS-B", options=options).x
     with_ink, losses, ink_losses = np.split(fitted, splits)
     slopes = with_ink[1:] / spread
-    return Weighing(shape, Linear(slopes, float(with_ink[0] - slopes @ centre)), losses, ink_losses)
+    line = Linear(slopes, float(with_ink[0] - slopes @ centre))
+    return Weighing(tuple(all_features()), shape, line, losses, ink_losses)

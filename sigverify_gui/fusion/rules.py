@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.work import serial_blas
+from sigverify_gui.base.parallel import serial_blas
 from sigverify_gui.fusion import boolean
 from sigverify_gui.fusion.logistic import fit_logistic
 from sigverify_gui.fusion.normalise import NORMALISATIONS

@@ -10,15 +10,17 @@ import numpy as np
 from PIL import Image
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels, Record
-from sigverify_gui.base.caveat import Caveat
+from sigverify_gui.base.caveat import Caveat, warning
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.base.work import in_parallel
-from sigverify_gui.imaging.cutting import Box, Cutting, Guidance, Step, stored_box, with_margin
+from sigverify_gui.base.messages import Message
+from sigverify_gui.base.parallel import in_parallel
 from sigverify_gui.imaging.detection.locate import RIVAL_SCORE, PossibleSignature, in_reading_order, survey
-from sigverify_gui.imaging.files.page import Page, read_page
+from sigverify_gui.imaging.files.page import Page, large_images
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.quality import FULL_INK, check_size, cut_strokes, has_ruled_stroke, if_placed, judge
-from sigverify_gui.imaging.separation.cleaning import BESIDE, TOO_MUCH, Cleaning, Layer, clean, outline_of
+from sigverify_gui.imaging.refusals import needs_choice, refused
+from sigverify_gui.imaging.region import Box, Guidance, SignatureRegion, Step, stored_box, with_margin
+from sigverify_gui.imaging.separation.cleaning import Cleaning, Layer, Removal, clean, outline_of
 from sigverify_gui.imaging.separation.glance import Glance, glance
 from sigverify_gui.imaging.separation.network import serial_opencv
 from sigverify_gui.imaging.separation.paper import Flattened
@@ -37,8 +39,6 @@ LEAST_VARIATION = 0.03
 SOLID_INK = 0.45  # of the way from the paper to the usual ink
 HAZE, HAZY_ZOOMS = 0.27, (1.3, 2.1)  # in a small picture, JPEG's ripples round a stroke would be traced as line
 BOX_MARGIN = 0.15  # of a box's longer side: enough to see that a rule or a line of print goes on past it
-NO_SIGNATURE = "no signature was found on the page"
-NEEDS_CHOICE = "a box must be picked on the page"
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,13 @@ class Ink(Record):
     dpi: float | None
     digest: str  # the same for two files that hold the same pixels
     box: Box | None  # where it was found or said to be, in the file's stored pixels; None for a whole image
-    removed: tuple[str, ...]  # what the cleaning took out, in words
+    removed: tuple[Removal, ...]  # what the cleaning took out by itself
     cuts: int  # strokes that run off the picture
     caveats: tuple[Caveat, ...]
     straightening: Straightening | None = None  # of the darkness and the line; the scan and the box are without it
     guidance: Guidance | None = None  # that it was read with
     doubt: float = 0.0  # the pixels that could be pen or print, as a share of the handwriting's
+    corrected: bool = False  # the examiner has changed its cleaning by hand
 
     def from_page(self, points: Floats) -> Floats:
         """Return where (row, column) points of the page lie in working pixels."""
@@ -83,84 +84,70 @@ class Ink(Record):
 
 
 @serial_opencv
-def read_ink(cutting: Cutting | Source, page: Page | None = None, guidance: Guidance | None = None) -> Ink:
-    """Return a cutting's ink, or raise `NotAssessable` with its name and the cause. `page` saves a decoding."""
-    cutting = Cutting(cutting) if isinstance(cutting, Source) else cutting
-    surveyed = cutting.surveyed()
-    page = page or (surveyed[0] if surveyed else read_page(cutting.source, cutting.page or 1))
-    if cutting.page is None and page.one_of_several:
-        raise cutting.refuse("the file holds several pages where one signature is expected")
-    box, seen = cutting.box or (guidance.box if guidance else None), None
+def read_ink(region: SignatureRegion | Source, page: Page | None = None, guidance: Guidance | None = None) -> Ink:
+    """Return a region's ink, or raise `NotAssessable` with its name and the cause. `page` saves a decoding."""
+    region = SignatureRegion(region) if isinstance(region, Source) else region
+    surveyed = region.surveyed()
+    page = page or region.read_page()
+    if region.page is None and page.one_of_several:
+        raise region.refuse("several-pages")
+    box, seen = region.box or (guidance.box if guidance else None), None
     try:
         if box is None:
             seen = glance(page.image)
-            box = _only_signature(surveyed[1] if surveyed else _surveyed(cutting, page, seen))
-        key = cutting.source.sha256, cutting.page or 1
-        straightening = straightening_for(page, cutting.straighten, key, by_print=bool(box))
+            box = _only_signature(surveyed[1] if surveyed else _surveyed(region, page, seen))
+        key = region.source.sha256, region.page or 1
+        straightening = straightening_for(page, region.straighten, key, by_print=bool(box))
         within = guidance.within if guidance else None
-        ink = extract(page, box, cutting.steps, straightening, within, None if box else seen)
+        ink = extract(page, box, region.steps, straightening, within, None if box else seen)
     except NotAssessable as error:
-        raise cutting.refuse(str(error)) from None
-    ink = _as_found(ink) if ink.box and not cutting.box else ink
+        raise NotAssessable(error.reason.about(region.name)) from None
+    ink = _as_found(ink) if ink.box and not region.box else ink
     return _as_guided(ink, guidance) if guidance else ink
 
 
-def _surveyed(cutting: Cutting, page: Page, seen: Glance) -> list[PossibleSignature] | None:
-    """Search a page. One with several signatures is remembered, since a choice among them comes next."""
+def _surveyed(region: SignatureRegion, page: Page, seen: Glance) -> list[PossibleSignature] | None:
+    """Search a page. Unless it is one signature alone, it is remembered for a choice of box and for viewing."""
     found = survey(page, seen)
-    if found and len(found) > 1:
-        cutting.remember((page, found))
+    if found:
+        region.remember((page, found))
     return found
 
 
 def _as_guided(ink: Ink, guidance: Guidance) -> Ink:
     caveats = ink.caveats
     if guidance.box:
-        message = "Of the signatures on its page, only this one is laid out like the references; check its box."
-        caveats = (Caveat("chosen-on-page", message), *(one for one in caveats if one.code != "found-on-page"))
-    if BESIDE in ink.removed:
-        message = "Handwriting beside it, such as a date, was left out because the references have nothing there."
-        caveats += (Caveat("writing-left-out", f"{message} Check its cleaning."),)
+        caveats = (warning("chosen-on-page"), *(caveat for caveat in caveats if caveat.code != "found-on-page"))
+    if Removal.BESIDE in ink.removed:
+        caveats += (warning("writing-left-out"),)
     return replace(ink, caveats=caveats, guidance=guidance)
 
 
 def _as_found(ink: Ink) -> Ink:
-    message = "The signature was found on the page automatically; check its box and its cleaning."
-    return replace(ink, caveats=(Caveat("found-on-page", message), *ink.caveats))
+    return replace(ink, caveats=(warning("found-on-page"), *ink.caveats))
 
 
-def ink_or_reason(cutting: Cutting | Source, page: Page | None = None, guidance: Guidance | None = None) -> Ink | str:
-    """Return a cutting's ink, or the message that says why there is none."""
+def ink_or_reason(
+    region: SignatureRegion | Source, page: Page | None = None, guidance: Guidance | None = None
+) -> Ink | Message:
+    """Return a region's ink, or the message that says why there is none."""
     try:
-        return read_ink(cutting, page, guidance)
+        return read_ink(region, page, guidance)
     except NotAssessable as error:
-        return str(error)
+        return error.reason
 
 
-def needs_choice(reason: str | None) -> bool:
-    """Say whether a page was refused only for want of a box."""
-    return NEEDS_CHOICE in _cause(reason)
-
-
-def is_unsigned(reason: str | None) -> bool:
-    """Say whether a page was read, and refused because it holds no writing."""
-    return any(words in _cause(reason) for words in (NO_SIGNATURE, "the image is blank", "but no writing"))
-
-
-def _cause(reason: str | None) -> str:
-    """A reason begins with the file's name, which may hold any words."""
-    return (reason or "").rpartition(": ")[2]
-
-
-def every_ink(cutting: Cutting) -> list[tuple[Cutting, Ink | str]]:
+def every_ink(region: SignatureRegion, page: Page | None = None) -> list[tuple[SignatureRegion, Ink | Message]]:
     """Do what `ink_or_reason` does but, where that asks for a choice, take every likely signature from the top down."""
-    if isinstance(ink := ink_or_reason(cutting), Ink) or not needs_choice(ink):
-        return [(cutting, ink)]
-    page, found = cutting.surveyed() or ((page := read_page(cutting.source, cutting.page or 1)), survey(page))
-    boxed = [replace(cutting, box=one.box) for one in in_reading_order(found or []) if one.score >= RIVAL_SCORE]
-    inks = in_parallel(lambda one: ink_or_reason(one, page), boxed)
-    read = [(one, ink if isinstance(ink, str) else _as_found(ink)) for one, ink in zip(boxed, inks, strict=True)]
-    return read or [(cutting, str(cutting.refuse(NO_SIGNATURE)))]
+    whole = ink_or_reason(region, page)
+    if isinstance(whole, Ink) or not needs_choice(whole):
+        return [(region, whole)]
+    page, found = region.search(page)
+    likely = [candidate for candidate in in_reading_order(found or []) if candidate.score >= RIVAL_SCORE]
+    regions = [replace(region, box=candidate.box) for candidate in likely]
+    inks = in_parallel(lambda boxed: ink_or_reason(boxed, page), regions)
+    read = [(boxed, _as_found(ink) if isinstance(ink, Ink) else ink) for boxed, ink in zip(regions, inks, strict=True)]
+    return read or [(region, region.refuse("no-signature").reason)]
 
 
 def _only_signature(found: list[PossibleSignature] | None) -> Box | None:
@@ -168,15 +155,15 @@ def _only_signature(found: list[PossibleSignature] | None) -> Box | None:
     if found is None:
         return None
     if not found:
-        raise NotAssessable(NO_SIGNATURE)
+        raise refused("no-signature")
     likely = [one for one in found if one.score >= RIVAL_SCORE and not one.initials]
     if len(likely) != 1:
-        count = "one doubtful signature was" if len(found) == 1 else f"{len(found)} possible signatures were"
-        raise NotAssessable(f"{count} found, and {NEEDS_CHOICE}")
+        raise refused("doubtful") if len(found) == 1 else refused("several-signatures", count=len(found))
     return likely[0].box
 
 
 @serial_opencv
+@large_images
 def extract(
     page: Page,
     box: Box | None = None,
@@ -186,8 +173,8 @@ def extract(
     seen: Glance | None = None,
 ) -> Ink:
     """Return the ink of the signature in a box or, with none, of a page that holds one and little else."""
-    x, y, *_ = region = with_margin(box, page.image.size, BOX_MARGIN) if box else (0, 0, *page.image.size)
-    image = page.image.crop(region) if box else page.image
+    x, y, *_ = window = with_margin(box, page.image.size, BOX_MARGIN) if box else (0, 0, *page.image.size)
+    image = page.image.crop(window) if box else page.image
     inner, bounds = (one and (one[0] - x, one[1] - y, one[2] - x, one[3] - y) for one in (box, within))
     seen = seen or glance(image)
     cleaned = clean(image, inner, [step.moved(-x, -y) for step in steps], bounds, seen)
@@ -209,9 +196,9 @@ def extract(
         return extract(page, box, steps, straightening, within, replace(seen, doubted=True))
     length = line.sampled(WORKING_RADIUS_PX).lengths.sum() / WORKING_RADIUS_PX
     if length < SHORTEST_LINE_RADII:
-        raise NotAssessable("the image holds too little writing to be a signature")
+        raise refused("too-little")
     if length > LONGEST_LINE_RADII:
-        raise NotAssessable(TOO_MUCH)
+        raise refused("too-much")
     inset = (0.5 - BORDER_PX) / zoom - 0.5
     points = line.points / zoom + inset
     points = straightening.on_photograph(points + origin) - start if straightening else points
@@ -221,9 +208,7 @@ def extract(
     cuts = cut_strokes(flat.darker_than(FULL_INK), pen_px) + 2 * cleaned.goes_on
     caveats = judge(radius, length, float(mended.mean()), cuts)
     if any(step.tool == "obscure" for step in steps):
-        caveats.append(
-            Caveat("obscured", "The examiner has marked a part as obscured. The stroke score has no points there.")
-        )
+        caveats.append(warning("obscured"))
     placed = if_placed(page, columns + left + x, rows + top + y)
     caveats += placed
     caveats += [straightening.caveat] if straightening else []
@@ -233,6 +218,7 @@ def extract(
         _has_grey_levels(crop, rows[::4], columns[::4]), None if placed or straightening else page.dpi,
         _digest(flat, outline, straightening),
         box and stored_box(page, box), cleaned.removed, cuts, tuple(caveats), straightening, doubt=cleaned.doubt,
+        corrected=bool(steps),
     )  # fmt: skip
 
 
@@ -294,5 +280,5 @@ def _extent(flat: Flattened, outline: Indices) -> tuple[tuple[int, int, int, int
     # An outline runs through the outermost ink pixels, so it is 0.9 of the perimeter in pixels.
     pen_px = 2 * cv2.countNonZero(flat.darker_than(SOLID_INK)) / (points.shape[1] / 0.9)
     if narrowest < max(NARROWEST_PENS * pen_px, NARROWEST_RADII * radius) ** 2:
-        raise NotAssessable("the image holds a straight line, but no writing")
+        raise refused("only-a-line")
     return (int(top), int(left), int(bottom), int(right)), radius, float(pen_px)

@@ -3,9 +3,10 @@
 import numpy as np
 
 from sigverify_gui.base.arrays import Indices, Pixels
-from sigverify_gui.base.caveat import Caveat
-from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.base.caveat import Caveat, warning
+from sigverify_gui.base.messages import message
 from sigverify_gui.imaging.files.page import Page
+from sigverify_gui.imaging.refusals import refused
 from sigverify_gui.imaging.tracing.line import CentreLine
 
 SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square radius in the scan
@@ -13,29 +14,23 @@ LITTLE_INK_RADII = 4.0
 HEAVY_OVERPRINT = 0.15  # as a share of the line
 FULL_INK = 0.6  # of the way from the paper to the usual ink
 RULED_POINTS, RULED_PX = 100, 0.17  # a stroke's length, and its deviation from straight, in working pixels
-_SEPARATE = {
-    "image": "a separate image",
-    "drawing": "a vector drawing",
-    "text": "text set in a font",
-    "annotation": "an annotation or form field",
-}
 
 
 def check_size(radius_px: float) -> None:
     if radius_px < SMALLEST_RADIUS_PX:
-        raise NotAssessable("the writing is too small in pixels to compare; scan it at a higher resolution")
+        raise refused("too-small")
 
 
 def judge(radius_px: float, length_radii: float, mended_share: float, cuts: int) -> list[Caveat]:
     """Return the warnings on one signature's picture."""
-    found = {
-        "low-resolution": radius_px < LOW_RADIUS_PX and "The writing is small in pixels, so the score is less sure.",
-        "little-ink": length_radii < LITTLE_INK_RADII and "There is very little writing; part of it may be missing.",
-        "overprinted": mended_share > HEAVY_OVERPRINT
-        and f"{mended_share:.0%} of the line is hidden, so its course there is a guess.",
-        "clipped": cuts > 0 and "The writing runs off the edge of its picture or box.",
+    applies = {
+        "low-resolution": radius_px < LOW_RADIUS_PX,
+        "little-ink": length_radii < LITTLE_INK_RADII,
+        "overprinted": mended_share > HEAVY_OVERPRINT,
+        "clipped": cuts > 0,
     }
-    return [Caveat(code, text) for code, text in found.items() if text]
+    arguments = {"overprinted": {"share": mended_share}}
+    return [Caveat(code, message(f"warning.{code}", **arguments.get(code, {}))) for code in applies if applies[code]]
 
 
 def cut_strokes(dark: Pixels, pen_px: float) -> int:
@@ -56,13 +51,7 @@ def cut_strokes(dark: Pixels, pen_px: float) -> int:
 def if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
     """Return the warning for a line whose ink is mostly painted by a separate object in a PDF."""
     kind = page.placed.kind_that_paints(x, y, page.image.size) if page.placed else None
-    if kind is None:
-        return []
-    message = (
-        f"The ink of this signature comes from {_SEPARATE[kind]} in the PDF. "
-        "It may have been added electronically, or stored that way by the software that made the file."
-    )
-    return [Caveat("placed", message, withholds=True)]
+    return [warning("placed", kind, withholds=True)] if kind else []
 
 
 def has_ruled_stroke(line: CentreLine) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.work import in_parallel
+from sigverify_gui.base.parallel import in_parallel
 from sigverify_gui.evaluation.folds import Scorer, for_fitting
 from sigverify_gui.evaluation.study import Study
 from sigverify_gui.evaluation.trials import Kind, Trials

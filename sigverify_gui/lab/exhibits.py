@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sigverify_gui.engine.finding import FEWEST_FOR_RATIO, Terms
-from sigverify_gui.engine.profile import Profile
-from sigverify_gui.engine.profile_file import default_profile
+from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.profile.model import Profile
+from sigverify_gui.engine.verification.finding import FEWEST_FOR_RATIO, ComparisonOptions
 from sigverify_gui.evaluation.exhibits.conditions import CLUTTERED_REFERENCES, GROUPS, TITLES, title_of
 from sigverify_gui.evaluation.exhibits.rates import ExhibitRates, rates_of
 from sigverify_gui.evaluation.exhibits.stock import Stock
@@ -17,12 +17,12 @@ from sigverify_gui.evaluation.exhibits.trials import (
 )
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.study import Plan, Study
-from sigverify_gui.figures import wording
-from sigverify_gui.figures.exhibits import LONGEST_TITLE, example_figure, height_px, verdicts_figure
 from sigverify_gui.figures.scene import Figure
+from sigverify_gui.figures.validation.exhibits import LONGEST_TITLE, example_figure, height_px, verdicts_figure
 from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.files.source import printable
 from sigverify_gui.lab.section import Cell, Section, Table
+from sigverify_gui.text import wording
 
 FEW_WRITERS = 10
 _TITLE = "Simulated exhibits"
@@ -48,7 +48,7 @@ def exhibits(study: Study) -> Section:
     profile = plan.profile or default_profile()
     plan.check_profile(profile)
     protocol = Protocol(plan.references, plan.draws, plan.partition.seed, earliest=plan.later_sitting)
-    exhibit_plan = ExhibitPlan(profile, Terms(plan.method, plan.originals), protocol, plan.questioned)
+    exhibit_plan = ExhibitPlan(profile, ComparisonOptions(plan.method, plan.originals), protocol, plan.questioned)
     conditions = plan.conditions or tuple(TITLES)
     found = under_conditions(study.used_corpus, conditions, exhibit_plan, stock, study.progress, study.cache)
     rows = _with_groups(found)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.work import Progress, serial_blas, silent
+from sigverify_gui.base.parallel import Progress, serial_blas, silent
 from sigverify_gui.evaluation.corpus import Corpus, open_corpus
 from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS
 from sigverify_gui.evaluation.study import Plan, Study

@@ -3,13 +3,13 @@
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats
-from sigverify_gui.base.work import in_parallel
-from sigverify_gui.engine.profile import REFERENCE_COUNTS
+from sigverify_gui.base.parallel import in_parallel
+from sigverify_gui.engine.profile.model import REFERENCE_COUNTS
 from sigverify_gui.evaluation.attempts import FEWEST_WRITERS, Exercise, Scored, score_attempts, writer_folds
 from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.study import Study
-from sigverify_gui.figures.cmc import cmc_figure
 from sigverify_gui.figures.scene import Figure
+from sigverify_gui.figures.validation.cmc import cmc_figure
 from sigverify_gui.fusion.attempts import Attempts, cmc, open_set, open_set_curve, ranks
 from sigverify_gui.fusion.identification import COMBINATIONS, DEFAULT_COMBINATION, Combination
 from sigverify_gui.lab.section import Section, Table, table

@@ -1,6 +1,6 @@
 """What a profile records of its own validation."""
 
-from sigverify_gui.engine.profile import Basis, Profile
+from sigverify_gui.engine.profile.model import Basis, Profile
 from sigverify_gui.lab.section import Table, table
 
 SCORES = {

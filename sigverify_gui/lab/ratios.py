@@ -7,20 +7,21 @@ import numpy as np
 from sigverify_gui.evaluation.fitting import fit_part
 from sigverify_gui.evaluation.study import Study
 from sigverify_gui.evaluation.trials import Kind
-from sigverify_gui.figures import ratio_plots
+from sigverify_gui.figures.validation import ratio_plots
 from sigverify_gui.fusion.ratios import cllr, cllr_min, misleading
 from sigverify_gui.lab.section import Cell, Section, table
 
+_SHAPE, _INK = ("shape", "shape baseline"), ("ink", "ink baseline")
 PARTS = {
-    "Retinas alone": [1],
-    "Stroke shape, without the writer's baseline as a term": [0],
-    "Stroke shape": [0, 2],
-    "Stroke shape and retinas": [0, 1, 2],
-    "Ink pattern alone": [3, 4],
-    "Stroke shape and ink pattern": [0, 2, 3, 4],
-    "Stroke shape, ink pattern and retinas": [0, 1, 2, 3, 4],
+    "Retinas alone": ("retinas",),
+    "Stroke shape, without the writer's baseline as a term": ("shape",),
+    "Stroke shape": _SHAPE,
+    "Stroke shape and retinas": (*_SHAPE, "retinas"),
+    "Ink pattern alone": _INK,
+    "Stroke shape and ink pattern": (*_SHAPE, *_INK),
+    "Stroke shape, ink pattern and retinas": (*_SHAPE, *_INK, "retinas"),
 }
-"""Each with the columns of `RawScores.features` that it may use."""
+"""Each with the names of the features that it may use."""
 
 
 def ratios(study: Study) -> Section:
@@ -45,8 +46,8 @@ def ratios(study: Study) -> Section:
 def parts(study: Study) -> Section:
     trials = study.trials[study.trials.against(Kind.SKILLED)]
     rows = [
-        (name, study.held_out(trials, partial(fit_part, columns=columns)).against(Kind.SKILLED).eer)
-        for name, columns in PARTS.items()
+        (name, study.held_out(trials, partial(fit_part, names=names)).against(Kind.SKILLED).eer)
+        for name, names in PARTS.items()
     ]
     note = "Each is refitted on other writers, with no regard to the pen or to the exhibit's condition."
     title = "What each part contributes"

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from sigverify_gui.base.tables import to_csv
-from sigverify_gui.engine.profile import REFERENCE_COUNTS
+from sigverify_gui.engine.profile.model import REFERENCE_COUNTS
 from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS
 from sigverify_gui.evaluation.study import Study
 from sigverify_gui.evaluation.trials import Kind
-from sigverify_gui.figures import curves, wording
-from sigverify_gui.figures.curves import Series
+from sigverify_gui.figures.validation import curves
+from sigverify_gui.figures.validation.curves import Series
 from sigverify_gui.fusion.eer import eer_interval
 from sigverify_gui.imaging.files.source import printable
 from sigverify_gui.lab.section import Section, table
+from sigverify_gui.text import wording
 
 NAMES = {Kind.GENUINE: "Genuine", Kind.SKILLED: "Skilled forgeries", Kind.RANDOM: "Random forgeries"}
 

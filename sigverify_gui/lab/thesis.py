@@ -9,9 +9,9 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Mask
 from sigverify_gui.evaluation.selection import EnsembleSelection, Generator, select
 from sigverify_gui.evaluation.study import Study
-from sigverify_gui.figures import curves
-from sigverify_gui.figures.curves import Series
 from sigverify_gui.figures.scene import Figure
+from sigverify_gui.figures.validation import curves
+from sigverify_gui.figures.validation.curves import Series
 from sigverify_gui.fusion import ensembles
 from sigverify_gui.fusion.criteria import RocCriterion, deviation
 from sigverify_gui.fusion.vote import aucs, sizes

@@ -1,7 +1,6 @@
-"""The report on a case: a PDF, and a twin that holds the same statements as data."""
+"""The report on a case: a PDF, and a JSON sidecar that holds the same statements as data."""
 
-import secrets
-import shutil
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,23 +8,22 @@ from typing import Any
 import msgspec
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.files import is_folder, write_whole
-from sigverify_gui.base.work import Progress, in_parallel, silent
-from sigverify_gui.casework.analysis import compute, holding
-from sigverify_gui.casework.contents import StoredReport, sha256
-from sigverify_gui.casework.originals import protect_originals
-from sigverify_gui.casework.sensitivity import is_quick, leave_each_out
-from sigverify_gui.casework.snapshot import Snapshot
-from sigverify_gui.casework.state import CaseState, Item
-from sigverify_gui.figures.measurements import reference_sizes
-from sigverify_gui.figures.references import references_figure
-from sigverify_gui.figures.result import result_of
-from sigverify_gui.figures.wall import charted_items
+from sigverify_gui.base.files import is_folder, protect_case, remove_unfinished, replacing, unfinished_path
+from sigverify_gui.base.parallel import Progress, in_parallel, silent
+from sigverify_gui.case.analysis.compute import finished
+from sigverify_gui.case.analysis.pictures import holding
+from sigverify_gui.case.snapshot import Snapshot
+from sigverify_gui.case.state import CaseState, Item
+from sigverify_gui.case.storage.contents import StoredReport, sha256
+from sigverify_gui.case.storage.originals import protect_originals
+from sigverify_gui.figures.comparison.wall import charted_items
+from sigverify_gui.figures.verification.references import references_figure
 from sigverify_gui.report.changes import changed_results
 from sigverify_gui.report.chart import chart_contents, chart_notes, overlay_plate
 from sigverify_gui.report.finding_page import finding_page, matches
 from sigverify_gui.report.items import item_entry, pages_by_file, pictured_item, unsigned
-from sigverify_gui.report.printed_log import printed_log
+from sigverify_gui.report.printed_log import printed_log, whole_log
+from sigverify_gui.report.results import result_of
 from sigverify_gui.report.statements import statements
 from sigverify_gui.report.summary import batch_table
 from sigverify_gui.report.svg import logo_svg
@@ -36,37 +34,40 @@ MOST_REPORTED = 200
 MOST_IN_DETAIL = 3  # findings; with more, each gets a row of the first page's table and one page of its own
 
 Parts = tuple[dict[str, Any], dict[str, Any]]
-"""What the PDF and the twin both hold, and what the PDF alone does."""
+"""What the PDF and the sidecar both hold, and what the PDF alone does."""
+
+
+def protect_outputs(state: CaseState, path: Path) -> None:
+    """Refuse a place for the report where it or its JSON would replace an original, a case or a folder."""
+    for output in (path, StoredReport.sidecar_of(path)):
+        protect_originals(state, output)
+        protect_case(output)
+        if is_folder(output):
+            raise SigverifyError(f"{output.name} could not be written: it is a folder.")
 
 
 def write_report(now: Snapshot, path: Path, progress: Progress = silent) -> None:
-    protect_originals(now.state, path)
+    protect_outputs(now.state, path)
     save_report(render_report(now, progress), now.state, path)
 
 
 def save_report(report: StoredReport, state: CaseState, path: Path) -> None:
-    """Write the PDF, and its twin beside it. A failure leaves both as they were, and a twin never has another's PDF."""
-    twin, staged = report.twin_of(path), path.parent / f".{secrets.token_hex(6)}.partial"
-    for one in (path, twin):
-        protect_originals(state, one)
-        if is_folder(one):
-            raise SigverifyError(f"{one.name} could not be written: it is a folder.")
+    """Write the PDF and its JSON. A failure leaves both as they were, and a JSON never lies beside another's PDF."""
+    protect_outputs(state, path)
+    sidecar = report.sidecar_of(path)
+    remove_unfinished(path.parent)
+    earlier = unfinished_path(sidecar)
     try:
-        staged.mkdir()
-        write_whole(staged / path.name, report.pdf)
-        write_whole(staged / twin.name, report.twin)
-        earlier = twin.replace(staged / f"{staged.name}.json") if twin.exists() else None
-        try:
-            (staged / path.name).replace(path)
-        except OSError:
-            if earlier:
-                earlier.replace(twin)
-            raise
-        (staged / twin.name).replace(twin)
-    except OSError as error:
-        raise SigverifyError(f"{path.name} could not be written: {error.strerror}.") from error
-    finally:
-        shutil.rmtree(staged, ignore_errors=True)
+        with ExitStack() as after_the_pdf, replacing(path) as new_pdf:
+            new_pdf.write_bytes(report.pdf)
+            after_the_pdf.enter_context(replacing(sidecar)).write_bytes(report.sidecar)
+            if sidecar.exists():
+                sidecar.replace(earlier)
+    except SigverifyError:
+        with suppress(OSError):
+            earlier.replace(sidecar)
+        raise
+    earlier.unlink(missing_ok=True)
 
 
 def render_report(now: Snapshot, progress: Progress = silent, summary: bool = False) -> StoredReport:
@@ -80,12 +81,11 @@ def render_report(now: Snapshot, progress: Progress = silent, summary: bool = Fa
     signed = [item for item in state.reported if not unsigned(now, item)]
     summary = summary or len(signed) > MOST_REPORTED
     covered = state.questioned if summary else state.reported
-    for _ in compute(now, progress):  # a case that was just opened has its findings, but no model yet
-        pass
+    now = finished(now, progress)  # a case that was just opened has its findings, but no model yet
     now = holding(now, state.references, progress)
     stated, shown = _summary(now, progress) if summary else _full(now, signed, progress)
     stated = statements(now, covered) | stated
-    alike = references_figure(now)
+    alike = references_figure(now, now.known())
     shown |= {
         "logo": logo_svg(state.letterhead.logo) if state.letterhead.logo else None,
         "alike": drawn(alike, FULL_WIDTH, 170) if alike else None,
@@ -93,7 +93,7 @@ def render_report(now: Snapshot, progress: Progress = silent, summary: bool = Fa
     progress("Writing the report", 0, 1)
     pdf = typeset("summary.typ" if summary else "report.typ", stated | shown, tagged=not summary)
     progress("Writing the report", 1, 1)
-    twin = {
+    sidecar = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
         "kind": "summary" if summary else "full",
@@ -101,15 +101,13 @@ def render_report(now: Snapshot, progress: Progress = silent, summary: bool = Fa
         "software": SOFTWARE,
         **stated,
         "findings": [result_of(now, item).as_dict() for item in covered],
-        "log": now.log,
+        "log": whole_log(now.log),
     }
-    return StoredReport(pdf, msgspec.json.format(msgspec.json.encode(twin), indent=0 if summary else 1))
+    return StoredReport(pdf, msgspec.json.format(msgspec.json.encode(sidecar), indent=0 if summary else 1))
 
 
 def _full(now: Snapshot, signed: list[Item], progress: Progress) -> Parts:
     state, detailed = now.state, len(signed) <= MOST_IN_DETAIL
-    if is_quick(now, signed):
-        leave_each_out(now, signed, progress)
     bare = [item for item in state.reported if unsigned(now, item)]
     compared = [*charted_items(state), *(state.by_label[label] for one in state.overlays for label in one.pair)]
     compared += [other for item in signed for other in matches(now, item)]
@@ -117,13 +115,13 @@ def _full(now: Snapshot, signed: list[Item], progress: Progress) -> Parts:
     files = {item.source: item for item in bare if all(item.source != other.source for other in signed)}
     labels = {item.label for item in (*signed, *files.values(), *compared)}
     listed = [*(item for item in state.questioned if item.label in labels), *state.references]
-    (changes, changed), sizes = changed_results(now, signed, listed), reference_sizes(now) if now.model else []
+    changes, changed = changed_results(now, signed, listed)
     with_page = {item.label for item in signed}
 
     def worked(item: Item) -> tuple[Parts, Parts | None]:
         """An item's ink is read once, and let go as soon as it is drawn."""
-        own = holding(now, [item])
-        page = finding_page(own, item, sizes, detailed) if item.label in with_page else None
+        own = holding(now, [item], strokes=item.label in with_page and now.decision(item) != "none")
+        page = finding_page(own, item, detailed) if item.label in with_page else None
         return pictured_item(own, item), page
 
     done = list(in_parallel(worked, listed, "Drawing the report", progress))

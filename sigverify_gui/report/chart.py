@@ -3,14 +3,14 @@
 from typing import Any
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.work import Progress, silent
-from sigverify_gui.casework.analysis import holding
-from sigverify_gui.casework.markup import Overlay
-from sigverify_gui.casework.snapshot import Snapshot
-from sigverify_gui.figures.overlay import Superimposed
+from sigverify_gui.base.parallel import Progress, silent
+from sigverify_gui.case.analysis.pictures import holding
+from sigverify_gui.case.markup import Overlay
+from sigverify_gui.case.snapshot import Snapshot
+from sigverify_gui.figures.comparison.overlay import Superimposed
+from sigverify_gui.figures.comparison.signature import Placed
+from sigverify_gui.figures.comparison.wall import chart, chart_figure, charted_items, where_marked
 from sigverify_gui.figures.scene import best_columns
-from sigverify_gui.figures.signature import Placed
-from sigverify_gui.figures.wall import chart, chart_figure, charted_items, where_marked
 from sigverify_gui.report.typeset import FULL_WIDTH, drawn, filling_height, typeset
 
 PNG_PPI = 300

@@ -1,59 +1,56 @@
 """What the report says and shows about one questioned signature."""
 
-from itertools import chain, islice
 from typing import Any
 
-from sigverify_gui.casework.caveats import MOST_NAMED
-from sigverify_gui.casework.markup import Overlay
-from sigverify_gui.casework.sensitivity import left_out_ratios
-from sigverify_gui.casework.snapshot import Snapshot
-from sigverify_gui.casework.state import Item
-from sigverify_gui.engine.finding import Finding
-from sigverify_gui.figures import rotation, strength, wording
-from sigverify_gui.figures.batch import own_warnings, row_status
-from sigverify_gui.figures.line_quality import line_quality_figure
-from sigverify_gui.figures.measurements import COLUMNS, measurements
-from sigverify_gui.figures.roc import roc_figure
-from sigverify_gui.figures.signature import Placed, retinas_figure, vote_label
-from sigverify_gui.figures.sinogram import Sinogram
-from sigverify_gui.figures.strokes import stroke_map
-from sigverify_gui.figures.votes import Margins, margins, margins_figure
+from sigverify_gui.case.markup import Overlay
+from sigverify_gui.case.snapshot import Snapshot
+from sigverify_gui.case.standing import standing
+from sigverify_gui.case.state import Item
+from sigverify_gui.engine.verification.finding import Finding
+from sigverify_gui.figures.comparison.line_quality import line_quality_figure
+from sigverify_gui.figures.comparison.measurements import COLUMNS, measurements
+from sigverify_gui.figures.comparison.signature import Placed, retinas_figure, vote_label
+from sigverify_gui.figures.verification import rotation
+from sigverify_gui.figures.verification.batch import own_warnings
+from sigverify_gui.figures.verification.ratio import among_validation, left_out_figure, ratio_role, scale_figure
+from sigverify_gui.figures.verification.roc import roc_figure
+from sigverify_gui.figures.verification.sinogram import Sinogram
+from sigverify_gui.figures.verification.standings import marked, standing_in_words
+from sigverify_gui.figures.verification.strokes import stroke_map
+from sigverify_gui.figures.verification.votes import Margins, margins, margins_figure
 from sigverify_gui.report.chart import overlay_plate
-from sigverify_gui.report.statements import reference_warnings
 from sigverify_gui.report.typeset import FULL_WIDTH, HALF_WIDTH, drawn
+from sigverify_gui.text import strength, wording
 
 REFERENCES_AT_A_PLACE = 6
 
 
 def matches(now: Snapshot, item: Item) -> list[Item]:
     """Return the first few signatures that raised an item's copy alarm; none without an alarm."""
-    if "copy" not in own_warnings(now.finding(item)):
-        return []
-    return list(islice(chain(now.copied_references(item), now.twins(item)), MOST_NAMED))
+    finding = now.finding(item)
+    return now.alarms.matches(item) if finding and finding.copy_alarm else []
 
 
-def finding_page(
-    now: Snapshot, item: Item, reference_sizes: list[list[float]], detailed: bool
-) -> tuple[dict[str, Any], dict[str, Any]]:
+def finding_page(now: Snapshot, item: Item, detailed: bool) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return a finding's statements and its figures. Without a verdict, nothing is shown that would argue for one."""
     finding, verdict, matched = now.finding(item), now.verdict(item), matches(now, item)
     assert finding is not None
     seen = margins(now, item) if verdict.decision != "none" else None
     withheld = bool(matched) or (finding.score is not None and verdict.decision == "none")
-    table = None if withheld else measurements(now, item, reference_sizes)
-    left_out = {one.label: ratio for one, ratio in (left_out_ratios(now, item) or {}).items()}
+    table = None if withheld else measurements(now, item)
+    left_out = {one.label: ratio for one, ratio in (now.left_out_ratios(item) or {}).items()}
     said = {
         "label": item.label,
-        "file": item.cutting.name,
+        "file": item.region.name,
         "decision": verdict.decision,
-        "standing": row_status(now, finding)[0],
+        "standing": marked(standing(now, item), standing_in_words(now, item))[0],
         "strength": _strength(finding, left_out),
         "basis": strength.basis(finding) if seen else None,
         "headline": wording.headline(finding, verdict),
         "explanation": wording.explanation(finding, verdict),
-        "warnings": [one for one in wording.warnings(finding, verdict) if one not in reference_warnings(finding)],
+        "warnings": [caveat.message for caveat in wording.other_caveats(finding, verdict) if not caveat.of_references],
         "condition": finding.grade,
-        "leaning": strength.leaning(now, finding) or None,
+        "leaning": strength.leaning(now, item) or None,
         "withheld": withheld,
         "matches": [other.label for other in matched],
         "vote": _vote(now, item, seen) if seen else None,
@@ -61,7 +58,7 @@ def finding_page(
         and {"rows": [dict(zip(COLUMNS, row, strict=True)) for row in table.rows], "note": table.note},
     }
     figures: dict[str, Any] = {"copies": [overlay_plate(now, Overlay(item.label, one.label)) for one in matched]}
-    drawn_line = "drawn-line" in own_warnings(finding) or finding.model
+    drawn_line = "drawn-line" in own_warnings(finding) or finding.copies
     if (drawn_line or (seen and detailed)) and (quality := line_quality_figure(now, item)):
         figures["quality"] = drawn(quality, FULL_WIDTH, 118)
     if seen:
@@ -79,7 +76,7 @@ def _strength(finding: Finding, left_out: dict[str, float]) -> dict[str, Any] | 
         "sentence": strength.sentence(finding),
         "ratio": strength.ratio(finding.log10_lr),
         "at_bound": finding.at_bound,
-        "role": strength.role(finding.log10_lr),
+        "role": ratio_role(finding.log10_lr),
         "left_out": strength.left_out_sentence(left_out) if left_out else None,
     }
 
@@ -99,22 +96,23 @@ def _vote(now: Snapshot, item: Item, seen: Margins) -> dict[str, Any]:
 def _score_figures(now: Snapshot, item: Item, finding: Finding, left_out: dict[str, float] | None) -> dict[str, Any]:
     """`left_out` is None in a long report, which keeps to the ROC curve and the scale."""
     threshold, rates, ratio = now.threshold(item), now.rates(item), finding.log10_lr
-    assert threshold and rates and now.tier and finding.score is not None
+    tier = now.known(item).tier
+    assert threshold and rates and tier and finding.score is not None
     figures = {"roc": drawn(roc_figure(rates, threshold, finding.score), HALF_WIDTH, 186)}
-    if finding.evidence:
-        scale = now.tier.combined[finding.basis.key]
+    if finding.is_combined:
+        scale = tier.combined[finding.basis.key]
         if ratio is not None:
-            figures["scale"] = drawn(strength.scale_figure(ratio, scale, named=True), FULL_WIDTH, 84)
+            figures["scale"] = drawn(scale_figure(ratio, scale, named=True), FULL_WIDTH, 84)
         if left_out is not None:
-            figures["among"] = drawn(strength.among_validation(finding.score, scale, item.label), FULL_WIDTH, 136)
+            figures["among"] = drawn(among_validation(finding.score, scale, item.label), FULL_WIDTH, 136)
         if ratio is not None and left_out:
-            figures["left_out"] = drawn(strength.left_out_figure(ratio, left_out), FULL_WIDTH, 112)
+            figures["left_out"] = drawn(left_out_figure(ratio, left_out), FULL_WIDTH, 112)
     return figures
 
 
 def _retina_figures(now: Snapshot, item: Item, seen: Margins, detailed: bool) -> dict[str, Any]:
-    ink, settings = now.ink(item), now.state.settings.retinas
-    if ink is None or now.model is None:
+    ink, model, settings = now.ink(item), now.known(item).model, now.state.settings.retinas
+    if ink is None or model is None:
         return {}
     placed = Placed(ink, now.rotation_deg(item), settings)
     zoned = retinas_figure(placed, f"The retinas and their votes on {item.label}", None, seen.votes)
@@ -124,7 +122,7 @@ def _retina_figures(now: Snapshot, item: Item, seen: Margins, detailed: bool) ->
     if detailed and (sinogram := Sinogram(placed, settings.retinas - 1).after()):
         figures["before"] = drawn(rotation.before_figure(placed), HALF_WIDTH, 72)
         figures["after"] = drawn(rotation.after_figure(placed), HALF_WIDTH, 72)
-        figures["path"] = drawn(rotation.path_figure(placed, now.model), HALF_WIDTH, 136)
+        figures["path"] = drawn(rotation.path_figure(placed, model), HALF_WIDTH, 136)
         figures["sinogram"] = drawn(sinogram, HALF_WIDTH, 136)
     return figures
 

@@ -4,34 +4,24 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from sigverify_gui.casework.actions import labels_of_files
-from sigverify_gui.casework.caveats import some_of
-from sigverify_gui.casework.contents import sha256
-from sigverify_gui.casework.log import now_in_iso, screened
-from sigverify_gui.casework.snapshot import Snapshot
-from sigverify_gui.casework.state import Item
-from sigverify_gui.engine.finding import Finding
-from sigverify_gui.engine.profile_file import fingerprint
-from sigverify_gui.figures import disclosures, strength, wording
-from sigverify_gui.figures.batch import NAMES, Batch, standing
-from sigverify_gui.figures.references import consistency
+from sigverify_gui.base.messages import say
+from sigverify_gui.case.audit.history import labels_of_files, screened
+from sigverify_gui.case.audit.log import now_in_iso
+from sigverify_gui.case.snapshot import Snapshot
+from sigverify_gui.case.standing import Standing, standing
+from sigverify_gui.case.state import Item
+from sigverify_gui.case.storage.contents import sha256
+from sigverify_gui.engine.profile.file import fingerprint
+from sigverify_gui.engine.verification.finding import Finding
+from sigverify_gui.figures.verification.batch import Batch
+from sigverify_gui.figures.verification.references import consistency
 from sigverify_gui.imaging.files.source import natural_order
 from sigverify_gui.lab.section import table
 from sigverify_gui.report.changes import unlogged
+from sigverify_gui.text import disclosures, strength, wording
 from sigverify_gui.version import ENGINE_VERSION
 
-LIMITS = (
-    "The error rates are averages over other writers. They can be worse for a simple or very variable signature, for "
-    "another script, and for a signature written long before or after the references. Those for exhibits in less "
-    "than good condition were measured mostly on simulated copies and print.",
-    "The validation compared usual signatures with skilled imitations. A disguised signature, illness and age are "
-    "outside both.",
-    "The references are taken on trust to be the known writer's, and so is what the examiner noted of each item.",
-    "A tracing or a copy of a real signature can be consistent with the references. The copy check sees only the "
-    "signatures in this case, and a fluent tracing can pass the check on the line, so copying from a signature "
-    "outside the case is not excluded.",
-    "Only pictures were examined. Paper, ink and indentations were not.",
-)
+LIMITS = "averages", "untested", "trust", "copies", "pictures"  # keys of the catalogue
 _POPULATION = {
     "Collection": "", "Writers": ",", "Genuine": ",", "Skilled forgeries": ",", "Equal error rate": ".1%", "Cllr": ".2f"
 }  # fmt: skip
@@ -43,26 +33,27 @@ def statements(now: Snapshot, covered: Sequence[Item]) -> dict[str, Any]:
     date, last = now_in_iso(), now.log[-1].hash
     findings = [finding for item in covered if (finding := now.finding(item))]
     identity = " ".join([date, last, *(item.label for item in covered)])
-    on_references = (message for finding in findings for message in reference_warnings(finding))
+    on_references = dict.fromkeys(caveat for finding in findings for caveat in finding.caveats if caveat.of_references)
     return {
         "log_hash": last,
         "report": {"identifier": sha256(identity.encode())[:10].upper(), "date": date},
         "authorisation": state.authorisation,
         "case": vars(state.details)
         | {
+            "known_writer": ", ".join(person.name for person in state.people),
             "laboratory": letterhead.laboratory,
             "logo_sha256": sha256(letterhead.logo) if letterhead.logo else None,
             "paper": letterhead.paper,
             "generated": state.generated,
         },
         "references": {
-            "distinct": now.distinct_references,
+            "distinct": sum(known.distinct for known in now.reference_sets.values()),
             "originals": sum(map(state.is_original, state.references)),
             "listed": len(state.references),
-            "consistency": consistency(now),
-            "warnings": list(dict.fromkeys(on_references)),
+            "consistency": consistency(now, now.known()),
+            "warnings": [caveat.message for caveat in on_references],
         },
-        "screening": _screening(now, findings),
+        "screening": _screening(now, covered),
         "copying": _copying(now, covered, findings),
         "search": disclosures.search(state),
         "fitted_on": disclosures.fitted_on(state.profile, (*covered, *state.references)),
@@ -70,95 +61,79 @@ def statements(now: Snapshot, covered: Sequence[Item]) -> dict[str, Any]:
         "opinion": state.opinion,
         "views": [{"label": item.label} | vars(item.view) for item in covered if item.view],
         "method": _method(now),
-        "validation": _validations(now, findings),
-        "limits": LIMITS,
+        "validation": _validations(now, covered),
+        "limits": [say(f"method-limits.{key}") for key in LIMITS],
     }
 
 
-def reference_warnings(finding: Finding) -> list[str]:
-    """Return the warnings that a report gives once for the references, and not again with each finding."""
-    return [one.message for one in finding.caveats if one.of_references]
-
-
-def _screening(now: Snapshot, findings: Sequence[Finding]) -> dict[str, Any]:
+def _screening(now: Snapshot, covered: Sequence[Item]) -> dict[str, Any]:
     """Picking the worst of many rows, or removing the rest, would otherwise pass chance off as evidence."""
-    batch, own = Batch.of(now), Counter(standing(now, finding) for finding in findings)
+    batch, own = Batch.of(now), Counter(standing(now, item) for item in covered)
     removed = sorted(screened(now.log) - now.state.by_label.keys(), key=natural_order)
     return {
         "screened": len(batch.items) + len(removed),
-        "reported": len(findings),
+        "reported": len(covered),
         "removed": removed,
         "removed_references": len(
             labels_of_files(now.log, {one.source.sha256 for one in now.state.references}) & {*removed}
         ),
-        "counts": batch.counts(now),
-        "reported_counts": {name: own[name] for name in NAMES if own[name]},
+        "counts": {name.value: count for name, count in batch.counts(now).items()},
+        "reported_counts": {name.value: own[name] for name in Standing if own[name]},
         "by_chance": batch.by_chance(now),
     }
 
 
 def _copying(now: Snapshot, covered: Sequence[Item], findings: Sequence[Finding]) -> str:
-    codes = [{one.code for one in finding.caveats} for finding in findings]
-    alarms, answered = sum("copy" in one for one in codes), sum("same-document" in one for one in codes)
-    said = []
+    codes = [{caveat.code for caveat in finding.caveats} for finding in findings]
+    alarms, answered = sum("copy" in own for own in codes), sum("same-document" in own for own in codes)
+    sentences = []
     if alarms:
-        said.append(
-            f"The copy check raised an alarm for {wording.counted(alarms, 'signature')}: a match with another that is "
-            "closer than a writer's own signatures come, which leaves no verdict."
-        )
-    if with_removed := [item.label for item in covered if now.lost_matches(item)]:
-        said.append(
-            f"For {some_of(with_removed)}, the match was with an item that was later removed or given another box."
-        )
+        sentences.append(say("disclosure.alarms", count=alarms))
+    if with_removed := [item.label for item in covered if now.alarms.lost_matches(item)]:
+        sentences.append(say("disclosure.alarms-lost", labels=with_removed))
     if answered:
-        said.append(
-            f"For {wording.counted(answered, 'signature')}, the examiner answered a copy alarm by stating that the two "
-            "images are of one document, so they are not separate evidence."
-        )
-    if not said and any(finding.rotation_deg is not None for finding in findings):
-        said.append("The copy check raised no alarm on the signatures reported here, as the case now stands.")
-    said += filter(None, [disclosures.lost_references(now, covered)])
-    return " ".join(
-        [
-            *said,
-            f"{'For the rest, copying' if alarms else 'Copying'} from a signature outside the case is not excluded.",
-        ]
-    )
+        sentences.append(say("disclosure.alarms-answered", count=answered))
+    if not sentences and any(finding.rotation_deg is not None for finding in findings):
+        sentences.append(say("disclosure.no-alarm"))
+    if lost := disclosures.lost_references(now, covered):
+        sentences.append(lost)
+    return " ".join([*sentences, say("disclosure.outside-for-the-rest" if alarms else "disclosure.outside")])
 
 
 def _method(now: Snapshot) -> dict[str, Any]:
     state, profile, settings = now.state, now.state.profile, now.state.settings.retinas
-    foreign = (
-        f"The findings are those that engine {state.engine_version} recorded. This program has engine {ENGINE_VERSION} "
-        "and did not work them out again. The figures that need the writer's model are left out, and the cleaned "
-        "pictures are this program's."
-    )
+    release, tier = disclosures.release_with(state.engine_version), now.known().tier
+    foreign = say("disclosure.other-engine", recorded=state.engine_version, release=release, engine=ENGINE_VERSION)
     return {
-        "name": state.terms.method,
+        "name": state.options.method,
         "engine": state.engine_version,
-        "foreign": foreign if now.foreign else None,
-        "script": state.terms.script,
+        "foreign": foreign if now.from_other_engine else None,
+        "script": state.options.script,
         "settings": vars(settings) | {"retinas": settings.retinas, "grid": settings.grid},
-        "members": [member + 1 for member in now.tier.ensemble.members] if now.tier else [],
+        "members": [member + 1 for member in tier.ensemble.members] if tier else [],
         "profile": {"name": profile.name, "sha256": fingerprint(profile), "credits": profile.credits},
-        "propositions": (strength.OWN, strength.IMITATED),
-        "operating_point": state.operating_point.describe(),
+        "propositions": strength.propositions(),
+        "operating_point": wording.operating_point(state.operating_point),
     }
 
 
-def _validations(now: Snapshot, findings: Sequence[Finding]) -> list[dict[str, Any]]:
+def _validations(now: Snapshot, covered: Sequence[Item]) -> list[dict[str, Any]]:
     """Return the error rates of each kind of score that a verdict rests on."""
     found = []
-    for basis, finding in {one.basis: one for one in findings if now.decision(one) != "none"}.items():
-        threshold, validation = now.threshold_of(basis), now.tier and now.tier.validation(basis)
-        assert threshold and validation and now.tier
+    decided = ((item, now.finding(item), now.known(item).tier) for item in covered if now.decision(item) != "none")
+    kinds = {
+        (tier.references, finding.basis): (item, finding, tier) for item, finding, tier in decided if finding and tier
+    }
+    for (_, basis), (item, finding, tier) in kinds.items():
+        threshold, validation = now.threshold(item), tier.validation(basis)
+        assert threshold and validation
         populations = validation.populations
         rows = ((one.name, one.writers, one.genuine, one.forged, one.eer, one.cllr) for one in populations)
         rates = {
             "Skilled forgeries accepted": threshold.forgeries_accepted,
             "Genuine signatures rejected": threshold.genuine_rejected,
         }
-        bounds = now.tier.combined[basis.key].ratio if basis.combined else None
+        bounds = tier.combined[basis.key].ratio if basis.combined else None
         found.append({
             "basis": strength.validated_as(finding),
             "threshold": wording.signed(threshold.score, 2),
@@ -169,7 +144,7 @@ def _validations(now: Snapshot, findings: Sequence[Finding]) -> list[dict[str, A
                 | vars(one)
                 for name, one in rates.items()
             ],
-            "references": now.tier.references,
+            "references": tier.references,
             "writers": sum(one.writers for one in populations if not one.later),
             "later": any(one.later for one in populations),
             "bounds": (strength.ratio(bounds.low), strength.ratio(bounds.high)) if bounds else None,

@@ -9,7 +9,7 @@ import msgspec
 import typst
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.files import resource
+from sigverify_gui.base.resources import resource
 from sigverify_gui.figures.scene import Figure
 from sigverify_gui.report.svg import to_svg
 from sigverify_gui.version import ENGINE_VERSION, __version__

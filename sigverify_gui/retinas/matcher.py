@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
+from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.kernels import kernel
-from sigverify_gui.base.work import Progress, in_parallel, silent
+from sigverify_gui.base.parallel import Progress, in_parallel, silent
 from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.retinas import radon, ring, zoning
 from sigverify_gui.retinas.ring import RingModel
@@ -31,6 +31,14 @@ class RetinaModel(Record):
     rotations_deg: Floats  # (references,), the turn that aligned each
     distances: Floats  # (references, retinas), infinite where the retina is empty or abstains
     ink_px: Floats  # (retinas,), the references' mean length of line in each
+
+    @cached_property
+    def usual(self) -> tuple[Floats, Floats]:
+        """The mean and the deviation of the references' own distances in each retina; NaN where it abstains."""
+        distances = np.ma.masked_invalid(self.distances)
+        mean = distances.mean(0).filled(np.nan)
+        deviation = distances.std(0, ddof=1).filled(0)
+        return mean, np.maximum(deviation, self.settings.least_spread * mean)
 
     @cached_property
     def _local(self) -> tuple[Indices, Floats, Floats, Floats]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
+from sigverify_gui.base.cached import cached_property
+from sigverify_gui.base.deterministic_matmul import product, squared_length
 from sigverify_gui.base.kernels import kernel
-from sigverify_gui.base.products import product, squared_length
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices
+from sigverify_gui.base.deterministic_matmul import squared_length
 from sigverify_gui.base.kernels import kernel
-from sigverify_gui.base.products import squared_length
 
 
 def grams(gaps: Floats) -> Floats:

@@ -7,12 +7,12 @@ and nothing in them is fitted, so no corpus can have leaked into them.
 import itertools
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
-from sigverify_gui.base.products import product
+from sigverify_gui.base.cached import cached_property
+from sigverify_gui.base.deterministic_matmul import product
 from sigverify_gui.imaging.tracing.line import turn_matrix
 from sigverify_gui.strokes.histograms import angle_votes, cell_histograms
 from sigverify_gui.strokes.trace import RADIUS, Trace

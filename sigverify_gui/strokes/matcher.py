@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from statistics import median
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
-from sigverify_gui.base.work import Progress, in_parallel, silent
+from sigverify_gui.base.cached import cached_property
+from sigverify_gui.base.parallel import Progress, in_parallel, silent
 from sigverify_gui.strokes import blend, matching
 from sigverify_gui.strokes.describe import Description, Outline, describe, outline
 from sigverify_gui.strokes.proportions import Warp, undoing

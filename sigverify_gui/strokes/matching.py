@@ -3,8 +3,8 @@
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices
+from sigverify_gui.base.deterministic_matmul import product
 from sigverify_gui.base.kernels import kernel, summing_kernel
-from sigverify_gui.base.products import product
 
 Stacked = tuple[Indices, Floats, Floats]
 """Several signatures end to end: where each starts, the points, and a row of values for each point."""

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sigverify_gui.base.work import Progress, silent
-from sigverify_gui.imaging.ink import Ink
+from sigverify_gui.base.parallel import Progress, silent
 from sigverify_gui.imaging.broadening import broadened
+from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.strokes.matcher import StrokeModel, enrol
 from sigverify_gui.strokes.trace import Trace, trace
 
@@ -35,6 +35,7 @@ class StrokeModels:
         self._pen_px = float(np.exp(np.log([ink.pen_px for ink in inks]).mean()))
         self._broader: dict[int, StrokeModel] = {}
         self.as_written = enrol([trace(ink) for ink in inks], turns_deg, progress)
+        self.complexity = float(np.median([reference.trace.complexity for reference in self.as_written.references]))
 
     def paired_with(self, ink: Ink, traced: Callable[[], Trace]) -> Pairing:
         """Return a questioned signature and the references in like pens. `traced` gives its trace as written."""

@@ -4,11 +4,11 @@ Lengths are in units of which the line's root-mean-square radius has `RADIUS`.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
+from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.kernels import kernel
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.tracing.line import CentreLine, Samples, free_ends, smooth_along

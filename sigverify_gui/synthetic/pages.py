@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 
-from sigverify_gui.imaging.cutting import Box
+from sigverify_gui.imaging.region import Box
 from sigverify_gui.synthetic.writer import Writer
 
 A4_INCHES, CHEQUE_INCHES = (8.27, 11.69), (8.0, 3.6)

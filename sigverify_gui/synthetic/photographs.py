@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from sigverify_gui.base.arrays import Floats
-from sigverify_gui.imaging.cutting import Box
+from sigverify_gui.imaging.region import Box
 
 FILM_DIAGONAL_MM = 43.27
 PAPER_LEVEL, SHADING, NOISE_LEVELS = 0.88, 0.2, 2.0

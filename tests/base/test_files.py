@@ -5,7 +5,8 @@ import pytest
 
 from sigverify_gui.base import files
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.files import make_folder, resource, write_whole
+from sigverify_gui.base.files import make_folder, write_whole
+from sigverify_gui.base.resources import resource
 
 
 def test_a_file_is_replaced_and_nothing_else_is_left(tmp_path):

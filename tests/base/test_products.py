@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sigverify_gui.base.products import product
+from sigverify_gui.base.deterministic_matmul import product
 
 
 @given(st.integers(0, 11), st.integers(0, 9), st.integers(0, 50))

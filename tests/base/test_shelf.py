@@ -1,8 +1,8 @@
-from sigverify_gui.base.shelf import Shelf
+from sigverify_gui.base.lru_cache import LruCache
 
 
 def test_what_was_used_longest_ago_goes_first():
-    shelf = Shelf(len, 6, 1)
+    shelf = LruCache(len, 6, 1)
     for key in "abc":
         shelf.put(key, key * 2)
     shelf.get("a")
@@ -12,7 +12,7 @@ def test_what_was_used_longest_ago_goes_first():
 
 
 def test_the_last_few_stay_however_large():
-    shelf = Shelf(len, 1, 2)
+    shelf = LruCache(len, 1, 2)
     for key in "abc":
         shelf.put(key, key * 9)
     assert [bool(shelf.get(key)) for key in "abc"] == [False, True, True]

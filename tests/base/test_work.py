@@ -2,14 +2,14 @@ import threading
 
 import pytest
 
-from sigverify_gui.base import work
+from sigverify_gui.base import parallel
 from sigverify_gui.base.errors import Cancelled
-from sigverify_gui.base.work import Held, in_parallel
+from sigverify_gui.base.parallel import Held, in_parallel
 
 
 @pytest.fixture(params=[1, 3])
 def threads(request, monkeypatch):
-    monkeypatch.setattr(work, "cores", lambda: request.param)
+    monkeypatch.setattr(parallel, "cores", lambda: request.param)
     return request.param
 
 
@@ -41,7 +41,7 @@ def test_cancelling_stops_the_work_and_its_threads(threads):
     begun, before = [], set(threading.enumerate())
     with pytest.raises(Cancelled):
         list(in_parallel(begun.append, range(1000), progress=cancel))
-    assert len(begun) <= (2 + 2 * threads) * (work.LONGEST_RUN if threads > 1 else 1)
+    assert len(begun) <= (2 + 2 * threads) * (parallel.LONGEST_RUN if threads > 1 else 1)
     assert set(threading.enumerate()) <= before
 
 

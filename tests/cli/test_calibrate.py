@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from sigverify_gui.engine.profile_file import load_profile
+from sigverify_gui.engine.profile.file import load_profile
 
 
 @pytest.fixture

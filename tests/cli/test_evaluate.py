@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from sigverify_gui.engine.profile_file import save_profile
+from sigverify_gui.engine.profile.file import save_profile
 from sigverify_gui.evaluation.trials import Kind
 from sigverify_gui.lab import exhibits
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from sigverify_gui.engine.profile_file import default_profile, save_profile
+from sigverify_gui.engine.profile.file import default_profile, save_profile
 
 
 def rows(path):

@@ -84,7 +84,7 @@ def test_several_signatures_or_none_get_one_line_and_no_verdict(sigverify, docum
 
 def test_a_sheet_gives_a_dozen_references_in_reading_order(documents, scans, overlap):
     verifier = Verifier(documents.sheet.path)
-    boxes = [item.cutting.box for item, _ in verifier.case.now.counted_references()]
+    boxes = [item.region.box for item, _ in verifier.case.now.counted_references()]
     assert min(overlap(*pair) for pair in zip(boxes, documents.sheet.boxes, strict=True)) > 0.8
     genuine, imitation = verifier.verify([scans.genuine, scans.imitation])
     assert (len(boxes), genuine.decision, imitation.decision) == (12, "accept", "reject")
@@ -113,7 +113,7 @@ def test_locate_lists_every_page_with_its_best_box_first(sigverify, documents, s
 
 def test_locate_says_which_boxes_are_taken_for_initials(sigverify, scans, monkeypatch):
     found = [PossibleSignature((10, 10, 200, 90), 0.9), PossibleSignature((300, 10, 340, 50), 0.8, initials=True)]
-    monkeypatch.setattr("sigverify_gui.locating.survey", lambda _: found)
+    monkeypatch.setattr("sigverify_gui.api.locate.survey", lambda _: found)
     boxes = sigverify("locate", scans.genuine, "--json").lines[0]["boxes"]
     assert [box["kind"] for box in boxes] == ["signature", "initials"]
     lines = sigverify("locate", scans.genuine).out.splitlines()

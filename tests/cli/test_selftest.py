@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from sigverify_gui import selftest
-from sigverify_gui.engine.profile_file import default_profile, fingerprint
+from sigverify_gui.engine.profile.file import default_profile, fingerprint
 from sigverify_gui.version import __version__
 
 REMAKE = "If the change is deliberate, run packaging/remake_selftest.py."

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from sigverify_gui.engine.profile_file import default_profile, save_profile
+from sigverify_gui.engine.profile.file import default_profile, save_profile
 from sigverify_gui.version import __version__
 
 KEYS = {"file", "status", "reason", "decision", "score", "log10_lr", "rotation_deg", "votes", "warnings"}

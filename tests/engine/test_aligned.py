@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sigverify_gui.engine.aligned import tracer
-from sigverify_gui.engine.finding import Terms, interpret
-from sigverify_gui.engine.writer import Settings, enrol, match, measure
+from sigverify_gui.engine.verification.aligned import tracer
+from sigverify_gui.engine.verification.finding import ComparisonOptions, interpret
+from sigverify_gui.engine.verification.writer import Settings, enrol, measure
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.retinas import matcher as retinas
@@ -23,19 +23,20 @@ def ring_errs_by(monkeypatch):
 
 @pytest.mark.parametrize("wrong_by", [180, 100])
 def test_the_strokes_overrule_a_large_wrong_turn_under_either_method(voted, ring_errs_by, wrong_by):
-    ink, model = voted.ink(voted.state.questioned[0]), voted.model
-    right, _, _ = match(ink, tracer(ink), model)
+    ink, model = voted.ink(voted.state.questioned[0]), voted.known().model
+    right = measure(ink, model).rotation_deg
     ring_errs_by(wrong_by)
-    (turn, raw, _), (same_turn, alone, _) = (match(ink, tracer(ink), model, both) for both in (True, False))
+    measured = (measure(ink, model, with_strokes=both) for both in (True, False))
+    (turn, raw), (same_turn, alone) = ((found.rotation_deg, found.raw) for found in measured)
     assert turn == same_turn == pytest.approx(right, abs=5)
     assert np.array_equal(raw.distances, alone.distances)
 
 
 def test_strokes_that_were_compared_the_other_way_up_than_is_shown_are_mentioned(voted, ring_errs_by):
-    ink, model = voted.ink(voted.state.questioned[0]), voted.model
+    ink, model = voted.ink(voted.state.questioned[0]), voted.known().model
     turned = replace(ink, line=ink.line.moved(-np.eye(2), np.array(ink.darkness.shape) - 1.0))
     ring_errs_by(180)
-    finding = interpret(measure(turned, model), model, voted.tier, Terms())
+    finding = interpret(measure(turned, model), model, voted.known().tier, ComparisonOptions())
     assert abs(finding.rotation_deg) < 30
     assert any("which way up" in one.message for one in finding.caveats)
 
@@ -48,7 +49,7 @@ def test_a_slightly_tilted_real_signature_is_not_compared_on_its_head(corpora):
 
 
 def test_the_full_comparison_settles_which_way_up_a_signature_is_when_its_outline_cannot(voted, monkeypatch):
-    traced, model = tracer(voted.ink(voted.state.questioned[0]))(), voted.model.strokes
+    traced, model = tracer(voted.ink(voted.state.questioned[0]))(), voted.known().model.strokes
     right = strokes.measure(traced, 0, model)
     for turns in ([right.turn_deg, 180], [180, right.turn_deg]):
         monkeypatch.setattr(strokes, "likely_turns", lambda *_, turns=turns: turns)

@@ -9,14 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from sigverify_gui.engine.condition import GRADES, LIMITS, chief_limit, grade_of, limits
-from sigverify_gui.engine.evidence import SHAPE_FEATURES
-from sigverify_gui.engine.finding import Terms, interpret
-from sigverify_gui.engine.verdict import OperatingPoint, decide
+from sigverify_gui.engine.verification.condition import GRADES, LIMITS, chief_limit, grade_of, limits
+from sigverify_gui.engine.verification.finding import ComparisonOptions, interpret
+from sigverify_gui.engine.verification.matchers import all_features
+from sigverify_gui.engine.verification.verdict import OperatingPoint, decide
 from sigverify_gui.imaging.appearance import Look, appearance
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
-from sigverify_gui.synthetic import Writer, png
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import Writer
 
 IDEAL = np.array([{Look.RADIUS: math.log(150), Look.GREY: 1}.get(look, 0.0) for look in Look])
 NO = np.array(False)
@@ -66,17 +67,17 @@ def test_the_grades_change_at_their_floors():
 
 @given(st.lists(st.floats(-2, 2), min_size=len(Look), max_size=len(Look)), st.integers(0, 1))
 def test_no_appearance_makes_a_score_stronger_than_both_opinions_or_turns_them_round(combined, change, which):
-    raw, weighing = combined.measurement(combined.state.questioned[which]).raw, combined.tier.weighing
-    opinions = 0, weighing.shape(raw.features[:SHAPE_FEATURES]), weighing.with_ink(raw.features)
-    assert min(opinions) - 1e-9 <= weighing(replace(raw, looks=raw.looks + change)).score <= max(opinions) + 1e-9
+    raw, weighing = combined.known().measurement(combined.state.questioned[which]).raw, combined.known().tier.weighing
+    opinions = 0, weighing.by_shape(raw.features(all_features())), weighing.with_ink(raw.features(all_features()))
+    assert min(opinions) - 1e-9 <= weighing(raw.changed(looks=raw.looks + change)).score <= max(opinions) + 1e-9
 
 
 def test_a_grade_without_error_rates_gets_no_verdict_and_is_told_what_would_help(combined):
-    found = combined.measurement(combined.state.questioned[0])
-    spoilt = replace(found, raw=replace(found.raw, looks=found.raw.looks + (np.arange(len(Look)) == Look.LENGTH)))
-    weighing = replace(combined.tier.weighing, losses=np.full(len(LIMITS) + 2, 0.3))
-    tier = replace(combined.tier, combined={"good": combined.tier.combined["good"]}, weighing=weighing)
-    finding = interpret(spoilt, combined.model, tier, Terms())
+    found = combined.known().measurement(combined.state.questioned[0])
+    spoilt = replace(found, raw=found.raw.changed(looks=found.raw.looks + (np.arange(len(Look)) == Look.LENGTH)))
+    weighing = replace(combined.known().tier.weighing, losses=np.full(len(LIMITS) + 2, 0.3))
+    tier = replace(combined.known().tier, combined={"good": combined.known().tier.combined["good"]}, weighing=weighing)
+    finding = interpret(spoilt, combined.known().model, tier, ComparisonOptions())
     assert (decide(finding, tier, OperatingPoint()).decision, finding.log10_lr) == ("none", None)
     assert finding.caveats[0].message.endswith("as other marks would add. Check its box and its cleaning.")
 

@@ -6,19 +6,20 @@ import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
-from sigverify_gui.casework.actions import SetOperatingPoint, SetProfile
-from sigverify_gui.engine.profile_file import default_profile
-from sigverify_gui.engine.verdict import OperatingPoint
+from sigverify_gui.case.actions.options import SetOperatingPoint, SetProfile
+from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.verification.verdict import OperatingPoint
 from sigverify_gui.evaluation.exhibits.conditions import CONDITIONS, DAMAGE, MORE_DAMAGE, simulate
 from sigverify_gui.evaluation.exhibits.sheet import lifted
 from sigverify_gui.evaluation.exhibits.stock import Stock
-from sigverify_gui.imaging.cutting import Cutting, Step
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
+from sigverify_gui.imaging.region import SignatureRegion, Step
 from sigverify_gui.report.case_report import write_report
 from sigverify_gui.strokes import matcher
 from sigverify_gui.strokes.trace import trace
-from sigverify_gui.synthetic import Writer, png
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import Writer
 
 
 @pytest.fixture
@@ -55,7 +56,9 @@ def test_a_squeezed_signature_is_scored_with_its_proportions_undone_and_says_so(
     finding, _, codes = judged(squeezed)
     assert ("proportions" in codes, finding.log10_lr > -1) == (True, True)
     traced = trace(read_ink(Source.from_bytes("squeezed.png", png(squeezed))))
-    undone, as_it_came = (matcher.measure(traced, 0, combined.model.strokes, warp).costs for warp in (True, False))
+    undone, as_it_came = (
+        matcher.measure(traced, 0, combined.known().model.strokes, warp).costs for warp in (True, False)
+    )
     assert undone[:, matcher.SHAPE].mean() < as_it_came[:, matcher.SHAPE].mean() - 0.3
 
 
@@ -93,7 +96,7 @@ def test_a_second_signature_in_the_box_is_left_out(make_case, way, method):
     for image, at in ((own, (0, 0)), (other, (way[0] * own.width, way[1] * own.height))):
         both.paste(ImageOps.autocontrast(image, (0, 50)), at)
     case = make_case(questioned=[], method=method)
-    (item,) = case.add_questioned([Cutting(Source.from_bytes("two.png", png(both)), box=(0, 0, *both.size))])
+    (item,) = case.add_questioned([SignatureRegion(Source.from_bytes("two.png", png(both)), box=(0, 0, *both.size))])
     finding = case.compute().finding(item)
     assert (case.now.verdict(item).decision, [one.code for one in finding.caveats]) == ("accept", ["writing-left-out"])
 
@@ -103,7 +106,7 @@ def test_a_part_marked_as_obscured_cannot_count_against_the_writer(make_case):
     ImageDraw.Draw(whole).rectangle((250, 0, 600, whole.height), whole.getpixel((0, 0)))
     blot = Step("obscure", ((250, 0), (600, 0), (600, whole.height), (250, whole.height)))
     case = make_case(questioned=[])
-    (item,) = case.add_questioned([Cutting(Source.from_bytes("blot.png", png(whole)), steps=(blot,))])
+    (item,) = case.add_questioned([SignatureRegion(Source.from_bytes("blot.png", png(whole)), steps=(blot,))])
     finding = case.compute().finding(item)
     assert (finding.log10_lr or 0) > -1
     assert "obscured" in [one.code for one in finding.caveats]

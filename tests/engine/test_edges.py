@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sigverify_gui.engine.evidence import retina_likeness
-from sigverify_gui.engine.profile_file import default_profile
-from sigverify_gui.engine.review import review
-from sigverify_gui.engine.verdict import Verdict, Vote
-from sigverify_gui.engine.writer import measure
-from sigverify_gui.figures.batch import NAMES, Batch
+from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.verification.matchers import retina_likeness
+from sigverify_gui.engine.verification.review import review
+from sigverify_gui.engine.verification.verdict import Verdict, Vote
+from sigverify_gui.engine.verification.writer import measure
+from sigverify_gui.figures.verification.batch import Batch
+from sigverify_gui.lab.summary import NAMES
 from sigverify_gui.strokes import matcher
 
 
@@ -32,9 +33,9 @@ def test_the_weights_are_not_carried_past_the_largest_tier():
 
 
 def test_the_references_spread_is_the_sample_deviation(combined):
-    settings = combined.model.settings
+    settings = combined.known().model.settings
     unfloored = replace(
-        combined.model, settings=replace(settings, retinas=replace(settings.retinas, least_spread=1e-9))
+        combined.known().model, settings=replace(settings, retinas=replace(settings.retinas, least_spread=1e-9))
     )
     assert unfloored.usual[1][-1] == pytest.approx(statistics.stdev(unfloored.retinas.distances[:, -1].tolist()))
 
@@ -47,12 +48,12 @@ def test_a_reference_is_odd_from_the_stated_gap(gap, odd):
 
 
 def test_the_references_costs_against_each_other_are_symmetric(combined):
-    np.testing.assert_array_equal(combined.model.strokes.pairs, combined.model.strokes.pairs.T)
+    np.testing.assert_array_equal(combined.known().model.strokes.pairs, combined.known().model.strokes.pairs.T)
 
 
 def test_of_many_references_the_nearest_are_blended(combined, monkeypatch):
     monkeypatch.setattr(matcher, "MOST_BLENDED", 1)
-    found = measure(combined.ink(combined.state.questioned[0]), combined.model).strokes
+    found = measure(combined.ink(combined.state.questioned[0]), combined.known().model).strokes
     assert found.costs[:, matcher.SHAPE].mean() == pytest.approx(found.pairs.min(), abs=1e-4)
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from sigverify_gui.engine.finding import Terms, interpret, point_scores
-from sigverify_gui.engine.profile_file import default_profile
-from sigverify_gui.engine.verdict import OperatingPoint, decide, point_at
-from sigverify_gui.engine.writer import measure
+from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.verification.finding import ComparisonOptions, interpret, point_scores
+from sigverify_gui.engine.verification.verdict import OperatingPoint, decide, point_at
+from sigverify_gui.engine.verification.writer import measure
 
 
 def codes(finding):
@@ -28,8 +28,8 @@ def black_and_white(original, path):
 def test_the_mean_of_the_point_scores_is_the_score_and_a_worse_point_scores_lower(declaring, originals):
     now = declaring(originals=originals)
     for item in now.state.questioned:
-        finding, costs = now.finding(item), measure(now.ink(item), now.model).strokes.costs
-        scores = point_scores(finding, costs, now.tier)
+        finding, costs = now.finding(item), measure(now.ink(item), now.known().model).strokes.costs
+        scores = point_scores(finding, costs, now.known().tier)
         assert scores.mean() == pytest.approx(finding.score, abs=1e-9)
         assert np.corrcoef(scores, costs.sum(1))[0, 1] < -0.5
 
@@ -42,9 +42,9 @@ def test_the_ratio_favours_the_writer_for_their_own_and_not_for_an_imitation(dec
 
 
 def test_no_shipped_weight_rewards_a_worse_match(combined):
-    raw = combined.measurement(combined.state.questioned[0]).raw
-    worse = [replace(raw, costs=raw.costs + step) for step in np.eye(2)]
-    worse += [replace(raw, distances=raw.distances * factor) for factor in (1.1, np.inf)]
+    raw = combined.known().measurement(combined.state.questioned[0]).raw
+    worse = [raw.changed(costs=raw.costs + step) for step in np.eye(2)]
+    worse += [raw.changed(distances=raw.distances * factor) for factor in (1.1, np.inf)]
     for count in (*range(3, 21), 50, 200):
         tier = default_profile().tier(count)
         assert max(tier.weighing(one).score for one in worse) <= tier.weighing(raw).score, count
@@ -61,10 +61,10 @@ def test_the_ink_pattern_is_used_unasked_and_declaring_originals_never_lessens_i
 
 
 def test_a_score_that_is_called_shape_only_takes_nothing_from_the_ink_pattern(combined):
-    found, weighing = combined.measurement(combined.state.questioned[0]), combined.tier.weighing
-    tier = replace(combined.tier, weighing=replace(weighing, ink_losses=weighing.ink_losses + 2.4))
-    spoilt = replace(found, raw=replace(found.raw, costs=found.raw.costs + np.array([0, 1])))
-    before, after = (interpret(one, combined.model, tier, Terms()) for one in (found, spoilt))
+    found, weighing = combined.known().measurement(combined.state.questioned[0]), combined.known().tier.weighing
+    tier = replace(combined.known().tier, weighing=replace(weighing, ink_losses=weighing.ink_losses + 2.4))
+    spoilt = replace(found, raw=found.raw.changed(costs=found.raw.costs + np.array([0, 1])))
+    before, after = (interpret(one, combined.known().model, tier, ComparisonOptions()) for one in (found, spoilt))
     assert (before.evidence, after.score) == ("shape", before.score)
 
 
@@ -76,7 +76,7 @@ def test_a_black_and_white_scan_lessens_the_trust_in_the_ink_whatever_is_declare
     changed = int(side == "reference")
     files[changed] = black_and_white(files[changed], tmp_path / f"copy.{suffix}")
     now = make_case(files[1:], files[:1], originals=True).compute()
-    finding, undeclared = first(now), first(replace(now, state=replace(now.state, terms=Terms())))
+    finding, undeclared = first(now), first(replace(now, state=replace(now.state, options=ComparisonOptions())))
     assert finding.ink_share < first(combined).ink_share
     assert (finding.score, finding.log10_lr) == (undeclared.score, undeclared.log10_lr)
 
@@ -84,8 +84,10 @@ def test_a_black_and_white_scan_lessens_the_trust_in_the_ink_whatever_is_declare
 def test_a_finding_names_the_reference_that_it_leans_on_most(make_case, scans):
     case = make_case([scans.imitation, *scans.references], [scans.genuine])
     now = case.compute()
-    shares = measure(now.ink(now.state.questioned[0]), now.model).strokes.shares
-    by_label = {item.label: shares[now.model.digests.index(ink.digest)] for item, ink in now.counted_references()}
+    shares = measure(now.ink(now.state.questioned[0]), now.known().model).strokes.shares
+    by_label = {
+        item.label: shares[now.known().model.digests.index(ink.digest)] for item, ink in now.counted_references()
+    }
     item, share = now.leaning(first(now))
     assert (shares.sum(), share) == (pytest.approx(1, abs=1e-4), by_label[item.label])
     assert (min(by_label, key=by_label.get), max(by_label, key=by_label.get)) == ("K1", item.label)
@@ -114,19 +116,22 @@ def test_a_script_needs_twenty_validation_writers(combined, declaring):
     assert first(declaring(script="Latin")).log10_lr == first(combined).log10_lr
     unseen = first(declaring(script="Greek"))
     assert (unseen.log10_lr, unseen.score, codes(unseen)) == (None, first(combined).score, ["script"])
-    found = combined.measurement(combined.state.questioned[0])
+    found = combined.known().measurement(combined.state.questioned[0])
     for writers, ratio in ((19, None), (20, first(combined).log10_lr)):
-        tier = replace(combined.tier, scripts={"greek": writers})
-        assert interpret(found, combined.model, tier, Terms(script="Greek")).log10_lr == ratio
+        tier = replace(combined.known().tier, scripts={"greek": writers})
+        assert interpret(found, combined.known().model, tier, ComparisonOptions(script="Greek")).log10_lr == ratio
 
 
 def test_the_ratio_stops_at_the_bounds_and_says_so(combined):
-    found, scale = combined.measurement(combined.state.questioned[0]), combined.tier.combined["good"]
+    found, scale = combined.known().measurement(combined.state.questioned[0]), combined.known().tier.combined["good"]
     finding = first(combined)
-    neutral = finding.score / combined.tier.weighing.slopes(finding.visible, finding.ink_share)[1]
+    neutral = finding.score / combined.known().tier.weighing.slopes(finding.visible, finding.ink_share)[1]
     better, middling, worse = (
         interpret(
-            replace(found, raw=replace(found.raw, costs=found.raw.costs + by)), combined.model, combined.tier, Terms()
+            replace(found, raw=found.raw.changed(costs=found.raw.costs + by)),
+            combined.known().model,
+            combined.known().tier,
+            ComparisonOptions(),
         )
         for by in np.outer((-9, neutral, 9), (0, 1))
     )
@@ -146,7 +151,7 @@ def test_the_ratio_stops_at_the_bounds_and_says_so(combined):
 )
 def test_a_verdict_is_borderline_under_ten_or_against_the_ratio(combined, decision, log10_lr, borderline):
     score = combined.threshold().score - (decision == "reject") * 1e-9
-    verdict = decide(replace(first(combined), score=score, log10_lr=log10_lr), combined.tier, OperatingPoint())
+    verdict = decide(replace(first(combined), score=score, log10_lr=log10_lr), combined.known().tier, OperatingPoint())
     assert (verdict.decision, verdict.borderline) == (decision, borderline)
 
 
@@ -154,8 +159,8 @@ def test_a_verdict_is_borderline_under_ten_or_against_the_ratio(combined, decisi
 @pytest.mark.parametrize("grade", ["good", "fair", "poor"])
 def test_a_verdict_uses_the_error_rates_of_its_own_grade(declaring, method, grade):
     now = declaring(method=method)
-    votes = {"good": now.tier.vote, **now.tier.poorer_votes}
-    rates = (now.tier.combined[grade].validation if method == "combined" else votes[grade]).rates
+    votes = {"good": now.known().tier.vote, **now.known().tier.poorer_votes}
+    rates = (now.known().tier.combined[grade].validation if method == "combined" else votes[grade]).rates
     for step in (rates.first, rates.last):
-        verdict = decide(replace(first(now), grade=grade), now.tier, point_at(rates, step))
+        verdict = decide(replace(first(now), grade=grade), now.known().tier, point_at(rates, step))
         assert verdict.threshold.score == rates.curve.thresholds[step]

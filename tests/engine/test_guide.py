@@ -2,22 +2,25 @@ import numpy as np
 import pytest
 from PIL import Image, ImageChops
 
-from sigverify_gui.casework.actions import Recut, Remove
-from sigverify_gui.casework.case import Case
-from sigverify_gui.casework.keeper import Keeper
-from sigverify_gui.casework.replay import replay
-from sigverify_gui.engine.guide import Guide, guided, guided_by_one_another
+from sigverify_gui.case.actions.items import Remove, SetRegion
+from sigverify_gui.case.audit.replay import replay
+from sigverify_gui.case.case import Case
+from sigverify_gui.case.storage.autosave import Autosave
+from sigverify_gui.engine.verification.guide import Guide, guided, guided_by_one_another
 from sigverify_gui.evaluation.exhibits.other_hands import hand_lettered
-from sigverify_gui.imaging.cutting import Cutting, Step
 from sigverify_gui.imaging.files.source import Source
-from sigverify_gui.imaging.ink import ink_or_reason, needs_choice, read_ink
-from sigverify_gui.synthetic import Writer, pages, png
+from sigverify_gui.imaging.ink import ink_or_reason, read_ink
+from sigverify_gui.imaging.refusals import needs_choice
+from sigverify_gui.imaging.region import SignatureRegion, Step
+from sigverify_gui.synthetic import pages
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import Writer
 
 DATE_FROM = 900
 
 
-def cutting(image):
-    return Cutting(Source.from_bytes("a.png", png(image)))
+def region(image):
+    return SignatureRegion(Source.from_bytes("a.png", png(image)))
 
 
 def dated(signature):
@@ -30,7 +33,7 @@ def dated(signature):
 
 
 def references(seed, count=6):
-    return [cutting(Writer(seed).genuine(number)) for number in range(1, count + 1)]
+    return [region(Writer(seed).genuine(number)) for number in range(1, count + 1)]
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +42,7 @@ def guide():
 
 
 def read_with(guide, image):
-    return guided(one := cutting(image), ink_or_reason(one), guide)
+    return guided(one := region(image), ink_or_reason(one), guide)
 
 
 def length(ink):
@@ -48,7 +51,7 @@ def length(ink):
 
 @pytest.mark.parametrize("sign", [Writer(57).genuine, Writer(57).imitation], ids=["genuine", "imitation"])
 def test_a_date_is_left_out_and_nothing_else(guide, sign):
-    bare, ink = read_ink(cutting(sign(20))), read_with(guide, dated(sign(20)))
+    bare, ink = read_ink(region(sign(20))), read_with(guide, dated(sign(20)))
     assert "writing-left-out" in [caveat.code for caveat in ink.caveats]
     assert ink.on_page(ink.line.points)[:, 1].max() < DATE_FROM
     assert length(ink) == pytest.approx(length(bare), rel=0.01)
@@ -59,7 +62,7 @@ def test_no_imitation_loses_a_mark(guide):
 
 
 def test_a_reference_loses_its_date_by_the_others_in_any_order():
-    known = [cutting(dated(Writer(57).genuine(9))), *references(57, 4)]
+    known = [region(dated(Writer(57).genuine(9))), *references(57, 4)]
     for order in (known, known[::-1]):
         read = guided_by_one_another({one: read_ink(one) for one in order})
         assert [bool(read[one].guidance) for one in known] == [True, False, False, False, False]
@@ -73,7 +76,7 @@ def test_two_signatures_of_one_name_on_a_page_wait_for_the_examiner(guide):
 
 def test_a_case_chooses_on_a_witnessed_will_anew_when_its_references_change(tmp_path):
     will, case = pages.letter(57, signatures=3), Case()
-    (item,) = case.add_questioned([cutting(will.image)])
+    (item,) = case.add_questioned([region(will.image)])
     assert needs_choice(case.compute().problem(item))
     for seed, (left, top, right, bottom) in ((57, will.boxes[0]), (59, will.boxes[2])):
         case.do(Remove(case.now.state.references))
@@ -83,27 +86,27 @@ def test_a_case_chooses_on_a_witnessed_will_anew_when_its_references_change(tmp_
         assert left < x < right and top < y < bottom
         assert now.ink(item) is None or now.ink(item).digest == now.reading(item).digest
         assert now.decision(now.finding(item)) == "accept"
-    with Keeper(case) as keeper:
-        keeper.move_to(tmp_path / "will.sigcase").result()
+    with Autosave(case) as autosave:
+        autosave.move_to(tmp_path / "will.sigcase").result()
     assert (replay(tmp_path / "will.sigcase").differences, replay(tmp_path / "will.sigcase").recomputed) == ((), 1)
-    with Keeper.open(tmp_path / "will.sigcase") as keeper:
-        assert keeper.case.now.reading(item).guidance == now.reading(item).guidance
+    with Autosave.open(tmp_path / "will.sigcase") as autosave:
+        assert autosave.case.now.reading(item).guidance == now.reading(item).guidance
 
 
 def test_the_examiner_can_keep_a_mark_that_the_references_left_out():
     case, image = Case(), dated(Writer(57).genuine(20))
     case.add_references(references(57))
-    (item,) = case.add_questioned([cutting(image)])
+    (item,) = case.add_questioned([region(image)])
     assert case.compute().reading(item).extent[2] < DATE_FROM
     row, column = np.argwhere(np.asarray(image)[:, DATE_FROM:] < 120)[0].tolist()
-    case.do(Recut(item, Cutting(item.source, steps=(Step("keep", ((DATE_FROM + column, row),), 5),))))
+    case.do(SetRegion(item, SignatureRegion(item.source, steps=(Step("keep", ((DATE_FROM + column, row),), 5),))))
     assert case.compute().reading(case.now.state.questioned[0]).extent[2] > DATE_FROM + column - 5
 
 
 def test_the_copy_check_covers_a_signature_that_only_the_references_could_pick():
     will, case = pages.letter(57, signatures=3), Case()
     first, _ = case.add_questioned(
-        [cutting(will.image), cutting(will.image.rotate(1, Image.Resampling.BICUBIC, fillcolor=255))]
+        [region(will.image), region(will.image.rotate(1, Image.Resampling.BICUBIC, fillcolor=255))]
     )
     case.compute()
     case.add_references(references(57))

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from sigverify_gui.casework.actions import Remove
+from sigverify_gui.case.actions.items import Remove
 from sigverify_gui.evaluation.exhibits.imitations import doodle, pasted, traced
-from sigverify_gui.figures.line_quality import qualities
-from sigverify_gui.figures.result import result_of
+from sigverify_gui.figures.comparison.line_quality import qualities
 from sigverify_gui.imaging.appearance import appearance
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.report.case_report import write_report
-from sigverify_gui.synthetic import Writer
+from sigverify_gui.report.results import result_of
+from sigverify_gui.synthetic.writer import Writer
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_a_tracing_or_a_distorted_paste_raises_the_alarm_and_names_its_model(que
     case, result = questioning(made)
     assert (result.decision, result.log10_lr) == ("none", None)
     assert result.finding.copy_alarm.endswith("That reference is K3 (3.png).")
-    assert [one.label for one in case.now.copied_references(case.now.state.questioned[0])] == ["K3"]
+    assert [one.label for one in case.now.alarms.copied_references(case.now.state.questioned[0])] == ["K3"]
 
 
 def test_removing_the_model_does_not_silence_the_alarm(questioning, scans):
@@ -50,7 +50,10 @@ def test_removing_the_model_does_not_silence_the_alarm(questioning, scans):
 def test_a_tracing_of_a_signature_outside_the_case_does_not_support_the_writer(questioning, scans, seed):
     case, result = questioning(traced(read_ink(Source.from_path(scans.genuine)), np.random.default_rng(seed)))
     assert (result.log10_lr or 0) < 1
-    own, known = qualities(appearance(case.now.ink(case.now.state.questioned[0]))), qualities(case.now.model.looks)
+    own, known = (
+        qualities(appearance(case.now.ink(case.now.state.questioned[0]))),
+        qualities(case.now.known().model.looks),
+    )
     assert all(own[name] > known[name].max() for name in ("Tremor", "Even pressure"))
 
 

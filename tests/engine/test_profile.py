@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.engine.condition import LIMITS
-from sigverify_gui.engine.profile_file import default_profile, fingerprint, load_profile, save_profile, to_bytes
-from sigverify_gui.engine.verdict import Verdict
+from sigverify_gui.engine.profile.file import default_profile, fingerprint, load_profile, save_profile, to_bytes
+from sigverify_gui.engine.verification.condition import LIMITS
+from sigverify_gui.engine.verification.verdict import Verdict
 
 PROFILE = default_profile()
 OTHER_SETTINGS = replace(PROFILE.settings, retinas=replace(PROFILE.settings.retinas, passes=1, stay=0.7))

@@ -4,9 +4,9 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from sigverify_gui.engine.profile import Basis
-from sigverify_gui.engine.profile_file import fingerprint, load_profile, save_profile, to_bytes
-from sigverify_gui.engine.writer import Settings
+from sigverify_gui.engine.profile.file import fingerprint, load_profile, save_profile, to_bytes
+from sigverify_gui.engine.profile.model import Basis
+from sigverify_gui.engine.verification.writer import Settings
 from sigverify_gui.lab.profile_tables import profile_tables
 
 SAVED = Path(__file__).with_name("format-1.sigprofile")

@@ -2,15 +2,24 @@ import numpy as np
 import pytest
 
 from sigverify_gui.base.packing import pack, unpack
-from sigverify_gui.engine.identifier import default_identifier
-from sigverify_gui.engine.profile_file import default_profile
-from sigverify_gui.engine.sketch import FLOOR, RIDGE, TURN_STEP_DEG, at_every_turn, index_sketches, sketch
-from sigverify_gui.engine.template import MOST_COMPARED, Probe, Template, compare, compare_retinas, make_template
-from sigverify_gui.engine.writer import Settings, enrol, measure
+from sigverify_gui.engine.global_descriptor import FLOOR, RIDGE, TURN_STEP_DEG, at_every_turn, index_sketches, sketch
+from sigverify_gui.engine.identification.identifier import default_identifier
+from sigverify_gui.engine.identification.template import (
+    MOST_COMPARED,
+    Probe,
+    Template,
+    compare,
+    compare_retinas,
+    make_template,
+)
+from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.verification.matchers import all_features
+from sigverify_gui.engine.verification.writer import Settings, enrol, measure
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.strokes.trace import trace
-from sigverify_gui.synthetic import Writer, png
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import Writer
 
 
 def ink_of(seed, number):
@@ -34,7 +43,9 @@ def test_a_packed_template_scores_as_the_whole_model_does(inks, count):
     """The fourth reference lies askew, so its turn must be kept too."""
     template = unpack(pack(make_template(inks[:count], Settings())[0]), Template)
     raw, probes = measure(inks[4], enrol(inks[:count], Settings())).raw, [Probe.of(inks[4])]
-    np.testing.assert_allclose(compare(template, probes)[0], [-raw.costs[0], raw.features[1]], atol=0.01)
+    np.testing.assert_allclose(
+        compare(template, probes)[0], [-raw.costs[0], raw.features(all_features())[1]], atol=0.01
+    )
     np.testing.assert_allclose(compare_retinas(template, probes)[0], raw.z_p, rtol=0.01, atol=0.05)
     assert len(pack(template)) < 1e6
 

@@ -4,11 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.engine.finding import Caveat, Finding
-from sigverify_gui.engine.profile import Basis
-from sigverify_gui.engine.profile_file import default_profile
-from sigverify_gui.engine.verdict import OperatingPoint, Verdict, decide, place, point_at
+from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.profile.model import Basis
+from sigverify_gui.engine.verification.finding import Finding
+from sigverify_gui.engine.verification.verdict import OperatingPoint, Verdict, decide, place, point_at
 
 
 @pytest.fixture(params=default_profile().tiers, ids=lambda tier: f"{tier.references}-references")
@@ -26,30 +27,30 @@ def steps(rates):
 
 
 def with_scores(voted, scores):
-    score = float(voted.tier.ensemble.vote(scores))
+    score = float(voted.known().tier.ensemble.vote(scores))
     return replace(voted.finding(voted.state.questioned[0]), score=score, retina_scores=scores)
 
 
 @pytest.mark.parametrize(("towards", "expected"), [(None, "accept"), (math.inf, "accept"), (-math.inf, "reject")])
 def test_a_score_equal_to_the_threshold_is_accepted(voted, towards, expected):
     score = voted.threshold().score if towards is None else math.nextafter(voted.threshold().score, towards)
-    finding = with_scores(voted, np.full(len(voted.tier.ensemble.maps), score))
-    verdict = decide(finding, voted.tier, OperatingPoint())
+    finding = with_scores(voted, np.full(len(voted.known().tier.ensemble.maps), score))
+    verdict = decide(finding, voted.known().tier, OperatingPoint())
     assert verdict.decision == expected
     assert {vote.ballot for vote in verdict.votes} == {expected}
 
 
 def test_the_verdict_is_the_count_of_member_votes_at_every_step(voted):
     findings = [voted.finding(item) for item in voted.state.questioned]
-    random, members = np.random.default_rng(0), voted.tier.ensemble.members
+    random, members = np.random.default_rng(0), voted.known().tier.ensemble.members
     for abstaining in range(4):  # so that both odd and even numbers vote
-        scores = random.uniform(-25, 25, len(voted.tier.ensemble.maps))
+        scores = random.uniform(-25, 25, len(voted.known().tier.ensemble.maps))
         scores[list(members[1 : 1 + abstaining])] = np.nan
         findings.append(with_scores(voted, scores))
     seen = set()
     for finding in findings:
         for step in steps(voted.rates()):
-            verdict = decide(finding, voted.tier, point_at(voted.rates(), step))
+            verdict = decide(finding, voted.known().tier, point_at(voted.rates(), step))
             ballots = [vote.ballot for vote in verdict.votes if vote.member]
             accepting, rejecting = ballots.count("accept"), ballots.count("reject")
             assert verdict.tally == (accepting, accepting + rejecting)
@@ -61,17 +62,17 @@ def test_the_verdict_is_the_count_of_member_votes_at_every_step(voted):
 def test_every_retina_is_listed_and_the_members_are_marked(voted):
     votes = voted.verdict(voted.state.questioned[0]).votes
     assert [vote.retina for vote in votes] == list(range(1, voted.state.settings.retinas.retinas + 1))
-    assert [vote.retina - 1 for vote in votes if vote.member] == list(voted.tier.ensemble.members)
+    assert [vote.retina - 1 for vote in votes if vote.member] == list(voted.known().tier.ensemble.members)
 
 
 def test_a_withholding_caveat_removes_the_decision_and_leaves_the_votes(voted):
     item = voted.state.questioned[0]
     finding = replace(voted.finding(item), caveats=(Caveat("copy", "A copy.", withholds=True),))
-    assert decide(finding, voted.tier, OperatingPoint()) == replace(voted.verdict(item), decision="none")
+    assert decide(finding, voted.known().tier, OperatingPoint()) == replace(voted.verdict(item), decision="none")
 
 
 def test_there_is_no_verdict_without_a_score_or_a_tier(voted):
-    assert decide(Finding("Blank."), voted.tier, OperatingPoint()) == Verdict("none", (), None)
+    assert decide(Finding("Blank."), voted.known().tier, OperatingPoint()) == Verdict("none", (), None)
     assert decide(voted.finding(voted.state.questioned[0]), None, OperatingPoint()) == Verdict("none", (), None)
 
 

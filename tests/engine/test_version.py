@@ -7,8 +7,9 @@ import hashlib
 
 import pytest
 
-from sigverify_gui.base.files import resource
-from sigverify_gui.engine.writer import Settings, enrol, measure
+from sigverify_gui.base.resources import resource
+from sigverify_gui.engine.verification.matchers import all_features
+from sigverify_gui.engine.verification.writer import Settings, enrol, measure
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.imaging.separation.network import WEIGHTS
@@ -24,7 +25,7 @@ def inks(folder):
 def test_the_raw_scores_and_the_separator_are_those_recorded_for_this_engine():
     model = enrol(inks("references"), Settings())
     raws = [measure(ink, model).raw for ink in inks("questioned")]
-    sums = [float(values.sum()) for raw in raws for values in (raw.features, raw.looks)]
+    sums = [float(values.sum()) for raw in raws for values in (raw.features(all_features()), raw.looks)]
     weights, expected = RECORDED[ENGINE_VERSION]
     assert hashlib.sha256(resource(WEIGHTS).read_bytes()).hexdigest()[:16] == weights
     assert sums == pytest.approx(expected, abs=1e-3)

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sigverify_gui.base import work
+from sigverify_gui.base import parallel
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.engine import writer
-from sigverify_gui.engine.writer import enrol, measure
+from sigverify_gui.engine.verification import writer
+from sigverify_gui.engine.verification.writer import enrol, measure
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 
@@ -22,14 +22,18 @@ def inks(voted):
 def same_result(voted):
     """Say whether references give, to the last bit, what the shared case's own do."""
     ink = voted.ink(voted.state.questioned[0])
-    expected = measure(ink, voted.model)
+    expected = measure(ink, voted.known().model)
 
     def check(references):
         model = enrol(references, voted.state.settings)
         found = measure(ink, model)
-        pairs = zip(*([*vars(one.raw).values(), *vars(one.strokes).values()] for one in (found, expected)), strict=True)
+        pairs = zip(
+            *([*one.raw.scores.values(), *vars(one.strokes).values()] for one in (found, expected)), strict=True
+        )
         same_scores = all(np.array_equal(*pair, equal_nan=True) for pair in pairs)
-        return same_scores and found.rotation_deg == expected.rotation_deg and model.digests == voted.model.digests
+        return (
+            same_scores and found.rotation_deg == expected.rotation_deg and model.digests == voted.known().model.digests
+        )
 
     return check
 
@@ -40,15 +44,15 @@ def test_the_order_of_the_references_changes_nothing(inks, same_result):
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_the_number_of_threads_changes_nothing(inks, same_result, monkeypatch, threads):
-    monkeypatch.setattr(work, "cores", lambda: threads)
+    monkeypatch.setattr(parallel, "cores", lambda: threads)
     assert same_result(inks)
 
 
 def test_a_worker_thread_measures_what_the_main_thread_does(voted):
     ink = voted.ink(voted.state.questioned[0])
     with ThreadPoolExecutor(1) as pool:
-        found = pool.submit(measure, ink, voted.model).result()
-    np.testing.assert_array_equal(found.raw.distances, measure(ink, voted.model).raw.distances)
+        found = pool.submit(measure, ink, voted.known().model).result()
+    np.testing.assert_array_equal(found.raw.distances, measure(ink, voted.known().model).raw.distances)
 
 
 def test_a_duplicate_counts_once_even_in_another_format(inks, same_result, scans):
@@ -71,7 +75,7 @@ def test_no_references_and_too_many_are_refused(inks, voted, monkeypatch):
 
 def test_results_are_read_only(voted):
     item = voted.state.questioned[0]
-    for array in (voted.measurement(item).raw.distances, voted.finding(item).retina_scores):
+    for array in (voted.known().measurement(item).raw.distances, voted.finding(item).retina_scores):
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 0
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from sigverify_gui.base.errors import Cancelled, SigverifyError
-from sigverify_gui.engine.finding import Terms
-from sigverify_gui.engine.profile_file import default_profile
+from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.verification.finding import ComparisonOptions
 from sigverify_gui.evaluation import cache as score_cache
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
 from sigverify_gui.evaluation.exhibits import trials
@@ -24,7 +24,7 @@ from sigverify_gui.evaluation.exhibits.trials import ExhibitPlan, exhibit_of, un
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.ink import ink_or_reason
-from sigverify_gui.synthetic import Writer
+from sigverify_gui.synthetic.writer import Writer
 
 NO_FONTS, SOME_FONTS = Stock(fonts=()), Stock(fonts=system_fonts()[:4])
 NAMES = [*CONDITIONS, MIXED]
@@ -181,7 +181,7 @@ def corpus(scans):
 
 @pytest.fixture
 def plan():
-    return ExhibitPlan(default_profile(), Terms("retina-vote"), Protocol(3, 1, earliest=True), 1)
+    return ExhibitPlan(default_profile(), ComparisonOptions("retina-vote"), Protocol(3, 1, earliest=True), 1)
 
 
 def test_the_label_changes_nothing_about_a_trial(corpus, plan, scans):
@@ -193,7 +193,9 @@ def test_the_label_changes_nothing_about_a_trial(corpus, plan, scans):
 
 
 def test_a_trial_is_what_a_case_finds(corpus, plan, scans, make_case, tmp_path):
-    found = under_conditions(corpus, ["skewed-rule"], replace(plan, terms=Terms()), NO_FONTS)["skewed-rule"]
+    found = under_conditions(corpus, ["skewed-rule"], replace(plan, options=ComparisonOptions()), NO_FONTS)[
+        "skewed-rule"
+    ]
     (tmp_path / "exhibit.ppm").write_bytes(exhibit_of(scans.imitation, "skewed-rule", 0, NO_FONTS).content)
     case = make_case(scans.references[:3], [tmp_path / "exhibit.ppm"]).compute()
     assert found.score[1] == pytest.approx(case.finding(case.state.questioned[0]).score)
@@ -237,7 +239,7 @@ def test_the_cache_is_used_only_while_everything_is_the_same(corpus, plan, scans
     assert not is_cached(condition="fax")
     assert not is_cached(stock=Stock(fonts=[tmp_path / "font.ttf"]))
     assert not is_cached(profile=replace(plan.profile, tiers=plan.profile.tiers[:1]))
-    assert not is_cached(terms=Terms("retina-vote", originals=True))
+    assert not is_cached(options=ComparisonOptions("retina-vote", originals=True))
     assert not is_cached(protocol=replace(plan.protocol, seed=1))
     assert not is_cached(most=2)
     monkeypatch.setattr(score_cache, "ENGINE_VERSION", score_cache.ENGINE_VERSION + 1)

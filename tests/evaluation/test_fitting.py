@@ -18,7 +18,7 @@ def trials(make_study):
 
 
 def with_raw(trials, **fields):
-    return replace(trials, raw=replace(trials.raw, **fields))
+    return replace(trials, raw=trials.raw.changed(**fields))
 
 
 @pytest.mark.parametrize("count", [20, 24, 25])

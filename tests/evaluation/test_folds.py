@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.work import silent
+from sigverify_gui.base.parallel import silent
 from sigverify_gui.evaluation.fitting import fit_vote, refitted_scorer
 from sigverify_gui.evaluation.folds import Partition, held_out
 from sigverify_gui.evaluation.selection import select
@@ -29,7 +29,7 @@ def rescored(trials, rows):
     noise = np.random.default_rng(0).uniform(0.3, 3, trials.raw.distances.shape)
     distances = trials.raw.distances * np.where(rows[:, None], noise, 1)
     costs = trials.raw.costs + np.where(rows[:, None], np.log(noise[:, :2]), 0)
-    return replace(trials, raw=replace(trials.raw, distances=distances, costs=costs))
+    return replace(trials, raw=trials.raw.changed(distances=distances, costs=costs))
 
 
 def relabelled(trials, rows):

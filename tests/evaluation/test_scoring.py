@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from sigverify_gui.base.errors import Cancelled
-from sigverify_gui.engine.writer import Settings, enrol, measure
+from sigverify_gui.engine.verification.writer import Settings, enrol, measure
 from sigverify_gui.evaluation import cache, scoring
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.evaluation.protocol import Protocol
@@ -91,7 +91,7 @@ def test_the_cache_follows_content_and_settings_but_not_place(small, run, lab, m
     moved = small.rename(small.with_name("moved"))
     again, worked = run(moved)
     assert not worked
-    np.testing.assert_equal(vars(again.raw), vars(first.raw))
+    np.testing.assert_equal(again.raw.scores, first.raw.scores)
     assert all(file.exists() for file in again.files)
 
     assert run(moved, seed=1)[1]
@@ -105,7 +105,7 @@ def test_the_cache_follows_content_and_settings_but_not_place(small, run, lab, m
 
 def test_exhibits_are_made_of_both_classes_and_leave_the_scans_trials_as_they_were(small, run):
     plain, with_exhibits = run(small)[0], run(small, exhibits=1)[0]
-    np.testing.assert_equal(vars(with_exhibits[with_exhibits.condition == 0].raw), vars(plain.raw))
+    np.testing.assert_equal(with_exhibits[with_exhibits.condition == 0].raw.scores, plain.raw.scores)
     assert set(with_exhibits.kind[with_exhibits.condition > 0]) == {Kind.GENUINE, Kind.SKILLED}
 
 
@@ -121,7 +121,7 @@ def test_a_damaged_cache_is_scored_again_and_mended(small, run, tmp_path):
     (file,) = (tmp_path / "cache").iterdir()
     file.write_bytes(file.read_bytes()[:-40])
     again, worked = run(small)
-    np.testing.assert_equal(vars(again.raw), vars(first.raw))
+    np.testing.assert_equal(again.raw.scores, first.raw.scores)
     assert (worked, run(small)[1]) == (True, False)
 
 

@@ -11,7 +11,7 @@ from sigverify_gui.evaluation.trials import Kind
 def flawless(trials):
     """Make every retina right on every trial."""
     z_p = np.where(trials.genuine, 1, -1)[:, None] + np.random.default_rng(0).uniform(0, 0.1, trials.raw.z_p.shape)
-    return replace(trials, raw=replace(trials.raw, distances=trials.raw.means - z_p * trials.raw.deviations))
+    return replace(trials, raw=trials.raw.changed(distances=trials.raw.means - z_p * trials.raw.deviations))
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_failures_count_as_errors(make_study, unreadable):
         failed = np.isin(trials.row, rows)
         if unreadable:
             return replace(trials, assessed=~failed)
-        return replace(trials, raw=replace(trials.raw, means=np.where(failed[:, None], np.nan, trials.raw.means)))
+        return replace(trials, raw=trials.raw.changed(means=np.where(failed[:, None], np.nan, trials.raw.means)))
 
     study = make_study(change=fail)
     assert make_study(change=flawless).eer == 0

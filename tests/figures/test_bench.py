@@ -6,18 +6,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from sigverify_gui.casework.markup import Mark, Overlay
-from sigverify_gui.casework.state import Notes
-from sigverify_gui.figures.batch import Batch
-from sigverify_gui.figures.marks import reading
-from sigverify_gui.figures.measurements import measurements, reference_sizes, sizes
-from sigverify_gui.figures.overlay import Superimposed
+from sigverify_gui.case.markup import Mark, Overlay
+from sigverify_gui.case.state import Notes
+from sigverify_gui.figures.comparison.marks import reading
+from sigverify_gui.figures.comparison.measurements import measurements, sizes
+from sigverify_gui.figures.comparison.overlay import Superimposed
+from sigverify_gui.figures.comparison.signature import Placed
 from sigverify_gui.figures.scene import Picture
-from sigverify_gui.figures.signature import Placed
+from sigverify_gui.figures.verification.batch import Batch
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.retinas.settings import RetinaSettings
-from sigverify_gui.synthetic import Writer, png
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import Writer
 
 
 def ink_of(image):
@@ -34,7 +35,7 @@ def test_an_ellipse_has_its_known_width_height_and_length(all_kept, turn_deg):
 
 
 def test_the_table_places_a_value_against_the_range_and_follows_a_scale_set_by_hand(combined):
-    item, known = combined.state.questioned[0], reference_sizes(combined)
+    item, known = combined.state.questioned[0]
     halved = replace(item, notes=Notes(dpi=600))
     usual, small = (measurements(combined, one, known).rows for one in (item, halved))
     assert float(small[0][1].split()[0]) == pytest.approx(float(usual[0][1].split()[0]) / 2, abs=0.1)

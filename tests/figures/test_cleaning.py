@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from PIL import ImageColor
 
-from sigverify_gui.base.files import resource
-from sigverify_gui.figures import cleaning
-from sigverify_gui.figures.ink_marks import InkMarks
+from sigverify_gui.base.resources import resource
+from sigverify_gui.figures.comparison import cleaning
+from sigverify_gui.figures.comparison.ink_marks import InkMarks
+from sigverify_gui.figures.comparison.signature import Placed
 from sigverify_gui.figures.scene import LIGHT, Line, Markers
-from sigverify_gui.figures.signature import Placed
-from sigverify_gui.imaging.cutting import Step
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Scan, read_ink
+from sigverify_gui.imaging.region import Step
 from sigverify_gui.imaging.separation.cleaning import Layer
 from sigverify_gui.retinas.settings import RetinaSettings
 

@@ -4,12 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sigverify_gui.engine.verdict import place, point_at
-from sigverify_gui.figures import roc, rotation, wording
+from sigverify_gui.engine.verification.verdict import place, point_at
+from sigverify_gui.figures.comparison.signature import Placed, retinas_figure, vote_label
 from sigverify_gui.figures.scene import Line, Picture, Text, linear_axis
-from sigverify_gui.figures.signature import Placed, retinas_figure, vote_label
-from sigverify_gui.figures.sinogram import Sinogram
-from sigverify_gui.figures.votes import margins, margins_figure
+from sigverify_gui.figures.verification import roc, rotation
+from sigverify_gui.figures.verification.sinogram import Sinogram
+from sigverify_gui.figures.verification.votes import margins, margins_figure
+from sigverify_gui.text import wording
 
 
 @pytest.fixture(params=[0, 2], ids=["level", "turned"])
@@ -45,7 +46,7 @@ def test_retinas_are_numbered_by_rows_from_the_top_left(placed):
 
 
 def test_the_gap_between_the_paths_is_the_reported_turn(placed, voted):
-    figure = rotation.path_figure(placed, voted.model)
+    figure = rotation.path_figure(placed, voted.known().model)
     gap = labelled(figure, "Viterbi path")[:, 1] - labelled(figure, "Reference path")[:, 1]
     assert gap.mean() * 360 / placed.settings.states == pytest.approx(placed.rotation_deg, abs=0.01)
     assert wording.turn(placed.rotation_deg) in rotation.after_figure(placed).title

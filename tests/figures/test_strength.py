@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sigverify_gui.engine.finding import Finding
-from sigverify_gui.figures import ratio_plots, strength
+from sigverify_gui.engine.verification.finding import Finding
+from sigverify_gui.figures.validation import ratio_plots
+from sigverify_gui.text import strength
 
 
 @given(st.floats(-3, 3))

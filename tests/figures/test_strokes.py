@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 from scipy.ndimage import map_coordinates
 
-from sigverify_gui.engine.writer import measure
+from sigverify_gui.engine.verification.writer import measure
 from sigverify_gui.figures.scene import Line, Picture, Text
-from sigverify_gui.figures.strokes import DETAIL_PX, GRADES, PLACES_APART_PX, stroke_map
+from sigverify_gui.figures.verification.strokes import DETAIL_PX, GRADES, PLACES_APART_PX, stroke_map
 
 
 @pytest.fixture(scope="module")
@@ -37,11 +37,13 @@ def cut_from_the_file(path, now, item, working, side):
 @pytest.mark.parametrize("which", [0, 2], ids=["level", "turned"])
 def test_each_enlarged_place_is_the_file_itself_round_the_matched_point(combined, scans, which):
     item = combined.state.questioned[which]
-    strokes, found = stroke_map(combined, item), measure(combined.ink(item), combined.model).strokes
+    strokes, found = stroke_map(combined, item), measure(combined.ink(item), combined.known().model).strokes
     point = strokes.nearest(-60, 10)
     cells = [(item, scans.turned if which else scans.genuine, found.points[point], strokes.placed)]
     for one, path, (_, placed, _) in zip(combined.state.references, scans.references, strokes.references, strict=True):
-        cells.append((one, path, found.matches[point, combined.model.digests.index(combined.ink(one).digest)], placed))
+        cells.append(
+            (one, path, found.matches[point, combined.known().model.digests.index(combined.ink(one).digest)], placed)
+        )
     shown = patches(strokes, point)
     assert list(shown) == [cell[0].label for cell in cells]
     for one, path, working, placed in cells:

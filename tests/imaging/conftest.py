@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial import KDTree
 
 from sigverify_gui.imaging.files.source import Source
-from sigverify_gui.synthetic import Writer
+from sigverify_gui.synthetic.writer import Writer
 
 
 @pytest.fixture(scope="session")

@@ -9,16 +9,17 @@ from scipy.spatial import KDTree
 
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.evaluation.exhibits.conditions import named, simulate
-from sigverify_gui.evaluation.exhibits.sheet import lifted
+from sigverify_gui.evaluation.exhibits.sheet import PRINT, lifted
 from sigverify_gui.evaluation.exhibits.stock import Stock
-from sigverify_gui.imaging.cutting import Cutting, Step
 from sigverify_gui.imaging.files.page import Page, read_page
 from sigverify_gui.imaging.ink import extract, read_ink
-from sigverify_gui.imaging.separation.cleaning import FAINT_INK, OUTSIDE, PRINT, Layer, clean
+from sigverify_gui.imaging.region import SignatureRegion, Step
+from sigverify_gui.imaging.separation.cleaning import FAINT_INK, Layer, Removal, clean
 from sigverify_gui.imaging.separation.paper import dark_on_light, darkness_of
 from sigverify_gui.strokes.trace import trace
-from sigverify_gui.synthetic import Writer, pages
+from sigverify_gui.synthetic import pages
 from sigverify_gui.synthetic.ballpoint import PenPath, scan
+from sigverify_gui.synthetic.writer import Writer
 
 
 def inked(cleaning):
@@ -144,8 +145,8 @@ def test_steps_apply_in_order(captioned, over_caption):
 def test_steps_are_placed_on_the_page_and_leave_the_original_alone(saved, documents, on_page):
     source, box = saved(documents.will.image), documents.will.boxes[0]
     middle = (box[0] + box[2]) // 2
-    before = read_ink(Cutting(source, None, box))
-    after = read_ink(Cutting(source, None, box, (Step("erase", ((middle, box[1]), (middle, box[3])), 15),)))
+    before = read_ink(SignatureRegion(source, None, box))
+    after = read_ink(SignatureRegion(source, None, box, (Step("erase", ((middle, box[1]), (middle, box[3])), 15),)))
     assert np.abs(on_page(before)[:, 1] - middle).min() < 1 < 12 < np.abs(on_page(after)[:, 1] - middle).min()
     assert np.array_equal(after.scan.pixels, documents.will.image.crop(after.scan.box))
 
@@ -159,7 +160,7 @@ def test_print_alone_is_no_signature(saved):
     image = Image.new("L", (700, 120), 255)
     ImageDraw.Draw(image).text((20, 40), "NAME OF THE TESTATOR IN FULL", 0, ImageFont.load_default(32))
     with pytest.raises(NotAssessable, match="but no writing"):
-        read_ink(Cutting(saved(image), None, (0, 0, *image.size)))
+        read_ink(SignatureRegion(saved(image), None, (0, 0, *image.size)))
 
 
 def through_jpeg(saved, image, quality):
@@ -247,7 +248,7 @@ def test_a_box_drawn_through_a_name_is_called_clipped_and_a_witness_further_off_
     paper.paste(Writer(3).genuine(0), (signature.width + 90, 100))
     whole = 100, 100, signature.width + 60, signature.height + 100
     beside, through = (extract(Page(paper, None), box) for box in (whole, (100, 100, 450, whole[3])))
-    assert (beside.removed, beside.caveats) == ((OUTSIDE,), ())
+    assert (beside.removed, beside.caveats) == ((Removal.OUTSIDE,), ())
     assert "clipped" in [one.code for one in through.caveats]
 
 

@@ -7,17 +7,11 @@ from PIL import Image, ImageOps
 from scipy.spatial import KDTree
 
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.cutting import Cutting, known_signatures
 from sigverify_gui.imaging.files.source import Source
-from sigverify_gui.imaging.ink import (
-    NEEDS_CHOICE,
-    NO_SIGNATURE,
-    Ink,
-    ink_or_reason,
-    is_unsigned,
-    needs_choice,
-    read_ink,
-)
+from sigverify_gui.imaging.ink import Ink, ink_or_reason, read_ink
+from sigverify_gui.imaging.intake import known_signatures
+from sigverify_gui.imaging.refusals import has_no_signature, is_unsigned, needs_choice
+from sigverify_gui.imaging.region import SignatureRegion
 
 TURN = np.linspace(0, 2 * np.pi, 4000)
 SHAPES = {
@@ -70,10 +64,10 @@ def test_the_digest_follows_the_pixels_and_not_the_file(saved, signature):
 def test_a_reference_is_decoded_and_surveyed_once(saved, signature, monkeypatch):
     source = saved(ImageOps.flip(signature))
     alone = read_ink(source)
-    (cutting,) = known_signatures([source])
+    (region,) = known_signatures([source])
     for name in ("read_page", "survey"):
         monkeypatch.delattr(f"sigverify_gui.imaging.ink.{name}")
-    assert read_ink(cutting).digest == alone.digest
+    assert read_ink(region).digest == alone.digest
 
 
 def relit(change):
@@ -143,7 +137,7 @@ def test_an_image_without_one_signature_is_refused_by_name(saved, signature, cha
 def test_a_box_round_a_crowd_of_signatures_is_refused(saved, signature):
     crowd = Image.fromarray(np.tile(np.asarray(signature)[::2, ::2], (8, 4)))
     with pytest.raises(NotAssessable, match=r"^Exhibit #1\.img: .*(much more than one signature|no writing)"):
-        read_ink(Cutting(saved(crowd), None, (0, 0, *crowd.size)))
+        read_ink(SignatureRegion(saved(crowd), None, (0, 0, *crowd.size)))
 
 
 def assert_sound_or_refused(result):
@@ -151,7 +145,7 @@ def assert_sound_or_refused(result):
     if isinstance(result, Ink):
         assert ((result.line.points > 0) & (result.line.points < result.darkness.shape)).all()
     else:
-        assert result.startswith("Exhibit #1.img: the ") or result == f"Exhibit #1.img: {NO_SIGNATURE}."
+        assert str(result).startswith("Exhibit #1.img: the ") or has_no_signature(result)
 
 
 PATTERNS = {
@@ -170,7 +164,7 @@ def test_degenerate_images(saved, shape):
     for pattern in PATTERNS.values():
         source = saved(Image.fromarray(~pattern(*np.indices(shape))))
         assert_sound_or_refused(ink_or_reason(source))
-        assert_sound_or_refused(ink_or_reason(Cutting(source, None, (0, 0, *shape[::-1]))))
+        assert_sound_or_refused(ink_or_reason(SignatureRegion(source, None, (0, 0, *shape[::-1]))))
 
 
 shares = st.sampled_from([0.0, 1.0]) | st.floats(0, 1)
@@ -186,7 +180,7 @@ def test_scribbles_that_run_along_and_over_the_borders(saved, height, width, str
 
 
 def test_the_kind_of_a_refusal_comes_from_its_cause_and_not_from_the_name(documents):
-    misleading = Source.from_bytes(f"{NO_SIGNATURE}: {NEEDS_CHOICE}.png", b"")
+    misleading = Source.from_bytes("no signature was found on the page: a box must be picked on the page.png", b"")
     sources = misleading, Source.from_path(documents.witnessed.path), Source.from_path(documents.unsigned.path)
     kinds = [(needs_choice(reason), is_unsigned(reason)) for reason in map(ink_or_reason, sources)]
     assert kinds == [(False, False), (True, False), (False, True)]

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from sigverify_gui.imaging.detection import marks
+from sigverify_gui.imaging.detection import components as marks
 from sigverify_gui.imaging.separation import paper
 from sigverify_gui.imaging.tracing import ridges
 

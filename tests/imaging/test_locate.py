@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from sigverify_gui.figures.pages import overview
-from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.figures.comparison.pages import overview
 from sigverify_gui.imaging.detection.locate import plainly_one_signature, survey
 from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import every_ink, read_ink
+from sigverify_gui.imaging.region import SignatureRegion
 from sigverify_gui.imaging.separation.glance import glance
-from sigverify_gui.synthetic import pages, png
+from sigverify_gui.synthetic import pages
+from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.synthetic.writer import Writer
 
 
@@ -145,4 +146,4 @@ def test_a_page_scanned_sideways_gives_nearly_the_same_line(make, turn):
 
 def test_the_page_view_numbers_signatures_as_identification_does():
     source = Source.from_bytes("a.png", png(pages.letter(57, signatures=3).image))
-    assert overview(source, 1).boxes[:3] == tuple(cutting.box for cutting, _ in every_ink(Cutting(source)))
+    assert overview(source, 1).boxes[:3] == tuple(region.box for region, _ in every_ink(SignatureRegion(source)))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from sigverify_gui.base.files import resource
+from sigverify_gui.base.resources import resource
 from sigverify_gui.imaging.separation.network import WEIGHTS, network_input, odds_of, scaled
 
 HASH_OF_THE_ODDS = """

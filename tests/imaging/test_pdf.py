@@ -7,10 +7,10 @@ import pytest
 from PIL import ExifTags, Image
 
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.cutting import Step
 from sigverify_gui.imaging.files.page import Page, page_count, read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import extract
+from sigverify_gui.imaging.region import Step
 from sigverify_gui.synthetic import pages
 
 NOISE = np.random.default_rng(0).integers(256, size=(600, 400), dtype=np.uint8)  # the whole page at 200 dpi

@@ -3,14 +3,16 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.ink import WORKING_RADIUS_PX, read_ink
 from sigverify_gui.imaging.quality import judge
+from sigverify_gui.imaging.region import SignatureRegion
 
 
 @pytest.fixture
 def warned(saved):
-    return lambda image: [one.code for one in read_ink(Cutting(saved(image), None, (0, 0, *image.size))).caveats]
+    return lambda image: [
+        one.code for one in read_ink(SignatureRegion(saved(image), None, (0, 0, *image.size))).caveats
+    ]
 
 
 def test_small_writing_gets_a_warning_and_smaller_none_at_all(saved, warned, signature):

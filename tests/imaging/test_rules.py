@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sigverify_gui.imaging.separation.paper import darkness_of
 from sigverify_gui.imaging.separation.rules import find_rings, find_rules
-from sigverify_gui.synthetic import Writer
+from sigverify_gui.synthetic.writer import Writer
 
 RADIUS = 100
 

@@ -7,17 +7,18 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import extract, read_ink
+from sigverify_gui.imaging.region import SignatureRegion
 from sigverify_gui.imaging.straightening import finding
 from sigverify_gui.imaging.straightening.camera import in_order, rectangle_seen
 from sigverify_gui.imaging.straightening.finding import find_straightening
 from sigverify_gui.imaging.straightening.perspective import Straightening
-from sigverify_gui.synthetic import Writer, png
+from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.synthetic.pages import cheque, letter, sheet
 from sigverify_gui.synthetic.photographs import Photograph, photograph
+from sigverify_gui.synthetic.writer import Writer
 
 QUICK = settings(max_examples=40, deadline=None, derandomize=True)
 TRAPEZIUM = (300, 200), (900, 240), (1100, 1000), (100, 900)
@@ -63,7 +64,7 @@ def test_corners_in_any_order_round_the_sheet_neither_mirror_nor_turn_it(start, 
 )
 def test_corners_that_bound_no_sheet_are_refused(corners, scans):
     with pytest.raises(NotAssessable, match="do not bound a sheet"):
-        read_ink(Cutting(Source.from_path(scans.genuine), straighten=tuple(corners)))
+        read_ink(SignatureRegion(Source.from_path(scans.genuine), straighten=tuple(corners)))
 
 
 @QUICK
@@ -80,7 +81,7 @@ def test_a_signature_beyond_the_horizon_is_refused(on_desk):
     middle = (left + right) // 2
     corners = (middle - 200, top - 200), (middle + 200, top - 200), (middle + 100, top - 80), (middle - 100, top - 80)
     with pytest.raises(NotAssessable, match="cannot be straightened"):
-        read_ink(Cutting(Source.from_path(on_desk.path), box=on_desk.box, straighten=corners))
+        read_ink(SignatureRegion(Source.from_path(on_desk.path), box=on_desk.box, straighten=corners))
 
 
 @pytest.mark.parametrize("desk", [40, 200])
@@ -143,14 +144,16 @@ def test_a_crop_is_not_searched_and_a_page_only_once(monkeypatch):
     assert not searched
     will = letter(77, signatures=2)
     source = Source.from_bytes("will.png", png(will.image))
-    assert [read_ink(Cutting(source, box=box)).straightening for box in will.boxes] == [None, None]
+    assert [read_ink(SignatureRegion(source, box=box)).straightening for box in will.boxes] == [None, None]
     assert searched == [1]
 
 
 def test_the_straightened_line_lies_on_the_flat_pages_line(on_desk):
     flat = extract(Page(on_desk.flat.image, 200), on_desk.flat.boxes[0])
     source = Source.from_path(on_desk.path)
-    ink, unchanged = (read_ink(Cutting(source, box=on_desk.box, straighten=how)) for how in ("automatic", "off"))
+    ink, unchanged = (
+        read_ink(SignatureRegion(source, box=on_desk.box, straighten=how)) for how in ("automatic", "off")
+    )
 
     def gap(one, other):
         return np.linalg.norm(one[:, None] - other, axis=2).min(1).mean()

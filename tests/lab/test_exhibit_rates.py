@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from sigverify_gui.engine.profile_file import default_profile
+from sigverify_gui.engine.profile.file import default_profile
 from sigverify_gui.evaluation.exhibits.conditions import GROUPS, TITLES
 from sigverify_gui.evaluation.exhibits.rates import rates_of
 from sigverify_gui.evaluation.exhibits.trials import ExhibitTrials
@@ -86,7 +86,12 @@ def test_the_plan_reaches_the_simulation(asked, small_study):
     study.plan = replace(study.plan, partition=replace(study.plan.partition, seed=7))
     note = experiment(study, "exhibits").tables[0].note
     ((_, plan),) = asked
-    assert (plan.profile.name, plan.terms.method, plan.terms.originals, plan.most) == ("Own", "retina-vote", True, 3)
+    assert (plan.profile.name, plan.options.method, plan.options.originals, plan.most) == (
+        "Own",
+        "retina-vote",
+        True,
+        3,
+    )
     assert (plan.protocol.references, plan.protocol.draws, plan.protocol.seed, plan.protocol.earliest) == (
         3,
         2,

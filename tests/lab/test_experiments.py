@@ -21,7 +21,7 @@ def kept(trials, rows):
 
 
 def with_raw(trials, **fields):
-    return replace(trials, raw=replace(trials.raw, **fields))
+    return replace(trials, raw=trials.raw.changed(**fields))
 
 
 def no_errors(trials):

@@ -5,10 +5,10 @@ import pytest
 
 import sigverify_gui
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.engine.identifier import default_identifier
-from sigverify_gui.engine.sketch import at_every_turn, index_sketches
-from sigverify_gui.engine.template import compare
-from sigverify_gui.engine.writer import Settings
+from sigverify_gui.engine.global_descriptor import at_every_turn, index_sketches
+from sigverify_gui.engine.identification.identifier import default_identifier
+from sigverify_gui.engine.identification.template import compare
+from sigverify_gui.engine.verification.writer import Settings
 from sigverify_gui.evaluation import attempts as scoring
 from sigverify_gui.evaluation.attempts import Exercise, Scored, score_attempts
 from sigverify_gui.evaluation.folds import Partition

@@ -16,7 +16,7 @@ def rendered(pdf_text):
         with pypdfium2.PdfDocument(report.pdf) as document:
             pages = [pdf_text(report.pdf, page) for page in range(len(document))]
         return SimpleNamespace(
-            stored=report, pdf=report.pdf, pages=pages, text=" ".join(pages), twin=json.loads(report.twin)
+            stored=report, pdf=report.pdf, pages=pages, text=" ".join(pages), twin=json.loads(report.sidecar)
         )
 
     return render

@@ -6,12 +6,11 @@ from itertools import cycle
 import pypdfium2
 import pytest
 
-from sigverify_gui.casework import analysis
-from sigverify_gui.casework.actions import Remove
-from sigverify_gui.casework.log import extended
-from sigverify_gui.casework.remarks import Pick
-from sigverify_gui.casework.worked import Matches
-from sigverify_gui.figures.batch import Batch
+from sigverify_gui.case.actions.annotations import Pick
+from sigverify_gui.case.actions.items import Remove
+from sigverify_gui.case.analysis.results import CopiesChecked, Interpreted, ItemRead
+from sigverify_gui.case.audit.log import extended
+from sigverify_gui.figures.verification.batch import Batch
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import render_report
 from sigverify_gui.report.printed_log import MOST_ROWS, printed_log
@@ -28,11 +27,11 @@ def batch(make_case, scans, unusable):
     case.do(Remove((gone,)))
     names = (f"{'a long name ' * (n % 11)}{n}.png" for n in range(5, 302))
     added, now = case.add_questioned(Source.from_bytes(name, name.encode()) for name in names), case.now
+    known, results = now.known(), [CopiesChecked(frozenset(now.state.by_region))]
     for new, old in zip(added, cycle(scored)):
-        now.pictures.readings[new.cutting] = now.pictures.readings[old.cutting]
-        now.enrolment.findings[now.finding_key(new)] = now.own_finding(old)
-    now.pictures.matches = Matches(now.state.questioned_cuttings)
-    case.refresh()
+        results.append(ItemRead(new.region, now.recorded(old)))
+        results.append(Interpreted(known.key, known.finding_key(new), now.own_finding(old)))
+    case.take_in(results)
     return case
 
 
@@ -40,7 +39,7 @@ def batch(make_case, scans, unusable):
 def summary(batch, rendered):
     with pytest.MonkeyPatch.context() as patch:
         read = []
-        patch.setattr(analysis, "ink_or_reason", lambda cutting, *_: read.append(cutting))
+        patch.setattr("sigverify_gui.case.analysis.reading.ink_or_reason", lambda region, *_: read.append(region))
         report = rendered(batch.now, summary=True)
     assert read == []
     return report
@@ -54,7 +53,11 @@ def test_the_summary_s_first_page_has_counts_that_add_up_and_the_alarms_by_chanc
     assert [
         one for one in ("The scores of the batch", "K5 · 5.png", "Validation", "Limits") if one not in summary.text
     ] == []
-    assert (summary.twin["kind"], len(summary.twin["findings"]), len(summary.twin["items"])) == ("summary", 300, 305)
+    assert (summary.sidecar["kind"], len(summary.sidecar["findings"]), len(summary.sidecar["items"])) == (
+        "summary",
+        300,
+        305,
+    )
 
 
 def test_every_row_is_printed_worst_first_on_the_line_of_its_own_name_and_standing(batch, summary):
@@ -76,7 +79,7 @@ def test_every_row_is_printed_worst_first_on_the_line_of_its_own_name_and_standi
 
 
 def test_a_batch_that_is_too_long_for_a_full_report_gets_the_summary(batch):
-    twin = json.loads(render_report(batch.now).twin)
+    twin = json.loads(render_report(batch.now).sidecar)
     assert (twin["kind"], len(twin["findings"])) == ("summary", 300)
 
 
@@ -90,7 +93,7 @@ def test_a_report_on_picked_rows_says_on_its_first_page_how_many_were_screened(b
         Batch.of(now).by_chance(now),
     ):
         assert said in report.pages[0]
-    assert [one["label"] for one in report.twin["findings"]] == ["Q2"]
+    assert [one["label"] for one in report.sidecar["findings"]] == ["Q2"]
     assert sum("No. Time Entry" in page for page in report.pages) <= 2
     assert "the rest is left to the case file" in report.text
     assert "Found for Q2" in report.text

@@ -8,18 +8,20 @@ import pypdfium2
 import pytest
 
 from sigverify_gui.base.errors import Cancelled, SigverifyError
-from sigverify_gui.casework.actions import SetOperatingPoint
-from sigverify_gui.casework.contents import StoredReport
-from sigverify_gui.casework.state import Details
-from sigverify_gui.engine.profile_file import fingerprint
-from sigverify_gui.engine.verdict import OperatingPoint
-from sigverify_gui.figures import wording
-from sigverify_gui.figures.batch import row_status
-from sigverify_gui.figures.result import result_of
-from sigverify_gui.figures.signature import vote_label
-from sigverify_gui.figures.votes import margins
+from sigverify_gui.case.actions.options import SetOperatingPoint
+from sigverify_gui.case.standing import standing
+from sigverify_gui.case.state import Details
+from sigverify_gui.case.storage.contents import StoredReport
+from sigverify_gui.engine.profile.file import fingerprint
+from sigverify_gui.engine.verification.verdict import OperatingPoint
+from sigverify_gui.figures.comparison.signature import vote_label
+from sigverify_gui.figures.verification.standings import marked, standing_in_words
+from sigverify_gui.figures.verification.votes import margins
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import save_report, write_report
+from sigverify_gui.report.results import result_of
+from sigverify_gui.text import wording
+from sigverify_gui.text.log import sentence
 from sigverify_gui.version import __version__
 
 
@@ -69,7 +71,8 @@ def test_with_many_findings_the_first_page_is_a_table_that_points_to_each(now, r
     first = pdf_text(report, 0)
     for item in now.state.questioned:
         page = re.search(
-            rf"{item.label} {item.source.name} {re.escape(row_status(now, now.finding(item))[0])}\D*(\d+)", first
+            rf"{item.label} {item.source.name} {re.escape(marked(standing(now, item), standing_in_words(now, item))[0])}\D*(\d+)",
+            first,
         )
         assert f"{item.label} · {item.source.name}" in pdf_text(report, int(page[1]) - 1)
     assert wording.consequences(now.threshold()) in first
@@ -84,7 +87,7 @@ def test_the_outline_leads_to_each_part_and_each_finding(report, pdf_text):
 
 
 def test_the_twin_holds_the_findings_and_the_whole_log_and_names_its_pdf(now, report):
-    twin = json.loads(StoredReport.twin_of(report).read_bytes())
+    twin = json.loads(StoredReport.sidecar_of(report).read_bytes())
     assert (twin["format"], twin["version"], twin["kind"]) == ("sigverify-report", 1, "full")
     assert twin["pdf_sha256"] == hashlib.sha256(report.read_bytes()).hexdigest()
     assert twin["findings"] == [result_of(now, item).as_dict() for item in now.state.questioned]
@@ -120,10 +123,10 @@ def test_the_operating_point_and_its_error_rates_are_stated(now, text):
 
 
 def test_the_method_its_validation_and_the_log_are_stated(now, text):
-    entries = (re.sub("([0-9a-f]{8})[0-9a-f]{56}", r"\1…", entry.text) for entry in now.log)
+    entries = (re.sub("([0-9a-f]{8})[0-9a-f]{56}", r"\1…", sentence(entry)) for entry in now.log)
     for part in ("retina-vote", __version__, fingerprint(now.state.profile), now.log[-1].hash, *entries):
         assert squeezed(part) in squeezed(text)
-    for one in now.tier.vote.populations:
+    for one in now.known().tier.vote.populations:
         assert f"{one.name} {one.writers:,} {one.genuine:,} {one.forged:,}" in text
 
 

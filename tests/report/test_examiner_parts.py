@@ -8,11 +8,11 @@ import typst
 from PIL import Image
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.casework.actions import SetNotes
-from sigverify_gui.casework.contents import disagreements
-from sigverify_gui.casework.markup import Mark, Observation, Overlay
-from sigverify_gui.casework.remarks import SetDetails, SetObservation, SetOpinion, SetOverlay
-from sigverify_gui.casework.state import Details, Letterhead, Notes
+from sigverify_gui.case.actions.annotations import SetDetails, SetObservation, SetOpinion, SetOverlay
+from sigverify_gui.case.actions.items import SetNotes
+from sigverify_gui.case.audit.checks import disagreements
+from sigverify_gui.case.markup import Mark, Observation, Overlay
+from sigverify_gui.case.state import Details, Letterhead, Notes
 from sigverify_gui.report.chart import chart_png
 
 DETAILS = Details("27/114", "The examiner", "The testator", "The reviewer", "Who signed the will?")
@@ -55,7 +55,7 @@ def test_the_opinion_and_the_views_stand_apart_and_say_which_was_blind(report):
     assert "First paragraph. Second paragraph." in section
     assert "View of Q1 Recorded before the case had shown any result for it. It looks fluent." in section
     assert "View of Q2 Recorded after the case had shown a result for it. It looks drawn." in section
-    assert [one["blind"] for one in report.twin["views"]] == [True, False]
+    assert [one["blind"] for one in report.sidecar["views"]] == [True, False]
 
 
 def test_each_item_has_its_own_notes(report):
@@ -70,7 +70,7 @@ def test_each_item_has_its_own_notes(report):
 def test_the_chart_and_the_overlay_are_shown(report):
     assert "1 Q1 20.0 mm The first stroke." in report.text
     assert "and then adjusted by hand" in report.text.split("Q2 over K2")[1]
-    assert (report.twin["chart"][0]["note"], report.twin["overlays"][0]["turn_deg"]) == ("The first stroke.", 3)
+    assert (report.sidecar["chart"][0]["note"], report.sidecar["overlays"][0]["turn_deg"]) == ("The first stroke.", 3)
 
 
 def test_the_chart_is_also_a_picture_and_an_empty_one_is_refused(case, voted):
@@ -147,4 +147,4 @@ def test_hundreds_of_missing_glyphs_are_shown_by_code_after_one_more_attempt(say
     text = report.text.replace(" ", "")
     assert [one for one in signs if f"[U+{ord(one):X}]" not in text and one not in text] == []
     assert 1 <= len(attempts) <= 2
-    assert report.twin["opinion"] == "".join(signs)
+    assert report.sidecar["opinion"] == "".join(signs)

@@ -4,27 +4,27 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from sigverify_gui.casework import sensitivity
-from sigverify_gui.casework.actions import Remove, SetOperatingPoint
-from sigverify_gui.casework.case import Case
-from sigverify_gui.casework.remarks import Pick
-from sigverify_gui.casework.sensitivity import left_out_ratios
-from sigverify_gui.engine.verdict import OperatingPoint
-from sigverify_gui.figures import strength
-from sigverify_gui.figures.measurements import measurements, reference_sizes
-from sigverify_gui.figures.wording import signed
-from sigverify_gui.imaging.cutting import Cutting
+from sigverify_gui.case.actions.annotations import Pick
+from sigverify_gui.case.actions.items import Remove
+from sigverify_gui.case.actions.options import SetOperatingPoint
+from sigverify_gui.case.analysis import sensitivity
+from sigverify_gui.case.case import Case
+from sigverify_gui.engine.verification.verdict import OperatingPoint
+from sigverify_gui.figures.comparison.measurements import measurements
 from sigverify_gui.imaging.files.source import Source
+from sigverify_gui.imaging.region import SignatureRegion
 from sigverify_gui.report.case_report import render_report, write_report
-from sigverify_gui.synthetic import png
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.text import strength
+from sigverify_gui.text.wording import signed
 
 
 @pytest.fixture
 def reported(declaring, tmp_path):
-    """Return a function from terms to the imitation's snapshot, its item and its report."""
+    """Return a function from options to the imitation's snapshot, its item and its report."""
 
-    def write(**terms):
-        now = declaring(**terms)
+    def write(**options):
+        now = declaring(**options)
         now = replace(now, state=replace(now.state, picked=frozenset(["Q2"])))
         write_report(now, tmp_path / "report.pdf")
         return now, now.state.questioned[1], tmp_path / "report.pdf"
@@ -38,8 +38,8 @@ def test_the_report_leads_with_the_ratio_and_holds_the_propositions_and_the_map(
     assert front.index(strength.headline(finding.log10_lr)) < front.index("Verdict:")
     leading = f"(1) {strength.OWN}", f"(2) {strength.IMITATED}", strength.sentence(finding), "shape and ink pattern"
     assert [one for one in leading if one not in front] == []
-    left_out = strength.left_out_sentence({one.label: ratio for one, ratio in left_out_ratios(now, item).items()})
-    bounds = now.tier.combined[finding.grade].ratio
+    left_out = strength.left_out_sentence({one.label: ratio for one, ratio in now.left_out_ratios(item).items()})
+    bounds = now.known().tier.combined[finding.grade].ratio
     supported = f"ratios from {strength.ratio(bounds.low)} to {strength.ratio(bounds.high)}"
     later = "The map of the strokes", "least typical places", "most typical places", "among the validation"
     assert [one for one in (*later, left_out, supported) if one not in text] == []
@@ -55,16 +55,16 @@ def test_a_report_without_a_ratio_says_why_and_keeps_the_map(reported, pdf_text)
 
 def test_the_measurements_are_printed_and_in_the_twin(combined, rendered):
     report, item = rendered(combined), combined.state.questioned[1]
-    rows = measurements(combined, item, reference_sizes(combined)).rows
+    rows = measurements(combined, item).rows
     assert " ".join(cell for row in rows for cell in row) in report.text.split("Plain measurements of Q2")[1]
-    assert [tuple(row.values()) for row in report.twin["statements"][1]["measurements"]["rows"]] == list(rows)
+    assert [tuple(row.values()) for row in report.sidecar["statements"][1]["measurements"]["rows"]] == list(rows)
 
 
 def test_where_leaving_out_is_slow_the_report_says_that_it_was_not_done(make_case, scans, rendered, monkeypatch):
     monkeypatch.setattr(sensitivity, "QUICK_PASSES", 0)
     report = rendered(make_case(questioned=[scans.genuine]).compute())
     assert "hangs on any one reference was not checked" in report.text
-    assert report.twin["findings"][0]["left_out"] is None
+    assert report.sidecar["findings"][0]["left_out"] is None
 
 
 def test_a_copy_alarm_shows_what_it_matched_and_nothing_that_argues_for_a_verdict(make_case, scans, alter, rendered):
@@ -72,7 +72,7 @@ def test_a_copy_alarm_shows_what_it_matched_and_nothing_that_argues_for_a_verdic
     again = (png(alter.rescanned(Image.open(path))) for path in (scans.genuine, scans.references[2]))
     case.do(Pick(case.add_questioned(Source.from_bytes("again.png", one) for one in again)))
     report = rendered(case.compute())
-    assert [one["matches"] for one in report.twin["statements"]] == [["Q1"], ["K3"]]
+    assert [one["matches"] for one in report.sidecar["statements"]] == [["Q1"], ["K3"]]
     assert "The copy check raised an alarm for 2 signatures" in report.pages[0]
     assert [one for one in ("Q2 over Q1", "Q3 over K3", "Q1 · will.png") if one not in report.text] == []
     arguing = "The votes", "map of the strokes", "ROC", "Plain measurements", "support for", "this threshold accepts"
@@ -91,7 +91,7 @@ def test_a_changed_result_comes_with_the_first_and_with_what_changed(make_case, 
     final = signed(case.now.finding(item).score, 2)
     assert "altered the score or the ratio of Q1" in report.pages[0]
     assert f"First: consistent (score {first}). Final: consistent (score {final})." in report.text
-    assert report.twin["statements"][0]["changed"]["changes"] == [change.describe() for change in changes]
+    assert report.sidecar["statements"][0]["changed"]["changes"] == [change.describe() for change in changes]
     assert changes[1].describe() in report.text.split("What changed:")[1].split("The retinas and")[0]
 
 
@@ -114,7 +114,7 @@ def test_a_moved_threshold_is_told_once_and_only_a_changed_verdict_is_marked(mak
 
 def test_a_box_is_printed_as_the_command_line_takes_it(make_case, scans, rendered):
     case = make_case(questioned=[])
-    case.add_questioned([Cutting(Source.from_path(scans.genuine), box=(10, 20, 810, 320))])
+    case.add_questioned([SignatureRegion(Source.from_path(scans.genuine), box=(10, 20, 810, 320))])
     assert "box at x 10, y 20, width 800, height 300 pixels" in rendered(case.compute()).text
 
 
@@ -134,7 +134,7 @@ def test_another_engine_s_findings_are_reported_without_the_figures_that_need_a_
     case = make_case(questioned=[scans.imitation])
     finding = case.compute().finding(case.now.state.questioned[0])
     engine = case.now.state.engine_version
-    for module in ("casework.snapshot", "report.statements"):
+    for module in ("case.snapshot", "report.statements"):
         monkeypatch.setattr(f"sigverify_gui.{module}.ENGINE_VERSION", engine + 1)
     report = rendered(Case(case.contents).now)
     assert f"those that engine {engine} recorded. This program has engine {engine + 1}" in report.pages[0]
@@ -145,7 +145,7 @@ def test_another_engine_s_findings_are_reported_without_the_figures_that_need_a_
         False,
         False,
     ]
-    assert {one["dpi"] and round(one["dpi"]) for one in report.twin["items"]} == {300}
+    assert {one["dpi"] and round(one["dpi"]) for one in report.sidecar["items"]} == {300}
 
 
 def test_the_contents_give_the_page_that_the_details_start_on(make_case, unusable, pdf_text):

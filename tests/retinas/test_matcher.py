@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sigverify_gui.base import work
+from sigverify_gui.base import parallel
 from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.imaging.ink import extract
 from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.retinas.matcher import enrol, measure
 from sigverify_gui.retinas.rotation import half_turns
 from sigverify_gui.retinas.settings import RetinaSettings
-from sigverify_gui.synthetic import Writer
+from sigverify_gui.synthetic.writer import Writer
 
 WRITER = Writer(57)
 
@@ -60,7 +60,7 @@ def test_the_writer_is_nearer_than_imitators_and_they_than_other_writers(model):
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_the_thread_count_changes_nothing(references, model, threads, monkeypatch):
-    monkeypatch.setattr(work, "cores", lambda: threads)
+    monkeypatch.setattr(parallel, "cores", lambda: threads)
     assert np.array_equal(enrol(references, RetinaSettings()).distances, model.distances)
 
 

@@ -9,15 +9,17 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 from scipy.spatial import KDTree
 
-from sigverify_gui.base import work
+from sigverify_gui.base import parallel
 from sigverify_gui.base.errors import Cancelled, NotAssessable, SigverifyError
+from sigverify_gui.copies.check import copies_among, copies_of, register
+from sigverify_gui.copies.chords import ones
+from sigverify_gui.copies.imprint import imprint
+from sigverify_gui.copies.shortlist import shortlist
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.imaging.tracing.line import CentreLine, turn_matrix
-from sigverify_gui.strokes.chords import ones
-from sigverify_gui.strokes.copies import copies_among, copies_of, imprint, register
-from sigverify_gui.strokes.shortlist import shortlist
-from sigverify_gui.synthetic import Writer, png
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import Writer
 
 
 def line_of(image):
@@ -136,7 +138,7 @@ def test_a_batch_gives_the_same_pairs_in_any_order_on_any_cores(lines, genuine, 
     expected = [(2, 40), (2, 41), (7, 42), (40, 41)]
     assert copies_among(batch) == expected
     for cores in (1, 3):
-        monkeypatch.setattr(work, "cores", lambda cores=cores: cores)
+        monkeypatch.setattr(parallel, "cores", lambda cores=cores: cores)
         order = np.random.default_rng(cores).permutation(len(batch))
         assert sorted(tuple(sorted(order[[i, j]])) for i, j in copies_among([batch[at] for at in order])) == expected
     assert copies_among(batch[:3] + batch[-3:]) == [(2, 3), (2, 4), (3, 4)]
@@ -151,14 +153,14 @@ def test_many_copies_are_each_paired_with_a_few(lines, genuine):
 
 def test_the_shortlist_is_short_and_holds_each_copy_with_its_source(lines, genuine):
     copies = [moved(line, 9 * number, 1.1, 1.05, 20 * number)[0] for number, line in enumerate(lines)]
-    pairs = shortlist(genuine + copies, "", work.silent)
+    pairs = shortlist(genuine + copies, "", parallel.silent)
     assert set(pairs) >= {(number, number + 40) for number in range(40)}
     assert len(pairs) <= 80 * 9 and all(i < j for i, j in pairs)
 
 
 def test_the_oddest_of_a_batch_is_compared_with_all_the_rest(genuine):
     stranger = imprint(line_of(Writer(3).genuine(0)))
-    assert set(shortlist([*genuine, stranger], "", work.silent)) >= {(number, 40) for number in range(40)}
+    assert set(shortlist([*genuine, stranger], "", parallel.silent)) >= {(number, 40) for number in range(40)}
 
 
 def test_a_batch_can_be_cancelled(genuine):

@@ -5,14 +5,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sigverify_gui.base import work
-from sigverify_gui.engine.evidence import SHAPE_FEATURES
-from sigverify_gui.engine.writer import enrol, measure
+from sigverify_gui.base import parallel
+from sigverify_gui.engine.verification.matchers import all_features
+from sigverify_gui.engine.verification.writer import enrol, measure
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.strokes import matcher
 from sigverify_gui.strokes.trace import RADIUS, trace
-from sigverify_gui.synthetic import Writer, png
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import Writer
 
 WRITER = Writer(57)
 TURN = np.linspace(0, 2 * np.pi, 300)
@@ -42,7 +43,9 @@ def drift(combined):
     """Return how far a picture's shape score lies from the genuine one's, as a share of the gap to the imitation."""
 
     def score(ink):
-        return combined.tier.weighing.shape(measure(ink, combined.model).raw.features[:SHAPE_FEATURES])
+        return combined.known().tier.weighing.by_shape(
+            measure(ink, combined.known().model).raw.features(all_features())
+        )
 
     own, imitation, _ = (score(combined.ink(item)) for item in combined.state.questioned)
     return lambda image: abs(score(ink_of(image)) - own) / (own - imitation)
@@ -61,7 +64,7 @@ def test_a_turned_signature_gets_nearly_the_same_score(genuine, drift):
 @pytest.mark.parametrize("wrong_by", [8, 180, 100])
 def test_a_wrong_rough_turn_is_mended(combined, wrong_by):
     traced = trace(combined.ink(combined.state.questioned[0]))
-    guides = [reference.outline for reference in combined.model.strokes.references]
+    guides = [reference.outline for reference in combined.known().model.strokes.references]
     error = matcher.likely_turns(traced, guides, wrong_by)[0] - matcher.likely_turns(traced, guides, 0)[0]
     assert abs((error + 180) % 360 - 180) < 2
 
@@ -112,12 +115,12 @@ def test_order_and_threads_change_nothing_past_the_most_that_are_blended(combine
     inks = [ink_of(WRITER.genuine(number, scale=0.5)) for number in range(matcher.MOST_BLENDED + 2)]
     questioned, found = combined.ink(combined.state.questioned[0]), []
     for threads, references in ((1, inks), (3, inks[::-1])):
-        monkeypatch.setattr(work, "cores", lambda threads=threads: threads)
+        monkeypatch.setattr(parallel, "cores", lambda threads=threads: threads)
         found.append(measure(questioned, enrol(references, combined.state.settings)))
-    np.testing.assert_equal(vars(found[0].raw), vars(found[1].raw))
+    np.testing.assert_equal(found[0].raw.scores, found[1].raw.scores)
     np.testing.assert_equal(vars(found[0].strokes), vars(found[1].strokes))
     assert found[0].strokes.matches.shape[1] == len(inks)
-    assert np.isfinite(found[0].raw.features).all()
+    assert np.isfinite(found[0].raw.features(all_features())).all()
 
 
 def test_a_lone_reference_matches_itself_point_for_point_and_has_no_baseline(combined):
@@ -131,9 +134,9 @@ def test_a_lone_reference_matches_itself_point_for_point_and_has_no_baseline(com
 
 @pytest.mark.parametrize("name", ODD_PATHS)
 def test_odd_ink_has_finite_costs_on_either_side_and_matches_badly(combined, name):
-    odd, usual = trace(odd_ink(name)), combined.model.strokes
+    odd, usual = trace(odd_ink(name)), combined.known().model.strokes
     assert len(odd.ends) == (0 if name == "closed loop" else 2)
-    own = combined.measurement(combined.state.questioned[0]).raw.costs[matcher.SHAPE]
+    own = combined.known().measurement(combined.state.questioned[0]).raw.costs[matcher.SHAPE]
     for questioned, model in ((odd, usual), (usual.references[0].trace, matcher.enrol([odd], [0.0]))):
         costs = matcher.measure(questioned, 0.0, model).costs
         assert np.isfinite(costs).all()

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from PIL import Image
 from skimage.morphology import skeletonize
 
-from sigverify_gui.synthetic import DEMO_SEED, Writer, png, write_corpus
+from sigverify_gui.synthetic.corpus import png, write_corpus
+from sigverify_gui.synthetic.writer import DEMO_SEED, Writer
 
 
 def darkness(image):

@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QMessageBox
 
-from sigverify_gui.ui import preferences
-from sigverify_gui.ui.window import Window
-from sigverify_gui.ui.workspace import Workspace
+from sigverify_gui.ui.app import preferences
+from sigverify_gui.ui.app.window import Window
+from sigverify_gui.ui.app.workspace import Workspace
 
 PATIENCE_MS = 120_000  # enough to compile the kernels on a first run
 

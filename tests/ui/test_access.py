@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sigverify_gui.casework import analysis
-from sigverify_gui.ui.canvas import Canvas
+from sigverify_gui.case.analysis import compute as analysis
+from sigverify_gui.ui.widgets.canvas import Canvas
 
 CONTROLS = (
     QAbstractButton | QAbstractItemView | QAbstractSlider | QAbstractSpinBox | QComboBox | QLineEdit | QPlainTextEdit
@@ -87,7 +87,7 @@ def test_an_unexpected_error_is_told_plainly_and_logged_without_evidence(
         before = finish().state
     log = (local_folder / "errors.log").read_text()
     assert "Something went wrong inside Sigverify" in window.notice.text.text()
-    assert ("ValueError" in log, "sigverify_gui.casework.analysis:" in log) == (True, True)
+    assert ("ValueError" in log, "sigverify_gui.case.analysis.compute:" in log) == (True, True)
     assert not any(word in log for word in ("secret", "will", ".png", "/"))
     window.status.resume.click()
     assert (finish().state, finish().complete) == (before, True)

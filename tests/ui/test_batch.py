@@ -4,9 +4,11 @@ import pytest
 from PySide6.QtCore import Qt
 
 from sigverify_gui.figures.scene import Line
-from sigverify_gui.synthetic import Writer, pages, png
-from sigverify_gui.ui import dialogs
-from sigverify_gui.ui.batch_view import FILE, RESULT, SCORE
+from sigverify_gui.synthetic import pages
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.writer import Writer
+from sigverify_gui.ui.case.batch_view import FILE, RESULT, SCORE
+from sigverify_gui.ui.widgets import dialogs
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +118,7 @@ def test_one_box_serves_every_page_at_any_resolution(window, make_case, drop, fi
     page._select(cheque.boxes[1])
     page.every.click()
     first, second = finish().state.questioned
-    assert first.cutting.box == cheque.boxes[1]
-    assert overlap(second.cutting.box, [0.75 * at for at in cheque.boxes[1]]) > 0.98
+    assert first.region.box == cheque.boxes[1]
+    assert overlap(second.region.box, [0.75 * at for at in cheque.boxes[1]]) > 0.98
     window.workspace.case.undo()
-    assert [item.cutting.box for item in window.workspace.now.state.questioned] == [None, None]
+    assert [item.region.box for item in window.workspace.now.state.questioned] == [None, None]

@@ -6,14 +6,14 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
-from sigverify_gui.casework.actions import Remove
-from sigverify_gui.casework.markup import Mark, Observation
-from sigverify_gui.casework.remarks import SetObservation
+from sigverify_gui.case.actions.annotations import SetObservation
+from sigverify_gui.case.actions.items import Remove
+from sigverify_gui.case.markup import Mark, Observation
 from sigverify_gui.imaging.files.source import Source
-from sigverify_gui.synthetic import png
-from sigverify_gui.ui import dialogs
-from sigverify_gui.ui.answers import OwnViewBox
-from sigverify_gui.ui.pair_view import TOOLS, PairView
+from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.ui.case.answers import OwnViewBox
+from sigverify_gui.ui.case.bench.pair_view import TOOLS, PairView
+from sigverify_gui.ui.widgets import dialogs
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -153,7 +153,7 @@ def test_two_questioned_copies_both_lose_their_verdicts_until_they_are_one_docum
 
 
 def test_blind_mode_shows_the_finding_nowhere_until_a_view_is_recorded(window, finish, drop, scans, qtbot):
-    window.terms.blind.click()
+    window.options.blind.click()
     drop(window, scans.folder)
     finish()
     drop(window, scans.imitation)

@@ -8,13 +8,15 @@ import pytest
 from PySide6.QtWidgets import QDialog, QLineEdit
 
 import sigverify_gui as sigverify
-from sigverify_gui.casework.case import Case
-from sigverify_gui.casework.keeper import Keeper
-from sigverify_gui.casework.remarks import SetOpinion
+from sigverify_gui.case.actions.annotations import SetOpinion
+from sigverify_gui.case.case import Case
+from sigverify_gui.case.storage.autosave import Autosave
 from sigverify_gui.cli import run
-from sigverify_gui.ui import dialogs, forms, preferences
-from sigverify_gui.ui.window import Window
-from sigverify_gui.ui.workspace import Workspace
+from sigverify_gui.ui.app import preferences
+from sigverify_gui.ui.app.window import Window
+from sigverify_gui.ui.app.workspace import Workspace
+from sigverify_gui.ui.case import forms
+from sigverify_gui.ui.widgets import dialogs
 from sigverify_gui.version import ENGINE_VERSION
 
 
@@ -47,7 +49,7 @@ def test_a_dropped_case_opens_is_listed_as_recent_and_gives_the_command_lines_nu
     now = opened.workspace.now
     assert (opened.windowTitle(), preferences.recent_cases()) == (f"{path.name} – Sigverify", [path])
     assert opened.compare.pair.questioned.figure is not None
-    opened.filing.new()
+    opened.file_actions.new()
     for arguments in ([], [scans.genuine, scans.imitation]):
         run(["verify", str(path), *map(str, arguments), "--json"])
         lines = map(json.loads, capsys.readouterr().out.splitlines())
@@ -61,8 +63,8 @@ def test_what_is_still_being_typed_or_slid_is_saved_on_closing(opened, path, qtb
     opened.finding.threshold.slider.setValue(opened.finding.threshold.slider.maximum())
     point = opened.workspace.now.state.operating_point
     opened.quit()
-    with Keeper.open(path) as keeper:
-        assert (keeper.case.now.state.opinion, keeper.case.now.state.operating_point) == ("In my view", point)
+    with Autosave.open(path) as autosave:
+        assert (autosave.case.now.state.opinion, autosave.case.now.state.operating_point) == ("In my view", point)
     assert sigverify.replay(path).differences == ()
 
 
@@ -71,7 +73,7 @@ def test_an_unnamed_case_is_offered_at_the_next_start(started, qtbot, monkeypatc
     started.close()
     monkeypatch.setattr(dialogs, "recover_or_discard", lambda *_: answer)
     second = Window(Workspace(preferences.unnamed_folder()))
-    second.filing.offer_unnamed()
+    second.file_actions.offer_unnamed()
     qtbot.waitUntil(lambda: not second.workspace.jobs.running(), timeout=60_000)
     assert len(second.workspace.now.state.items) == items
     second.close()
@@ -92,36 +94,36 @@ def test_nothing_but_preferences_is_left_once_a_case_is_saved_or_discarded(
 
 def test_a_case_that_is_open_elsewhere_gets_a_notice_and_the_present_one_stays(judged, path, drop, finish, monkeypatch):
     monkeypatch.setattr(dialogs, "save_or_discard", lambda *_: "discard")
-    with Keeper.open(path):
+    with Autosave.open(path):
         drop(judged, path)
-        assert finish().state.terms.method == "retina-vote"
+        assert finish().state.options.method == "retina-vote"
     assert "open in another window" in judged.notice.text.text()
 
 
 def test_a_failed_save_stays_on_show_until_the_case_is_saved_elsewhere(opened, finish, qtbot, tmp_path, monkeypatch):
-    opened.workspace.keeper._file._database.execute("PRAGMA max_page_count = 1")
+    opened.workspace.autosave._file._database.execute("PRAGMA max_page_count = 1")
     opened.workspace.do(SetOpinion("Long. " * 5000))
     qtbot.waitUntil(opened.standing.isVisible)
     assert "the disk is full" in opened.standing.text.text()
     monkeypatch.setattr(dialogs, "save_or_discard", lambda *_: "stay")
-    assert not opened.filing.may_leave()
+    assert not opened.file_actions.may_leave()
     monkeypatch.setattr(dialogs, "choose_output", lambda *_: tmp_path / "rescued.sigcase")
     opened.standing.button.click()
     finish()
     qtbot.waitUntil(opened.standing.isHidden)
     opened.quit()
-    with Keeper.open(tmp_path / "rescued.sigcase") as keeper:
-        assert keeper.case.now.state.opinion.startswith("Long.")
+    with Autosave.open(tmp_path / "rescued.sigcase") as autosave:
+        assert autosave.case.now.state.opinion.startswith("Long.")
 
 
 def test_authorising_locks_the_case_and_a_new_draft_leaves_its_file_alone(
     opened, path, finish, drop, scans, monkeypatch
 ):
     monkeypatch.setattr(forms, "ask_authoriser", lambda *_: "The examiner")
-    opened.filing.authorise()
+    opened.file_actions.authorise()
     finish()
     assert "Authorised by The examiner" in opened.standing.text.text()
-    opened.workspace.keeper.flush()
+    opened.workspace.autosave.flush()
     signed = path.read_bytes()
     drop(opened, scans.turned)
     assert "cannot be changed" in opened.notice.text.text()
@@ -129,7 +131,7 @@ def test_authorising_locks_the_case_and_a_new_draft_leaves_its_file_alone(
     finish()
     drop(opened, scans.turned)
     assert len(finish().state.questioned) == 3
-    assert (opened.standing.isVisible(), opened.workspace.keeper.named, path.read_bytes() == signed) == (
+    assert (opened.standing.isVisible(), opened.workspace.autosave.named, path.read_bytes() == signed) == (
         False,
         False,
         True,
@@ -142,11 +144,11 @@ def test_another_engines_findings_are_shown_with_an_offer_to_recompute(window, p
     finish()
     for name in window.views:
         window.turn_to(name)
-        assert finish().model is None
+        assert finish().known().model is None
     assert window.finding.headline.text().startswith("Consistent")
     assert f"recorded by engine {ENGINE_VERSION}; this is engine {ENGINE_VERSION + 1}" in window.standing.text.text()
     window.standing.button.click()
-    assert finish().model is not None
+    assert finish().known().model is not None
     assert not window.standing.isVisible()
 
 
@@ -193,7 +195,7 @@ def test_a_will_opens_on_its_signed_page_and_its_original_can_be_saved_again(
 ):
     drop(window, documents.two_pages)
     finish()
-    assert window.workspace.selection.questioned.cutting.page == 2
+    assert window.workspace.selection.questioned.region.page == 2
     monkeypatch.setattr(dialogs, "choose_output", lambda *_: tmp_path / "back.tif")
     next(one for one in window.questioned.list.actions() if one.text().startswith("Save the original")).trigger()
     finish()
@@ -201,26 +203,26 @@ def test_a_will_opens_on_its_signed_page_and_its_original_can_be_saved_again(
 
 
 def test_a_typed_view_is_saved_unasked_and_authorising_warns_of_it(opened, qtbot, monkeypatch):
-    opened.terms.blind.click()
+    opened.options.blind.click()
     qtbot.keyClicks(opened.finding.own_view.text, "Half a thought")
     qtbot.waitUntil(lambda: bool(opened.workspace.now.state.unrecorded))
-    opened.workspace.keeper.flush()
-    with Keeper.open(opened.workspace.keeper.path, looking=True) as saved:
+    opened.workspace.autosave.flush()
+    with Autosave.open(opened.workspace.autosave.path, looking=True) as saved:
         assert saved.case.now.state.unrecorded == (("Q1", "Half a thought"),)
     asked = []
     monkeypatch.setattr(dialogs, "filled_in", lambda _, title, rows, verb: asked.append(rows[0][1].text()))
-    opened.filing.authorise()
+    opened.file_actions.authorise()
     assert "view of Q1 is typed but not recorded" in asked[0]
 
 
 @pytest.mark.parametrize("answer", ["record", "leave", "stay"])
 def test_leaving_blind_mode_asks_about_a_typed_view(opened, qtbot, monkeypatch, answer):
-    opened.terms.blind.click()
+    opened.options.blind.click()
     qtbot.keyClicks(opened.finding.own_view.text, "Half a thought")
     monkeypatch.setattr(dialogs, "ask", lambda *_: answer)
-    opened.terms.blind.click()
+    opened.options.blind.click()
     state = opened.workspace.now.state
-    assert state.blind == opened.terms.blind.isChecked() == (answer == "stay")
+    assert state.blind == opened.options.blind.isChecked() == (answer == "stay")
     assert bool(state.questioned[0].view) == (not state.unrecorded) == (answer == "record")
 
 

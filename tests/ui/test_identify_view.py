@@ -7,9 +7,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QGraphicsView
 
-from sigverify_gui.identifying import Gallery
-from sigverify_gui.ui import dialogs, identify_run
-from sigverify_gui.ui.identify_view import IdentifyView
+from sigverify_gui.api.identify import Gallery
+from sigverify_gui.ui.identify import run as identify_run
+from sigverify_gui.ui.identify.view import IdentifyView
+from sigverify_gui.ui.widgets import dialogs
 
 
 @pytest.fixture(scope="module")

@@ -6,17 +6,18 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtCore import Qt
 
-from sigverify_gui.casework import analysis
-from sigverify_gui.engine.writer import enrol
+from sigverify_gui.case.analysis import compute as analysis
+from sigverify_gui.engine.verification.writer import enrol
 
 LEFT = Qt.MouseButton.LeftButton
 
 STOPPED_WHILE_TRAINING = """
 import signal, sys
 from PySide6.QtCore import QMetaObject, Qt
-from sigverify_gui.casework import analysis
+from sigverify_gui.case.analysis import compute as analysis
 from sigverify_gui.cli import main
-from sigverify_gui.ui import application, workspace
+from sigverify_gui.ui.app import application
+from sigverify_gui.ui.app import workspace
 
 how, enrol, start, windows = sys.argv.pop(), analysis.enrol, application.start, []
 
@@ -73,14 +74,14 @@ def test_a_reference_added_during_training_is_in_the_result(window, training, fi
     training.may_end.set()
     now = finish()
     assert now.complete
-    assert len(now.model.digests) == 6
+    assert len(now.known().model.digests) == 6
 
 
 def test_closing_during_training_stops_the_worker(window, training):
     assert window.workspace.jobs.running()
     assert window.close()
     assert [thread for thread in threading.enumerate() if thread.name.startswith("sigverify")] == []
-    assert window.workspace.now.model is None
+    assert window.workspace.now.known().model is None
 
 
 @pytest.mark.parametrize("how", ["close", "interrupt"])

@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QTextDocument
 from PySide6.QtWidgets import QWidget
 
-from sigverify_gui.base.files import manual_folder
+from sigverify_gui.base.resources import manual_folder
 from sigverify_gui.figures.scene import DARK, LIGHT
-from sigverify_gui.ui import theme
-from sigverify_gui.ui.manual import PICTURE_WIDTH, Manual, show_manual
+from sigverify_gui.ui.app.manual import PICTURE_WIDTH, Manual, show_manual
+from sigverify_gui.ui.widgets import theme
 
 FILLER = "\n\nA line of filler.\n" * 120
 PAGES = {

@@ -9,15 +9,15 @@ from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QImage, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
-from sigverify_gui.casework.actions import Recut
-from sigverify_gui.figures import pages
+from sigverify_gui.case.actions.items import SetRegion
+from sigverify_gui.figures.comparison import pages
 from sigverify_gui.figures.scene import Text
-from sigverify_gui.imaging.cutting import Step
 from sigverify_gui.imaging.detection.locate import PossibleSignature
+from sigverify_gui.imaging.region import Step
 from sigverify_gui.imaging.separation.cleaning import Layer
-from sigverify_gui.ui.clean_view import TOOLS, CleanView
-from sigverify_gui.ui.page_view import PageView
-from sigverify_gui.ui.review_view import ReviewView
+from sigverify_gui.ui.case.preparing.clean_view import TOOLS, CleanView
+from sigverify_gui.ui.case.preparing.page_view import PageView
+from sigverify_gui.ui.case.review_view import ReviewView
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
@@ -87,7 +87,7 @@ def test_a_witnessed_will_is_judged_once_a_box_is_clicked(window, tab, press, dr
     drag(view.canvas, middle(witness))
     now = press(view.add)
     first, second = now.state.questioned
-    assert min(overlap(first.cutting.box, testator), overlap(second.cutting.box, witness)) > 0.5
+    assert min(overlap(first.region.box, testator), overlap(second.region.box, witness)) > 0.5
     assert [(item.label, now.verdict(item).decision) for item in (first, second)] == [
         ("Q1", "accept"),
         ("Q2", "reject"),
@@ -104,7 +104,7 @@ def test_a_box_is_drawn_backwards_and_adjusted_by_its_corner(tab, press, drag, d
     assert not view.draw.isChecked()
     drag(view.canvas, view.box.mapToParent(view.box.size()).toTuple(), (760, 1580), (800, 1600))
     (item,) = press(view.use).state.questioned
-    assert item.cutting.box == pytest.approx((200, 1300, 800, 1600), abs=12)
+    assert item.region.box == pytest.approx((200, 1300, 800, 1600), abs=12)
 
 
 def test_corners_are_moved_by_mouse_and_keyboard_and_applied_as_one_action(window, tab, press, drag, qtbot, on_desk):
@@ -117,14 +117,14 @@ def test_corners_are_moved_by_mouse_and_keyboard_and_applied_as_one_action(windo
     drag(view.canvas, (x, y), (x - 40, y + 30), (x - 80, y + 60))
     qtbot.keyClick(tools.handles, Qt.Key.Key_Space)
     qtbot.keyClick(tools.handles, Qt.Key.Key_Left, Qt.KeyboardModifier.ShiftModifier)
-    assert window.workspace.now.state.questioned[0].cutting.straighten == "automatic"
-    chosen = press(tools.apply).state.questioned[0].cutting.straighten
+    assert window.workspace.now.state.questioned[0].region.straighten == "automatic"
+    chosen = press(tools.apply).state.questioned[0].region.straighten
     assert chosen == (first, pytest.approx((x - 80, y + 60), abs=12), (third[0] - 1, third[1]), fourth)
-    assert press(off).state.questioned[0].cutting.straighten == "off"
+    assert press(off).state.questioned[0].region.straighten == "off"
     assert not tools.preview.isVisible()
     window.workspace.case.undo()
     assert corners.isChecked()
-    assert press(automatic).state.questioned[0].cutting.straighten == "automatic"
+    assert press(automatic).state.questioned[0].region.straighten == "automatic"
 
 
 def test_crossed_corners_cannot_be_applied_and_escape_drops_them(window, tab, press, qtbot, on_desk):
@@ -135,7 +135,7 @@ def test_crossed_corners_cannot_be_applied_and_escape_drops_them(window, tab, pr
     qtbot.keyClick(tools.handles, Qt.Key.Key_Return)
     qtbot.keyClick(tools.handles, Qt.Key.Key_Escape)
     assert (tools.editing, tools.modes.checkedId()) == (False, 0)
-    assert window.workspace.now.state.questioned[0].cutting.straighten == "automatic"
+    assert window.workspace.now.state.questioned[0].region.straighten == "automatic"
 
 
 def test_every_box_becomes_a_reference_in_one_action(window, tab, press, documents):
@@ -144,7 +144,7 @@ def test_every_box_becomes_a_reference_in_one_action(window, tab, press, documen
     assert [bool(now.ink(item)) for item in now.state.references] == [True] * 3
     assert not view.add_all.isEnabled()
     window.workspace.case.undo()
-    assert [item.cutting.box for item in window.workspace.now.state.references] == [None]
+    assert [item.region.box for item in window.workspace.now.state.references] == [None]
 
 
 def test_the_strip_leads_to_another_page(tab, press, finish, qtbot, documents, overlap):
@@ -155,8 +155,8 @@ def test_the_strip_leads_to_another_page(tab, press, finish, qtbot, documents, o
     finish()
     press(view.next)
     (item,) = press(view.use).state.questioned
-    assert item.cutting.page == 2
-    assert overlap(item.cutting.box, documents.will.boxes[0]) > 0.8
+    assert item.region.page == 2
+    assert overlap(item.region.box, documents.will.boxes[0]) > 0.8
 
 
 def test_corrections_are_steps_that_can_be_undone(window, tab, press, drag, scans):
@@ -166,15 +166,15 @@ def test_corrections_are_steps_that_can_be_undone(window, tab, press, drag, scan
 
     content, view = scans.genuine.read_bytes(), tab(CleanView, [], [scans.genuine])
     stroke = [(300, view.canvas.figure.y.low + 2), (300, view.canvas.figure.y.high - 2)]
-    assert drag(view.canvas, (300, 100), (340, 100), (380, 100)).state.questioned[0].cutting.steps == ()
+    assert drag(view.canvas, (300, 100), (340, 100), (380, 100)).state.questioned[0].region.steps == ()
     for tool, remains in (("Eraser", False), ("Brush", True)):
         press(view.tools.button(list(TOOLS).index(tool)))
         now = drag(view.canvas, *stroke)
         assert crosses() == remains
-    assert [step.tool for step in now.state.questioned[0].cutting.steps] == ["erase", "restore"]
+    assert [step.tool for step in now.state.questioned[0].region.steps] == ["erase", "restore"]
     window.workspace.case.undo()
     assert not crosses()
-    assert press(view.reset).state.questioned[0].cutting.steps == ()
+    assert press(view.reset).state.questioned[0].region.steps == ()
     assert crosses()
     assert scans.genuine.read_bytes() == now.state.questioned[0].source.content == content
 
@@ -213,8 +213,8 @@ def test_a_click_toggles_a_whole_mark_and_keeps_the_zoom(window, tab, press, dra
         assert key is None or key in [entry.label for entry in view.canvas.figure.legend]
         assert view.canvas.plot.box.viewRect().center().toTuple() == pytest.approx(zoomed[0], abs=2)
         assert view.canvas.units_per_px == pytest.approx(zoomed[1], rel=0.1)
-    assert sorted(step.tool for step in now.state.questioned[0].cutting.steps) == ["drop", "keep"]
-    assert len(drag(view.canvas, (900, 230)).state.questioned[0].cutting.steps) == 2  # bare paper
+    assert sorted(step.tool for step in now.state.questioned[0].region.steps) == ["drop", "keep"]
+    assert len(drag(view.canvas, (900, 230)).state.questioned[0].region.steps) == 2  # bare paper
     press(view.undo)
     assert scrawl_is_traced(window) != at_first
 
@@ -238,7 +238,7 @@ def test_the_keyboard_outlines_and_toggles_a_mark_and_flicks_to_the_scan(window,
 def test_a_dragged_outline_hides_the_line_within_it_and_a_click_hides_nothing(window, tab, press, drag, scans):
     view = tab(CleanView, [], [scans.genuine])
     press(view.tools.button(list(TOOLS).index("Obscured")))
-    assert drag(view.canvas, (300, 100)).state.questioned[0].cutting.steps == ()
+    assert drag(view.canvas, (300, 100)).state.questioned[0].region.steps == ()
     top, bottom = view.canvas.figure.y.low + 1, view.canvas.figure.y.high - 1
     drag(view.canvas, (300, top), (400, top), (400, bottom), (300, bottom))
     ink = subject_ink(window)
@@ -251,7 +251,7 @@ def test_a_dragged_outline_hides_the_line_within_it_and_a_click_hides_nothing(wi
 def test_a_correction_that_leaves_nothing_is_explained_and_can_be_taken_back(window, tab, press, finish, scans):
     view = tab(CleanView, [], [scans.genuine])
     (item,) = window.workspace.now.state.questioned
-    erased = Recut(item, replace(item.cutting, steps=(Step("erase", ((0, 0),), 2000),)))
+    erased = SetRegion(item, replace(item.region, steps=(Step("erase", ((0, 0),), 2000),)))
     window.workspace.do(erased)
     now = finish()
     assert view.refusal.isVisible() and now.problem(now.state.questioned[0]) in view.refusal.text()

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from sigverify_gui.engine.finding import Terms
-from sigverify_gui.figures import strength
-from sigverify_gui.figures.strokes import stroke_map
-from sigverify_gui.ui.stroke_views import StrokesView
+from sigverify_gui.case.audit.recorder import shown_result
+from sigverify_gui.engine.verification.finding import ComparisonOptions
+from sigverify_gui.figures.verification.strokes import stroke_map
+from sigverify_gui.text import strength
+from sigverify_gui.text.log import sentence
+from sigverify_gui.ui.case.stroke_views import StrokesView
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -33,11 +35,11 @@ def test_clicking_a_stroke_selects_it_until_another_signature_is_chosen(window, 
 
 
 def test_the_originals_tick_changes_the_evidence_and_undo_takes_it_back(window, workspace, finish, qtbot):
-    item, tick = workspace.selection.questioned, window.terms.originals
+    item, tick = workspace.selection.questioned, window.options.originals
     before = workspace.now.finding(item)
     qtbot.mouseClick(tick, LEFT, pos=QPoint(8, tick.height() // 2))
     now = finish()
-    assert (now.state.terms, now.finding(item).evidence) == (Terms(originals=True), "ink")
+    assert (now.state.options, now.finding(item).evidence) == (ComparisonOptions(originals=True), "ink")
     assert f"Likelihood ratio {strength.ratio(now.finding(item).log10_lr)}" in window.finding.ratio.text()
     assert window.finding.threshold.slider.value() == now.threshold(item).step
     workspace.case.undo()
@@ -45,9 +47,9 @@ def test_the_originals_tick_changes_the_evidence_and_undo_takes_it_back(window, 
 
 
 def test_the_finding_that_a_declaration_brings_is_logged(window, workspace, finish):
-    window.terms.originals.click()
+    window.options.originals.click()
     now = finish()
-    assert f"Found for Q1: {now.result(now.state.questioned[0])}." in [entry.text for entry in now.log]
+    assert f"Found for Q1: {shown_result(now, now.state.questioned[0])}." in [sentence(entry) for entry in now.log]
 
 
 def test_the_slider_never_moves_the_ratio(window, workspace):
@@ -64,6 +66,6 @@ def test_the_slider_never_moves_the_ratio(window, workspace):
 
 def test_an_unseen_script_takes_the_ratio_away_and_says_why(window, workspace, qtbot):
     assert window.finding.ratio.isVisible()
-    qtbot.keyClick(window.terms.script, Qt.Key.Key_End)
+    qtbot.keyClick(window.options.script, Qt.Key.Key_End)
     assert not any(one.isVisible() for one in (window.finding.ratio, window.finding.strength, window.finding.scale))
     assert "no likelihood ratio" in window.finding.warnings.text()

@@ -1,8 +1,9 @@
 import pytest
 from PySide6.QtCore import QLocale, Qt
 
-from sigverify_gui.engine.verdict import OperatingPoint
-from sigverify_gui.figures import roc, wording
+from sigverify_gui.engine.verification.verdict import OperatingPoint
+from sigverify_gui.figures.verification import roc
+from sigverify_gui.text import wording
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -5,10 +5,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton
 
-from sigverify_gui.engine.profile_file import load_profile
+from sigverify_gui.engine.profile.file import load_profile
 from sigverify_gui.evaluation import scoring
 from sigverify_gui.evaluation.exhibits import trials
-from sigverify_gui.ui import dialogs, exports
+from sigverify_gui.ui.app import exports
+from sigverify_gui.ui.widgets import dialogs
 
 
 def control(view, text):

@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from sigverify_gui.figures.scene import Axis, Figure, Picture
-from sigverify_gui.ui.canvas import Canvas
-from sigverify_gui.ui.pair_view import PairView
-from sigverify_gui.ui.review_view import ReviewView
-from sigverify_gui.ui.stroke_views import RatioView, StrokesView
-from sigverify_gui.ui.views import RetinasView, SinogramView
+from sigverify_gui.ui.case.bench.pair_view import PairView
+from sigverify_gui.ui.case.retina_tabs import RetinasView, SinogramView
+from sigverify_gui.ui.case.review_view import ReviewView
+from sigverify_gui.ui.case.stroke_views import RatioView, StrokesView
+from sigverify_gui.ui.widgets.canvas import Canvas
 
 LEFT = Qt.MouseButton.LeftButton
 

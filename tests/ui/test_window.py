@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAction
 
 from sigverify_gui.cli import run
-from sigverify_gui.figures import strength, wording
-from sigverify_gui.ui import dialogs
+from sigverify_gui.text import strength, wording
+from sigverify_gui.text.log import sentence
+from sigverify_gui.ui.widgets import dialogs
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -36,7 +37,7 @@ def test_the_four_actions(window, finish, drop, export, scans, qtbot, monkeypatc
     assert "Start by adding the references" in window.finding.explanation.text()
     monkeypatch.setattr(dialogs, "choose_folder", lambda *_: [scans.folder])
     menu(window, "Add a folder of references").trigger()
-    assert len(finish().model.digests) == 5
+    assert len(finish().known().model.digests) == 5
     assert not window.finding.export.isEnabled()
 
     disputed = Path(shutil.copy(scans.imitation, tmp_path / "é #1 50%25.png"))
@@ -118,7 +119,7 @@ def test_removing_a_reference_clears_the_verdict_at_once_and_undo_brings_it_back
     finding, before = judged.finding, judged.finding.headline.text()
     menu(judged.references, "Remove from the case").trigger()
     assert (finding.headline.text(), finding.votes.seen, finding.export.isEnabled()) == ("Working…", None, False)
-    assert len(finish().model.digests) == len(listed(judged.references)) == 4
+    assert len(finish().known().model.digests) == len(listed(judged.references)) == 4
     menu(judged, "Undo remove").trigger()
     assert (finding.headline.text(), len(listed(judged.references))) == (before, 5)
 
@@ -135,7 +136,7 @@ def test_an_export_never_replaces_an_original(window, finish, drop, export, scan
 def test_an_export_that_fails_says_so_and_is_not_logged(judged, export, tmp_path):
     now = export(tmp_path / "absent" / "report.pdf")
     assert "report.pdf could not be written" in judged.notice.text.text()
-    assert not any("Exported" in entry.text for entry in now.log)
+    assert not any("Exported" in sentence(entry) for entry in now.log)
 
 
 def test_a_bad_profile_gets_a_notice_and_changes_nothing(judged, finish, scans, monkeypatch):

@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from sigverify_gui.base.arrays import Floats, Pixels
 from sigverify_gui.evaluation.exhibits.sheet import BLACK, BLUE, Sheet, lifted, stroked
-from sigverify_gui.synthetic import Writer
+from sigverify_gui.synthetic.writer import Writer
 
 # Spaces part the strokes. Each is a run of x and y digits, on a grid 7 wide and 10 high. A repeated point is a corner.
 GLYPHS = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigverify_gui.base.arrays import Mask
-from sigverify_gui.engine.verdict import Rate
+from sigverify_gui.engine.verification.verdict import Rate
 from sigverify_gui.evaluation.exhibits.trials import ACCEPTED, NO_VERDICT, REJECTED, ExhibitTrials
 from sigverify_gui.fusion.eer import eer_interval
 from sigverify_gui.fusion.rates import Labels, resampled, wilson

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -14,6 +14,7 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from sigverify_gui.base.arrays import Indices, Pixels
+from sigverify_gui.base.cached import cached_property
 
 FONT_FOLDERS = "/usr/share/fonts", "/System/Library/Fonts", f"{os.environ.get('WINDIR', 'C:/Windows')}/Fonts"
 SET_PX = 48  # words are set once at this size, and scaled

@@ -13,13 +13,14 @@ from PIL import Image
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Record
 from sigverify_gui.base.errors import NotAssessable, SigverifyError
-from sigverify_gui.base.work import Progress, in_parallel, serial_blas, silent
-from sigverify_gui.engine.finding import Finding, Terms, applicable_tier, interpret
-from sigverify_gui.engine.guide import Guide, guided, guided_by_one_another
-from sigverify_gui.engine.profile import Profile, Tier
-from sigverify_gui.engine.profile_file import fingerprint
-from sigverify_gui.engine.verdict import OperatingPoint, decide
-from sigverify_gui.engine.writer import enrol, measure
+from sigverify_gui.base.messages import Message, message
+from sigverify_gui.base.parallel import Progress, in_parallel, serial_blas, silent
+from sigverify_gui.engine.profile.file import fingerprint
+from sigverify_gui.engine.profile.model import Profile, Tier
+from sigverify_gui.engine.verification.finding import ComparisonOptions, Finding, applicable_tier, interpret
+from sigverify_gui.engine.verification.guide import Guide, guided, guided_by_one_another
+from sigverify_gui.engine.verification.verdict import OperatingPoint, decide
+from sigverify_gui.engine.verification.writer import enrol, measure
 from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
 from sigverify_gui.evaluation.exhibits.conditions import CLUTTER, CLUTTERED_REFERENCES, check_name, named, simulate
@@ -27,10 +28,10 @@ from sigverify_gui.evaluation.exhibits.sheet import lifted
 from sigverify_gui.evaluation.exhibits.stock import Stock
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.fusion.ratios import cllr
-from sigverify_gui.imaging.cutting import Cutting
 from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
+from sigverify_gui.imaging.region import SignatureRegion
 from sigverify_gui.imaging.separation.network import serial_opencv
 from sigverify_gui.version import ENGINE_VERSION
 
@@ -42,7 +43,7 @@ _STAGE = "Simulating exhibits"
 @dataclass(frozen=True)
 class ExhibitPlan:
     profile: Profile
-    terms: Terms
+    options: ComparisonOptions
     protocol: Protocol
     most: int = 4  # genuine signatures of each writer that are questioned in a draw, and as many forgeries
 
@@ -91,7 +92,7 @@ def exhibit_of(path: Path, condition: str, seed: int, stock: Stock) -> Source:
     if signature and signature.radius > LARGEST_RADIUS_PX:
         signature = lifted(np.asarray(image.reduce(math.ceil(signature.radius / LARGEST_RADIUS_PX))))
     if signature is None:
-        return Source(source.name, "", "no signature could be lifted from it")
+        return Source(source.name, "", message("refusal.not-lifted"))
     random = np.random.default_rng([seed, zlib.crc32(condition.encode()), zlib.crc32(grey.tobytes())])
     content = io.BytesIO()
     Image.fromarray(simulate(signature, named(condition, random), random, stock).pixels).save(content, "PPM")
@@ -99,18 +100,18 @@ def exhibit_of(path: Path, condition: str, seed: int, stock: Stock) -> Source:
 
 
 class _Enrolled:
-    def __init__(self, references: dict[int, tuple[Cutting, Ink | str]], plan: ExhibitPlan) -> None:
+    def __init__(self, references: dict[int, tuple[SignatureRegion, Ink | Message]], plan: ExhibitPlan) -> None:
         inks = [ink for ink in guided_by_one_another(dict(references.values())).values() if isinstance(ink, Ink)]
         self.plan, self.guide = plan, Guide.of(inks)
         self.model = enrol(inks, plan.profile.settings) if inks else None
 
-    def judge(self, cutting: Cutting, read: Ink | str) -> tuple[float, float, int]:
-        ink, profile = guided(cutting, read, self.guide), self.plan.profile
+    def judge(self, region: SignatureRegion, read: Ink | Message) -> tuple[float, float, int]:
+        ink, profile = guided(region, read, self.guide), self.plan.profile
         finding, tier = Finding(), None
         if self.model and isinstance(ink, Ink):
             applicable = applicable_tier(len(self.model.digests), profile.settings, profile, ENGINE_VERSION)
-            measured = measure(ink, self.model, with_strokes=self.plan.terms.method == "combined")
-            finding = interpret(measured, self.model, applicable, self.plan.terms)
+            measured = measure(ink, self.model, with_strokes=self.plan.options.method == "combined")
+            finding = interpret(measured, self.model, applicable, self.plan.options)
             tier = applicable if isinstance(applicable, Tier) else None
         decision = decide(finding, tier, OperatingPoint()).decision
         score, ratio = (np.nan if value is None else value for value in (finding.score, finding.log10_lr))
@@ -134,10 +135,10 @@ class _Writer:
         self.files = (*writer.genuine, *writer.forged)
         self._draws: list[_Draw] | None = None
 
-    def read(self, index: int, condition: str) -> tuple[Cutting, Ink | str]:
+    def read(self, index: int, condition: str) -> tuple[SignatureRegion, Ink | Message]:
         self.heartbeat()
-        cutting = Cutting(exhibit_of(self.files[index], condition, self.plan.protocol.seed, self.stock))
-        return cutting, ink_or_reason(cutting)
+        region = SignatureRegion(exhibit_of(self.files[index], condition, self.plan.protocol.seed, self.stock))
+        return region, ink_or_reason(region)
 
     def _drawn(self) -> list[_Draw]:
         plan, genuine = self.plan, range(len(self.writer.genuine))
@@ -194,7 +195,7 @@ def under_conditions(
 
     heartbeat()
     stocked = stock.fingerprint() if cache else None
-    settings = "exhibits", fingerprint(plan.profile), stocked, plan.terms, plan.protocol, plan.most
+    settings = "exhibits", fingerprint(plan.profile), stocked, plan.options, plan.protocol, plan.most
 
     def one_writer(number: int) -> dict[str, ExhibitTrials]:
         writer = writers[number]

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from sigverify_gui.base.arrays import Box, Floats, Indices
+from sigverify_gui.imaging.detection.components import Marks, find_marks
 from sigverify_gui.imaging.detection.groups import Group, signature_groups
-from sigverify_gui.imaging.detection.marks import Marks, find_marks
 from sigverify_gui.imaging.separation.glance import reduced
 from sigverify_gui.imaging.separation.lifting import handwriting_in
 from sigverify_gui.imaging.separation.network import EVEN, odds_of

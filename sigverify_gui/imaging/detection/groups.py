@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels
-from sigverify_gui.imaging.detection.marks import Marks, components, enclosing, gaps
+from sigverify_gui.imaging.detection.components import Marks, components, enclosing, gaps
 from sigverify_gui.imaging.separation.network import CORE_CELL_PX, EVEN, STEPS_PER_LOGIT, Odds
 
 CORE, FAINT_CORE = EVEN + 8, EVEN - 20

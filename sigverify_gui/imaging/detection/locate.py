@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Box, Indices
+from sigverify_gui.imaging.detection.components import components, enclosing, gaps
 from sigverify_gui.imaging.detection.contents import PageContents, contents_of
-from sigverify_gui.imaging.detection.marks import components, enclosing, gaps
 from sigverify_gui.imaging.detection.ranking import signature_likeness
 from sigverify_gui.imaging.detection.specimens import find_specimens
 from sigverify_gui.imaging.files.page import Page

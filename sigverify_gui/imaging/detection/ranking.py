@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats
-from sigverify_gui.base.files import resource
+from sigverify_gui.base.resources import resource
+from sigverify_gui.imaging.detection.components import gaps
 from sigverify_gui.imaging.detection.contents import PageContents
 from sigverify_gui.imaging.detection.groups import Group
-from sigverify_gui.imaging.detection.marks import gaps
 
 WEIGHTS = "ranking.json"  # a logistic model, which `python -m training.ranking` fits
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Mask
-from sigverify_gui.imaging.detection.marks import Marks, enclosing, gaps, linked
+from sigverify_gui.imaging.detection.components import Marks, enclosing, gaps, linked
 
 MOST_MARKS, MOST_SPECIMENS = 600, 60
 REACHES = tuple(np.geomspace(5.6, 0.08, 24).tolist())  # the gaps tried between specimens, in heights of the writing

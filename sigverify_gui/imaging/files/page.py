@@ -3,8 +3,7 @@
 import io
 import math
 import struct
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -14,6 +13,7 @@ from PIL import ExifTags, Image, ImageOps, ImagePalette, UnidentifiedImageError
 
 from sigverify_gui.base.arrays import Record
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.base.parallel import Held
 from sigverify_gui.imaging.files.scale import is_photograph, scanner_dpi
 from sigverify_gui.imaging.files.source import Source
 
@@ -29,9 +29,14 @@ _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, A
 _THUMBNAIL_OR_MASK = 0b101  # bits of a TIFF's NewSubfileType
 _BAND_ROWS = 512
 
-# Pillow warns at this size and refuses at twice it, which is our own limit.
-Image.MAX_IMAGE_PIXELS = MOST_MEGAPIXELS * 500_000
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+def _lift_pillows_limit() -> Callable[[], None]:
+    before, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    return lambda: setattr(Image, "MAX_IMAGE_PIXELS", before)
+
+
+large_images = Held(_lift_pillows_limit)
+"""Pillow's own limit on size is below ours, and is the whole process's. It is lifted only while we decode or crop."""
 
 
 @dataclass(frozen=True)
@@ -84,35 +89,39 @@ def read_page(source: Source, number: int = 1, longest_px: int | None = None) ->
 @contextmanager
 def _refusing(source: Source) -> Iterator[None]:
     try:
-        yield
-    except Image.DecompressionBombError as error:
-        raise _too_large(source) from error
+        with large_images:
+            yield
     except (*_DAMAGE, struct.error) as error:
-        raise source.refuse("the image is damaged or cut off") from error
+        raise source.refuse("damaged-image") from error
 
 
 def _too_large(source: Source) -> NotAssessable:
-    return source.refuse(f"the image is larger than the limit of {MOST_MEGAPIXELS} megapixels")
+    return source.refuse("large-image", megapixels=MOST_MEGAPIXELS)
+
+
+def _check_size(source: Source, image: Image.Image) -> None:
+    if image.width * image.height > MOST_MEGAPIXELS * 1e6:
+        raise _too_large(source)
 
 
 def _within_limit(source: Source, pages: int) -> int:
     if pages > MOST_PAGES:
-        raise source.refuse(f"the file has more than the limit of {MOST_PAGES:,} pages")
+        raise source.refuse("many-pages", pages=MOST_PAGES)
     return pages
 
 
 def _check_number(source: Source, number: int, pages: int) -> None:
     if not 1 <= number <= pages:
-        raise source.refuse(f"the file has no page {number}; its last is page {pages}")
+        raise source.refuse("no-such-page", page=number, last=pages)
 
 
 def _open(source: Source) -> Image.Image | None:
     """Read an image's header. Return None for a PDF."""
     if source.problem:
-        raise source.refuse(source.problem)
+        raise NotAssessable(source.problem.about(source.name))
     content = source.content
     if not content:
-        raise source.refuse("the file is empty")
+        raise source.refuse("empty")
     try:
         return Image.open(io.BytesIO(content), formats=FORMATS)
     except UnidentifiedImageError as error:
@@ -122,14 +131,14 @@ def _open(source: Source) -> Image.Image | None:
             return _open_heic(source)
         if b"%PDF-" in content[:1024]:
             return None
-        raise source.refuse("the file is not an image in a format that Sigverify reads") from error
+        raise source.refuse("not-an-image") from error
 
 
 def _open_heic(source: Source) -> Image.Image:
     try:
         from pillow_heif import HeifImageFile
     except ImportError as error:
-        raise source.refuse("the file is a HEIC photo; convert it to PNG, or install Sigverify's heic extra") from error
+        raise source.refuse("heic") from error
     image: Image.Image = HeifImageFile(io.BytesIO(source.content))
     return image
 
@@ -140,6 +149,7 @@ def _frames(source: Source, image: Image.Image) -> Sequence[int]:
     if image.format == "MPO" or not getattr(image, "is_animated", False):
         return [0]
     if image.format != "TIFF":
+        _check_size(source, image)
         return range(_within_limit(source, getattr(image, "n_frames", 1)))
     pages: list[int] = []
     for frame, kind in enumerate(_subfile_types(source.content)):
@@ -179,8 +189,7 @@ def _pdf_page(source: Source, number: int, longest_px: int | None) -> Page:
 
 
 def _decode(source: Source, image: Image.Image, longest_px: int | None) -> Page:
-    if image.width * image.height > MOST_MEGAPIXELS * 1e6:
-        raise _too_large(source)
+    _check_size(source, image)
     _mend_palette(image)
     across, down = _resolution(image)
     finest = max(across, down)

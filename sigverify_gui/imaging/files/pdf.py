@@ -41,6 +41,12 @@ class Rendering:
     separate: SeparateObjects | None
 
 
+def text_of(content: bytes) -> str:
+    """Return the text on all of a PDF's pages."""
+    with opened(Source.from_bytes("The report", content)) as document:
+        return " ".join(page.get_textpage().get_text_bounded() for page in document)
+
+
 class TooLarge(Exception):
     """An image on the page has more pixels than may be decoded."""
 

@@ -16,7 +16,7 @@ _lock = threading.Lock()  # pdfium is not thread-safe, even across documents
 @contextmanager
 def opened(source: Source) -> Iterator[pdfium.PdfDocument]:
     """Hold the lock from opening to closing, so that nothing is left for another thread's garbage collection."""
-    damaged = source.refuse("the PDF is damaged or cut off")
+    damaged = source.refuse("damaged-pdf")
     # pdfium would mend a cut-off file in silence, and show part of a scan or an earlier revision.
     if b"%%EOF" not in source.content.rstrip(b"\0")[-1024:]:
         raise damaged
@@ -27,7 +27,7 @@ def opened(source: Source) -> Iterator[pdfium.PdfDocument]:
                 yield document
         except pdfium.PdfiumError as error:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-                raise source.refuse("the PDF is encrypted; save a copy without its password") from error
+                raise source.refuse("encrypted") from error
             raise damaged from error
 
 

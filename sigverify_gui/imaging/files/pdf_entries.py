@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import pypdfium2 as pdfium
 
-from sigverify_gui.base.shelf import Shelf
+from sigverify_gui.base.lru_cache import LruCache
 from sigverify_gui.imaging.files.source import Source
 
 LARGEST_OBJECT_STREAM = 16 << 20
@@ -20,7 +20,7 @@ _MASK = re.compile(rb"Mask\s+(\d+)\s+\d+\s+R")  # /Mask or /SMask
 _OBJECT_STREAM = re.compile(rb"/ObjStm.{0,500}?stream\r?\n", re.DOTALL)
 _OBJECT = re.compile(rb"(\d+) 0 obj\r\n(.*?)(?:stream\r\n|\r\nendobj)", re.DOTALL)
 
-_searched = Shelf[str, bool](lambda _: 1, 1000, 0)  # so that a long file is not searched again for each page
+_searched = LruCache[str, bool](lambda _: 1, 1000, 0)  # so that a long file is not searched again for each page
 
 
 @dataclass(frozen=True)

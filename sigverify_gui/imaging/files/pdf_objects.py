@@ -5,13 +5,13 @@ pdfium is not thread-safe, so use these only while the document is `opened`.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from sigverify_gui.base.arrays import Floats, Pixels
+from sigverify_gui.base.cached import cached_property
 from sigverify_gui.imaging.files.pdf_entries import ImageMask
 
 POINTS_PER_INCH = 72

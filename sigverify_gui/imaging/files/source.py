@@ -4,21 +4,25 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
+from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.errors import NotAssessable, SigverifyError
 from sigverify_gui.base.files import is_folder
-from sigverify_gui.base.shelf import Shelf
-from sigverify_gui.base.work import Progress, in_parallel, silent
+from sigverify_gui.base.lru_cache import LruCache
+from sigverify_gui.base.messages import Argument, Message, message
+from sigverify_gui.base.parallel import Progress, in_parallel, silent
+from sigverify_gui.imaging.refusals import refused
 
 LARGEST_FILE_MB, MOST_HELD_MB, SHELVED_FROM_MB = 1024, 64, 1
 _CLUTTER = re.compile(
-    r"[.].*|icon\r|.*[.](db|ini|lnk|txt|md|log|csv|xml|json|sigcase|sigcase-journal)", re.IGNORECASE | re.DOTALL
+    r"[.].*|icon\r|.*[.](db|ini|lnk|txt|md|log|csv|xml|json|sigcase|sigverify-unfinished)(-journal)?",
+    re.IGNORECASE | re.DOTALL,
 )
 
 
-_fetched: Shelf[str, bytes] = Shelf(len, 32 << 20, 2)  # so that a long PDF is not fetched again for each page
+_fetched: LruCache[str, bytes] = LruCache(len, 32 << 20, 2)  # so that a long PDF is not fetched again for each page
 
 
 @dataclass
@@ -33,7 +37,7 @@ class Source:
 
     name: str
     sha256: str
-    problem: str | None = None
+    problem: Message | None = None
 
     @cached_property
     def _content(self) -> _Content:
@@ -52,12 +56,12 @@ class Source:
         name = printable(path.name)
         try:
             if path.stat().st_size > LARGEST_FILE_MB << 20:
-                return cls(name, "", f"the file is larger than the limit of {LARGEST_FILE_MB} MB")
+                return cls(name, "", message("refusal.large-file", megabytes=LARGEST_FILE_MB))
             if not path.is_file():
-                return cls(name, "", "it is not an ordinary file")
+                return cls(name, "", message("refusal.not-a-file"))
             return cls.from_bytes(name, path.read_bytes(), path.absolute())
         except OSError as error:
-            return cls(name, "", f"the file could not be opened ({error.strerror})")
+            return cls(name, "", message("refusal.unopened", cause=str(error.strerror)))
 
     @property
     def origin(self) -> Path | None:
@@ -76,13 +80,13 @@ class Source:
         """Stop holding the content in memory. `fetch` must give the same bytes, or raise `SigverifyError`."""
         self._content.place = fetch
 
-    def hold(self) -> None:
+    def hold(self, content: bytes | None = None) -> None:
         """Take the content back into memory, because the place that it is fetched from is about to go."""
-        self._content.place = self.content
+        self._content.place = content or self.content
 
-    def refuse(self, cause: str) -> NotAssessable:
-        """Return the error that names this file and the cause."""
-        return NotAssessable(f"{self.name}: {cause}.")
+    def refuse(self, key: str, **arguments: Argument) -> NotAssessable:
+        """Return the error that names this file and one of the catalogue's refusals."""
+        return refused(key, self.name, **arguments)
 
 
 def read_sources(files: Sequence[Path], progress: Progress = silent) -> list[Source]:
@@ -91,7 +95,7 @@ def read_sources(files: Sequence[Path], progress: Progress = silent) -> list[Sou
     def again(path: Path, first: Source) -> bytes:
         second = Source.from_path(path)
         if second.sha256 != first.sha256:
-            raise first.refuse("the file was changed or removed while it was being worked on")
+            raise first.refuse("changed")
         return second.content
 
     sources, held = list[Source](), 0

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from sigverify_gui.base.arrays import Box, Indices, Mask, Pixels, Record
-from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.refusals import refused
 from sigverify_gui.imaging.separation.colour import other_colour
 from sigverify_gui.imaging.separation.corrections import Selection, Step, correct
 from sigverify_gui.imaging.separation.glance import Glance, glance
@@ -22,9 +22,14 @@ MOSTLY_OUTSIDE = 0.7
 UNDERLINE_SHARE = 0.35  # of the box's width
 CLOSE_BESIDE, LEFT_OUT_SHARE = 0.06, 0.06  # of the box's longer side; of the signature's ink
 LEAST_REMOVED_PX, CLEAR_OF_PRINT_PX, MOST_SCRAPS = 12, 25, 0.45  # the last is a share of what was kept
-PRINT, OUTSIDE, BESIDE = "marks taken for print", "handwriting outside the box", "handwriting beside it"
-TOO_MUCH = "the image holds much more than one signature; draw a box round the signature"
-NO_HANDWRITING = "the image holds print or a pattern, but no writing"
+
+
+class Removal(StrEnum):
+    """What the cleaning can take out by itself."""
+
+    PRINT = "print"
+    OUTSIDE = "outside"  # handwriting outside the box
+    BESIDE = "beside"  # handwriting where the references have none
 
 
 class Layer(IntEnum):
@@ -40,7 +45,7 @@ class Layer(IntEnum):
 class Cleaning(Record):
     flat: Flattened  # the handwriting alone
     layers: Pixels | None = None  # each pixel's `Layer`; None where nothing was removed or hidden
-    removed: tuple[str, ...] = ()  # what was taken out automatically, in words
+    removed: tuple[Removal, ...] = ()
     goes_on: bool = False  # handwriting was left out right beside the box, as where that is drawn through a name
     doubt: float = 0.0  # the pixels that could be pen or print, as a share of the handwriting's
 
@@ -51,9 +56,9 @@ def outline_of(flat: Flattened) -> Indices:
     speck = max(12, max(map(len, outlines), default=0) / 40)
     large = [outline for outline in outlines if len(outline) >= speck]
     if not large:
-        raise NotAssessable("the image is blank but for specks")
+        raise refused("specks")
     if len(large) > MOST_OUTLINES:
-        raise NotAssessable(TOO_MUCH)
+        raise refused("too-much")
     return np.asfortranarray(np.concatenate(large)[:, 0, ::-1], np.int32)
 
 
@@ -75,46 +80,50 @@ def clean(
     )
     seen = seen or glance(image)
     if seen.is_clean and not (box or steps or within):
-        return Cleaning(_measured(darkness, "the image is blank, with no ink that stands out from the paper"))
+        return Cleaning(_measured(darkness, "blank"))
     selection, removed, doubt = _lifted(pixels, darkness, seen)
     goes_on = False
     if box:
         outside = _outside(selection.inked & selection.kept, box)
         selection.drop(outside)
-        removed += [OUTSIDE] if outside.any() else []
+        removed += [Removal.OUTSIDE] if outside.any() else []
     correct(selection, steps)
     if box:
         goes_on = _goes_on(selection, outside, box)
     if within:
         beyond = _beyond(selection, within)
         selection.drop(beyond)
-        removed += [BESIDE] if beyond.any() else []
-    flat = _measured(darkness * selection.kept, "nothing is left after the corrections" if steps else NO_HANDWRITING)
+        removed += [Removal.BESIDE] if beyond.any() else []
+    flat = _measured(darkness * selection.kept, "nothing-left" if steps else "only-print")
     return Cleaning(_without_print(flat, selection.hidden), _layers(selection), tuple(removed), goes_on, doubt)
 
 
 def _measured(darkness: Pixels, refusal: str) -> Flattened:
     flat = measured(darkness)
     if flat is None:
-        raise NotAssessable(refusal)
+        raise refused(refusal)
     return flat
 
 
-def _lifted(pixels: Pixels, darkness: Pixels, seen: Glance) -> tuple[Selection, list[str], float]:
-    """Return what the network takes for handwriting, a word for anything else that it saw, and its doubt."""
+def _lifted(pixels: Pixels, darkness: Pixels, seen: Glance) -> tuple[Selection, list[Removal], float]:
+    """Return what the network takes for handwriting, whether it saw anything else, and its doubt."""
     kept, hidden, doubt = np.ones_like(darkness), np.zeros_like(darkness), 0.0
     if not seen.is_clean:
         lifted = lift(pixels, darkness, seen.radius)
         kept, hidden, doubt = lifted.kept.copy(), lifted.hidden.copy(), lifted.doubt
     levels = measured(darkness * kept * (1 - hidden)) or measured(darkness)
     if levels is None:
-        raise NotAssessable("the image is blank, with no ink that stands out from the paper")
+        raise refused("blank")
     inked = replace(levels, darkness=darkness).darker_than(FAINT_INK)
     if pixels.ndim == 3 and doubt:
         scraps = _scraps_of_another_colour(pixels, darkness, inked & kept, inked & (1 - kept))
         kept, hidden = kept & (1 - scraps), hidden & (1 - scraps)
     anything = cv2.countNonZero(inked & (1 - kept)) >= LEAST_REMOVED_PX
-    return Selection(pixels, darkness, inked, kept, hidden, np.zeros_like(kept)), [PRINT] if anything else [], doubt
+    return (
+        Selection(pixels, darkness, inked, kept, hidden, np.zeros_like(kept)),
+        [Removal.PRINT] if anything else [],
+        doubt,
+    )
 
 
 def _scraps_of_another_colour(pixels: Pixels, darkness: Pixels, written: Pixels, removed: Pixels) -> Pixels:

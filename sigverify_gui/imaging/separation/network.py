@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Pixels, Record
-from sigverify_gui.base.files import resource
 from sigverify_gui.base.kernels import kernel
-from sigverify_gui.base.work import Held
+from sigverify_gui.base.parallel import Held
+from sigverify_gui.base.resources import resource
 
 WEIGHTS = "separator.onnx"
 STRIDE_PX = 32  # a picture is padded to a multiple of this

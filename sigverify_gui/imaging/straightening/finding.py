@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats
-from sigverify_gui.base.errors import NotAssessable
-from sigverify_gui.base.shelf import Shelf
+from sigverify_gui.base.lru_cache import LruCache
 from sigverify_gui.imaging.files.page import Page
+from sigverify_gui.imaging.refusals import refused
 from sigverify_gui.imaging.straightening.camera import Corners, convergence_deg, distortion, in_order, rectangle_seen
 from sigverify_gui.imaging.straightening.edges import may_show_desk, sheet_corners
 from sigverify_gui.imaging.straightening.perspective import SURE_PROPORTION, Basis, Straightening
@@ -25,9 +25,8 @@ MOST_TILT_DEG, MOST_MISFIT = 62.0, 3.5
 LEAST_GAIN = 2.0  # the distortion that is undone, over the doubt that is left
 SCANNER_BEDS_INCHES, BED_TOLERANCE = ((8.27, 11.69), (8.5, 11.0), (8.5, 11.69), (8.5, 14.0), (11.69, 16.54)), 0.02
 KEPT_PAGES = 256
-NO_SHAPE = "the four corners do not bound a sheet; move them, or leave the page as it is"
 
-_found = Shelf[object, tuple[Straightening | None]](lambda _: 1, KEPT_PAGES, 0)
+_found = LruCache[object, tuple[Straightening | None]](lambda _: 1, KEPT_PAGES, 0)
 
 
 def straightening_for(page: Page, choice: Choice, key: object, by_print: bool = True) -> Straightening | None:
@@ -36,7 +35,7 @@ def straightening_for(page: Page, choice: Choice, key: object, by_print: bool = 
         return None
     if choice != "automatic":
         if (corners := in_order(choice)) is None:
-            raise NotAssessable(NO_SHAPE)
+            raise refused("no-sheet")
         return Straightening.of("corners", corners, page.image.size)
     key = key, page.image.size, by_print
     return (_found.get(key) or _found.put(key, (find_straightening(page, by_print),)))[0]

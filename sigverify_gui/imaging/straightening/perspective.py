@@ -8,24 +8,19 @@ import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Pixels
-from sigverify_gui.base.caveat import Caveat
-from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.base.caveat import Caveat, warning
+from sigverify_gui.base.messages import Message, message
+from sigverify_gui.imaging.refusals import refused
 from sigverify_gui.imaging.straightening.camera import Corners, from_unit_square, rectangle_seen
 
 Bounds = tuple[int, int, int, int]
 """Left, top, right and bottom."""
 
 Basis = Literal["edges", "print", "corners"]
-BASIS_WORDS: dict[Basis, str] = {
-    "edges": "the paper's edges",
-    "print": "the page's print",
-    "corners": "the examiner's four corners",
-}
 SURE_PROPORTION = 0.025  # the standard deviation of its logarithm
 MOST_ENLARGEMENT = 40  # in area
 LONGEST_SIDE_PX = 32_000  # OpenCV resamples nothing longer
 SUBPIXELS = 32
-TOO_FAR = "the signature cannot be straightened by these corners; move them, or leave the page as it is"
 
 
 @dataclass(frozen=True)
@@ -49,18 +44,17 @@ class Straightening:
         return cls(basis, corners, (round(width), round(width / seen.proportion)), seen.doubt > SURE_PROPORTION)
 
     @property
-    def words(self) -> str:
-        return f"straightened from {BASIS_WORDS[self.basis]}"
+    def words(self) -> Message:
+        return message(f"straightening.{self.basis}")
 
     @property
-    def limit(self) -> str:
-        """A sentence on how far the result can be trusted."""
-        lens = "rest on assumptions about the camera, and may be wrong" if self.camera_assumed else "are an estimate"
-        return f"Its proportions {lens}."
+    def limit(self) -> Message:
+        """How far the result can be trusted."""
+        return message("straightening.camera-assumed" if self.camera_assumed else "straightening.estimate")
 
     @property
     def caveat(self) -> Caveat:
-        return Caveat("straightened", f"The picture was taken to be in perspective, and was {self.words}. {self.limit}")
+        return warning("straightened", how=self.words, limit=self.limit)
 
     def _matrix(self) -> Floats:
         return np.asarray(from_unit_square(self.corners) / (*self.size, 1))
@@ -84,7 +78,7 @@ class Straightening:
         width, height = float(np.ptp(x)), float(np.ptp(y))
         modest = width * height <= MOST_ENLARGEMENT * (right - left) * (bottom - top)
         if not (modest and max(width, height, right - left, bottom - top) < LONGEST_SIDE_PX):  # NaN fails too
-            raise NotAssessable(TOO_FAR)
+            raise refused("too-oblique")
         return math.floor(x.min()), math.floor(y.min()), math.ceil(x.max()), math.ceil(y.max())
 
     def warp(self, pixels: Pixels, box: Bounds, window: Bounds, fill: int, step: float = 1) -> Pixels:

@@ -1,12 +1,12 @@
 """The path of the pen, as polylines. It has no width and no darkness, so neither can reach a score."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
+from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.kernels import kernel
 
 STRAY_SHARES = 0.015, 0.3  # of the line: more than a dot, and less than a first name

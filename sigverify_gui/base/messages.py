@@ -1,0 +1,66 @@
+"""Facts that are shown as sentences. A message is a code with arguments, and the catalogue holds its words."""
+
+import string
+import tomllib
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from sigverify_gui.base.resources import resource
+
+MOST_NAMED = 3  # by the format `some`
+
+
+@dataclass(frozen=True)
+class Message:
+    """Decisions may rest on the code and the arguments, and never on the words."""
+
+    code: str  # a section of the catalogue, a dot, and a key
+    arguments: "dict[str, Argument]" = field(default_factory=dict, hash=False)
+    subject: str = ""  # the file or page that it is about
+
+    def __str__(self) -> str:
+        words = _FORMATTER.vformat(catalogue()[self.code], (), self.arguments)
+        return say("general.about", subject=self.subject, words=words) if self.subject else words
+
+    def about(self, subject: str) -> "Message":
+        return replace(self, subject=subject)
+
+
+Argument = str | int | float | Message | tuple[str | Message, ...]
+
+
+def message(code: str, /, **arguments: Argument) -> Message:
+    return Message(code, arguments)
+
+
+def say(code: str, /, **arguments: object) -> str:
+    """Return the words for a message that is shown at once and not kept."""
+    return _FORMATTER.vformat(catalogue()[code], (), arguments)
+
+
+@cache
+def catalogue() -> dict[str, str]:
+    """Return the template of every code."""
+    sections = tomllib.loads(resource("messages.toml").read_text("utf-8"))
+    return {f"{section}.{key}": words for section, entries in sections.items() for key, words in entries.items()}
+
+
+class _Formatter(string.Formatter):
+    """Adds the formats that the head of the catalogue lists."""
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if format_spec == "signed":
+            return f"{value:+z.2f}".replace("-", "−")
+        if format_spec == "some":
+            named = ", ".join(map(str, value[:MOST_NAMED]))
+            return say("general.and-others", named=named) if len(value) > MOST_NAMED else named
+        if format_spec in ("commas", "semicolons"):
+            return (", " if format_spec == "commas" else "; ").join(map(str, value))
+        if "|" in format_spec:
+            singular, plural = format_spec.split("|")
+            return f"{value:,} {singular if value == 1 else plural}"
+        return format(value, format_spec)
+
+
+_FORMATTER = _Formatter()

@@ -1,0 +1,1 @@
+"""The case file: its formats, its seal, and saving as the case changes."""

@@ -1,0 +1,1 @@
+"""Finding whose signature something looks like, among several writers."""

@@ -1,0 +1,1 @@
+"""What was learnt from other writers, and its file."""

@@ -1,0 +1,1 @@
+"""Enrolling one writer, and judging a questioned signature against them."""

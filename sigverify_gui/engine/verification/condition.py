@@ -1,0 +1,88 @@
+"""The condition of an exhibit: what limits how much of a comparison can be seen. A limit only ever weakens evidence."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Indices, Mask
+from sigverify_gui.base.messages import Message, message
+from sigverify_gui.imaging.appearance import Look
+
+Grade = Literal["good", "fair", "poor", "very poor"]
+GRADES: tuple[Grade, ...] = get_args(Grade)
+GRADE_FLOORS = 0.75, 0.5, 0.25  # of the share of the evidence that is left
+AMPLE_RADIUS_PX = 90.0
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A way in which a signature's appearance can differ from the ideal, or from the references'.
+
+    It is 0 within `slack`, and 1 at `unit` beyond that, which is about what a typical poor exhibit has.
+    """
+
+    look: Look
+    way: Literal["worse", "either", "more", "less"]  # the worse of the two sides, or a difference between them
+    slack: float
+    unit: float
+    worse: int = 1  # the sign of the change that is for the worse
+
+    def of(self, own: Floats, usual: Floats) -> Floats:
+        own, usual = self.worse * own[..., self.look], self.worse * usual[..., self.look]
+        amount = {
+            "worse": np.maximum(own, usual),
+            "either": np.abs(own - usual),
+            "more": own - usual,
+            "less": usual - own,
+        }
+        return np.asarray(((amount[self.way] - self.slack) / self.unit).clip(0, 3))
+
+
+LIMITS = {
+    "resolution": Limit(Look.RADIUS, "worse", -math.log(AMPLE_RADIUS_PX), 0.5, worse=-1),
+    "pen-width": Limit(Look.PEN, "either", 0.3, 0.8),
+    "grain": Limit(Look.GRAIN, "either", 0.25, 0.6),
+    "pressure": Limit(Look.PRESSURE, "either", 0.12, 0.2),
+    "copy": Limit(Look.GREY, "either", 0, 1, worse=-1),
+    "black-and-white": Limit(Look.GREY, "worse", -1, 1, worse=-1),
+    "broken": Limit(Look.ENDS, "either", 0.35, 0.8),
+    "ragged": Limit(Look.FORKS, "more", 0.25, 0.4),
+    "tremor": Limit(Look.TREMOR, "more", 0.25, 0.6),
+    "cut": Limit(Look.CUTS, "more", 0, 3),
+    "hidden": Limit(Look.HIDDEN, "worse", 0.01, 0.25),
+    "touched": Limit(Look.TOUCHED, "worse", 0.01, 0.3),
+    "doubt": Limit(Look.DOUBT, "worse", 0.02, 0.3),
+    "extra-line": Limit(Look.LENGTH, "more", 0.15, 0.2),
+    "less-line": Limit(Look.LENGTH, "less", 0.15, 0.2),
+    "stray-mark": Limit(Look.STRAY_GAP, "more", 0.05, 0.15),
+    "proportions": Limit(Look.ELONGATION, "either", 0.2, 0.4),
+}
+"""By their keys in the catalogue. `limits` adds two: the last where it was undone, and ink not known to be real."""
+
+OF_THE_PEN = [[*LIMITS].index(name) for name in ("pen-width", "grain", "pressure")]
+CAUSES, PLAIN = ("resolution", "doubt"), 0.8  # of a ragged line, or of too much or too little
+CUT, TREMOR, PROPORTIONS = map([*LIMITS].index, ("cut", "tremor", "proportions"))
+
+
+def limits(own: Floats, usual: Floats, warped: Mask, originals: Mask | bool) -> Floats:
+    """Return how far each limit applies, from a signature's appearance and the references' mean one."""
+    *others, proportions = (limit.of(own, usual) for limit in LIMITS.values())
+    real_ink = originals & (own[..., Look.GREY] + usual[..., Look.GREY] == 2)
+    return np.stack([*others, proportions * ~warped, proportions * warped, 1.0 - real_ink], axis=-1)
+
+
+def chief_limit(own: Floats, usual: Floats, limits: Floats, losses: Floats) -> Message:
+    """Return the limit that costs the most and its remedy, unless one that would cause the others plainly applies."""
+    causes = (name for name, value in zip(LIMITS, limits, strict=False) if name in CAUSES and value >= PLAIN)
+    name = next(causes, [*LIMITS][min(int(losses.argmax()), len(LIMITS) - 1)])
+    limit = LIMITS[name]
+    theirs_is_worse = limit.worse * (usual[limit.look] - own[limit.look]) > 0
+    side = message("limit.the-references" if theirs_is_worse else "limit.this-signature")
+    return message(f"limit.{name}", side=side)
+
+
+def grade_of(visible: Floats) -> Indices:
+    """Return indices into `GRADES`, from the share of the evidence that is left."""
+    return np.asarray(np.digitize(visible, GRADE_FLOORS))

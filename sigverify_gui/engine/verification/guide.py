@@ -1,0 +1,156 @@
+"""Using a writer's references to tell which handwriting is the signature.
+
+Only whole marks are left out, only from one side, and only by the coarse layout of all that remains. No stroke is
+judged by itself, so an imitation keeps its poor ones.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sigverify_gui.base.arrays import Box, Floats, Mask, Record
+from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.base.messages import Message
+from sigverify_gui.engine.global_descriptor import at_every_turn, sketch
+from sigverify_gui.imaging.files.page import Page
+from sigverify_gui.imaging.ink import Ink, every_ink, read_ink
+from sigverify_gui.imaging.refusals import needs_choice
+from sigverify_gui.imaging.region import Guidance, SignatureRegion
+from sigverify_gui.imaging.separation.cleaning import FAINT_INK
+from sigverify_gui.imaging.tracing.line import Samples
+from sigverify_gui.imaging.tracing.ridges import USUAL_DARKNESS
+from sigverify_gui.strokes.trace import RADIUS
+
+SPACING_PX, TURN_STEP_DEG = 4.0, 12
+FEWEST_REFERENCES, MOST_REFERENCES, NEAREST = 2, 16, 3
+LEAST_KEPT, LEAST_LEFT_OUT, MOST_OVERLAP, MOST_CUTS = 0.25, 0.02, 0.08, 14
+# Distances between layouts are in multiples of the references' own.
+STILL_LIKE, CLOSER, AS_CLOSE = 5.0, 0.8, 1.15  # for leaving out marks
+LESSER_PART_LIKE = 3.5  # for leaving out most of the writing
+LIKE, UNLIKE, FAR_CLOSER = 3.0, 3.3, 0.55  # for choosing among a page's signatures
+SUSPECT, STRAY_GAPS = (1.2, 1.3, 2.0, 2.1), (0.08, 0.03, 0.03, 0)  # the less unusual a layout, the wider a gap must be
+FAR_AWAY = 1 << 30
+
+
+def _standard(samples: Samples, chosen: Mask | slice = slice(None)) -> Samples:
+    """Return some samples about their own centre, at the size of a trace."""
+    part = Samples(samples.points[chosen], samples.steps[chosen], samples.lengths[chosen], samples.starts[:1])
+    return Samples((part.points - part.centre) * (RADIUS / max(part.radius, 1)), part.steps, part.lengths, part.starts)
+
+
+@dataclass(frozen=True)
+class Guide(Record):
+    """The layout of a writer's signature."""
+
+    turned: Floats  # (references, turns, values), their sketches
+    usual: float  # a reference's distance from the others
+
+    @classmethod
+    def of(cls, references: Sequence[Ink]) -> "Guide | None":
+        """Return None where there are too few references to know how much the layout varies."""
+        return cls.of_sketches(list(_sketches(references).values()))
+
+    @classmethod
+    def of_sketches(cls, sketches: Sequence[Floats]) -> "Guide | None":
+        if len(sketches) < FEWEST_REFERENCES:
+            return None
+        turned = np.array(sketches, float)
+        apart = [_distance(np.delete(turned, index, 0), own[0]) for index, own in enumerate(turned)]
+        return cls(turned, max(float(np.median(apart)), 0.01))
+
+    def distance(self, samples: Samples, chosen: Mask | slice = slice(None)) -> float:
+        """Return how unlike the references some samples are laid out, where they themselves give about 1."""
+        return _distance(self.turned, sketch(_standard(samples, chosen), 0)) / self.usual
+
+    def within(self, ink: Ink) -> Box | None:
+        """Return the bounds on the page of the marks that are the signature; None if all of them are."""
+        samples = ink.line.sampled(SPACING_PX)
+        whole = self.distance(samples)
+        if ink.line.stray_gap < np.interp(whole, SUSPECT, STRAY_GAPS):
+            return None
+        scored = ((self.distance(samples, kept), kept.mean(), bounds) for kept, bounds in _cuts(ink, samples))
+        tried = [(distance, bounds) for distance, share, bounds in scored if share > 0.5 or distance < LESSER_PART_LIKE]
+        least = min((distance for distance, _ in tried), default=whole)
+        if least >= min(STILL_LIKE, CLOSER * whole):
+            return None
+        return next(bounds for distance, bounds in tried if distance <= AS_CLOSE * least)  # the clearest such cut
+
+
+def _sketches(references: Iterable[Ink]) -> dict[str, Floats]:
+    """Return some references' sketches at every turn, by their digests. Their order does not matter."""
+    distinct = sorted({ink.digest: ink.line for ink in references}.items())[:MOST_REFERENCES]
+    return {digest: at_every_turn(_standard(line.sampled(SPACING_PX)), TURN_STEP_DEG) for digest, line in distinct}
+
+
+def _distance(turned: Floats, sketched: Floats) -> float:
+    """Return a sketch's mean distance from the nearest few references, each at its best turn."""
+    return float(np.sort(1 - (turned @ sketched).max(1))[:NEAREST].mean())
+
+
+def _cuts(ink: Ink, samples: Samples) -> Iterator[tuple[Mask, Box]]:
+    """Yield each side of the clearest level and upright cuts between whole marks, with its bounds on the page."""
+    written = (ink.darkness > FAINT_INK * USUAL_DARKNESS).view(np.uint8)
+    _, labels, _, centres = cv2.connectedComponentsWithStats(written)
+    rows, columns = np.rint(samples.points).astype(int).T
+    mark = np.asarray(labels, int)[rows, columns]
+    places = ink.on_page(samples.points)[:, ::-1]
+    middles = np.where(mark[:, None] > 0, ink.on_page(np.asarray(centres, float)[:, ::-1])[mark, ::-1], places)
+    cuts = []
+    for axis in range(2):
+        distinct = np.unique(middles[mark > 0, axis])
+        for cut in (distinct[1:] + distinct[:-1]) / 2:
+            before = middles[:, axis] < cut
+            overlap = (places[before, axis].max() - places[~before, axis].min()) / np.ptp(places, axis=0).max()
+            if overlap < MOST_OVERLAP and LEAST_LEFT_OUT < before.mean() < 1 - LEAST_LEFT_OUT:
+                cuts.append((overlap, axis, round(cut), before))
+    for _, axis, cut, before in sorted(cuts, key=lambda one: one[:3])[:MOST_CUTS]:
+        for side, kept in ((2, before), (0, ~before)):
+            bounds = [-FAR_AWAY, -FAR_AWAY, FAR_AWAY, FAR_AWAY]
+            bounds[side + axis] = cut
+            if kept.mean() > LEAST_KEPT:
+                yield kept, (bounds[0], bounds[1], bounds[2], bounds[3])
+
+
+def guided(
+    region: SignatureRegion, read: Ink | Message, guide: Guide | None, page: Page | None = None
+) -> Ink | Message:
+    """Return what `ink_or_reason` gave or, where the references settle which writing is the signature, that ink."""
+    if guide is None:
+        return read
+    box = None
+    if isinstance(read, Message):
+        chosen = _chosen(region, guide, page) if needs_choice(read) else None
+        if chosen is None:
+            return read
+        box, within = chosen[0].box, guide.within(chosen[1])
+    elif (within := guide.within(read)) is None:
+        return read
+    try:
+        return read_ink(region, page, Guidance(box, within))
+    except NotAssessable:  # too little would be left
+        return read
+
+
+def _chosen(region: SignatureRegion, guide: Guide, page: Page | None) -> tuple[SignatureRegion, Ink] | None:
+    """Return the one signature on a page that is like the references. Two of the same name need the examiner."""
+    found = [(boxed, ink) for boxed, ink in every_ink(region, page) if isinstance(ink, Ink)]
+    distances = np.array([guide.distance(ink.line.sampled(SPACING_PX)) for _, ink in found])
+    if not found:
+        return None
+    best, *others = np.sort(distances)
+    alone = best < LIKE and all(other > max(UNLIKE, best / FAR_CLOSER) for other in others)
+    return found[int(distances.argmin())] if alone else None
+
+
+def guided_by_one_another(references: Mapping[SignatureRegion, Ink | Message]) -> dict[SignatureRegion, Ink | Message]:
+    """Read each reference as the others show that it should be."""
+    sketches = _sketches(ink for ink in references.values() if isinstance(ink, Ink))
+    of_all, found = Guide.of_sketches(list(sketches.values())), {}
+    for region, read in references.items():
+        guide = of_all
+        if isinstance(read, Ink) and read.digest in sketches:
+            guide = Guide.of_sketches([one for digest, one in sketches.items() if digest != read.digest])
+        found[region] = guided(region, read, guide)
+    return found

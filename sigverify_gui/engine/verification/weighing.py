@@ -1,0 +1,70 @@
+"""From a trial's raw scores to the combined method's score."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sigverify_gui.base.arrays import Floats, Mask, Record
+from sigverify_gui.engine.verification.condition import CUT, PROPORTIONS, TREMOR
+from sigverify_gui.engine.verification.evidence import RawScores
+from sigverify_gui.fusion.logistic import Linear
+
+LEAST_INK_SHARE = 0.1  # below this the ink pattern is left out altogether
+VOTE_LOSS = 1.5
+WAVERING_LOSS = 1.2  # a line that wavers may have been drawn, so its likeness is worth less still
+MISSING_PART_LOSS = 0.7  # a missing part can explain a difference, though not a likeness
+
+
+@dataclass(frozen=True)
+class Weighed(Record):
+    """Each array may have a leading axis of trials."""
+
+    score: Floats  # about log10 of the likelihood ratio
+    visible: Floats  # the share of the evidence that the exhibit's condition leaves
+    ink_share: Floats  # how far the score follows the opinion that takes the pens to be alike
+    losses: Floats  # what each limit takes from the log of `visible`
+
+
+@dataclass(frozen=True)
+class Weighing(Record):
+    """Two opinions, the share of each that an exhibit's limits allow, and how much those limits weaken both."""
+
+    features: tuple[str, ...]  # the names of what `with_ink` weighs; `shape` weighs the first few
+    shape: Linear
+    with_ink: Linear  # holds where both sides are real ink, from like pens
+    losses: Floats  # for each limit; none is negative
+    ink_losses: Floats
+
+    def __call__(self, raw: RawScores, originals: Mask | bool = False) -> Weighed:
+        features, limits = raw.features(self.features), raw.limits(originals)
+        losses, ink_share = limits * self.losses, np.exp(-limits @ self.ink_losses)
+        visible, ink_share = np.exp(-losses.sum(-1)), np.where(ink_share < LEAST_INK_SHARE, 0, ink_share)
+        mixed = (1 - ink_share) * self.by_shape(features) + ink_share * self.with_ink(features)
+        lacks_part = (limits[..., CUT] >= 1) | ((limits[..., CUT] > 0) & (raw.warped > 0))
+        of_likeness = WAVERING_LOSS * limits[..., TREMOR] * ~raw.is_copy
+        one_sided_loss = np.where(mixed > 0, of_likeness, MISSING_PART_LOSS * lacks_part)
+        return Weighed(visible * np.exp(-one_sided_loss) * mixed, visible, ink_share, losses)
+
+    def by_shape(self, features: Floats) -> Floats:
+        return self.shape(features[..., : len(self.shape.weights)])
+
+    def for_the_vote(self, raw: RawScores) -> Weighed:
+        """Return the condition as it bears on the retinas, which cannot have their proportions undone."""
+        losses = self.losses + VOTE_LOSS * (np.arange(len(self.losses)) == PROPORTIONS)
+        return replace(self, losses=losses)(raw.changed(warped=0 * raw.warped))
+
+    def slopes(self, visible: float, ink_share: float) -> Floats:
+        """Return how much the score falls with each of the two stroke costs."""
+        of_shape, of_ink = self.features.index("shape"), self.features.index("ink")
+        shape = (1 - ink_share) * self.shape.weights[of_shape] + ink_share * self.with_ink.weights[of_shape]
+        return np.array([visible * shape, visible * ink_share * self.with_ink.weights[of_ink]])
+
+    def towards(self, other: "Weighing", share: float) -> "Weighing":
+        """Return the weighing that lies `share` of the way to another."""
+        return Weighing(
+            self.features,
+            self.shape.towards(other.shape, share),
+            self.with_ink.towards(other.with_ink, share),
+            self.losses + share * (other.losses - self.losses),
+            self.ink_losses + share * (other.ink_losses - self.ink_losses),
+        )

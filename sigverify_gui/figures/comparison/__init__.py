@@ -1,0 +1,1 @@
+"""Pictures of signatures and pages, alone and side by side."""

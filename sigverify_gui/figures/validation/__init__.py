@@ -1,0 +1,1 @@
+"""Plots of error rates on a corpus."""

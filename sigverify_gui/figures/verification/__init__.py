@@ -1,0 +1,1 @@
+"""Figures that show how a score came about."""

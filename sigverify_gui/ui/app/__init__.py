@@ -1,0 +1,1 @@
+"""The window, its menus and the workspace that every view reads."""

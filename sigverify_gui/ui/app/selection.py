@@ -1,0 +1,63 @@
+"""What the examiner has pointed at. It is no part of the case."""
+
+from dataclasses import dataclass, replace
+
+from sigverify_gui.case.snapshot import Snapshot
+from sigverify_gui.case.state import Item
+from sigverify_gui.imaging.refusals import has_no_signature
+
+
+@dataclass(frozen=True)
+class Selection:
+    questioned: Item | None = None
+    reference: Item | None = None
+    chosen: bool = False  # the questioned item was picked by hand, and is not merely the first
+    on_reference: bool = False  # which of the two the single-signature views show
+    duplicate: Item | None = None  # another questioned item, which takes the reference's place beside the first
+    retina: int | None = None  # from 0
+    point: int | None = None  # among the questioned signature's scored points
+    page: int | None = None  # of the subject's file, where the Page tab has left the subject's own
+    angle: int = 0  # the sinogram's cursor, in steps
+    observation: int | None = None  # the point of the chart that new marks join
+
+    @property
+    def subject(self) -> Item | None:
+        return (self.reference if self.on_reference else self.questioned) or self.reference or self.questioned
+
+    @property
+    def other(self) -> Item | None:
+        return self.duplicate or self.reference
+
+    def changed(self, **changes: object) -> "Selection":
+        """Return the selection with some changes, less whatever depended on what it had before."""
+        new = replace(self, **changes)  # type: ignore[arg-type]
+        if "questioned" in changes and "chosen" not in changes:
+            new = replace(new, chosen=True)
+        if new.questioned != self.questioned:
+            new = replace(new, point=None)
+        if "duplicate" not in changes and (new.questioned != self.questioned or "reference" in changes):
+            new = replace(new, duplicate=None)
+        return new if new.subject == self.subject else replace(new, page=None)
+
+    def kept_in(self, now: Snapshot) -> "Selection":
+        """Follow each item by its label, which a change of box keeps; or else go to the first that may be signed."""
+        state = now.state
+
+        def successor(chosen: Item | None, items: tuple[Item, ...] = ()) -> Item | None:
+            return (chosen and state.by_label.get(chosen.label)) or next(iter(items), None)
+
+        questioned = successor(self.questioned, state.questioned)
+        if questioned and not self.chosen and has_no_signature(now.problem(questioned)):
+            pages = (item for item in state.questioned if item.source == questioned.source)
+            questioned = next((item for item in pages if not has_no_signature(now.problem(item))), questioned)
+        same = bool(questioned and self.questioned and questioned.region == self.questioned.region)
+        return replace(
+            self,
+            questioned=questioned,
+            reference=successor(self.reference, state.references),
+            duplicate=successor(self.duplicate) if same else None,
+            point=self.point if same else None,
+            page=self.page if same or self.on_reference else None,
+            retina=self.retina if (self.retina or 0) < state.settings.retinas.retinas else None,
+            observation=self.observation if (self.observation or 0) < len(state.observations) else None,
+        )

@@ -1,0 +1,1 @@
+"""The examiner's bench, which shows no finding."""

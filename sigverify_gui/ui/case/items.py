@@ -1,0 +1,151 @@
+"""The lists of references and of questioned signatures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtGui import QAction, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QFrame
+
+from sigverify_gui.case.actions.items import Remove
+from sigverify_gui.case.snapshot import Snapshot
+from sigverify_gui.case.standing import Standing, standing
+from sigverify_gui.case.state import Item
+from sigverify_gui.figures.scene import Role
+from sigverify_gui.figures.verification.batch import own_warnings
+from sigverify_gui.figures.verification.standings import is_borderline, marked
+from sigverify_gui.imaging.refusals import needs_choice
+from sigverify_gui.ui.app import exports
+from sigverify_gui.ui.app.workspace import Workspace
+from sigverify_gui.ui.case import forms
+from sigverify_gui.ui.widgets import dialogs
+from sigverify_gui.ui.widgets.controls import button, column, label, restyle, row
+from sigverify_gui.ui.widgets.drops import dropped_paths, take_copy
+from sigverify_gui.ui.widgets.picture_list import PictureList, Row
+
+_SHORTER = {Standing.NEEDS_CHOICE: "Pick a box", Standing.NO_SIGNATURE: "No signature"}
+
+
+class _Listed(Sequence[Row]):
+    """Items as rows, each made only when it is painted."""
+
+    def __init__(self, workspace: Workspace, items: tuple[Item, ...]) -> None:
+        self._workspace, self._items = workspace, items
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: Any) -> Any:
+        now, item = self._workspace.now, self._items[index]
+        more = " · ".join(filter(None, [str(now.problem(item) or ""), item.notes.provenance, item.notes.date]))
+        return Row(item.label, *self._status(now, item), now.reading(item), detail=item.region.name, more=more)
+
+    def _status(self, now: Snapshot, item: Item) -> tuple[str, Role]:
+        if not item.is_reference and (finding := now.finding(item)):
+            stands = standing(now, item, finding)
+            words, role = marked(stands, "Borderline" if is_borderline(now, item) else _SHORTER.get(stands, ""))
+            is_warned = own_warnings(finding) and stands != Standing.COPY_ALARM
+            return f"{words} ⚠" if is_warned else words, role
+        if problem := now.problem(item):
+            return "⚠ Pick a box" if needs_choice(problem) else "⚠ Not usable", "reject"
+        if not (item.is_reference and now.reading(item)):
+            return "Paused" if self._workspace.paused else "Working…", "muted"
+        if repeated := now.known(item).repeats(item):
+            return f"⚠ Same as {repeated.label}", "reject"
+        return "⚠ Does not fit" * (item in now.known(item).odd), "reject"
+
+
+class ItemPanel(QFrame):
+    """One of the two lists. It takes drops and has its own buttons."""
+
+    def __init__(self, workspace: Workspace, references: bool) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setObjectName("card")
+        self._workspace, self._references = workspace, references
+        self._name = "References" if references else "Questioned"
+        self._items: tuple[Item, ...] = ()
+        self._heading = label(style="section", wrap=False)
+        what = "signatures known to be the writer's" if references else "the signatures in dispute"
+        self._hint = label(f"Drop {what} here.", "muted")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.list = PictureList(self._name, f"Select among {what}. F2 edits its notes, and Delete removes it.")
+        self.list.setSelectionMode(PictureList.SelectionMode.ExtendedSelection)
+        self.list.selectionModel().currentChanged.connect(self._picked)
+        self.list.clicked.connect(self._picked)
+        self._syncing = False
+        self.list.entered_on.connect(self.edit_notes)
+        commands = {
+            "Notes…": ("F2", self.edit_notes),
+            "Save the original file…": ("", self._save_original),
+            "Remove from the case": ("Del", self._remove),
+        }
+        for text, (keys, chosen) in commands.items():
+            action = QAction(
+                text, self.list, shortcut=QKeySequence(keys), shortcutContext=Qt.ShortcutContext.WidgetShortcut
+            )
+            action.triggered.connect(chosen)
+            self.list.addAction(action)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._buttons = (
+            button("Add folder…", f"Add a folder of {what}.", self.add_folder),
+            button("Add files…", f"Add {what}.", self.add_files),
+        )
+        buttons = row(*self._buttons, spacing=6)
+        self.setLayout(column(self._heading, (self._hint, 1), (self.list, 1), buttons, margin=8))
+        workspace.changed.connect(self._show)
+        self._show()
+
+    def add_folder(self) -> None:
+        self._workspace.add(dialogs.choose_folder(self, f"{self._name}: add a folder"), self._references)
+
+    def add_files(self) -> None:
+        self._workspace.add(dialogs.choose_images(self, f"{self._name}: add files"), self._references)
+
+    def _show(self) -> None:
+        state, selection = self._workspace.now.state, self._workspace.selection
+        items = state.references if self._references else state.questioned
+        current = selection.reference if self._references else selection.questioned
+        self._syncing, self._items = True, items
+        self.list.show_rows(_Listed(self._workspace, items))
+        if current and (self.list.current < 0 or items[self.list.current] != current):
+            chosen = self.list.model().index(items.index(current), 0)
+            self.list.selectionModel().setCurrentIndex(chosen, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._syncing = False
+        self._heading.setText(f"{self._name} ({len(items):,})" if items else self._name)
+        for one in self._buttons:
+            one.setEnabled(not self._workspace.case.read_only)
+        self._hint.setVisible(not items)
+        self.list.setVisible(bool(items))
+
+    def _picked(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._syncing:
+            chosen = {"reference" if self._references else "questioned": self._items[index.row()]}
+            self._workspace.select(on_reference=self._references, **chosen)
+
+    def _selected(self) -> tuple[Item, ...]:
+        return tuple(self._items[number] for number in sorted(one.row() for one in self.list.selectedIndexes()))
+
+    def _remove(self) -> None:
+        self._workspace.do(Remove(self._selected()))
+
+    def _save_original(self) -> None:
+        if self._selected() and not (source := self._selected()[0].source).problem:
+            exports.original(self, self._workspace, source)
+
+    def edit_notes(self) -> None:
+        if self._selected() and (action := forms.edit_notes(self, self._selected())):
+            self._workspace.do(action)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_paths(event):
+            take_copy(event)
+            restyle(self, "dropping", True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        restyle(self, "dropping", False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        restyle(self, "dropping", False)
+        take_copy(event)
+        self._workspace.add(dropped_paths(event), self._references)

@@ -1,0 +1,1 @@
+"""Boxing, straightening and cleaning a signature."""

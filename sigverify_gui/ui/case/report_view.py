@@ -1,0 +1,193 @@
+"""The Report tab: the examiner's opinion, a preview of the PDF, and the log."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QTimer
+from PySide6.QtGui import QPixmap, QTextCursor
+from PySide6.QtWidgets import QLabel, QPlainTextEdit, QScrollArea, QSpinBox, QStackedWidget, QTableView, QWidget
+
+from sigverify_gui.base.arrays import Pixels
+from sigverify_gui.base.parallel import Progress
+from sigverify_gui.case.actions.annotations import SetOpinion
+from sigverify_gui.case.audit.log import LogEntry
+from sigverify_gui.imaging.files.page import page_count, read_page
+from sigverify_gui.imaging.files.source import Source
+from sigverify_gui.text.log import sentence
+from sigverify_gui.ui.app.workspace import Workspace
+from sigverify_gui.ui.case.answers import KEEP_TYPING_MS
+from sigverify_gui.ui.case.panel import Panel
+from sigverify_gui.ui.widgets.controls import button, choices, column, described, label, row, style_table, tip
+from sigverify_gui.ui.widgets.painting import to_image
+from sigverify_gui.ui.widgets.picture_list import Index
+
+LONGEST_SHOWN = 600
+_PARTS = {
+    "Opinion": "Your own opinion, which the report keeps apart from the measurements.",
+    "Preview": "The report's pages, as they will be exported.",
+    "Log": "Every action and every result, in order.",
+}
+
+
+class OpinionView(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.text = described(QPlainTextEdit(tabChangesFocus=True), "Opinion", _PARTS["Opinion"])
+        self.text.setPlaceholderText("The program measures and shows. The opinion is yours: write it here.")
+        self._pause = QTimer(self, singleShot=True, interval=KEEP_TYPING_MS)
+        self._pause.timeout.connect(self._keep)
+        self.text.textChanged.connect(lambda: None if self._pause.isActive() else self._pause.start())
+        workspace.settling.connect(lambda: self._keep() if self._pause.isActive() else None)
+        self._last: str | None = None
+        workspace.opened.connect(lambda: setattr(self, "_last", None))
+        self.setLayout(column(self.text))
+
+    def redraw(self) -> None:
+        opinion = self.workspace.now.state.opinion
+        self.text.setReadOnly(bool(self.workspace.case.read_only))
+        if opinion != self._last and opinion != self.text.toPlainText().strip():  # as after an undo
+            self.text.setPlainText(opinion)
+            self.text.moveCursor(QTextCursor.MoveOperation.End)
+            self._pause.stop()
+        self._last = opinion
+
+    def _keep(self) -> None:
+        self._pause.stop()
+        self.workspace.do(SetOpinion(self.text.toPlainText().strip()))
+        self._last = self.workspace.now.state.opinion
+
+
+class PreviewView(Panel):
+    """The report is typeset in memory, so a preview leaves nothing on the disk."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.sheet, self.said = QLabel(alignment=Qt.AlignmentFlag.AlignHCenter), label(style="muted")
+        self.scroller = described(QScrollArea(widgetResizable=True), "Preview", "One page of the report.")
+        self.scroller.setObjectName("desk")
+        self.scroller.setWidget(self.sheet)
+        self.sheet.setMargin(8)
+        self.page = described(QSpinBox(minimum=1, maximum=1, prefix="Page "), "Page", "Go to a page of the report.")
+        self.page.valueChanged.connect(self._turn)
+        back = button("Previous", "Go back a page.", self.page.stepDown)
+        on = button("Next", "Go on a page.", self.page.stepUp)
+        self.pdf: Source | None = None
+        self._made_for: object = None
+        self.setLayout(column((self.scroller, 1), row(back, self.page, on, (self.said, 1))))
+
+    def redraw(self) -> None:
+        workspace, stored = self.workspace, self.workspace.case.report
+        wanted = (stored.sidecar,) if stored else (workspace.case.contents.document, workspace.now.log[-1:])
+        if wanted == self._made_for or workspace.jobs.running("preview"):
+            return
+        self.pdf, self._made_for = None, None
+        self.sheet.clear()
+        now = workspace.now.changed(state=workspace.case.contents.state)
+        obstacle = None if stored else now.why_no_report
+        self.said.setText(obstacle or "Typesetting…")
+
+        def work(progress: Progress) -> Iterator[tuple[Source, int]]:
+            from sigverify_gui.report.case_report import render_report
+
+            pdf = Source.from_bytes("The report", (stored or render_report(now, progress)).pdf)
+            yield pdf, page_count(pdf)
+
+        if not obstacle:
+            self._made_for = wanted
+            workspace.jobs.start(work, self._typeset, "preview")
+
+    def _typeset(self, made: tuple[Source, int]) -> None:
+        self.pdf, pages = made
+        self.page.setMaximum(pages)
+        self.said.setText(f"of {pages}")
+        self._turn()
+
+    def _turn(self) -> None:
+        pdf, number, density = self.pdf, self.page.value(), self.devicePixelRatioF()
+        width = round((self.scroller.width() - 32) * density)
+
+        def work(_: Progress) -> Iterator[Pixels]:
+            assert pdf is not None
+            image = read_page(pdf, number, 2 * width).image
+            yield np.asarray(image.resize((width, width * image.height // image.width)))
+
+        def show(pixels: Pixels) -> None:
+            picture = QPixmap.fromImage(to_image(pixels))
+            picture.setDevicePixelRatio(density)
+            self.sheet.setPixmap(picture)
+            self.scroller.verticalScrollBar().setValue(0)
+
+        if pdf:
+            self.workspace.jobs.start(work, show, "preview page", beside=True)
+
+
+class _Entries(QAbstractTableModel):
+    log: tuple[LogEntry, ...] = ()
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.log)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 2
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        return ("Time", "Entry")[section] if across and role == Qt.ItemDataRole.DisplayRole else None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        entry = self.log[index.row()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tip(sentence(entry)[:LONGEST_SHOWN])
+        cells = entry.row.time[:19].replace("T", " "), sentence(entry)[:LONGEST_SHOWN]
+        return cells[index.column()] if role == Qt.ItemDataRole.DisplayRole else None
+
+
+class LogView(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.table, self._entries = described(QTableView(), "Log", _PARTS["Log"]), _Entries(self)
+        self.table.setModel(self._entries)
+        style_table(self.table)
+        self.table.setColumnWidth(0, self.fontMetrics().horizontalAdvance("0000-00-00 00:00:00") + 24)
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.last = label(style="caption")
+        self.last.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setLayout(column((self.table, 1), self.last))
+
+    def redraw(self) -> None:
+        log = self.workspace.now.log
+        if log is not self._entries.log:
+            self._entries.beginResetModel()
+            self._entries.log = log
+            self._entries.endResetModel()
+            self.table.scrollToBottom()
+        self.last.setText(f"Each entry's hash covers all before it. The last is {log[-1].hash}" if log else "")
+
+
+class ReportView(Panel):
+    def __init__(self, workspace: Workspace, details: Callable[[], None], authorise: Callable[[], None]) -> None:
+        super().__init__(workspace)
+        self.opinion, self.preview, self.log = OpinionView(workspace), PreviewView(workspace), LogView(workspace)
+        self._stack = QStackedWidget()
+        for part in (self.opinion, self.preview, self.log):
+            self._stack.addWidget(part)
+        self.parts = choices(self, _PARTS, self._turn, flat=True)
+        self.details = button("Case details…", "The names, the request, the laboratory and the paper size.", details)
+        self.authorise = button("Authorise…", "Store the final report, and make the case read-only.", authorise)
+        top = row(*self.parts.buttons(), None, self.details, self.authorise, spacing=4)
+        self.setFocusProxy(self.opinion.text)
+        self.setLayout(column(top, (self._stack, 1), margin=8))
+
+    def _turn(self) -> None:
+        self.workspace.settle()
+        self._stack.setCurrentIndex(self.parts.checkedId())
+        self.setFocusProxy((self.opinion.text, self.preview.scroller, self.log.table)[self.parts.checkedId()])
+
+    def turn_to(self, part: QWidget) -> None:
+        self.parts.button(self._stack.indexOf(part)).click()
+
+    def redraw(self) -> None:
+        editable = not self.workspace.case.read_only
+        self.details.setEnabled(editable)
+        self.authorise.setEnabled(editable and not self.workspace.now.why_no_report)

@@ -1,0 +1,222 @@
+"""A widget that shows any figure. pyqtgraph supplies the axes, the zoom and the pan."""
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
+from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from sigverify_gui.base.arrays import same
+from sigverify_gui.figures.scene import LIGHT, Axis, Figure, Layer, Line, legend_key, xy
+from sigverify_gui.ui.widgets import theme
+from sigverify_gui.ui.widgets.controls import column, label, tip
+from sigverify_gui.ui.widgets.painting import paint
+
+LEGEND_ROW = 16
+
+
+class _Layers(pg.GraphicsObject):  # type: ignore[misc]
+    """One item paints the whole figure, so that showing another costs a repaint and nothing more."""
+
+    def __init__(self, font: QFont) -> None:
+        super().__init__()
+        self.figure: Figure | None = None
+        self._font = font
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.viewRect() or QRectF())
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if self.figure:
+            x, y = self.figure.x, self.figure.y
+            grid = [Line(xy(at, [y.low, y.high]), "faint", 0.6) for at, _ in x.ticks]
+            grid += [Line(xy([x.low, x.high], at), "faint", 0.6) for at, _ in y.ticks]
+            paint(painter, [*grid, *self.figure.layers], LIGHT if self.figure.on_paper else theme.colours(), self._font)
+
+
+class _Plot(pg.PlotWidget):  # type: ignore[misc]
+    pointed = Signal(float, float)
+    drawn = Signal(object, bool)  # while `drawing`: the drag's (x, y) points so far, and whether it has ended
+
+    def __init__(self, on_paper: bool) -> None:
+        self.drawing = False
+        self._path: list[tuple[float, float]] = []
+        super().__init__(enableMenu=False)
+        self.on_paper = on_paper
+        self.box = self.getViewBox()
+        self.layers = _Layers(self.font())
+        self.addItem(self.layers, ignoreBounds=True)
+        self.hideButtons()
+        self.getPlotItem().layout.setContentsMargins(*((0, 0, 0, 0) if on_paper else (0, 4, 14, 0)))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAcceptDrops(False)  # so that a drop reaches the window
+        self.viewport().setAcceptDrops(False)
+        self.box.setMouseEnabled(on_paper, on_paper)
+        self.box.setAspectLocked(on_paper)
+        self.box.invertY(on_paper)
+        for side in ("left", "bottom"):
+            self.showAxis(side, not on_paper)
+            self.getAxis(side).enableAutoSIPrefix(False)
+        self.scene().sigMouseClicked.connect(self._clicked)
+
+    def _clicked(self, event: MouseClickEvent) -> None:
+        if self.on_paper and event.double():
+            self.fit()
+        elif self.on_paper:
+            self.pointed.emit(*self.box.mapSceneToView(event.scenePos()).toTuple())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.drawing and event.button() == Qt.MouseButton.LeftButton:
+            self._path = [self._place(event)]
+        else:
+            super().mousePressEvent(event)
+            self._point(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._path:
+            self._path.append(self._place(event))
+            self.drawn.emit(np.array(self._path), False)
+        else:
+            super().mouseMoveEvent(event)
+            self._point(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        path, self._path = self._path, []
+        if path:
+            self.drawn.emit(np.array([*path, self._place(event)]), True)
+        else:
+            super().mouseReleaseEvent(event)
+
+    def _place(self, event: QMouseEvent) -> tuple[float, float]:
+        place = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
+        return place.x(), place.y()
+
+    def _point(self, event: QMouseEvent) -> None:
+        if not self.on_paper and event.buttons() & Qt.MouseButton.LeftButton:
+            self.pointed.emit(*self._place(event))
+
+    def fit(self) -> None:
+        if figure := self.layers.figure:
+            self.box.setRange(xRange=(figure.x.low, figure.x.high), yRange=(figure.y.low, figure.y.high), padding=0)
+
+    def label_axis(self, side: str, axis: Axis) -> None:
+        item, font = self.getAxis(side), self.font()
+        font.setPixelSize(10)
+        item.setStyle(tickFont=font, tickLength=3, hideOverlappingLabels=False)
+        item.setPen(theme.colour("muted", 0.6))
+        item.setTextPen(theme.colour("muted"))
+        item.setTicks([list(axis.ticks)])
+        item.setLabel(
+            axis.label.replace("&", "&amp;").replace("<", "&lt;"),
+            color=theme.colours()["muted"],
+            **{"font-size": "11px"},
+        )
+        item.setVisible(axis.shown)
+        item.showLabel(bool(axis.label))
+        if side == "left" and axis.shown:
+            item.setWidth(24 + max((QFontMetrics(font).horizontalAdvance(text) for _, text in axis.ticks), default=0))
+
+
+class _Legend(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._figure: Figure | None = None
+        self._layers: list[Layer] = []
+
+    def lay_out(self, figure: Figure | None) -> None:
+        self._figure, self._layers, font = figure, [], self.font()
+        font.setPixelSize(11)
+        x = row = 0
+        for entry in figure.legend if figure else ():
+            length = 34 + QFontMetrics(font).horizontalAdvance(entry.label)
+            if x and x + length - 10 > self.width():
+                x, row = 0, row + 1
+            self._layers += legend_key(entry, x, (row + 0.5) * LEGEND_ROW)
+            x += length
+        self.setFixedHeight((row + 1) * LEGEND_ROW if self._layers else 0)
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.lay_out(self._figure)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            on_paper = bool(self._figure and self._figure.on_paper)  # its inks are the same in either theme
+            if on_paper:
+                painter.fillRect(self.rect(), LIGHT["paper"])
+            paint(painter, self._layers, LIGHT if on_paper else theme.colours(), self.font())
+
+
+class Canvas(QWidget):
+    """A figure with its title, legend and caption. A picture zooms with the wheel, and a double click fits it."""
+
+    pointed = Signal(float, float)  # a click, or on a plot also a drag, in the figure's own units
+
+    def __init__(self, on_paper: bool = False, titled: bool = True, captioned: bool = True) -> None:
+        super().__init__()
+        self.figure: Figure | None = None
+        self.plot = _Plot(on_paper)
+        self.plot.pointed.connect(self.pointed)
+        self.plot.setMinimumHeight(36)
+        self._title, self._caption, self._empty = (
+            label(style="section", wrap=False),
+            label(style="caption"),
+            label(style="muted"),
+        )
+        self._title.setMinimumWidth(1)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._legend, self._pages = _Legend(), QStackedLayout()
+        self._pages.addWidget(self._empty)
+        self._pages.addWidget(self.plot)
+        self.setLayout(column(self._title, self._legend, (self._pages, 1), self._caption, spacing=3))
+        self._title.setVisible(titled)
+        self._caption.setVisible(captioned)
+
+    def show_figure(self, figure: Figure | None, otherwise: str = "") -> None:
+        """Show a figure, or a sentence in its place. The zoom is kept while the axes stay the same."""
+        if figure and same(figure, self.figure):
+            return
+        before, self.figure = self.figure, figure
+        self.plot.layers.figure = figure
+        self._pages.setCurrentWidget(self.plot if figure else self._empty)
+        self._empty.setText(otherwise)
+        self._title.setText(figure.title if figure else "")
+        self._caption.setText(figure.caption if figure else "")
+        self._legend.lay_out(figure)
+        if figure:
+            self.setAccessibleName(figure.title)
+            self.setAccessibleDescription(figure.caption)
+            self.setToolTip(tip(figure.caption) if self._caption.isHidden() else "")
+            if not before or (before.x, before.y) != (figure.x, figure.y):
+                self._dress(figure)
+                self.plot.fit()
+        self.plot.layers.update()
+
+    def _dress(self, figure: Figure) -> None:
+        self.plot.setBackground(LIGHT["paper"] if figure.on_paper else theme.colour("paper"))
+        if not figure.on_paper:
+            self.plot.label_axis("bottom", figure.x)
+            self.plot.label_axis("left", figure.y)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and self.figure:
+            self._dress(self.figure)
+
+    @property
+    def units_per_px(self) -> float:
+        return float(self.plot.box.viewPixelSize()[0])
+
+    @property
+    def aspect(self) -> float:
+        """The width over the height of the room that a picture has, between the title and the caption."""
+        return self.width() / max(self.height() - 40, 1)
+
+    def link_zoom(self, other: "Canvas") -> None:
+        """Make two pictures follow each other when either is zoomed or panned."""
+        for leader, follower in ((self.plot.box, other.plot.box), (other.plot.box, self.plot.box)):
+            leader.sigRangeChangedManually.connect(lambda _, a=leader, b=follower: b.setRange(a.viewRect(), padding=0))

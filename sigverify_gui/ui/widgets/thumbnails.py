@@ -1,0 +1,40 @@
+"""A signature, small and framed. Drawn from its line, it needs no picture in memory, so a list can be any length."""
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QColor, QFont, QPainter, QPixmap, QPixmapCache
+
+from sigverify_gui.base.arrays import Pixels
+from sigverify_gui.case.ink_summary import InkSummary
+from sigverify_gui.figures.scene import LIGHT, Layer, Line, Picture
+from sigverify_gui.ui.widgets.painting import paint
+
+THUMBNAIL, INSET = QSize(88, 40), 4
+
+
+def thumbnail(content: InkSummary | Pixels | None, density: float) -> QPixmap:
+    layers: list[Layer] = []
+    height = width = 1
+    key, picture = f"{content.digest} {density}" if isinstance(content, InkSummary) else "", QPixmap()
+    if key and QPixmapCache.find(key, picture):
+        return picture
+    if isinstance(content, InkSummary):
+        height, width = content.sketch.points.max(0).clip(1).tolist()
+        layers += [Line(stroke[:, ::-1], "ink", 0.9) for stroke in content.sketch.strokes()]
+    elif content is not None:
+        height, width = content.shape[:2]
+        layers.append(Picture.spanning(content, Picture.CORNERS[:, ::-1]))
+    picture = QPixmap(THUMBNAIL * density)
+    picture.setDevicePixelRatio(density)
+    picture.fill(QColor(0, 0, 0, 0))
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QColor(LIGHT["faint"]))
+        painter.setBrush(QColor(LIGHT["paper"]))
+        painter.drawRoundedRect(QRectF(0.5, 0.5, THUMBNAIL.width() - 1, THUMBNAIL.height() - 1), 4, 4)
+        zoom = min((THUMBNAIL.width() - 2 * INSET) / width, (THUMBNAIL.height() - 2 * INSET) / height)
+        painter.translate((THUMBNAIL.width() - zoom * width) / 2, (THUMBNAIL.height() - zoom * height) / 2)
+        painter.scale(zoom, zoom)
+        paint(painter, layers, LIGHT, QFont())
+    if key:
+        QPixmapCache.insert(key, picture)
+    return picture

@@ -1,7 +1,7 @@
 """Verifying signatures from Python. The command line is a thin layer over this."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from sigverify_gui.base.files import protect
 from sigverify_gui.base.parallel import Progress, silent
 from sigverify_gui.case.actions.annotations import headed
 from sigverify_gui.case.actions.batch_region import GLIMPSE_PX, with_box
+from sigverify_gui.case.actions.people import MOST_PEOPLE
 from sigverify_gui.case.analysis.sensitivity import leave_each_out
 from sigverify_gui.case.case import Case
 from sigverify_gui.case.state import CaseState, Item, Paper
@@ -22,7 +23,7 @@ from sigverify_gui.engine.verification.finding import Method
 from sigverify_gui.engine.verification.verdict import OperatingPoint
 from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.files.source import expand, printable, read_sources
-from sigverify_gui.imaging.intake import known_signatures
+from sigverify_gui.imaging.intake import known_signatures, questioned_signatures
 from sigverify_gui.imaging.region import SignatureRegion, pages
 from sigverify_gui.report.results import Result, result_of
 from sigverify_gui.text import wording
@@ -30,12 +31,14 @@ from sigverify_gui.text import wording
 NEAR_MISS = 2.0  # a limit that the validation misses by more than this factor is refused; by less, it is warned of
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
+References = Paths | Mapping[str, Paths]
 
 
 class Verifier:
-    """One known writer, enrolled once, against whom any number of signatures can be checked.
+    """One known writer or several, enrolled once, against whom any number of signatures can be checked.
 
-    `references` is a folder, a file, several of either, or a case file. A case lends its references, and its profile,
+    `references` is a folder, a file, several of either, or a case file; or else a mapping from people's names to their
+    folders and files. Each signature is then compared with the person whose name it bears. A case lends its references, and its profile,
     method, declarations and threshold for any that are not given here. `originals` declares that every item was
     scanned from ink on paper. Give at most one of the two limits, as a fraction; with neither, the two error rates
     are equal. Raises `SigverifyError` if nothing can be compared.
@@ -43,7 +46,7 @@ class Verifier:
 
     def __init__(
         self,
-        references: Paths,
+        references: References,
         *,
         method: Method | None = None,
         originals: bool | None = None,
@@ -57,9 +60,8 @@ class Verifier:
         paper: Paper | None = None,
         progress: Progress = silent,
     ) -> None:
-        files, point = files_in(references), _operating_point(max_forgeries_accepted, max_genuine_rejected)
-        if not files:
-            raise SigverifyError("There are no files among the references.")
+        people, point = _files_by_person(references), _operating_point(max_forgeries_accepted, max_genuine_rejected)
+        files = people.get("", [])
         lent = _lent(files[0]) if len(files) == 1 and is_case(files[0]) else None
         start = lent or Case().now.state
         chosen = {
@@ -77,14 +79,17 @@ class Verifier:
         self.progress, self._autosave = progress, Autosave(self.case)
         if lent:
             self.case.borrow_references(lent.references)
-        else:
-            self.case.add_references(known_signatures(read_sources(files, progress), progress))
+        for name, files in ({} if lent else people).items():
+            person = self.case.add_person(name).number if name else None
+            self.case.add_references(known_signatures(read_sources(files, progress), progress), person=person)
         now = self.case.compute(progress)
         if keep_odd_references:
             self.case.keep_odd_references()
         for known in now.reference_sets.values():
             if known.model is None:
-                raise SigverifyError(str(known.obstacle))
+                raise SigverifyError(
+                    f"{known.person.name}: {known.obstacle}" if known.person.name else str(known.obstacle)
+                )
         if point and (threshold := now.threshold()) and not threshold.met:
             nearest = threshold.genuine_rejected if max_forgeries_accepted is None else threshold.forgeries_accepted
             if nearest.expected > NEAR_MISS * point.value:
@@ -95,6 +100,8 @@ class Verifier:
     ) -> list[Result]:
         """Return a result for each page of each file, in order. One that cannot be judged gets one that says why.
 
+        Where there are several people, each signature on a page gets a result.
+
         The copy check sets these against the references and one another. With `leave_out`, each ratio is also
         worked out without each reference in turn. A `box` is the x, y, width and height of the signature on the first
         page, and is used in the same place on every page.
@@ -104,12 +111,18 @@ class Verifier:
     def add(self, questioned: Paths, box: tuple[int, int, int, int] | None = None) -> list[tuple[Path, Item]]:
         """Put signatures in the case, for `finish` to compare. Between the two, the case can be saved."""
         files = files_in(questioned)
-        cut = [(file, page) for file, source in zip(files, read_sources(files), strict=True) for page in pages(source)]
-        regions = [page for _, page in cut]
-        items = self.case.add_questioned(_boxed(regions, box, self.progress) if box and regions else regions)
+        sources = read_sources(files)
+        regions = [page for source in sources for page in pages(source)]
+        if box and regions:
+            items = self.case.add_questioned(_boxed(regions, box, self.progress))
+        elif len(self.case.now.state.people) > 1:
+            items = self.case.add_questioned(questioned_signatures(sources, self.progress))
+        else:
+            items = self.case.add_questioned(regions)
+        file_of = {id(source): file for source, file in zip(sources, files, strict=True)}
         self.case.clear_undo()
         self._autosave.flush()
-        return [(file, item) for (file, _), item in zip(cut, items, strict=True)]
+        return [(file_of[id(item.source)], item) for item in items]
 
     def finish(self, added: list[tuple[Path, Item]], leave_out: bool = False) -> list[Result]:
         """Compare what `add` returned."""
@@ -143,6 +156,22 @@ class Verifier:
         self.close()
 
 
+def _files_by_person(references: References) -> dict[str, list[Path]]:
+    """Return each person's files by their name, which is empty for a lone known writer."""
+    if not isinstance(references, Mapping):
+        people = {"": files_in(references)}
+    else:
+        people = {printable(name).strip(): files_in(paths) for name, paths in references.items()}
+        if not people or "" in people or len(people) < len(references):
+            raise SigverifyError("Each person needs a name of their own.")
+        if len(people) > MOST_PEOPLE:
+            raise SigverifyError(f"A case holds at most {MOST_PEOPLE} people; use identify to search among more.")
+    for name, files in people.items():
+        if not files:
+            raise SigverifyError(f"There are no files among the references{f' of {name}' if name else ''}.")
+    return people
+
+
 def _boxed(regions: list[SignatureRegion], box: tuple[int, int, int, int], progress: Progress) -> list[SignatureRegion]:
     (x, y, width, height), first = box, regions[0]
     size = read_page(first.source, first.page or 1, GLIMPSE_PX).stored_size
@@ -160,7 +189,7 @@ def _lent(path: Path) -> CaseState:
     return replace(state, profile=load_profile("default")) if autosave.case.now.from_other_engine else state
 
 
-def verify(references: Paths, questioned: Paths, **options: Any) -> list[Result]:
+def verify(references: References, questioned: Paths, **options: Any) -> list[Result]:
     """Enrol a writer and check signatures in one call. The options are those of `Verifier`."""
     return Verifier(references, **options).verify(questioned)
 

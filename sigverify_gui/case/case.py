@@ -13,6 +13,7 @@ from sigverify_gui.case.actions.base import Action
 from sigverify_gui.case.actions.cascade import lost_work, with_regions
 from sigverify_gui.case.actions.items import AddQuestioned, AddReferences
 from sigverify_gui.case.actions.options import KeepOddReferences, Recompute, SetOperatingPoint
+from sigverify_gui.case.actions.people import AddPerson, RenamePerson
 from sigverify_gui.case.analysis import compute as analysis
 from sigverify_gui.case.analysis.results import ItemRead, Result, Results
 from sigverify_gui.case.audit.events import Authorised, DraftBegun, Event, Facts, Step
@@ -21,7 +22,7 @@ from sigverify_gui.case.audit.recorder import Recorder
 from sigverify_gui.case.ink_summary import reading_of
 from sigverify_gui.case.place import keeps_signature
 from sigverify_gui.case.snapshot import Snapshot
-from sigverify_gui.case.state import Authorisation, CaseState, Item, ItemRole, OwnView
+from sigverify_gui.case.state import Authorisation, CaseState, Item, ItemRole, OwnView, Person
 from sigverify_gui.case.storage.codec import encode, encode_state
 from sigverify_gui.case.storage.contents import Contents, StoredReport, sha256
 from sigverify_gui.engine.profile.file import default_profile
@@ -31,11 +32,16 @@ from sigverify_gui.imaging.intake import Taken
 from sigverify_gui.imaging.region import SignatureRegion
 
 TAKE_IN_EVERY_S = 1.0
+PERSON = "P"  # beside the counts of labels, so that a removed person's number is not given again
 AUTHORISED = "This case is authorised, and so cannot be changed. Further work starts a new draft."
 OTHER_ENGINE = (
     "These findings are from another version of the engine. Ask for new ones before changing what they rest on."
 )
 Signature = Source | SignatureRegion | Taken
+
+
+def _references_in_use(state: CaseState) -> set[tuple[str, int | None]]:
+    return {(item.label, item.person) for item in state.references if not item.set_aside}
 
 
 class Case:
@@ -84,14 +90,28 @@ class Case:
         self, signatures: Iterable[Signature], replacing: tuple[Item, ...] = (), person: int | None = None
     ) -> tuple[Item, ...]:
         """Add references of one person, by default the first."""
-        items = self._new_items(ItemRole.REFERENCE, signatures, person or self._settled.state.people[0].number)
-        self.do(AddReferences(items, replacing))
+        people = self._settled.state.people
+        items = self._new_items(ItemRole.REFERENCE, signatures, person or people[0].number)
+        names = [other.title for other in people if other.number == (person or people[0].number) and len(people) > 1]
+        self.do(AddReferences(items, replacing, *names))
         return items
 
-    def add_questioned(self, signatures: Iterable[Signature]) -> tuple[Item, ...]:
+    def add_questioned(self, signatures: Iterable[Signature], replacing: tuple[Item, ...] = ()) -> tuple[Item, ...]:
         items = self._new_items(ItemRole.QUESTIONED, signatures)
-        self.do(AddQuestioned(items))
+        self.do(AddQuestioned(items, replacing))
         return items
+
+    def add_person(self, name: str) -> Person:
+        """Add a person. In a case that has only an unnamed one without references, that one gets the name."""
+        state = self._settled.state
+        if len(state.people) == 1 and not (state.people[0].name or state.references):
+            person = replace(state.people[0], name=name)
+            self.do(RenamePerson(person))
+            return person
+        number = 1 + max(self._labels_given[PERSON], *(person.number for person in state.people))
+        self._labels_given[PERSON] = number
+        self.do(AddPerson(person := Person(number, name)))
+        return person
 
     def borrow_references(self, references: tuple[Item, ...]) -> None:
         """Add another case's references, with their notes."""
@@ -192,7 +212,8 @@ class Case:
 
     def _become(self, action: Action, state: CaseState, step: Step = "done") -> None:
         before, moved = self._settled.state, {label for label, _ in action.new_regions}
-        if leaving := (before.by_label.keys() - state.by_label.keys()) | moved:
+        out_of_use = {label for label, *_ in _references_in_use(before) - _references_in_use(state)}
+        if leaving := (before.by_label.keys() - state.by_label.keys()) | moved | out_of_use:
             # Only the reading of a new region will show whether it still has its signature.
             endangered = self._settled.alarms.to_remember(leaving, self._recorder.last_copied)
             alarms = tuple(dict.fromkeys([*before.alarms, *endangered]))

@@ -54,15 +54,21 @@ class CopyAlarms:
         for scan in filter(now.reading, scans):
             for alarm in state.alarms_by_page.get((scan.source.sha256, scan.region.page or 1), ()):
                 is_its_own = alarm.questioned.is_same(now.place(scan))
-                if is_its_own and alarm.name.label not in answered and not self.still_has(alarm):
+                if is_its_own and alarm.name.label not in answered and not self.still_has(alarm, item):
                     yield alarm
 
-    def still_has(self, alarm: Alarm) -> bool:
-        """Say whether the other signature of an alarm is in the case, on the side where it was."""
+    def still_has(self, alarm: Alarm, questioned: Item | None = None) -> bool:
+        """Say whether the other signature of an alarm is in use, on the side where it was.
+
+        A reference must also be among those that the `questioned` item is compared with.
+        """
         now = self._now
+        in_use = (item for item in now.state.by_file.get(alarm.other.sha256, ()) if not item.set_aside)
+        if questioned and alarm.with_reference:
+            in_use = (item for item in in_use if item.person == now.person_of(questioned))
         return any(
             item.is_reference == alarm.with_reference and not now.problem(item) and alarm.other.is_same(now.place(item))
-            for item in now.state.by_file.get(alarm.other.sha256, ())
+            for item in in_use
         )
 
     def added_to(self, finding: Finding, item: Item) -> Finding | None:

@@ -8,6 +8,7 @@ from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.caveat import Caveat, warning
 from sigverify_gui.base.messages import Message
 from sigverify_gui.case.analysis.results import FindingKey, ReferenceKey, ReferenceSummary, Results, WriterResults
+from sigverify_gui.case.dates import PartialDate
 from sigverify_gui.case.ink_summary import InkSummary, Reading
 from sigverify_gui.case.state import CaseState, Item, Person
 from sigverify_gui.engine.profile.model import Tier
@@ -16,13 +17,15 @@ from sigverify_gui.engine.verification.writer import Measurement, WriterModel
 from sigverify_gui.imaging.refusals import needs_choice
 from sigverify_gui.imaging.region import SignatureRegion
 
+FAR_YEARS = 5
+
 
 @dataclass(frozen=True)
 class ReferenceSet:
     """Of the state, it reads only what `CaseState.basis` holds."""
 
     person: Person
-    items: tuple[Item, ...]
+    items: tuple[Item, ...]  # that are in use
     key: ReferenceKey
     results: WriterResults
     _alone: Mapping[SignatureRegion, Reading]
@@ -30,9 +33,14 @@ class ReferenceSet:
 
     @classmethod
     def of(cls, person: Person, state: CaseState, results: Results) -> "ReferenceSet":
-        items = tuple(item for item in state.references if item.person == person.number)
+        items = tuple(item for item in state.references if item.person == person.number and not item.set_aside)
         key = ReferenceKey(tuple((item.label, item.region) for item in items), state.settings, state.engine_version)
         return cls(person, items, key, results.writers.get(key, WriterResults()), results.readings, state)
+
+    @property
+    def listed(self) -> tuple[Item, ...]:
+        """All of the person's references, with those that are set aside."""
+        return tuple(item for item in self._state.references if item.person == self.person.number)
 
     @property
     def summary(self) -> ReferenceSummary | None:
@@ -132,6 +140,21 @@ class ReferenceSet:
             return warning("copy", "naming", withholds=True, alarm=caveat.content, reference=reference)
 
         return replace(finding, caveats=(*map(naming_the_reference, finding.caveats), *self._caveats))
+
+    @cached_property
+    def _dates(self) -> list[PartialDate]:
+        return [item.notes.signed for item in self.counted.values() if item.notes.signed]
+
+    def date_caveats(self, item: Item) -> tuple[Caveat, ...]:
+        """Return the warnings that the dates give. They change no score, so they are added when a finding is shown."""
+        dates, signed, caveats = self._dates, item.notes.signed, []
+        if len(dates) == len(self.counted) > 1 and len(set(dates)) == 1 and dates[0].day:
+            caveats.append(warning("one-day", date=str(dates[0])))
+        if signed and dates and not any(date.is_within(FAR_YEARS, signed) for date in dates):
+            variant = "" if len(dates) == len(self.counted) else "some"
+            years = int(min(map(signed.years_from, dates)))
+            caveats.append(warning("far-in-time", variant, years=years, date=str(signed), dated=len(dates)))
+        return tuple(caveats)
 
     @cached_property
     def _caveats(self) -> tuple[Caveat, ...]:

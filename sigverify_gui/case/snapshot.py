@@ -146,8 +146,10 @@ class Snapshot:
         return NOT_RECORDED if self.from_other_engine else None
 
     def unhidden_finding(self, item: Item) -> Finding | None:
-        """Return an item's finding with its copy alarms, even in blind mode."""
+        """Return an item's finding with its copy alarms and its warnings on dates, even in blind mode."""
         own = self.own_finding(item)
+        if own and own.score is not None and (of_dates := self.known(item).date_caveats(item)):
+            own = replace(own, caveats=(*own.caveats, *of_dates))
         return self.alarms.added_to(own, item) if own else None
 
     def hidden(self, item: Item) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 
 from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.messages import Message, say
+from sigverify_gui.case.dates import PartialDate
 from sigverify_gui.case.markup import Observation, Overlay
 from sigverify_gui.case.place import Place
 from sigverify_gui.engine.profile.model import Profile
@@ -35,15 +36,24 @@ class Person:
     number: int = FIRST_PERSON
     name: str = ""
 
+    @property
+    def title(self) -> str:
+        return self.name or say("general.person", number=self.number)
+
 
 @dataclass(frozen=True)
 class Notes:
     """What the examiner knows of an item."""
 
     provenance: str = ""
-    date: str = ""  # of the signing, in the examiner's words
+    date: str = ""  # free text, which only a case of format 1 brings
     original: bool | None = None  # scanned from ink on paper; None leaves it to the case's declaration
     dpi: float | None = None  # in place of the file's own tag; it gives millimetres and never reaches a score
+    signed: PartialDate | None = None
+
+    @property
+    def date_in_words(self) -> str:
+        return str(self.signed) if self.signed else self.date
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,7 @@ class Item:
     notes: Notes = Notes()
     view: OwnView | None = None
     person: int | None = None  # whose reference it is, or whose name the examiner says that it bears, or `NOBODY`
+    set_aside: bool = False  # a reference that stays in the case, but is not in use
 
     @property
     def source(self) -> Source:

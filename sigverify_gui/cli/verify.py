@@ -1,6 +1,7 @@
 """`sigverify verify`."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,9 +32,26 @@ def _box(_context: object, _option: object, text: str | None) -> tuple[int, ...]
     return tuple(map(int, text.split(","))) if text else None
 
 
+def _people(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, list[Path]]:
+    people: dict[str, list[Path]] = {}
+    for text in texts:
+        name, _, path = text.partition("=")
+        if not (name.strip() and path):
+            raise click.BadParameter("give a name, “=” and a folder or file, such as Testator=known.")
+        people.setdefault(name.strip(), []).append(EXISTING.convert(os.path.expanduser(path), option, context))  # type: ignore[arg-type]  # noqa: PTH111
+    return people
+
+
 @click.command()
-@click.argument("references", type=EXISTING)
-@click.argument("questioned", type=PATH, nargs=-1)
+@click.argument("paths", metavar="REFERENCES QUESTIONED...", type=PATH, nargs=-1)
+@click.option(
+    "--person",
+    "people",
+    metavar="NAME=REFERENCES",
+    multiple=True,
+    callback=_people,
+    help="One of several people, in place of REFERENCES; repeat for each.",
+)
 @method_options
 @click.option("--profile", type=EXISTING, help="A profile from `sigverify calibrate`, in place of the default.")
 @click.option("--max-forgeries-accepted", type=float, metavar="RATE", help="Such as 0.05.")
@@ -49,8 +67,8 @@ def _box(_context: object, _option: object, text: str | None) -> tuple[int, ...]
 @letterhead_options
 @force_option
 def verify(
-    references: Path,
-    questioned: tuple[Path, ...],
+    paths: tuple[Path, ...],
+    people: dict[str, list[Path]],
     leave_one_out: bool,
     box: tuple[int, int, int, int] | None,
     as_json: bool,
@@ -62,14 +80,22 @@ def verify(
 ) -> int:
     """Compare QUESTIONED files or folders with REFERENCES: a folder of them, a sheet, or a case.
 
+    With --person, every argument is questioned, and each signature is compared with the person whose name it bears.
     With a case alone, print its own results, and first finish any that were interrupted.
     """
     from sigverify_gui.api.verify import Verifier, files_in
     from sigverify_gui.case.storage.case_file import SUFFIX, is_case
 
-    source = click.get_current_context().get_parameter_source
+    context = click.get_current_context()
+    if not (paths or people):
+        raise SigverifyError("Missing argument 'REFERENCES'.")
+    if not people and not os.path.exists(paths[0]):  # noqa: PTH110
+        raise SigverifyError(f"Invalid value for 'REFERENCES': Path '{paths[0]}' does not exist.")
+    references, questioned = (people, paths) if people else (paths[0], paths[1:])
+    known = [path for own in people.values() for path in own] or paths[:1]
+    source = context.get_parameter_source
     given = {name: value for name, value in options.items() if source(name) != ParameterSource.DEFAULT}
-    files, inputs = files_in(questioned), [*files_in(references), *filter(None, map(options.get, ("profile", "logo")))]
+    files, inputs = files_in(questioned), [*files_in(known), *filter(None, map(options.get, ("profile", "logo")))]
     if save and not is_case(save):
         raise SigverifyError(f"A case file's name must end in {SUFFIX}.")
     if save and save.is_file() and not force:
@@ -77,7 +103,7 @@ def verify(
             f"{save} already exists. “sigverify verify {save}” goes on with it, and --force replaces it."
         )
     check_outputs([csv], force, [*inputs, *files], report, save)
-    if is_case(references) and not questioned:
+    if isinstance(references, Path) and is_case(references) and not questioned:
         if given or save or report or leave_one_out or box:
             raise SigverifyError("A case alone takes only --json and --csv; `sigverify report` writes its report.")
         from sigverify_gui.api.report import results as saved_results
@@ -154,6 +180,8 @@ def _in_words(result: "Result") -> list[str]:
     place = page_name(result.file, result.page)
     if box:
         place += ", {width} × {height} at ({x}, {y})".format(**box)
+    if result.person:
+        place += f", against {result.person}"
     lines[0] = f"{place}: {lines[0]}"
     if result.finding.is_combined:
         lines[0] += f" ({strength.basis(result.finding)})"

@@ -7,7 +7,7 @@ from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.messages import Message
 from sigverify_gui.base.parallel import Progress, in_parallel, silent
 from sigverify_gui.imaging.files.source import Source
-from sigverify_gui.imaging.ink import Ink, ink_or_reason
+from sigverify_gui.imaging.ink import Ink, every_ink, ink_or_reason
 from sigverify_gui.imaging.region import SignatureRegion, pages
 
 MOST_READ_AHEAD = 250  # pages; the inks of a longer run would fill the memory
@@ -30,6 +30,15 @@ def known_signatures(sources: Sequence[Source], progress: Progress = silent) -> 
         regions = [replace(region, box=candidate.box) for candidate in found] if found and is_sheet else [region]
         inks = in_parallel(lambda boxed: ink_or_reason(boxed, page) if read else None, regions)
         return list(zip(regions, inks, strict=True))
+
+    return _taken(sources, on_page, progress)
+
+
+def questioned_signatures(sources: Sequence[Source], progress: Progress = silent) -> list[Taken]:
+    """Return a region for each page or, on a page of several signatures, for each of them."""
+
+    def on_page(region: SignatureRegion, read: bool) -> list[Taken]:
+        return [(boxed, ink if read else None) for boxed, ink in every_ink(region)]
 
     return _taken(sources, on_page, progress)
 

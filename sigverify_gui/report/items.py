@@ -39,7 +39,7 @@ def item_entry(now: Snapshot, item: Item) -> dict[str, Any]:
         "box": reading.box if reading else None,
         "straightening": asdict(reading.straightening) if reading and reading.straightening else None,
         "source": item.notes.provenance or None,
-        "date": item.notes.date or None,
+        "date": item.notes.date_in_words or None,
         "original": now.state.is_original(item),
         "declared_copy": item.notes.original is False,
         "dpi": item.notes.dpi,

@@ -8,7 +8,7 @@ from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.tables import to_csv
 from sigverify_gui.case.snapshot import Snapshot
 from sigverify_gui.case.standing import standing
-from sigverify_gui.case.state import Item
+from sigverify_gui.case.state import NOBODY, Item, Person
 from sigverify_gui.engine.verification.finding import Finding
 from sigverify_gui.engine.verification.verdict import Decision, Verdict
 from sigverify_gui.imaging.region import Box, as_json
@@ -17,7 +17,7 @@ from sigverify_gui.text import disclosures, strength, wording
 
 _COLUMNS = (
     "file", "page", "status", "reason", "decision", "score", "threshold", "log10_lr", "strength", "evidence",
-    "rotation_deg", "warnings", "label", "result", "borderline", "condition",
+    "rotation_deg", "warnings", "label", "result", "borderline", "condition", "person",
 )  # fmt: skip
 
 
@@ -36,6 +36,7 @@ class Result:
     fitted_on: bool = False  # the profile was fitted on its file or on a reference's
     straightened: Basis | None = None  # what its page was straightened from, if it was
     leans_on: str | None = None  # the title of the reference that counts for most
+    person: str | None = None  # the name of the person whose references it was compared with
 
     @property
     def status(self) -> Literal["assessed", "not-assessable"]:
@@ -70,6 +71,7 @@ class Result:
         return {
             "file": self.file,
             "label": self.label,
+            "person": self.person,
             "result": self.standing,
             "page": self.page or 1,
             "box": as_json(self.box),
@@ -97,6 +99,12 @@ class Result:
         }
 
 
+def _name(now: Snapshot, person: Person) -> str | None:
+    if person.number == NOBODY:
+        return None
+    return person.title if len(now.state.people) > 1 else person.name or None
+
+
 def result_of(now: Snapshot, item: Item, file: str = "") -> Result:
     ratios, reading = now.left_out_ratios(item), now.reading(item)
     left_out = {one.title: ratio for one, ratio in ratios.items()} if ratios else None
@@ -113,6 +121,7 @@ def result_of(now: Snapshot, item: Item, file: str = "") -> Result:
         bool(disclosures.fitted_on(now.state.profile, (item, *now.known(item).items))),
         reading.straightening.basis if reading and reading.straightening else None,
         leaning[0].title if (leaning := now.leaning(item)) else None,
+        _name(now, now.known(item).person),
     )
 
 

@@ -40,6 +40,8 @@ def search(state: CaseState) -> str | None:
     """Return how the known writer was picked, if by a search. Its answer is given only with its own signature."""
     if state.search is None:
         return None
+    if state.search.account.code == "search.several":
+        return str(state.search.account)
     item = state.by_label.get(state.search.label)
     if item is None:
         return say("disclosure.search-gone")

@@ -65,7 +65,7 @@ def _hashed(names: Iterable[ItemName], listed: Container[str]) -> list[str]:
 def _notes(label: str, notes: Notes) -> str:
     kind = say({True: "log.original", False: "log.copy", None: "log.unstated"}[notes.original])
     kind = say("log.noted-scale", kind=kind, dpi=notes.dpi) if notes.dpi else kind
-    return say("log.noted", label=label, provenance=notes.provenance, date=notes.date, kind=kind)
+    return say("log.noted", label=label, provenance=notes.provenance, date=notes.date_in_words, kind=kind)
 
 
 def _then(first: str, second: str | None) -> str:
@@ -76,11 +76,22 @@ def _of_event(event: events.Event, listed: Container[str]) -> str:
     """An event with no case below has one sentence, under its tag, that takes its fields as they are."""
     code = f"log.{event.__struct_config__.tag}"
     match event:
-        case events.ReferencesAdded(items, replaced):
+        case events.ReferencesAdded(items, replaced) | events.QuestionedAdded(items, replaced):
+            person = event.person if isinstance(event, events.ReferencesAdded) else ""
             replacing = say("log.replaced", items=_hashed(replaced, listed)) if replaced else None
-            return _then(say(code, items=_hashed(items, listed)), replacing)
-        case events.QuestionedAdded(items) | events.ItemsRemoved(items):
+            return _then(say(f"{code}-of" if person else code, items=_hashed(items, listed), person=person), replacing)
+        case events.ItemsRemoved(items):
             return say(code, items=_hashed(items, listed))
+        case events.PersonRemoved(_, name, items):
+            return _then(say(code, name=name), _of_event(events.ItemsRemoved(items), listed) if items else None)
+        case events.PersonAssigned(labels, None):
+            return say("log.person-left-open", labels=labels)
+        case events.PersonAssigned(labels, 0):
+            return say("log.nobody-assigned", labels=labels)
+        case events.ReferencesSetAside(aside, back, within):
+            parts = [say("log.only-within", years=within[0], label=within[1])] if within else []
+            parts += [say(f"log.{key}", labels=named) for key, named in (("aside", aside), ("back", back)) if named]
+            return " ".join(parts)
         case events.BoxSet(item, box, choice):
             straightened = say("log.box-straightened", choice=_straightening(choice)) if choice else None
             return _then(say(code, label=item.label, box=_box(box), name=page_name(item.file, item.page)), straightened)
@@ -122,7 +133,8 @@ def _of_event(event: events.Event, listed: Container[str]) -> str:
             return say("log.rows-unpicked")
         case events.Exported(what):
             return say(f"log.exported-{what}", **asdict(event))
-        case events.ResultShown(label, shown, signature):
+        case events.ResultShown(label, shown, signature, name=name):
+            label = say("log.against", label=label, name=name) if name else label
             found = "log.found" if signature == 1 else "log.found-elsewhere"
             return say(found, label=label, signature=signature, result=result(shown))
     return say(code, **asdict(event))

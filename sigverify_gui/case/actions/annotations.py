@@ -9,6 +9,7 @@ from typing import get_args
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.case.actions.base import Action
 from sigverify_gui.case.actions.cascade import with_item
+from sigverify_gui.case.actions.people import check_names
 from sigverify_gui.case.audit import events
 from sigverify_gui.case.markup import Observation, Overlay
 from sigverify_gui.case.state import CaseState, Details, Item, Letterhead, OwnView, Paper, Person, Search
@@ -50,6 +51,7 @@ class SetDetails(Annotation):
     def apply(self, state: CaseState) -> CaseState:
         renamed = {person.number: person for person in self.people}
         people = tuple(renamed.get(person.number, person) for person in state.people)
+        check_names(people)
         return replace(state, details=self.details, letterhead=self.letterhead or state.letterhead, people=people)
 
     def event(self) -> events.Event:

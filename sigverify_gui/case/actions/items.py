@@ -22,28 +22,33 @@ def _names(items: Iterable[Item]) -> tuple[ItemName, ...]:
 class AddReferences(Action):
     items: tuple[Item, ...]
     replacing: tuple[Item, ...] = ()
+    of: str = ""  # the person's name, in a case of several
     name = "add references"
 
     def apply(self, state: CaseState) -> CaseState:
+        if not {item.person for item in self.items} <= {person.number for person in state.people}:
+            raise SigverifyError("The person whose references these are is no longer in the case.")
         state = Remove(self.replacing).apply(state)
         return replace(state, references=state.references + self.items)
 
     def event(self) -> events.Event:
-        return events.ReferencesAdded(_names(self.items), _names(self.replacing))
+        return events.ReferencesAdded(_names(self.items), _names(self.replacing), self.of)
 
 
 @dataclass(frozen=True)
 class AddQuestioned(Action):
     items: tuple[Item, ...]
+    replacing: tuple[Item, ...] = ()
     name = "add questioned signatures"
 
     def apply(self, state: CaseState) -> CaseState:
         if len(state.questioned) + len(self.items) > MOST_QUESTIONED:
             raise SigverifyError(f"A case holds at most {MOST_QUESTIONED:,} questioned items; divide the batch.")
+        state = Remove(self.replacing).apply(state)
         return replace(state, questioned=state.questioned + self.items)
 
     def event(self) -> events.Event:
-        return events.QuestionedAdded(_names(self.items))
+        return events.QuestionedAdded(_names(self.items), _names(self.replacing))
 
     @property
     def about(self) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.messages import Message, message
 from sigverify_gui.base.parallel import Progress, silent
-from sigverify_gui.case.analysis.people import Proposer
+from sigverify_gui.case.analysis.people import Proposer, make_templates
 from sigverify_gui.case.analysis.reading import PageReader, for_each_item
 from sigverify_gui.case.analysis.results import (
     CopiesChecked,
@@ -52,7 +52,10 @@ def compute(now: Snapshot, progress: Progress = silent) -> Iterator[Result]:
         if known.needs_training:
             now = yield from _including(now, _enrolment(now, known, progress))
     unfinished = [item for item in now.state.questioned if not now.own_finding(item) or _lacks_imprint(now, item)]
-    proposer = Proposer(now, progress) if any(now.person_of(item) is None for item in unfinished) else None
+    proposer = None
+    if any(now.person_of(item) is None for item in unfinished):
+        now = yield from _including(now, make_templates(now, progress))
+        proposer = Proposer(now)
     compare = partial(_compare, now, proposer)
     now = yield from _including(now, for_each_item(now, unfinished, compare, "Comparing", progress))
     if not now.copies_checked:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.messages import Message
 from sigverify_gui.case.ink_summary import InkSummary, Reading
+from sigverify_gui.engine.identification.template import Template
 from sigverify_gui.engine.profile.model import Profile
 from sigverify_gui.engine.verification.finding import ComparisonOptions, Finding
 from sigverify_gui.engine.verification.guide import Guide
@@ -87,6 +88,14 @@ class Enrolled:
 
 
 @dataclass(frozen=True)
+class TemplateMade:
+    """A person as identification knows them."""
+
+    references: ReferenceKey
+    template: Template
+
+
+@dataclass(frozen=True)
 class Proposed:
     """Whose name a questioned signature seems to bear."""
 
@@ -125,7 +134,7 @@ class CopiesChecked:
     groups: Mapping[SignatureRegion, tuple[SignatureRegion, ...]] = field(default_factory=dict)  # by act of writing
 
 
-Result = ItemRead | Enrolled | Proposed | Measured | Interpreted | LeftOut | CopiesChecked
+Result = ItemRead | Enrolled | TemplateMade | Proposed | Measured | Interpreted | LeftOut | CopiesChecked
 
 
 @dataclass(frozen=True)
@@ -133,6 +142,7 @@ class WriterResults:
     """What follows from one set of references."""
 
     enrolled: Enrolled | None = None
+    template: Template | None = None
     readings: Mapping[SignatureRegion, Reading] = field(default_factory=dict)  # that these references decided
     measurements: Mapping[SignatureRegion, Measurement] = field(default_factory=dict)
     findings: Mapping[FindingKey, Finding] = field(default_factory=dict)
@@ -167,6 +177,8 @@ class Results:
                         inks[region, ink.guidance] = ink
                 case Enrolled(references):
                     writers[references] = replace(writers.get(references, WriterResults()), enrolled=result)
+                case TemplateMade(references, template):
+                    writers[references] = replace(writers.get(references, WriterResults()), template=template)
                 case Proposed(people, region, person):
                     proposals[people, region] = person
                 case Measured(references, region, measurement):

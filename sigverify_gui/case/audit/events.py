@@ -28,14 +28,44 @@ class CaseBegun(Fields, frozen=True, tag="case-begun"):
 class ReferencesAdded(Fields, frozen=True, tag="references-added"):
     items: tuple[ItemName, ...]
     replaced: tuple[ItemName, ...] = ()
+    person: str = ""  # their name, in a case of several people
 
 
 class QuestionedAdded(Fields, frozen=True, tag="questioned-added"):
     items: tuple[ItemName, ...]
+    replaced: tuple[ItemName, ...] = ()
 
 
 class ItemsRemoved(Fields, frozen=True, tag="items-removed"):
     items: tuple[ItemName, ...]
+
+
+class PersonAdded(Fields, frozen=True, tag="person-added"):
+    number: int
+    name: str
+
+
+class PersonNamed(Fields, frozen=True, tag="person-named"):
+    number: int
+    name: str
+
+
+class PersonRemoved(Fields, frozen=True, tag="person-removed"):
+    number: int
+    name: str
+    references: tuple[ItemName, ...]
+
+
+class PersonAssigned(Fields, frozen=True, tag="person-assigned"):
+    labels: tuple[str, ...]
+    number: int | None  # 0 for nobody, and None where it was left to the program
+    name: str = ""
+
+
+class ReferencesSetAside(Fields, frozen=True, tag="references-set-aside"):
+    aside: tuple[str, ...]
+    back: tuple[str, ...]
+    within: tuple[int, str] | None = None  # the years, and the questioned label, by which they were chosen
 
 
 class BoxSet(Fields, frozen=True, tag="box-set"):
@@ -170,6 +200,7 @@ class ResultShown(Fields, frozen=True, tag="result-shown"):
     signature: int = 1  # counts the places on its page where the label's box has had a score shown
     copied: tuple[str, ...] = ()  # the labels of the references that raised its copy alarm
     person: int = 1
+    name: str = ""  # that person's, in a case of several
     references: str = ""  # the labels that it was compared with, between spaces
 
 
@@ -191,7 +222,7 @@ Event = (
     | StraighteningChosen | NotesSet | AlarmAnswered | ThresholdSet | OptionsSet | OddReferencesKept | ProfileChosen
     | RecomputeAsked | DetailsEdited | OpinionEdited | BlindModeSet | SearchNoted | ViewTyped | ViewRecorded
     | ObservationSet | OverlaySet | RowsPicked | Exported | Authorised | DraftBegun | ResultShown | NoScoreShown
-    | LeftOutShown | Unread
+    | LeftOutShown | PersonAdded | PersonNamed | PersonRemoved | PersonAssigned | ReferencesSetAside | Unread
 )  # fmt: skip
 
 

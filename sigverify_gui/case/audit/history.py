@@ -61,3 +61,15 @@ def labels_of_files(log: Iterable[LogEntry], hashes: Container[str]) -> set[str]
     """Return the questioned labels that were ever given to some files."""
     additions = (entry.event for entry in log if isinstance(entry.event, QuestionedAdded))
     return {name.label for event in additions for name in event.items if name.sha256 and name.sha256 in hashes}
+
+
+def reference_sets_tried(log: Sequence[LogEntry]) -> dict[str, list[ResultShown]]:
+    """Return, for each label, the last result that was shown with each set of references, in the order of trying.
+
+    Entries of format 1 do not say which references they rest on, and are left out.
+    """
+    tried = dict[str, dict[tuple[int, str], ResultShown]]()
+    for entry in log:
+        if isinstance(event := entry.event, ResultShown) and event.references:
+            tried.setdefault(event.label, {})[event.person, event.references] = event
+    return {label: list(results.values()) for label, results in tried.items()}

@@ -13,6 +13,7 @@ from sigverify_gui.case.analysis.results import (
     ItemRead,
     LeftOut,
     Proposed,
+    ReferenceKey,
     Result,
 )
 from sigverify_gui.case.audit.events import Facts, LeftOutShown, NoScoreShown, ResultShown, Shown
@@ -40,6 +41,7 @@ def shown_result(now: Snapshot, item: Item, finding: Finding | None = None) -> S
 class _Logged(NamedTuple):
     finding: Finding
     result: object  # all of it that is worth another entry when it changes
+    references: ReferenceKey
 
 
 class Recorder:
@@ -95,7 +97,7 @@ class Recorder:
         return items
 
     def _is_decided_anew(self, now: Snapshot, item: Item) -> bool:
-        finding, result = self._logged.get(item.label, (None, None))
+        finding, result, _ = self._logged.get(item.label, (None, None, None))
         return isinstance(result, Shown) and now.decision(item, finding) != result.decision
 
     def touched_by_results(self, before: Snapshot, now: Snapshot, results: Iterable[Result]) -> Sequence[Item]:
@@ -135,15 +137,20 @@ class Recorder:
         if finding is None or finding is HIDDEN:
             return None
         result, logged = shown_result(now, item, finding), self._logged.get(label)
-        self._logged[label] = _Logged(finding, replace(result, threshold=None) if result else finding.reason)
-        if logged and logged.result == self._logged[label].result:
+        self._logged[label] = _Logged(finding, replace(result, threshold=None) if result else finding.reason, known.key)
+        if (
+            logged
+            and logged.result == self._logged[label].result
+            and (result is None or logged.references == known.key)
+        ):
             return None
         if result is None:
             assert finding.reason is not None
             return NewEntry(Facts(NoScoreShown(label, finding.reason)), "unscored", label)
         copied = self.last_copied[label] = tuple(reference.label for reference in now.alarms.copied_references(item))
         signature, references = self._signature(label, now.place(item)), " ".join(other.label for other in known.items)
-        event = ResultShown(label, result, signature, copied, known.person.number, references)
+        name = known.person.title if len(now.state.people) > 1 else ""
+        event = ResultShown(label, result, signature, copied, known.person.number, name, references)
         return NewEntry(Facts(event), "found", label)
 
     def _signature(self, label: str, place: Place) -> int:

@@ -8,7 +8,6 @@ from sigverify_gui.case.storage.format1 import (
     Box,
     Letterhead,
     Line,
-    Notes,
     Observation,
     OperatingPoint,
     Overlay,
@@ -48,12 +47,27 @@ class Person(Stored):
     name: str
 
 
+class PartialDate(Stored):
+    year: int
+    month: int | None
+    day: int | None
+
+
+class Notes(Stored):
+    provenance: str
+    date: str
+    original: bool | None
+    dpi: float | None
+    signed: PartialDate | None
+
+
 class Item(Stored):
     label: str
     region: Region
     notes: Notes
     view: OwnView | None
     person: int | None
+    set_aside: bool
 
 
 class ItemName(Stored):

@@ -90,7 +90,9 @@ def _item(item: old.Item, person: int | None) -> new.Item:
     region = new.Region(
         new.Source(source.name, source.sha256, problem), cutting.page, cutting.box, cutting.steps, "off"
     )
-    return new.Item(item.label, region, item.notes, item.view, person)
+    return new.Item(
+        item.label, region, new.Notes(**asdict(item.notes), signed=None), item.view, person, set_aside=False
+    )
 
 
 def _state(state: old.State) -> new.State:

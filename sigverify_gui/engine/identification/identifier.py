@@ -18,6 +18,7 @@ from sigverify_gui.fusion.identification import BoundedSum
 from sigverify_gui.version import ENGINE_VERSION
 
 SHORTLIST = 8
+NAME_MARGIN = -4.0  # below a gallery's threshold: a poor imitation still bears the name, and a case has few to confuse
 
 
 @dataclass(frozen=True)
@@ -80,3 +81,9 @@ def rank(
     full = in_parallel(lambda one: compare(templates[one], [probe])[0], chosen.tolist(), "Comparing", progress)
     scores = identifier.margins(np.column_stack([first[chosen], list(full)]), references[chosen])
     return sorted(zip(chosen.tolist(), scores.tolist(), strict=True), key=lambda pair: -pair[1])
+
+
+def bearer(probe: Probe, templates: Sequence[Template], index: SketchIndex, identifier: Identifier) -> int | None:
+    """Return the place of the one among a few people whose name a signature bears; None if it bears none of theirs."""
+    place, score = rank(probe, templates, index, identifier)[0]
+    return place if score >= NAME_MARGIN else None

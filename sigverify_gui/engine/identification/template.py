@@ -16,7 +16,7 @@ from sigverify_gui.engine.global_descriptor import sketch
 from sigverify_gui.engine.verification.aligned import run_matchers
 from sigverify_gui.engine.verification.evidence import z_p
 from sigverify_gui.engine.verification.matchers import retina_likeness
-from sigverify_gui.engine.verification.writer import Settings, enrol
+from sigverify_gui.engine.verification.writer import Settings, WriterModel, enrol
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.retinas import matcher as retinas
@@ -101,11 +101,15 @@ def make_template(
         chosen = covering(np.array([sketch(trace(ink).samples, 0) for ink in distinct]), most)
         distinct = [distinct[index] for index in chosen]
     model = enrol(distinct, settings, progress)
+    return template_of(model), model.odd
+
+
+def template_of(model: WriterModel) -> Template:
     described = model.strokes.references
     traces, turns = tuple(one.trace for one in described), np.array([_turn_deg(one) for one in described])
     learnt = _Learnt(model.retinas, model.retinas.usual, traces, turns, model.strokes.baseline, model.strokes.pairs)
     sketches = np.array([sketch(one.samples, turn) for one, turn in zip(traces, turns, strict=True)])
-    return Template(sketches, _cast(learnt, _NARROWER)), model.odd
+    return Template(sketches, _cast(learnt, _NARROWER))
 
 
 @serial_blas

@@ -50,6 +50,8 @@ class Notes:
     original: bool | None = None  # scanned from ink on paper; None leaves it to the case's declaration
     dpi: float | None = None  # in place of the file's own tag; it gives millimetres and never reaches a score
     signed: PartialDate | None = None
+    exhibit: str = ""  # the examiner's own number for the document
+    received: str = ""  # how, when and from whom it came
 
     @property
     def date_in_words(self) -> str:
@@ -92,6 +94,7 @@ class Item:
     view: OwnView | None = None
     person: int | None = None  # whose reference it is, or whose name the examiner says that it bears, or `NOBODY`
     set_aside: bool = False  # a reference that stays in the case, but is not in use
+    checked: bool = False  # the examiner has looked at its box and its cleaning as they now are
 
     @property
     def source(self) -> Source:

@@ -65,7 +65,11 @@ def _hashed(names: Iterable[ItemName], listed: Container[str]) -> list[str]:
 def _notes(label: str, notes: Notes) -> str:
     kind = say({True: "log.original", False: "log.copy", None: "log.unstated"}[notes.original])
     kind = say("log.noted-scale", kind=kind, dpi=notes.dpi) if notes.dpi else kind
-    return say("log.noted", label=label, provenance=notes.provenance, date=notes.date_in_words, kind=kind)
+    words = say("log.noted", label=label, provenance=notes.provenance, date=notes.date_in_words, kind=kind)
+    has_continuity = notes.exhibit or notes.received
+    return _then(
+        words, say("log.noted-exhibit", exhibit=notes.exhibit, received=notes.received) if has_continuity else None
+    )
 
 
 def _then(first: str, second: str | None) -> str:

@@ -8,7 +8,7 @@ from typing import get_args
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.case.actions.base import Action
-from sigverify_gui.case.actions.cascade import with_item
+from sigverify_gui.case.actions.cascade import with_item, with_items
 from sigverify_gui.case.actions.people import check_names
 from sigverify_gui.case.audit import events
 from sigverify_gui.case.markup import Observation, Overlay
@@ -126,6 +126,21 @@ class RecordView(Annotation):
     @property
     def about(self) -> str:
         return self.item.label
+
+
+@dataclass(frozen=True)
+class MarkChecked(Annotation):
+    """Say that the examiner has looked at some items' boxes and cleaning."""
+
+    items: tuple[Item, ...]
+    name = "mark as checked"
+
+    def apply(self, state: CaseState) -> CaseState:
+        present = (state.by_label[item.label] for item in self.items if item.label in state.by_label)
+        return with_items(state, {item.label: replace(item, checked=True) for item in present})
+
+    def event(self) -> events.Event:
+        return events.ItemsChecked(tuple(item.label for item in self.items))
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,14 @@ def with_items(
 
     def swapped(items: tuple[Item, ...]) -> tuple[Item, ...]:
         kept = filter(None, (changed.get(item.label, item) for item in items))
-        return tuple(replace(item, view=None) if item.label in elsewhere else item for item in kept)
+        return tuple(map(afresh, kept))
+
+    def afresh(item: Item) -> Item:
+        if item.checked and item.region != state.by_label[item.label].region:
+            item = replace(item, checked=False)
+        if item.label in elsewhere:
+            item = replace(item, view=None, person=item.person if item.is_reference else None)
+        return item
 
     def place(item: Item | None) -> object:
         return item and (item.region.page, item.region.box)

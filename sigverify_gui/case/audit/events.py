@@ -163,6 +163,10 @@ class OverlaySet(Fields, frozen=True, tag="overlay-set"):
     by_hand: bool
 
 
+class ItemsChecked(Fields, frozen=True, tag="items-checked"):
+    labels: tuple[str, ...]
+
+
 class RowsPicked(Fields, frozen=True, tag="rows-picked"):
     labels: tuple[str, ...]
 
@@ -222,7 +226,8 @@ Event = (
     | StraighteningChosen | NotesSet | AlarmAnswered | ThresholdSet | OptionsSet | OddReferencesKept | ProfileChosen
     | RecomputeAsked | DetailsEdited | OpinionEdited | BlindModeSet | SearchNoted | ViewTyped | ViewRecorded
     | ObservationSet | OverlaySet | RowsPicked | Exported | Authorised | DraftBegun | ResultShown | NoScoreShown
-    | LeftOutShown | PersonAdded | PersonNamed | PersonRemoved | PersonAssigned | ReferencesSetAside | Unread
+    | LeftOutShown | PersonAdded | PersonNamed | PersonRemoved | PersonAssigned | ReferencesSetAside
+    | ItemsChecked | Unread
 )  # fmt: skip
 
 

@@ -59,6 +59,8 @@ class Notes(Stored):
     original: bool | None
     dpi: float | None
     signed: PartialDate | None
+    exhibit: str
+    received: str
 
 
 class Item(Stored):
@@ -68,6 +70,7 @@ class Item(Stored):
     view: OwnView | None
     person: int | None
     set_aside: bool
+    checked: bool
 
 
 class ItemName(Stored):

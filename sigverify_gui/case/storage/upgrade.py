@@ -91,7 +91,13 @@ def _item(item: old.Item, person: int | None) -> new.Item:
         new.Source(source.name, source.sha256, problem), cutting.page, cutting.box, cutting.steps, "off"
     )
     return new.Item(
-        item.label, region, new.Notes(**asdict(item.notes), signed=None), item.view, person, set_aside=False
+        item.label,
+        region,
+        new.Notes(**asdict(item.notes), signed=None, exhibit="", received=""),
+        item.view,
+        person,
+        set_aside=False,
+        checked=False,
     )
 
 

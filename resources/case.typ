@@ -5,25 +5,37 @@
 #let stated(value, otherwise: "not stated") = if value in ("", none) { text(fill: colours.muted, otherwise) } else { own(value) }
 #let when(time) = time.slice(0, 10) + " " + time.slice(11, 16) + " (UTC" + time.slice(19).replace("-", "−") + ")"
 #let page-of(name) = context link(name, str(counter(page).at(name).first()))
-#let tallied(counts) = counts.pairs().map(((name, count)) => thousands(count) + " " + lower(name)).join(", ")
+#let tallied(counts) = counts.map(one => thousands(one.count) + " " + lower(one.name)).join(", ")
+
+#let day(time) = {
+  let (year, month, day) = time.slice(0, 10).split("-").map(int)
+  datetime(year: year, month: month, day: day).display("[day padding:none] [month repr:long] [year]")
+}
+#let several = data.people.len() > 1
+#let listing(parts) = parts.join(", ", last: " and ")
 
 // The first page has room for this much of each detail. Whatever is cut there follows in full.
 #let details = (
-  laboratory: ("Laboratory", 120), identifier: ("Case", 70), known_writer: ("Known writer", 70),
-  examiner: ("Examiner", 70), reviewer: ("Reviewer", 70), request: ("Request", 330),
+  laboratory: ("Laboratory", 120), address: ("Address", 160), identifier: ("Case", 70),
+  known_writer: (if several { "Known writers" } else { "Known writer" }, 90), examiner: ("Examiner", 70),
+  instructed_by: ("Instructed by", 120), reviewer: ("Reviewer", 70), request: ("Request", 420),
 )
-#let briefly(key) = cut(case.at(key).replace("\n", " "), details.at(key).last())
-#let overlong = details.keys().filter(key => briefly(key) != case.at(key).replace("\n", " "))
+#let on-one-line(key) = case.at(key).replace("\n", if key == "address" { ", " } else { " " })
+#let briefly(key) = cut(on-one-line(key), details.at(key).last())
+#let overlong = details.keys().filter(key => briefly(key) != on-one-line(key))
 
 #let running = [
   #if case.identifier != "" [Case #own(cut(briefly("identifier"), 30)) ·] Report #data.report.identifier #h(1fr)
   #if case.generated [Generated signatures ·]
   #if data.authorisation == none { text(10pt, weight: "bold", fill: colours.reject)[DRAFT] } else [Authorised]
 ]
-#let case-paper(title, body) = paper(title, size: case.paper, masthead: if case.laboratory != "" or data.logo != none {
+#let case-paper(title, body) = paper(title, size: case.paper, masthead: if case.laboratory + case.address != "" or data.logo != none {
   block(below: 1.1em, grid(
     columns: (1fr, auto), column-gutter: 6mm, align: horizon,
-    text(12pt, fill: colours.muted, smallcaps(own(briefly("laboratory")))),
+    {
+      text(12pt, fill: colours.muted, smallcaps(own(briefly("laboratory"))))
+      if case.address != "" { block(above: 0.5em, small(own(briefly("address")))) }
+    },
     if data.logo != none { box(width: 50mm, align(right, layout(_ => {
       let logo = image.with(bytes(data.logo), format: "svg", alt: "The laboratory's logo")
       if measure(logo(height: 12mm)).width > 50mm { logo(width: 50mm) } else { logo(height: 12mm) }
@@ -33,25 +45,20 @@
 
 #let particulars() = {
   set text(9.5pt)
-  let known = data.references
-  let kind = if known.originals == 0 [not declared originals] else if known.originals == known.listed [declared originals] else [#known.originals declared originals]
-  pair(
-    facts(..("identifier", "known_writer", "examiner").map(key => (details.at(key).first(), stated(briefly(key)))), ("Reviewer", stated(briefly("reviewer")))),
+  let row(key) = (details.at(key).first(), stated(briefly(key)))
+  grid(
+    columns: (3fr, 2fr), column-gutter: 4.2mm,
+    facts(..("identifier", "instructed_by", "examiner", "known_writer").map(row)),
     facts(
-      ("Report", data.report.identifier), ("Date", when(data.report.date)), ("References", [#known.distinct distinct, #kind]),
-      ("Status", if data.authorisation == none [Draft, not yet authorised] else [Authorised]),
+      ("Report", data.report.identifier), ("Date", day(data.report.date)),
+      ("Status", if data.authorisation == none [Draft, not yet authorised] else [Authorised by #own(cut(data.authorisation.by, 70))]),
+      ..if case.reviewer != "" { (row("reviewer"),) },
     ),
   )
-  if data.authorisation != none {
-    block(width: 100%, spacing: 0.8em, inset: (y: 6pt), stroke: (y: 0.3pt + colours.faint))[
-      The case was authorised by *#own(data.authorisation.by)* on #when(data.authorisation.time). \
-      The log's last hash is #code(data.log_hash)
-    ]
-  }
   if case.generated { notice[*Demonstration.* This case began with signatures that a program generated. They belong to no person.] }
-  if method.foreign != none { notice[*Recorded findings.* #method.foreign] }
+  if method.foreign != none { notice[*Recorded findings.* They are from another version of the program, and were not worked out again for this report.] }
   if data.unlogged > 0 {
-    notice[*Not yet in the case file.* The work on this case was interrupted. #counted(data.unlogged, "result") had to be worked out for this report, and the log and its hash do not cover #if data.unlogged == 1 [it] else [them].]
+    notice[*Not yet in the case file.* The work on this case was interrupted. #counted(data.unlogged, "result") had to be worked out for this report, and the case's own record lacks #if data.unlogged == 1 [it] else [them].]
   }
   if data.search != none { notice[*Picked by a search.* #breakable(data.search)] }
 }
@@ -59,15 +66,17 @@
 #let question() = {
   heading[The question]
   set text(10pt)
-  if case.request != "" { block(below: 0.8em, grid(columns: (auto, 1fr), column-gutter: 0.5em, emph[Request:], prose(briefly("request")))) }
-  if combined [
-    A program measured how closely each questioned signature follows the known writer's reference signatures, and
-    weighed the measurements under two propositions: (1)~#method.propositions.at(0)\; (2)~#method.propositions.at(1).
-    The *strength of the evidence* says how much better one explains them than the other. The *verdict* is a separate
-    matter: it compares the score with a threshold that the examiner chose.
-  ] else [
-    Is each questioned signature consistent with the known writer's reference signatures? A program measured how
-    closely each one follows the references, and compared that with a threshold that the examiner chose.
+  block(below: 0.8em, if case.request == "" { stated("", otherwise: "No request is recorded.") } else { prose(briefly("request")) })
+  set text(9.5pt)
+  set par(leading: 0.5em)
+  let writer = if several [the person whose name a signature bears (the _known writer_)] else [the known writer]
+  [
+    The _references_ are signatures that are taken to be by #writer. A computer program measures how closely a
+    questioned signature follows them.
+    #if combined [
+      It weighs two explanations: (1)~#method.propositions.at(0)\; (2)~#method.propositions.at(1). It also makes a
+    ] else [It makes a]
+    _yes-or-no test_: is the signature alike enough to be called consistent with the references?
   ]
 }
 
@@ -75,59 +84,45 @@
   let removed = screening.removed
   notice[
     *This report covers #thousands(screening.reported) of the #thousands(screening.screened) questioned items that were screened.*
-    Those in the case fell as follows: #tallied(screening.counts).
+    Those in the case fell as follows: #tallied(data.plain.screened).
     #if removed != () [
       Removed from the case after a result had been shown: #thousands(removed.len())
-      (#removed.slice(0, calc.min(8, removed.len())).join(", ")#if removed.len() > 8 [ and others]). The log keeps each result.
+      (#removed.slice(0, calc.min(8, removed.len())).join(", ")#if removed.len() > 8 [ and others]). The case keeps each result.
       #if screening.removed_references > 0 [Of these, #thousands(screening.removed_references) came from files that are now among the references.]
     ]
     #screening.by_chance
   ]
 }
 
-// It floats to the foot of the first page, so that no number of findings can push it off.
-#let reliance() = place(bottom, float: true, clearance: 1em, block(width: 100%, inset: 8pt, fill: colours.wash, {
+#let reliance = block(width: 100%, inset: 8pt, fill: colours.wash, {
   set align(left)
   set text(9.5pt)
   set par(spacing: 0.6em, leading: 0.48em)
-  par(text(10.5pt, weight: "semibold")[How far this can be relied on])
-  if data.validation != () {
-    par[
-      The operating point is #method.operating_point.
-      #for one in data.validation [
-        #one.unmet In tests on #one.writers #if data.fitted_on == none [other] writers by #one.basis, the threshold #one.threshold #one.consequences
-        (intervals #one.rates.map(rate => rate.interval).join(" and ")).
-      ]
-      #if data.fitted_on != none { strong(data.fitted_on) }
-    ]
-  }
+  par(text(10.5pt, weight: "semibold")[How far the program can be relied on])
   par[
-    No figure here is the probability that a signature is genuine, or that a verdict is wrong. A disguised signature,
-    illness and age were not tested. #data.copying
+    #data.plain.errors No figure here is the probability that a signature is genuine, or that a finding is wrong.
+    A disguised signature, illness and age were not tested. #data.copying
   ]
-  par[These are measurements. The opinion on authorship is the examiner's#if data.opinion.trim() == "" [, and none is recorded] else [, and is on page #page-of(<opinion>)].]
-}))
-
-#let changes() = if data.changes != none { par(text(9pt)[*Changed since first shown.* #data.changes]) }
-
-#let reference-notes() = for warning in data.references.warnings { par(text(9pt)[*Note.* #breakable(warning)]) }
-
-#let contents() = block(breakable: false, above: 1.7em, {
-  heading(outlined: false, bookmarked: true)[Contents]
-  set text(10pt)
-  set outline.entry(fill: text(fill: colours.muted, repeat(gap: 0.35em)[.]))
-  outline(title: none, depth: 1)
+  if data.plain.history != none { par[*In the course of the work.* #data.plain.history See page #page-of(<history>).] }
+  par[
+    The program only measures. The opinion on who wrote a signature is the examiner's#if data.opinion.trim() != "" [, with reasons on page #page-of(<opinion>)] else if data.conclusions == () [, and none is recorded].
+  ]
 })
+// It floats to the foot of the first page, so that no number of findings can push it off.
+#let reliance-at-the-foot() = place(bottom, float: true, clearance: 1em, reliance)
 
-#let opinion() = {
-  if overlong != () {
-    heading[The case details in full]
-    for key in overlong { heading(level: 2, bookmarked: false, details.at(key).first()); prose(case.at(key)) }
-  }
-  [= The examiner's opinion <opinion>]
+#let details-in-full() = if overlong != () {
+  heading[The case details in full]
+  for key in overlong { heading(level: 2, bookmarked: false, details.at(key).first()); prose(case.at(key)) }
+}
+
+#let continuity(level: 2) = if case.continuity.trim() != "" { heading(level: level)[Continuity]; text(10pt, prose(case.continuity)) }
+
+#let opinion(level: 2) = {
+  [#heading(level: level)[The examiner's opinion] <opinion>]
   block(sticky: true, small[This section is the examiner's own. The program neither wrote nor checked it, and none of it enters a measurement.])
   block(width: 100%, inset: (left: 10pt, y: 3pt), stroke: (left: 0.8pt + colours.ink), {
-    if data.opinion.trim() == "" { emph[No opinion is recorded.] } else { prose(data.opinion) }
+    if data.opinion.trim() == "" { emph[No reasons are recorded.] } else { prose(data.opinion) }
     for view in data.views {
       block(above: 1.3em, below: 0.6em, sticky: true)[
         *View of #view.label* #h(0.4em)
@@ -135,6 +130,95 @@
       ]
       prose(view.text)
     }
+  })
+}
+
+#let change-list(changed) = if changed.changes != () {
+  block(sticky: true, below: 0.6em)[What changed#if changed.earlier_changes > 0 [, after #counted(changed.earlier_changes, "earlier change") in the log]:]
+  list(spacing: 0.5em, ..changed.changes.map(breakable))
+}
+#let scored(words, score) = if score == none { words } else [#words (score #score)]
+
+// Each of `altered` is a finding whose result is not the one that was first shown.
+#let history(altered, level: 2) = {
+  [#heading(level: level)[How the results were reached] <history>]
+  set text(9.5pt)
+  if data.changes != none { par[*Changed since first shown.* #data.changes] }
+  if altered != () {
+    let row(one) = (strong(one.label), scored(one.changed.first, one.changed.first_score), scored(one.changed.final, one.changed.final_score))
+    text(9pt, ruled(("Item", "First shown as", "Final"), altered.map(row), columns: (auto, 1fr, 1fr), align: left, inset: 3pt))
+  }
+  text(9pt, change-list(data.all_changes))
+  let aside = data.people.map(person => person.set_aside).flatten()
+  if aside != () { par[Set aside, and not used for any finding: #listing(aside).] }
+  if data.printed_sets == () {
+    par[The log records no result for these signatures with any other set of references.]
+  } else {
+    block(sticky: true)[*Every set of references that was tried.* Each result is the last that was shown with its set.]
+    let results(tried) = tried.results.map(one => [#one.label: #one.result.#if one.final [ *Reported.*]]).join(linebreak())
+    let row(tried) = ([#if several or tried.person not in ("", case.known_writer) [#own(tried.person): ]#tried.in_brief (#tried.references.len())], results(tried))
+    text(9pt, ruled(("References", "Results"), data.printed_sets.map(row), columns: (40mm, 1fr), align: left, inset: 3pt))
+  }
+  if data.sets_unrecorded { par[Results from an earlier release do not record which references they rest on.] }
+}
+
+#let error-rates() = if data.validation != () {
+  set text(9.5pt)
+  block(sticky: true)[
+    The pass mark of the yes-or-no test is a _threshold_ on the score. The operating point is #method.operating_point.
+    These errors were measured on #if data.fitted_on == none [other] writers; each interval is in brackets.
+  ]
+  let row(one) = (
+    [#one.labels#if several [ (#own(one.people.join(", ")))]],
+    [#counted(one.writers, "writer"), #one.references references each#if one.condition != none [, #one.condition condition]],
+    one.threshold, ..one.rates.map(rate => [#rate.frequency \ (#rate.interval)]),
+  )
+  block(breakable: false, text(9pt, ruled(
+    ("For", "Tested on", "Threshold", "Imitations accepted", "Own signatures rejected"), data.validation.map(row),
+    columns: (1fr, 1.2fr, auto, auto, auto), align: (left, left, right, right, right), inset: 3pt,
+  )))
+  for unmet in data.validation.map(one => one.unmet).dedup().filter(one => one != none) { par(unmet) }
+}
+
+#let limits() = {
+  set text(9.5pt)
+  list(spacing: 0.6em, ..data.limits, ..(data.fitted_on, method.foreign).filter(one => one != none).map(strong))
+}
+
+#let signing() = {
+  set text(10pt)
+  if data.conclusions != () {
+    heading[The laboratory's scale of conclusions]
+    text(9.5pt, list(spacing: 0.5em, ..case.scale.map(own)))
+  }
+  if case.qualifications.trim() != "" { heading[The examiner's qualifications]; prose(case.qualifications) }
+  let to-sign(role, name) = grid(
+    columns: (1fr, 1fr, 34mm), column-gutter: 6mm, row-gutter: 4pt, align: bottom,
+    ..(own(name), none, none).map(body => block(width: 100%, inset: (top: 9mm, bottom: 4pt), stroke: (bottom: 0.5pt + colours.ink), [#body#hide[x]])),
+    small(role), small[Signature], small[Date],
+  )
+  let declared = case.declaration.trim() != ""
+  // The signature never stands on a page without the end of what it signs.
+  block(sticky: true, above: 1.5em, {
+    heading(if declared [Declaration and signature] else [Signature])
+    if declared { prose(case.declaration) }
+  })
+  block(breakable: false, width: 100%, {
+    to-sign("Examiner", briefly("examiner"))
+    if case.reviewer != "" { to-sign("Reviewer", briefly("reviewer")) }
+    set text(9.5pt)
+    set par(spacing: 0.6em)
+    v(2mm)
+    let review = data.review
+    if review != none {
+      par[
+        A review by #own(review.by) was recorded on #when(review.time).
+        #if review.changes_since > 0 [*The case has had #counted(review.changes_since, "change") since, which that review does not cover.*]
+        #if review.note != "" [The reviewer's note: #own(review.note)]
+      ]
+    }
+    if data.authorisation != none { par[The case was authorised by *#own(data.authorisation.by)* on #when(data.authorisation.time).] }
+    par(small[Written on #when(data.report.date). The last hash of the case's log is #code(data.log_hash)])
   })
 }
 
@@ -169,7 +253,7 @@
     let resolution = if item.dpi == none [unknown] else [#calc.round(item.dpi, digits: 1) dpi#if item.dpi_by_hand [, set by hand]]
     let kind = if item.original [An original] else if item.declared_copy [A copy] else [Not declared an original]
     let lengthy = (item.source, item.date, item.note).map(one => if one == none { 0 } else { one.len() }).sum() > 900
-    let pictures = data.pictures.at(item.label).values().map(picture)
+    let pictures = ("before", "after").map(name => data.pictures.at(item.label).at(name, default: none)).filter(one => one != none).map(picture)
     let large = item.at("corrected", default: false)
     block(breakable: lengthy, width: 100%, spacing: 0pt, inset: (y: 4.5pt), stroke: (top: 0.3pt + colours.faint), {
       set text(8.5pt)
@@ -185,21 +269,25 @@
           par[Source: #stated(item.source, otherwise: "unknown"). Date: #stated(item.date, otherwise: "unknown").]
           par[#kind. #item.at("cleaning", default: none)]
           if item.note != none { par(breakable(item.note)) }
+          if several and item.label.starts-with("K") { par[A reference of #own(data.people.find(person => item.label in person.references).name).] }
+          if item.set_aside { par[Set aside, and not used.] }
         },
         ..if large { (pair(..pictures),) } else { pictures },
       )
       block(above: 4.5pt, text(fill: colours.muted)[SHA-256 #if item.sha256 == none [unknown] else { code(item.sha256) }])
     })
   }
-  if data.alike != none { plate(data.alike) }
+  for warning in data.references.warnings { par(text(9pt)[*Note.* #breakable(warning)]) }
+  for figure in data.alike { plate(figure) }
 }
 
-#let method-and-limits() = [
+#let method-and-validation() = [
   #let settings = method.settings
   #set par(justify: true)
   = Method
   #block(breakable: false, sticky: true, facts(
     ("Software", data.software), ..if method.foreign != none { (("Findings by", [engine #method.engine]),) },
+    ("References", [#data.references.distinct distinct; #data.references.originals of the #data.references.listed listed are declared originals]),
     ("Method", method.name), ("Script", stated(method.script)),
     ("Profile", [#own(method.profile.name) \ #code(method.profile.sha256)]),
   ))
@@ -235,6 +323,7 @@
   #if data.validation != () [= Validation]
   #for one in data.validation [
     == By #one.basis
+    These hold for #one.labels.
     The error rates were measured with #one.references references a writer and one threshold for all, on
     writers that the fitting did not see. A signature that could not be assessed counted as an error.
     #if one.later [
@@ -250,9 +339,6 @@
     #block(breakable: false, ruled(one.populations.first().keys(), one.populations.map(row => row.values().map(breakable))))
   ]
   #if data.validation != () { caption(breakable(method.profile.credits.join(" ", default: ""))) }
-
-  = Limits
-  #list(..data.limits)
 ]
 
 #let audit-log() = {

@@ -1,159 +1,158 @@
-// The full report on a case.
-#import "case.typ": *
+// The full report on a case: the examiner's document, and on request its annex.
+#import "finding.typ": *
+#import "annex.typ": annex
+#import "exhibits.typ": exhibits
 #show: case-paper.with("Signature comparison report")
-#let findings = data.statements
-#let lead(finding) = colours.at(if finding.strength == none { finding.decision } else { finding.strength.role })
-#let reads-otherwise(finding) = finding.changed != none and finding.changed.reads_otherwise
-#let about(finding) = [*#finding.label* · #file-name(finding.file) #if finding.basis != none [· #finding.basis]]
 
-#let verdict(finding, size, in-full: true) = {
-  set par(spacing: 0.55em, leading: 0.48em)
-  let headline(words) = par(text(size, weight: "semibold", fill: lead(finding), words))
-  if finding.strength == none {
-    headline(finding.headline)
-    par(breakable(finding.explanation))
-  } else {
-    headline(finding.strength.headline)
-    par(finding.strength.sentence)
-    par[*Verdict:* #finding.headline. #finding.explanation]
-  }
-  set text(9pt)
-  for warning in finding.warnings { par[*Note.* #breakable(warning)] }
-  let changed = finding.changed
-  if changed != none and not in-full and changed.reads_otherwise {
-    par[*First shown as:* #changed.first. Page #page-of(label(finding.label)) says what changed.]
-  }
-  if changed != none and in-full {
-    let scored(words, score) = if score == none { words } else [#words (score #score)]
-    par[*Changed since first shown.* First: #scored(changed.first, changed.first_score). Final: #scored(changed.final, changed.final_score).]
-    par[What changed#if changed.earlier_changes > 0 [, after #counted(changed.earlier_changes, "earlier change") in the log]:]
-    list(spacing: 0.5em, ..changed.changes.map(breakable))
-  }
-}
+#let heading-of(words) = text(8pt, fill: colours.muted, tracking: 0.3pt, upper(words))
 
-#let card(finding) = block(
-  breakable: false, width: 100%, spacing: 0.75em, inset: (left: 9pt, y: 2pt), stroke: (left: 2.5pt + lead(finding)),
-  grid(
-    columns: (1fr, 38mm), column-gutter: 4mm, align: horizon,
-    { set text(9.5pt); block(below: 0.6em, small(about(finding))); verdict(finding, 12pt, in-full: false) },
-    if "before" in data.pictures.at(finding.label) { picture(data.pictures.at(finding.label).before) },
-  ),
-)
-
-#let overview() = {
+#let card(finding) = block(breakable: false, width: 100%, spacing: 0.7em, inset: (top: 6pt), stroke: (top: 0.3pt + colours.muted), {
   set text(9.5pt)
-  par[Of #counted(screening.reported, "item"): #tallied(screening.reported_counts). #if screening.reported == screening.screened { screening.by_chance }]
-  let weighed = findings.any(one => one.strength != none)
-  let row(one) = (
-    strong(one.label), file-name(cut(one.file, 30)),
-    ..if weighed and one.strength == none { (small[none given], none) } else if weighed {
-      (text(fill: lead(one), weight: "semibold", one.strength.headline), one.strength.ratio)
+  set par(spacing: 0.55em, leading: 0.45em)
+  let plain = finding.plain
+  let headline(words) = par(text(11pt, weight: "semibold", fill: lead(finding), words))
+  block(below: 0.8em, text(10pt)[#named(finding)#if finding.date != none [ · dated #own(cut(finding.date, 40))]])
+  grid(
+    columns: (52mm, 1fr), column-gutter: 5mm,
+    {
+      par(heading-of[The examiner's conclusion])
+      par(text(11pt, concluded(finding)))
+      let pictures = data.pictures.at(finding.label)
+      if "thumbnail" in pictures { block(above: 0.7em, width: 40mm, picture(pictures.thumbnail)) }
     },
-    [#one.standing#if one.warnings != () [ \*]#if reads-otherwise(one) [ †]], page-of(label(one.label)),
+    {
+      par(heading-of[The program's finding])
+      if finding.strength == none {
+        headline(plain.headline)
+        if plain.why != none { par(breakable(plain.why)) }
+      } else {
+        headline(finding.strength.headline)
+        par(finding.strength.sentence)
+        par[_Yes-or-no test:_ #plain.headline. #plain.why]
+      }
+      set text(9pt)
+      if finding.compared != none { par(own(finding.compared)) }
+      for note in plain.notes { par[*Note.* #breakable(note)] }
+    },
+  )
+})
+
+#let overview = {
+  set text(9.5pt)
+  par[Of #counted(screening.reported, "item"): #tallied(data.plain.reported). #if screening.reported == screening.screened { screening.by_chance }]
+  let weighed = findings.any(one => one.strength != none)
+  let concluding = data.conclusions != ()
+  let row(one) = (
+    [
+      *#one.label* #if one.exhibit == none { file-name(cut(one.file, 30)) } else [exhibit #own(cut(one.exhibit, 30))]
+      #if several and one.person != none [\ #small[as #own(cut(one.person, 40))#if one.person_proposed [~‡]]]
+    ],
+    ..if concluding { (concluded(one),) },
+    ..if weighed and one.strength == none { (small[none given],) } else if weighed {
+      ([#text(fill: lead(one), weight: "semibold", one.strength.headline) (#one.strength.ratio)],)
+    },
+    [#one.plain.standing#if one.plain.notes != () [~\*]#if reads-otherwise(one) [~†]], page-of(label(one.label)),
   )
   let key = (
-    [“Consistent” means consistent with the references.],
-    if weighed [A ratio of 100 means that the measurements are 100 times more likely under (1) than under (2), and 1/100 the reverse.],
-    if findings.any(one => one.warnings != ()) [\* With a note on its page.],
-    if findings.any(reads-otherwise) [† First shown with another verdict or ratio.],
+    if not concluding [The examiner has recorded no conclusion.],
+    if weighed [In brackets, 100 means that the measurements are 100 times more likely under (1) than under (2), and 1/100 the reverse; each is rounded down.],
+    if findings.any(one => one.borderline) [“Borderline” means that the evidence gives the answer little or no support.],
+    if findings.any(one => one.copy_alarm) [“Copy alarm” means that it matches another signature more closely than a writer's own do.],
+    if findings.any(one => one.plain.notes != ()) [\*~With a note on its page.],
+    if findings.any(reads-otherwise) [†~An earlier result was different.],
+    if findings.any(one => one.person != none and one.person_proposed) [‡~The program, not the examiner, took it to bear this name.],
   )
   block(sticky: true, above: 0.6em, below: 0.5em, caption(key.filter(one => one != none).join(" ")))
   set text(9pt)
   ruled(
-    ("Item", "File", ..if weighed { ("Strength of the evidence", "Ratio") }, "Verdict", "Page"), findings.map(row),
-    columns: (auto, 1fr, ..if weighed { (auto, auto) }, auto, auto), align: (left, left, ..if weighed { (left, right) }, left, right), inset: 2.7pt,
+    ("Item", ..if concluding { ("The examiner's conclusion",) }, ..if weighed { ("The program's finding",) }, "Yes-or-no test", "Page"),
+    findings.map(row), columns: (1fr, ..if concluding { (1.5fr,) }, ..if weighed { (if concluding { 1.6fr } else { 2.8fr },) }, 1fr, auto),
+    align: (..(left,) * (2 + int(concluding) + int(weighed)), right), inset: 3pt,
   )
 }
 
-#let votes(vote, item) = {
-  let (count, columns) = (vote.retinas.len(), method.settings.grid.at(1))
+#let unsigned = for one in data.unsigned { par(text(9.5pt)[No signature was found on these pages of #file-name(one.file): #one.pages.map(str).join(", ").]) }
+
+#let votes-in-brief(finding) = block(breakable: false, above: 0.7em, {
+  let vote = finding.vote
   let cell(one) = table.cell(
-    colspan: if one.retina == count { columns } else { 1 }, fill: if one.member { colours.at(one.ballot).lighten(88%) },
-    [#text(7.5pt, fill: colours.muted)[#if one.member [#one.retina] else [(#one.retina)] #if one.retina == count [whole signature]] \
-      #text(9pt, fill: colours.at(one.ballot), one.text)],
+    fill: if one.member { colours.at(one.ballot).lighten(88%) },
+    [#text(7pt, fill: colours.muted, if one.member [#one.retina] else [(#one.retina)]) #text(9pt, fill: colours.at(one.ballot), marks.at(one.ballot))],
   )
-  set par(leading: 0.45em)
-  titled(
-    [The votes on #item], table(columns: (1fr,) * columns, align: center, stroke: 1.5pt + white, inset: (x: 1pt, y: 6.5pt), ..vote.retinas.map(cell)),
-    [
-      ✓ accepts and ✗ rejects; only shaded retinas count.
-      #if combined [#vote.tally The vote is shown for comparison; the verdict follows the combined score.] else [Score #vote.score. Threshold #vote.threshold.]
-    ],
-  )
-}
+  table(columns: (1fr,) * calc.min(vote.retinas.len(), 18), align: center + horizon, stroke: 1.5pt + white, inset: (x: 0pt, y: 4pt), ..vote.retinas.map(cell))
+  caption[*The votes on #finding.label.* #vote.tally #if combined [The verdict follows the combined score, not this vote.] else [Score #vote.score. Threshold #vote.threshold.]]
+})
 
-#let finding-pages(finding) = {
+#let reasons(finding) = {
   let figures = data.figures.at(finding.label)
-  let shown(name) = if name in figures { plate(figures.at(name)) }
-  block(above: 1.4em, width: 100%, inset: (top: 8pt), stroke: (top: 0.6pt + colours.ink), breakable: false, {
+  let uncaptioned(figure) = { block(below: 0.4em, text(9.5pt, weight: "semibold", figure.title)); picture(figure) }
+  block(above: 1.2em, width: 100%, inset: (top: 8pt), stroke: (top: 0.6pt + colours.ink), breakable: false, {
     [#heading(level: 2, about(finding)) #label(finding.label)]
-    text(10pt, verdict(finding, 13pt))
+    text(9.5pt, verdict(finding))
     if finding.withheld {
       caption[While the finding is withheld, no score or measurement of it is evidence of who wrote it. Its votes and their figures are left out.]
     }
     if figures.copies != () { plate(figures.copies.first()) }
-    shown("scale")
-    shown(if "map" in figures { "map" } else { "retinas" })
-  })
-  for overlay in figures.copies.slice(calc.min(1, figures.copies.len())) { plate(overlay) }
-  if finding.withheld { shown("quality") }
-  if finding.vote != none { block(breakable: false, spacing: 1.15em, pair(votes(finding.vote, finding.label), shown("roc"))) }
-  block(breakable: false, spacing: 1.15em, {
-    if finding.measurements != none {
-      let rows = finding.measurements.rows
-      titled([Plain measurements of #finding.label], text(9pt, ruled(rows.first().keys(), rows.map(dictionary.values), inset: 2.7pt)), finding.measurements.note)
+    if finding.vote != none {
+      let shown = figures.at("map", default: figures.at("retinas", default: none))
+      block(above: 0.9em, grid(
+        columns: (376fr, 248fr), column-gutter: 4.2mm,
+        if shown != none { uncaptioned(shown); caption(shown.caption) },
+        { uncaptioned(figures.roc + (title: "The operating point (ROC curve)")); caption[The ring is the threshold in use. At the diamond, the verdict would change.] },
+      ))
+      votes-in-brief(finding)
     }
-    if finding.leaning != none { caption(breakable(finding.leaning)) }
-    if finding.strength != none and finding.strength.left_out != none and "left_out" not in figures { caption(finding.strength.left_out) }
   })
-  if data.detailed {
-    for place in figures.at("places", default: ()) { plate(place) }
-    if not finding.withheld { shown("quality") }
-    shown("among")
-    shown("left_out")
-    if "map" in figures { shown("retinas") }
-    shown("margins")
-    if "path" in figures {
-      // Together, since the pictures show whose plots these are where the next finding shares their page.
-      block(breakable: false, spacing: 1.15em, pair(row-gutter: 1em, ..("before", "after", "path", "sinogram").map(shown)))
-    }
-  }
+  if finding.withheld and "quality" in figures { plate(figures.quality) }
 }
 
 #particulars()
-#reliance()
+#reliance-at-the-foot()
 #selection()
 #question()
-= Findings
-#changes()
-#if data.detailed { findings.map(card).join() } else { overview() }
-#reference-notes()
-#for one in data.unsigned { par(text(9.5pt)[No signature was found on these pages of #file-name(one.file): #one.pages.map(str).join(", ").]) }
+= Conclusions and findings
+// The cards give way to the table where they would not all stand on the first page.
+#context {
+  let cards = findings.map(card).join()
+  let height(body) = measure(block(width: text-width, body)).height
+  let room = page.height - page.margin.bottom - here().position().y - height(reliance) - height(unsigned) - 8mm
+  if data.few and height(cards) <= room { cards } else { overview }
+}
+#unsigned
 
-#contents()
+#context if here().page() == 1 { pagebreak(weak: true) }
+#details-in-full()
+#exhibits()
+
+= Reasons
 #opinion()
-
 #if data.chart != () or data.overlay_plates != () {
-  if data.chart_plate != none { pagebreak() }
-  heading[The examiner's chart and overlays]
+  heading(level: 2)[The examiner's chart and overlays]
   block(sticky: true, small[The examiner chose and marked these. None of it enters a measurement.])
   if data.chart != () { comparison-chart() }
   for overlay in data.overlay_plates { plate(overlay) }
 }
 
-#for (number, finding) in findings.enumerate() {
-  if number == 0 { context if locate(<opinion>).page() == 1 { pagebreak(weak: true) }; heading[Each finding in detail] }
-  finding-pages(finding)
-}
-
-#items[Items examined]
-#let untried = findings.filter(one => one.strength != none and one.strength.left_out == none)
-#if untried != () {
-  par[
-    Whether a ratio hangs on any one reference was not checked#if untried.len() < findings.filter(one => one.strength != none).len() [ for #untried.map(one => one.label).join(", ", last: " and ")].
-    #if method.foreign == none [The report works each ratio out again without each reference only where the examiner has asked for it.]
+== The program's measurements
+#block(sticky: true, text(9.5pt)[
+  The program traces the line of each signature and gives it a _score_, which is higher the more closely it follows the references.
+  #if combined [
+    Tests on true signatures and skilled imitations turn the score into the strength of the evidence, a _likelihood ratio_:
+    from 2 it is called weak, from 10 moderate and from 100 moderately strong.
   ]
+  The _verdict_ is the yes-or-no test of the score against a threshold.
+  #if findings.any(one => one.vote != none) [
+    Each _retina_, a circular part of the signature, also has a vote: ✓~accepts and ✗~rejects. Only the shaded ones count, and the last is the whole signature.
+  ]
+])
+#findings.map(reasons).join()
+#history(findings.filter(one => one.changed != none))
+
+= Limits
+#error-rates()
+#limits()
+#signing()
+#if data.annex { annex() } else {
+  caption[This report has no annex. One with the method, the validation, the files' hashes and the log can be written from the case.]
 }
-#method-and-limits()
-#audit-log()
 #end-mark

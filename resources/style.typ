@@ -9,6 +9,7 @@
   "Libertinus Serif", (name: "DejaVu Sans Mono", covers: regex("[✓✗⚠▲▼]")),
   "Noto Naskh Arabic", "Times New Roman", "Noto Serif CJK SC", "SimSun", "Songti SC", "DejaVu Sans Mono",
 )
+#let text-width = 169.4mm
 #let small(body) = text(8.5pt, fill: colours.muted, body)
 #let code(body) = text(7pt, font: "DejaVu Sans Mono", body)
 #let caption(body) = block(above: 0.55em, par(justify: false, leading: 0.42em, small(body)))
@@ -86,7 +87,7 @@
 #let paper(title, running, body, size: "a4", masthead: none) = {
   set document(title: title, date: auto)
   show: lettering
-  let margin = (if size == "a4" { 210mm } else { 8.5in } - 169.4mm) / 2
+  let margin = (if size == "a4" { 210mm } else { 8.5in } - text-width) / 2
   set page(
     paper: if size == "a4" { "a4" } else { "us-letter" },
     margin: if size == "a4" { (x: margin, top: 23mm, bottom: 22mm) } else { (x: margin, top: 19mm, bottom: 18mm) },

@@ -4,42 +4,42 @@
 #let batch = data.table
 
 #particulars()
-#reliance()
+#reliance-at-the-foot()
 #selection()
 #question()
 = Findings
 #let total = screening.counts.values().sum()
-#let count-row((name, count)) = {
-  let (mark, role) = batch.standings.at(name)
-  (text(fill: colours.at(role))[#box(width: 1.2em, mark)#name], thousands(count))
-}
+#let count-row(one) = (text(fill: colours.at(one.role))[#box(width: 1.2em, one.mark)#one.name], thousands(one.count))
 #pair(
-  text(9.5pt, ruled(("Standing", "Pages"), (..screening.counts.pairs().map(count-row), (strong[In all], strong(thousands(total)))), inset: 3pt)),
+  text(9.5pt, ruled(("Yes-or-no test", "Pages"), (..data.plain.screened.map(count-row), (strong[In all], strong(thousands(total)))), inset: 3pt)),
   pad(left: 3mm, top: 3pt, text(9.5pt)[
     #screening.by_chance
 
     A summary screens; it does not examine. A row that matters needs a full report, with its pictures.
   ]),
 )
-#changes()
 #if batch.histogram != none { plate(batch.histogram) }
-#reference-notes()
-#if batch.changes != () {
-  set text(9pt)
-  block(sticky: true)[The latest changes to the case follow. A row whose verdict changed gives the first one.]
-  list(spacing: 0.5em, ..batch.changes.map(breakable))
-}
 
-#contents()
-#opinion()
+#details-in-full()
+#opinion(level: 1)
+#if data.conclusions != () {
+  let rows = data.conclusions.map(one => (strong(one.label), own(one.words)))
+  text(9.5pt, ruled(("Item", "The examiner's conclusion"), rows, columns: (auto, 1fr), align: left))
+}
+#continuity(level: 1)
+#history((), level: 1)
+= Limits
+#error-rates()
+#limits()
+#signing()
 #items[The references]
-#method-and-limits()
+#method-and-validation()
 #audit-log()
 
 #pagebreak(weak: true)
 = Every page, worst first
 #par(text(9.5pt)[
-  #if combined [A ratio of 100 means that the measurements are 100 times more likely under proposition (1) than under (2), and 1/100 the reverse.]
+  #if combined [A ratio of 100 means that the measurements are 100 times more likely if #method.propositions.at(0) than if #method.propositions.at(1), and 1/100 the reverse. Each is rounded down.]
   #if batch.sketches.len() < total [The first #batch.sketches.len() rows have a sketch of the traced line.] else [Each sketch is the traced line.]
   #if batch.rows.len() < total [The first #thousands(batch.rows.len()) of the #thousands(total) rows are printed.]
   This report's JSON twin holds every row, with its whole SHA-256 and its warnings in words.

@@ -127,7 +127,7 @@ def _typesetting(scratch: Path) -> Answers:
     import pypdfium2
 
     case, pdf = scratch / "case.sigcase", scratch / "report.pdf"
-    write_report(case, pdf)
+    write_report(case, pdf, annex=True)
     with pypdfium2.PdfDocument(pdf) as document:
         text = "".join(word for page in document for word in page.get_textpage().get_text_bounded().split())
     (result,) = results(case)

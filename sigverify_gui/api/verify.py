@@ -138,12 +138,12 @@ class Verifier:
         """Write the case file, and keep it up to date until `close`. It replaces a file of that name."""
         self._autosave.move_to(Path(path)).result()
 
-    def write_report(self, path: PathLike) -> None:
+    def write_report(self, path: PathLike, *, annex: bool = False) -> None:
         """Write the PDF on every signature that has been verified so far, with the copy check among them all."""
         from sigverify_gui.report.case_report import write_report
 
         protect([self._autosave.path], Path(path))
-        write_report(self.case.compute(self.progress), Path(path), self.progress)
+        write_report(self.case.compute(self.progress), Path(path), self.progress, annex)
 
     def close(self) -> None:
         """Let go of the case file, so that it can be opened elsewhere."""

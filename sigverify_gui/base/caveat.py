@@ -16,6 +16,11 @@ class Caveat:
         return str(self.content)
 
     @property
+    def observed(self) -> str:
+        """The message without its advice."""
+        return self.content.observed
+
+    @property
     def of_references(self) -> bool:
         """Whether it is about the references, and so is the same for every questioned signature."""
         return self.code.startswith("reference-")

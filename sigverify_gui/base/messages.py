@@ -1,5 +1,6 @@
 """Facts that are shown as sentences. A message is a code with arguments, and the catalogue holds its words."""
 
+import re
 import string
 import tomllib
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from typing import Any
 from sigverify_gui.base.resources import resource
 
 MOST_NAMED = 3  # by the format `some`
+_ADVICE = re.compile(r"\[\[(.*?)\]\]")
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,18 @@ class Message:
     subject: str = ""  # the file or page that it is about
 
     def __str__(self) -> str:
-        words = _FORMATTER.vformat(catalogue()[self.code], (), self.arguments)
+        return self.words()
+
+    @property
+    def observed(self) -> str:
+        """Its words without any advice to the examiner, for a reader who cannot act on that."""
+        return self.words(advice=False)
+
+    def words(self, advice: bool = True) -> str:
+        arguments = {
+            name: value.words(advice) if isinstance(value, Message) else value for name, value in self.arguments.items()
+        }
+        words = _FORMATTER.vformat(catalogue(advice)[self.code], (), arguments)
         return say("general.about", subject=self.subject, words=words) if self.subject else words
 
     def about(self, subject: str) -> "Message":
@@ -40,10 +53,14 @@ def say(code: str, /, **arguments: object) -> str:
 
 
 @cache
-def catalogue() -> dict[str, str]:
-    """Return the template of every code."""
+def catalogue(advice: bool = True) -> dict[str, str]:
+    """Return the template of every code, with or without its advice."""
     sections = tomllib.loads(resource("messages.toml").read_text("utf-8"))
-    return {f"{section}.{key}": words for section, entries in sections.items() for key, words in entries.items()}
+    return {
+        f"{section}.{key}": _ADVICE.sub(r"\1" if advice else "", words)
+        for section, entries in sections.items()
+        for key, words in entries.items()
+    }
 
 
 class _Formatter(string.Formatter):

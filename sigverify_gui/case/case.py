@@ -168,7 +168,7 @@ class Case:
     def _leaves_signature(self, label: str, region: SignatureRegion) -> bool:
         """Say whether a new region leaves an item's signature. A page that showed none has none to leave."""
         now, item = self._settled, self._settled.state.by_label.get(label)
-        if item is None or (item.region.box is None and now.problem(item) and not item.view):
+        if item is None or (item.region.box is None and now.problem(item) and not (item.view or item.conclusion)):
             return False
         return not keeps_signature(item.region, [now.place(item), *self._recorder.scored_in(now, item)], region)
 

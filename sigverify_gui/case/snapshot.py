@@ -175,6 +175,11 @@ class Snapshot:
             return None
         return {reference: ratios[digest] for digest, reference in known.counted.items()}
 
+    def conclusion(self, item: Item) -> str | None:
+        """Return the examiner's conclusion, unless it was reached about another person than the item now has."""
+        conclusion = item.conclusion
+        return conclusion.words if conclusion and conclusion.person == self.person_of(item) else None
+
     # Verdicts
 
     def basis_of(self, item: Item | None = None) -> Basis:

@@ -67,6 +67,14 @@ class OwnView:
 
 
 @dataclass(frozen=True)
+class Conclusion:
+    """What the examiner concludes of a questioned signature."""
+
+    words: str  # a step of the laboratory's scale, as it was then
+    person: int  # whose name the signature was taken to bear; it says nothing about anyone else
+
+
+@dataclass(frozen=True)
 class ItemName:
     """All that names an item, in the log and after it has left the case."""
 
@@ -95,6 +103,7 @@ class Item:
     person: int | None = None  # whose reference it is, or whose name the examiner says that it bears, or `NOBODY`
     set_aside: bool = False  # a reference that stays in the case, but is not in use
     checked: bool = False  # the examiner has looked at its box and its cleaning as they now are
+    conclusion: Conclusion | None = None
 
     @property
     def source(self) -> Source:
@@ -119,15 +128,41 @@ class Details:
 
     identifier: str = ""
     examiner: str = ""
-    reviewer: str = ""
+    reviewer: str = ""  # who is to review it; a report names only one whose `Review` is recorded
     request: str = ""  # what the examiner was asked
+    instructed_by: str = ""
+    continuity: str = ""  # how the exhibits were received, kept and returned
 
 
 @dataclass(frozen=True)
 class Letterhead:
+    """What a laboratory puts in every report."""
+
     laboratory: str = ""
     logo: bytes = field(default=b"", repr=False)  # a PNG
     paper: Paper = "a4"
+    address: str = ""
+    qualifications: str = ""
+    declaration: str = ""
+    own_scale: tuple[str, ...] = ()
+
+    @property
+    def scale(self) -> tuple[str, ...]:
+        """The conclusions that an examiner chooses among: the laboratory's own, or else those of the catalogue."""
+        return self.own_scale or tuple(say("conclusion.scale").splitlines())
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    annex: bool = False
+    page_pictures: bool = False  # of where on its page each questioned signature lies
+
+
+@dataclass(frozen=True)
+class Review:
+    by: str
+    time: str  # ISO 8601, with the offset
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -193,6 +228,8 @@ class CaseState:
     alarms: tuple[Alarm, ...] = ()  # that stood when one of their two signatures left; undo does not take them back
     unrecorded: tuple[tuple[str, str], ...] = ()  # a label, and a view of it that is still being typed
     search: Search | None = None
+    report_options: ReportOptions = ReportOptions()
+    review: Review | None = None
 
     @property
     def items(self) -> tuple[Item, ...]:

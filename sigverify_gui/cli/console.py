@@ -39,6 +39,10 @@ def method_options(command: Command) -> Command:
     return method(originals(command))
 
 
+def annex_option(command: Command) -> Command:
+    return click.option("--annex", is_flag=True, help="Add the technical pages to the report.")(command)
+
+
 def letterhead_options(command: Command) -> Command:
     paper = click.option("--paper", type=click.Choice(["a4", "letter"], case_sensitive=False), help="Of the report.")
     logo = click.option("--logo", type=EXISTING, metavar="IMAGE", help="The laboratory's, for the report.")

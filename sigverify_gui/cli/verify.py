@@ -14,6 +14,7 @@ from sigverify_gui.base.files import write_whole
 from sigverify_gui.cli.console import (
     EXISTING,
     PATH,
+    annex_option,
     check_outputs,
     echo,
     force_option,
@@ -63,6 +64,7 @@ def _people(context: click.Context, option: click.Parameter, texts: tuple[str, .
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.option("--csv", type=PATH, metavar="FILE", help="Also write the results for a spreadsheet.")
 @click.option("--report", type=PATH, metavar="PDF", help="Also write the report.")
+@annex_option
 @click.option("--save", type=PATH, metavar="CASE", help="Also keep the work as a case file, saved as it goes.")
 @letterhead_options
 @force_option
@@ -74,6 +76,7 @@ def verify(
     as_json: bool,
     csv: Path | None,
     report: Path | None,
+    annex: bool,
     save: Path | None,
     force: bool,
     **options: Any,
@@ -96,6 +99,8 @@ def verify(
     source = context.get_parameter_source
     given = {name: value for name, value in options.items() if source(name) != ParameterSource.DEFAULT}
     files, inputs = files_in(questioned), [*files_in(known), *filter(None, map(options.get, ("profile", "logo")))]
+    if annex and not report:
+        raise SigverifyError("--annex needs --report.")
     if save and not is_case(save):
         raise SigverifyError(f"A case file's name must end in {SUFFIX}.")
     if save and save.is_file() and not force:
@@ -135,7 +140,7 @@ def verify(
         status = _print(results, as_json, csv)
         if report:
             with progress_bar() as verifier.progress:
-                verifier.write_report(report)
+                verifier.write_report(report, annex=annex)
     return status
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, force_option, progress_bar
+from sigverify_gui.cli.console import EXISTING, PATH, annex_option, check_outputs, force_option, progress_bar
 
 
 def open_window(with_demo: bool = False, case: Path | None = None) -> int:
@@ -30,9 +30,12 @@ def open_case(case: Path) -> int:
 
 @click.command()
 @click.option("--report", type=PATH, metavar="PDF", help="Write the report instead of opening the window.")
+@annex_option
 @force_option
-def demo(report: Path | None, force: bool) -> int:
+def demo(report: Path | None, annex: bool, force: bool) -> int:
     """Show a case made of generated signatures."""
+    if annex and report is None:
+        raise SigverifyError("--annex needs --report.")
     if report is None:
         return open_window(with_demo=True)
     from sigverify_gui.case.demo import demo_case
@@ -40,5 +43,5 @@ def demo(report: Path | None, force: bool) -> int:
 
     check_outputs([], force, report=report)
     with progress_bar() as progress:
-        write_report(demo_case().compute(progress), report, progress)
+        write_report(demo_case().compute(progress), report, progress, annex)
     return 0

@@ -5,16 +5,24 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sigverify_gui.base.messages import MOST_NAMED, say
+from sigverify_gui.case.audit import events
 from sigverify_gui.case.audit.events import ResultShown, Shown
 from sigverify_gui.case.audit.history import histories, scores_shown
 from sigverify_gui.case.audit.log import RESULTS, LogEntry
 from sigverify_gui.case.audit.recorder import shown_result
 from sigverify_gui.case.snapshot import NOT_RECORDED, Snapshot
 from sigverify_gui.case.state import Item
+from sigverify_gui.engine.verification.finding import Finding
+from sigverify_gui.engine.verification.verdict import borderline
 from sigverify_gui.report.printed_log import EXCERPT, hashes, shortened
 from sigverify_gui.text import strength, wording
 
-MOST_CHANGES = 8
+MOST_CHANGES, MOST_IN_ALL = 8, 12  # lines for one item, and for the case
+_ADJUSTMENTS = (
+    events.ThresholdSet, events.BoxSet, events.CleaningCorrected, events.StraighteningChosen, events.OptionsSet,
+    events.NotesSet, events.BoxPutOnPages,
+)  # fmt: skip
+"""Changes that are made over and over to one thing, so that the last stands for them all."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,10 @@ class Change:
         return self.first.verdict != self.final.verdict
 
     @property
+    def reads_otherwise(self) -> bool:
+        return self.verdict_changed or self.ratios[0] != self.ratios[1]
+
+    @property
     def rescored(self) -> bool:
         return (self.first.score, self.first.log10_lr) != (self.final.score, self.final.log10_lr)
 
@@ -77,20 +89,48 @@ def changes_in(now: Snapshot, items: Sequence[Item]) -> Changes:
     return Changes(by_label, tuple(thresholds), moved)
 
 
-def changed_results(
-    now: Snapshot, items: Sequence[Item], listed: Iterable[Item]
-) -> tuple[str | None, dict[str, dict[str, Any]]]:
-    """Return what changed for the items as a whole, and the first and the final result of each that has another."""
-    changes, known, excerpts = changes_in(now, items), hashes(listed), dict[str, str]()
+class ChangeLines:
+    """Changes in words, with those of one kind to one thing on a single line."""
 
-    def excerpt(entry: LogEntry) -> str:
-        if entry.hash not in excerpts:
-            excerpts[entry.hash] = shortened(entry, known, EXCERPT)[0]
-        return excerpts[entry.hash]
+    def __init__(self, listed: Iterable[Item]) -> None:
+        self._hashes = hashes(listed)
+        self._excerpts: dict[str, str] = {}
 
+    def _excerpt(self, entry: LogEntry) -> str:
+        if entry.hash not in self._excerpts:
+            self._excerpts[entry.hash] = shortened(entry, self._hashes, EXCERPT)[0]
+        return self._excerpts[entry.hash]
+
+    def _line(self, entries: Sequence[LogEntry]) -> str:
+        last = self._excerpt(entries[-1])
+        if len(entries) == 1:
+            return last
+        is_one_change = all(entry.facts == entries[-1].facts for entry in entries)
+        return say("log.repeated" if is_one_change else "changes.last-of-many", entry=last, count=len(entries))
+
+    def of(self, entries: Iterable[LogEntry], most: int) -> dict[str, Any]:
+        """Return the latest lines, and how many changes they leave out."""
+        groups: dict[object, list[LogEntry]] = {}
+        for entry in entries:
+            is_adjustment = isinstance(entry.event, _ADJUSTMENTS)
+            key = (type(entry.event), entry.label) if is_adjustment else self._excerpt(entry)
+            groups[key] = groups.pop(key, [])
+            groups[key].append(entry)
+        runs = list(groups.values())
+        return {"changes": [self._line(run) for run in runs[-most:]], "earlier_changes": sum(map(len, runs[:-most]))}
+
+
+def all_changes(now: Snapshot, changes: Changes, lines: ChangeLines) -> dict[str, Any]:
+    """Return the changes that bear on any altered result, each told once."""
+    bearing = {entry.hash for change in changes.by_label.values() for entry in change.entries}
+    return lines.of((entry for entry in now.log if entry.hash in bearing), MOST_IN_ALL)
+
+
+def changed_results(changes: Changes, lines: ChangeLines) -> dict[str, dict[str, Any]]:
+    """Return the first and the final result of each item that has another, with what changed."""
     stated = {}
     for label, change in changes.by_label.items():
-        first, final, latest = change.first, change.final, change.entries[-MOST_CHANGES:]
+        first, final = change.first, change.final
         stated[label] = {
             "first": _in_words(first, change.ratios[0]),
             "final": _in_words(final, change.ratios[1]),
@@ -98,11 +138,10 @@ def changed_results(
             "first_score": None if first.score is None else wording.signed(first.score, 2),
             "final_score": None if final.score is None else wording.signed(final.score, 2),
             "verdict_changed": change.verdict_changed,
-            "reads_otherwise": change.verdict_changed or change.ratios[0] != change.ratios[1],
-            "changes": [excerpt(entry) for entry in latest],
-            "earlier_changes": len(change.entries) - len(latest),
+            "reads_otherwise": change.reads_otherwise,
+            **lines.of(change.entries, MOST_CHANGES),
         }
-    return _in_all(changes), stated
+    return stated
 
 
 def _in_words(result: _AsPrinted, ratio: str | None) -> str:
@@ -110,7 +149,20 @@ def _in_words(result: _AsPrinted, ratio: str | None) -> str:
     return say("changes.with-ratio", verdict=verdict, ratio=ratio) if ratio else verdict
 
 
-def _in_all(changes: Changes) -> str | None:
+def result_in_words(shown: Shown) -> str:
+    """Return a result as it was shown, with the strength of its evidence if it had one."""
+    verdict = say(f"changes.{_AsPrinted.of(shown).verdict}")
+    if shown.log10_lr is None:
+        return verdict.capitalize()
+    if borderline(Finding(log10_lr=shown.log10_lr), shown.decision):
+        verdict = say("standing.borderline", standing=verdict)
+    ratio = strength.ratio(shown.log10_lr)
+    return say("changes.with-strength", strength=strength.headline(shown.log10_lr), ratio=ratio, verdict=verdict)
+
+
+def changes_in_words(changes: Changes) -> str | None:
+    """Return what changed for the items as a whole."""
+
     def named(labels: Sequence[str]) -> str:
         return (
             say("changes.labels", labels=labels)

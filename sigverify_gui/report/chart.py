@@ -10,7 +10,7 @@ from sigverify_gui.case.snapshot import Snapshot
 from sigverify_gui.figures.comparison.overlay import Superimposed
 from sigverify_gui.figures.comparison.signature import Placed
 from sigverify_gui.figures.comparison.wall import chart, chart_figure, charted_items, where_marked
-from sigverify_gui.figures.scene import best_columns
+from sigverify_gui.figures.scene import Figure, best_columns
 from sigverify_gui.report.typeset import FULL_WIDTH, drawn, filling_height, typeset
 
 PNG_PPI = 300
@@ -30,7 +30,7 @@ def chart_contents(now: Snapshot, lossless: bool = False) -> dict[str, str] | No
     if wall is None:
         return None
     figure = chart_figure(wall, best_columns(len(wall.items), wall.width / wall.height, FULL_WIDTH / 700))
-    return drawn(figure, FULL_WIDTH, filling_height(figure, 700 if lossless or len(wall.items) > 2 else 480), lossless)
+    return drawn(figure, FULL_WIDTH, filling_height(figure, 700 if lossless or len(wall.items) > 2 else 400), lossless)
 
 
 def chart_png(now: Snapshot, progress: Progress = silent) -> bytes:
@@ -39,6 +39,14 @@ def chart_png(now: Snapshot, progress: Progress = silent) -> bytes:
         raise SigverifyError("There is no chart yet: mark a signature in the Compare tab first.")
     data = {"chart_plate": plate, "chart": chart_notes(now), "case": now.state.details.identifier}
     return typeset("chart.typ", data, PNG_PPI)
+
+
+def figure_png(figure: Figure, captioned: bool = True) -> bytes:
+    """Return any figure as wide as a report's text, at print resolution whatever the screen."""
+    height = (
+        filling_height(figure, 700) + 18 * bool(figure.legend) if figure.on_paper else 300 if figure.y.shown else 100
+    )
+    return typeset("figure.typ", {"figure": drawn(figure, FULL_WIDTH, height, True), "captioned": captioned}, PNG_PPI)
 
 
 def overlay_plate(now: Snapshot, overlay: Overlay) -> dict[str, str]:

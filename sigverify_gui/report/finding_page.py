@@ -19,10 +19,14 @@ from sigverify_gui.figures.verification.standings import marked, standing_in_wor
 from sigverify_gui.figures.verification.strokes import stroke_map
 from sigverify_gui.figures.verification.votes import Margins, margins, margins_figure
 from sigverify_gui.report.chart import overlay_plate
+from sigverify_gui.report.front_page import plain_finding
+from sigverify_gui.report.people import name_of
 from sigverify_gui.report.typeset import FULL_WIDTH, HALF_WIDTH, drawn
 from sigverify_gui.text import strength, wording
+from sigverify_gui.text.finding_text import compared_with
 
 REFERENCES_AT_A_PLACE = 6
+MAP, CURVE = (376, 178), (248, 178)  # side by side, in CSS pixels
 
 
 def matches(now: Snapshot, item: Item) -> list[Item]:
@@ -32,7 +36,10 @@ def matches(now: Snapshot, item: Item) -> list[Item]:
 
 
 def finding_page(now: Snapshot, item: Item, detailed: bool) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return a finding's statements and its figures. Without a verdict, nothing is shown that would argue for one."""
+    """Return a finding's statements and its figures. Without a verdict, nothing is shown that would argue for one.
+
+    `detailed` adds the figures that only the annex of a short report has.
+    """
     finding, verdict, matched = now.finding(item), now.verdict(item), matches(now, item)
     assert finding is not None
     seen = margins(now, item) if verdict.decision != "none" else None
@@ -42,13 +49,23 @@ def finding_page(now: Snapshot, item: Item, detailed: bool) -> tuple[dict[str, A
     said = {
         "label": item.label,
         "file": item.region.name,
+        "exhibit": item.notes.exhibit or None,
+        "date": item.notes.date_in_words or None,
+        "person": None if finding.is_nobodys else name_of(now, now.known(item).person) or None,
+        "person_proposed": item.person is None and len(now.state.people) > 1,
+        "compared": compared_with(now, item),
+        "conclusion": now.conclusion(item),
+        "plain": plain_finding(now, item),
         "decision": verdict.decision,
+        "borderline": verdict.borderline,
+        "copy_alarm": finding.copy_alarm is not None,
+        "nobody": finding.is_nobodys,
         "standing": marked(standing(now, item), standing_in_words(now, item))[0],
         "strength": _strength(finding, left_out),
         "basis": strength.basis(finding) if seen else None,
         "headline": wording.headline(finding, verdict),
-        "explanation": wording.explanation(finding, verdict),
-        "warnings": [caveat.message for caveat in wording.other_caveats(finding, verdict) if not caveat.of_references],
+        "explanation": wording.explanation(finding, verdict, advice=False),
+        "warnings": [caveat.observed for caveat in wording.other_caveats(finding, verdict) if not caveat.of_references],
         "condition": finding.grade,
         "leaning": strength.leaning(now, item) or None,
         "withheld": withheld,
@@ -64,7 +81,9 @@ def finding_page(now: Snapshot, item: Item, detailed: bool) -> tuple[dict[str, A
     if seen:
         figures |= _score_figures(now, item, finding, left_out if detailed else None)
         figures |= _stroke_figures(now, item, detailed)
-        figures |= _retina_figures(now, item, seen, detailed) if detailed or "map" not in figures else {}
+        figures |= (
+            _retina_figures(now, item, seen, detailed, "map" in figures) if detailed or "map" not in figures else {}
+        )
     return said, figures
 
 
@@ -87,6 +106,7 @@ def _vote(now: Snapshot, item: Item, seen: Margins) -> dict[str, Any]:
     votes = zip(seen.votes, seen.values, strict=True)
     return {
         "tally": wording.tally(verdict),
+        "disagrees": verdict.votes_disagree,
         "score": wording.signed(finding.score, 2),
         "threshold": wording.signed(verdict.threshold.score, 2),
         "retinas": [vars(vote) | {"text": vote_label(vote, margin)} for vote, margin in votes],
@@ -98,8 +118,8 @@ def _score_figures(now: Snapshot, item: Item, finding: Finding, left_out: dict[s
     threshold, rates, ratio = now.threshold(item), now.rates(item), finding.log10_lr
     tier = now.known(item).tier
     assert threshold and rates and tier and finding.score is not None
-    figures = {"roc": drawn(roc_figure(rates, threshold, finding.score), HALF_WIDTH, 186)}
-    if finding.is_combined:
+    figures = {"roc": drawn(roc_figure(rates, threshold, finding.score), *CURVE)}
+    if finding.is_combined and now.state.report_options.annex:
         scale = tier.combined[finding.basis.key]
         if ratio is not None:
             figures["scale"] = drawn(scale_figure(ratio, scale, named=True), FULL_WIDTH, 84)
@@ -110,13 +130,13 @@ def _score_figures(now: Snapshot, item: Item, finding: Finding, left_out: dict[s
     return figures
 
 
-def _retina_figures(now: Snapshot, item: Item, seen: Margins, detailed: bool) -> dict[str, Any]:
+def _retina_figures(now: Snapshot, item: Item, seen: Margins, detailed: bool, has_map: bool) -> dict[str, Any]:
     ink, model, settings = now.ink(item), now.known(item).model, now.state.settings.retinas
     if ink is None or model is None:
         return {}
     placed = Placed(ink, now.rotation_deg(item), settings)
     zoned = retinas_figure(placed, f"The retinas and their votes on {item.label}", None, seen.votes)
-    figures = {"retinas": drawn(zoned, FULL_WIDTH, 190)}
+    figures = {"retinas": drawn(zoned, FULL_WIDTH, 190) if has_map else drawn(zoned, *MAP)}
     if detailed:
         figures["margins"] = drawn(margins_figure(seen), FULL_WIDTH, 140)
     if detailed and (sinogram := Sinogram(placed, settings.retinas - 1).after()):
@@ -139,4 +159,7 @@ def _stroke_figures(now: Snapshot, item: Item, detailed: bool) -> dict[str, Any]
             marks[letter] = point
             enlarged = strokes.details(point, title, 1 + REFERENCES_AT_A_PLACE, REFERENCES_AT_A_PLACE)
             places.append(drawn(enlarged, FULL_WIDTH, 104))
-    return {"map": drawn(strokes.figure("The map of the strokes", marks=marks), FULL_WIDTH, 180), "places": places}
+    figures = {"map": drawn(strokes.figure(f"The map of the strokes of {item.label}"), *MAP), "places": places}
+    if marks:
+        figures["lettered"] = drawn(strokes.figure("The places that are enlarged", marks=marks), FULL_WIDTH, 180)
+    return figures

@@ -122,6 +122,11 @@ def _of_event(event: events.Event, listed: Container[str]) -> str:
             return say(code, method=method, originals=declared, script=script or say("log.no-script"))
         case events.OddReferencesKept(items):
             return say(code, titles=[item.title for item in items])
+        case events.ConclusionSet(label, ""):
+            return say("log.conclusion-withdrawn", label=label)
+        case events.ReportOptionsSet(annex, page_pictures):
+            annexed = say("log.annex-on" if annex else "log.annex-off")
+            return _then(annexed, say("log.page-pictures-on" if page_pictures else "log.page-pictures-off"))
         case events.BlindModeSet(blind):
             return say("log.blind-on" if blind else "log.blind-off")
         case events.ViewRecorded(label, text, blind):

@@ -32,6 +32,7 @@ def propositions() -> tuple[str, str]:
 
 
 def headline(log10_lr: float) -> str:
+    """Return the degree of support, naming both propositions."""
     if (name := degree(log10_lr)) is None:
         return say("strength.neither")
     code = "strength.for-writer" if log10_lr > 0 else "strength.for-imitation"
@@ -46,7 +47,7 @@ def sentence(finding: Finding) -> str:
         return say("strength.even", first=own, second=imitated)
     first, second = (own, imitated) if finding.log10_lr > 0 else (imitated, own)
     words = say("strength.likelier", times=times(finding.log10_lr), first=first, second=second)
-    return f"{words} {say('strength.at-bound')}" if finding.at_bound else words
+    return f"{words} {say('strength.at-bound' if finding.at_bound else 'strength.rounded')}"
 
 
 def basis(finding: Finding) -> str:

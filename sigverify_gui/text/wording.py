@@ -29,7 +29,7 @@ def headline(finding: Finding, verdict: Verdict) -> str:
     return standing_name(Standing.NOT_ASSESSABLE if finding.rotation_deg is None else Standing.NO_VERDICT)
 
 
-def _explaining_caveat(finding: Finding, verdict: Verdict) -> Caveat | None:
+def explaining_caveat(finding: Finding, verdict: Verdict) -> Caveat | None:
     """Return the caveat that says why there is no verdict, if one does."""
     if finding.copy_alarm:
         return finding.copy_alarm
@@ -38,12 +38,12 @@ def _explaining_caveat(finding: Finding, verdict: Verdict) -> Caveat | None:
     return next((caveat for caveat in finding.caveats if caveat.withholds), None)
 
 
-def explanation(finding: Finding, verdict: Verdict) -> str:
+def explanation(finding: Finding, verdict: Verdict, advice: bool = True) -> str:
     """Return why the verdict is what it is."""
-    if caveat := _explaining_caveat(finding, verdict):
-        return caveat.message
+    if caveat := explaining_caveat(finding, verdict):
+        return caveat.content.words(advice)
     if finding.reason:
-        return str(finding.reason)
+        return finding.reason.words(advice)
     if not finding.is_combined:
         return tally(verdict)
     assert verdict.threshold and finding.score is not None
@@ -54,7 +54,7 @@ def explanation(finding: Finding, verdict: Verdict) -> str:
 
 def other_caveats(finding: Finding, verdict: Verdict) -> list[Caveat]:
     """Return the caveats that the explanation does not already give."""
-    explaining = _explaining_caveat(finding, verdict)
+    explaining = explaining_caveat(finding, verdict)
     return [caveat for caveat in finding.caveats if caveat is not explaining]
 
 

@@ -12,7 +12,19 @@ from sigverify_gui.case.actions.cascade import with_item, with_items
 from sigverify_gui.case.actions.people import check_names
 from sigverify_gui.case.audit import events
 from sigverify_gui.case.markup import Observation, Overlay
-from sigverify_gui.case.state import CaseState, Details, Item, Letterhead, OwnView, Paper, Person, Search
+from sigverify_gui.case.state import (
+    CaseState,
+    Conclusion,
+    Details,
+    Item,
+    Letterhead,
+    OwnView,
+    Paper,
+    Person,
+    ReportOptions,
+    Review,
+    Search,
+)
 from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.files.source import Source, printable
 
@@ -33,7 +45,8 @@ def headed(
     if paper not in (None, *get_args(Paper)):
         raise SigverifyError(f"There is no paper size “{paper}”; choose a4 or letter.")
     name = letterhead.laboratory if laboratory is None else printable(laboratory)
-    return Letterhead(name, logo_from(Path(logo)) if logo else letterhead.logo, paper or letterhead.paper)
+    picture = logo_from(Path(logo)) if logo else letterhead.logo
+    return replace(letterhead, laboratory=name, logo=picture, paper=paper or letterhead.paper)
 
 
 class Annotation(Action):
@@ -68,6 +81,50 @@ class SetOpinion(Annotation):
 
     def event(self) -> events.Event:
         return events.OpinionEdited()
+
+
+@dataclass(frozen=True)
+class SetConclusion(Annotation):
+    item: Item
+    conclusion: Conclusion | None
+    name = "change a conclusion"
+
+    def apply(self, state: CaseState) -> CaseState:
+        return with_item(state, self.item.label, lambda item: replace(item, conclusion=self.conclusion))
+
+    def event(self) -> events.Event:
+        return events.ConclusionSet(self.item.label, self.conclusion.words if self.conclusion else "")
+
+    @property
+    def about(self) -> str:
+        return self.item.label
+
+
+@dataclass(frozen=True)
+class SetReportOptions(Annotation):
+    options: ReportOptions
+    name = "change what the report includes"
+
+    def apply(self, state: CaseState) -> CaseState:
+        return replace(state, report_options=self.options)
+
+    def event(self) -> events.Event:
+        return events.ReportOptionsSet(self.options.annex, self.options.page_pictures)
+
+
+@dataclass(frozen=True)
+class RecordReview(Annotation):
+    review: Review
+    name = "record a review"
+
+    def apply(self, state: CaseState) -> CaseState:
+        reviewer = self.review.by.strip().casefold()
+        if not reviewer or reviewer == state.details.examiner.strip().casefold():
+            raise SigverifyError("A review is recorded in the name of somebody other than the examiner.")
+        return replace(state, review=self.review)
+
+    def event(self) -> events.Event:
+        return events.Reviewed(self.review.by, self.review.time)
 
 
 @dataclass(frozen=True)

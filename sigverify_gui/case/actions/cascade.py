@@ -22,7 +22,7 @@ def with_items(
         if item.checked and item.region != state.by_label[item.label].region:
             item = replace(item, checked=False)
         if item.label in elsewhere:
-            item = replace(item, view=None, person=item.person if item.is_reference else None)
+            item = replace(item, view=None, conclusion=None, person=item.person if item.is_reference else None)
         return item
 
     def place(item: Item | None) -> object:
@@ -72,6 +72,10 @@ def with_regions(
     )
 
 
+def _region(state: CaseState, label: str) -> SignatureRegion | None:
+    return state.by_label[label].region if label in state.by_label else None
+
+
 def lost_work(before: CaseState, after: CaseState) -> LostWork | None:
     """Return the examiner's work that a change of items took with it; None if there was none."""
     if before.items == after.items:
@@ -86,6 +90,12 @@ def lost_work(before: CaseState, after: CaseState) -> LostWork | None:
     def answered(state: CaseState) -> list[tuple[str, str]]:
         return [*sorted(state.same_documents), *((label, name.label) for label, name in state.withdrawn)]
 
+    def concluded(state: CaseState) -> list[str]:
+        return [item.label for item in state.questioned if item.conclusion]
+
+    # A conclusion that the examiner withdraws leaves its item where it was.
+    displaced = (label for label in concluded(before) if before.by_label[label].region != _region(after, label))
+    still_concluded = set(concluded(after))
     views, drawn, answers = set(viewed(after)), set(marks(after)), set(answered(after))
     lost = LostWork(
         views=tuple(dict.fromkeys(label for label in viewed(before) if label not in views)),
@@ -93,5 +103,6 @@ def lost_work(before: CaseState, after: CaseState) -> LostWork | None:
         overlays=tuple(overlay.pair for overlay in before.overlays if overlay not in after.overlays),
         answers=tuple(dict.fromkeys(pair[0] for pair in answered(before) if pair not in answers)),
         searches=(before.search.label,) if before.search and before.search != after.search else (),
+        conclusions=tuple(label for label in displaced if label not in still_concluded),
     )
     return None if lost == LostWork() else lost

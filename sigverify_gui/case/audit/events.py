@@ -132,6 +132,21 @@ class OpinionEdited(Fields, frozen=True, tag="opinion-edited"):
     pass
 
 
+class ConclusionSet(Fields, frozen=True, tag="conclusion-set"):
+    label: str
+    words: str  # empty where it was withdrawn
+
+
+class ReportOptionsSet(Fields, frozen=True, tag="report-options-set"):
+    annex: bool
+    page_pictures: bool
+
+
+class Reviewed(Fields, frozen=True, tag="reviewed"):
+    by: str
+    time: str
+
+
 class BlindModeSet(Fields, frozen=True, tag="blind-mode-set"):
     blind: bool
 
@@ -225,6 +240,7 @@ Event = (
     CaseBegun | ReferencesAdded | QuestionedAdded | ItemsRemoved | BoxSet | BoxPutOnPages | CleaningCorrected
     | StraighteningChosen | NotesSet | AlarmAnswered | ThresholdSet | OptionsSet | OddReferencesKept | ProfileChosen
     | RecomputeAsked | DetailsEdited | OpinionEdited | BlindModeSet | SearchNoted | ViewTyped | ViewRecorded
+    | ConclusionSet | ReportOptionsSet | Reviewed
     | ObservationSet | OverlaySet | RowsPicked | Exported | Authorised | DraftBegun | ResultShown | NoScoreShown
     | LeftOutShown | PersonAdded | PersonNamed | PersonRemoved | PersonAssigned | ReferencesSetAside
     | ItemsChecked | Unread
@@ -239,6 +255,7 @@ class LostWork(Fields, frozen=True):
     overlays: tuple[tuple[str, str], ...] = ()
     answers: tuple[str, ...] = ()
     searches: tuple[str, ...] = ()
+    conclusions: tuple[str, ...] = ()
 
 
 Step = Literal["done", "undone", "redone"]

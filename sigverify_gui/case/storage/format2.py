@@ -6,7 +6,6 @@ from sigverify_gui.case.storage.format1 import (
     Array,
     Authorisation,
     Box,
-    Letterhead,
     Line,
     Observation,
     OperatingPoint,
@@ -63,6 +62,11 @@ class Notes(Stored):
     received: str
 
 
+class Conclusion(Stored):
+    words: str
+    person: int
+
+
 class Item(Stored):
     label: str
     region: Region
@@ -71,6 +75,7 @@ class Item(Stored):
     person: int | None
     set_aside: bool
     checked: bool
+    conclusion: Conclusion | None
 
 
 class ItemName(Stored):
@@ -85,6 +90,29 @@ class Details(Stored):
     examiner: str
     reviewer: str
     request: str
+    instructed_by: str
+    continuity: str
+
+
+class Letterhead(Stored):
+    laboratory: str
+    logo: bytes
+    paper: str
+    address: str
+    qualifications: str
+    declaration: str
+    own_scale: tuple[str, ...]
+
+
+class ReportOptions(Stored):
+    annex: bool
+    page_pictures: bool
+
+
+class Review(Stored):
+    by: str
+    time: str
+    note: str
 
 
 class Place(Stored):
@@ -130,6 +158,8 @@ class State(Stored):
     alarms: tuple[Alarm, ...]
     unrecorded: tuple[tuple[str, str], ...]
     search: Search | None
+    report_options: ReportOptions
+    review: Review | None
 
 
 class ReferenceSummary(Stored):

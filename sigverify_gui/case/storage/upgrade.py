@@ -98,6 +98,7 @@ def _item(item: old.Item, person: int | None) -> new.Item:
         person,
         set_aside=False,
         checked=False,
+        conclusion=None,
     )
 
 
@@ -108,7 +109,13 @@ def _state(state: old.State) -> new.State:
         people=(new.Person(FIRST_PERSON, details.known_writer),),
         references=tuple(_item(item, FIRST_PERSON) for item in state.references),
         questioned=tuple(_item(item, None) for item in state.questioned),
-        details=new.Details(details.identifier, details.examiner, details.reviewer, details.request),
+        details=new.Details(details.identifier, details.examiner, details.reviewer, details.request, "", ""),
+        letterhead=new.Letterhead(
+            **asdict(state.letterhead), address="", qualifications="", declaration="", own_scale=()
+        ),
+        # A report that format 1 stored has all that an annex holds.
+        report_options=new.ReportOptions(annex=state.authorisation is not None, page_pictures=False),
+        review=None,
         withdrawn=tuple((label, _name(title)) for label, title in state.withdrawn),
         alarms=tuple(
             new.Alarm(_place(alarm.questioned), _place(alarm.other), _name(alarm.title, alarm.other.sha256))

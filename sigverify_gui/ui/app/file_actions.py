@@ -16,7 +16,7 @@ from sigverify_gui.text.wording import counted
 from sigverify_gui.ui.app import preferences
 from sigverify_gui.ui.app.jobs import JobRunner
 from sigverify_gui.ui.app.workspace import SAVE_PATIENCE_S, Workspace
-from sigverify_gui.ui.case import forms
+from sigverify_gui.ui.case import report_forms
 from sigverify_gui.ui.widgets import dialogs
 
 
@@ -132,7 +132,7 @@ class FileActions:
     def authorise(self) -> None:
         workspace, case = self._workspace, self._workspace.case
         workspace.settle()
-        name = forms.ask_authoriser(self._window, workspace.now.state)
+        name = report_forms.ask_authoriser(self._window, workspace.now)
         if not name or not (workspace.autosave.named or self.save_as()):
             return
         with workspace.trying():

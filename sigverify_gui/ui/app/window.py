@@ -22,7 +22,7 @@ from sigverify_gui.ui.app.menus import Menus
 from sigverify_gui.ui.app.status import CaseBanner, Notice, StatusBar
 from sigverify_gui.ui.app.welcome import welcome
 from sigverify_gui.ui.app.workspace import Workspace
-from sigverify_gui.ui.case import forms
+from sigverify_gui.ui.case import report_forms
 from sigverify_gui.ui.case.batch_view import BatchView
 from sigverify_gui.ui.case.bench.compare_view import CompareView
 from sigverify_gui.ui.case.finding import FindingPanel
@@ -228,7 +228,7 @@ class Window(QMainWindow):
 
     def edit_details(self) -> None:
         before = self.workspace.now.state
-        if action := forms.edit_details(self, before):
+        if action := report_forms.edit_details(self, before):
             self.workspace.do(action)
             if action.letterhead and action.letterhead != before.letterhead:
                 preferences.remember_letterhead(action.letterhead)

@@ -1,4 +1,4 @@
-"""The Report tab: the examiner's opinion, a preview of the PDF, and the log."""
+"""The Report tab: the examiner's conclusions and opinion, a preview of the PDF, and the log."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -6,17 +6,30 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QTimer
 from PySide6.QtGui import QPixmap, QTextCursor
-from PySide6.QtWidgets import QLabel, QPlainTextEdit, QScrollArea, QSpinBox, QStackedWidget, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QLabel,
+    QPlainTextEdit,
+    QScrollArea,
+    QSpinBox,
+    QStackedWidget,
+    QTableView,
+    QWidget,
+)
 
 from sigverify_gui.base.arrays import Pixels
 from sigverify_gui.base.parallel import Progress
-from sigverify_gui.case.actions.annotations import SetOpinion
+from sigverify_gui.case.actions.annotations import SetOpinion, SetReportOptions
 from sigverify_gui.case.audit.log import LogEntry
+from sigverify_gui.case.audit.review import changes_since_review
+from sigverify_gui.case.state import ReportOptions
 from sigverify_gui.imaging.files.page import page_count, read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.text.log import sentence
 from sigverify_gui.ui.app.workspace import Workspace
+from sigverify_gui.ui.case import report_forms
 from sigverify_gui.ui.case.answers import KEEP_TYPING_MS
+from sigverify_gui.ui.case.conclusions import ConclusionsView
 from sigverify_gui.ui.case.panel import Panel
 from sigverify_gui.ui.widgets.controls import button, choices, column, described, label, row, style_table, tip
 from sigverify_gui.ui.widgets.painting import to_image
@@ -24,7 +37,7 @@ from sigverify_gui.ui.widgets.picture_list import Index
 
 LONGEST_SHOWN = 600
 _PARTS = {
-    "Opinion": "Your own opinion, which the report keeps apart from the measurements.",
+    "Opinion": "Your own conclusions and reasons, which the report keeps apart from the measurements.",
     "Preview": "The report's pages, as they will be exported.",
     "Log": "Every action and every result, in order.",
 }
@@ -34,14 +47,15 @@ class OpinionView(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.text = described(QPlainTextEdit(tabChangesFocus=True), "Opinion", _PARTS["Opinion"])
-        self.text.setPlaceholderText("The program measures and shows. The opinion is yours: write it here.")
+        self.text.setPlaceholderText("The program measures and shows. The opinion is yours: write your reasons here.")
         self._pause = QTimer(self, singleShot=True, interval=KEEP_TYPING_MS)
         self._pause.timeout.connect(self._keep)
         self.text.textChanged.connect(lambda: None if self._pause.isActive() else self._pause.start())
         workspace.settling.connect(lambda: self._keep() if self._pause.isActive() else None)
         self._last: str | None = None
         workspace.opened.connect(lambda: setattr(self, "_last", None))
-        self.setLayout(column(self.text))
+        self.conclusions = ConclusionsView(workspace)
+        self.setLayout(column(self.conclusions, (self.text, 1)))
 
     def redraw(self) -> None:
         opinion = self.workspace.now.state.opinion
@@ -173,11 +187,31 @@ class ReportView(Panel):
         for part in (self.opinion, self.preview, self.log):
             self._stack.addWidget(part)
         self.parts = choices(self, _PARTS, self._turn, flat=True)
-        self.details = button("Case details…", "The names, the request, the laboratory and the paper size.", details)
+        self.details = button(
+            "Case details…", "The names, the request, continuity, and the laboratory's standing text.", details
+        )
         self.authorise = button("Authorise…", "Store the final report, and make the case read-only.", authorise)
-        top = row(*self.parts.buttons(), None, self.details, self.authorise, spacing=4)
+        self.review = button("Review…", "Record that somebody has reviewed the case as it stands.", self._review)
+        self.annex = described(QCheckBox("Annex"), "Annex", "Add the technical pages, the files' hashes and the log.")
+        self.page_pictures = described(
+            QCheckBox("Page pictures"), "Page pictures", "Show where on its page each questioned signature lies."
+        )
+        for tick in (self.annex, self.page_pictures):
+            tick.clicked.connect(self._tick)
+        self.reviewed = label(style="muted")
+        self.reviewed.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        top = row(*self.parts.buttons(), None, self.details, self.review, self.authorise, spacing=4)
+        bottom = row(label("Include:", wrap=False), self.annex, self.page_pictures, (self.reviewed, 1), spacing=12)
         self.setFocusProxy(self.opinion.text)
-        self.setLayout(column(top, (self._stack, 1), margin=8))
+        self.setLayout(column(top, (self._stack, 1), bottom, margin=8))
+
+    def _tick(self) -> None:
+        self.workspace.do(SetReportOptions(ReportOptions(self.annex.isChecked(), self.page_pictures.isChecked())))
+
+    def _review(self) -> None:
+        self.workspace.settle()
+        if action := report_forms.ask_review(self, self.workspace.now.state):
+            self.workspace.do(action)
 
     def _turn(self) -> None:
         self.workspace.settle()
@@ -188,6 +222,16 @@ class ReportView(Panel):
         self.parts.button(self._stack.indexOf(part)).click()
 
     def redraw(self) -> None:
-        editable = not self.workspace.case.read_only
-        self.details.setEnabled(editable)
-        self.authorise.setEnabled(editable and not self.workspace.now.why_no_report)
+        now, editable = self.workspace.now, not self.workspace.case.read_only
+        for control in (self.details, self.annex, self.page_pictures):
+            control.setEnabled(editable)
+        for control in (self.review, self.authorise):
+            control.setEnabled(editable and not now.why_no_report)
+        self.annex.setChecked(now.state.report_options.annex)
+        self.page_pictures.setChecked(now.state.report_options.page_pictures)
+        if now.state.review is None:
+            self.reviewed.setText("Not reviewed")
+        elif changes_since_review(now):
+            self.reviewed.setText(f"⚠ Changed since {now.state.review.by} reviewed it")
+        else:
+            self.reviewed.setText(f"Reviewed by {now.state.review.by}")

@@ -4,13 +4,14 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from sigverify_gui.base.arrays import same
 from sigverify_gui.figures.scene import LIGHT, Axis, Figure, Layer, Line, legend_key, xy
 from sigverify_gui.ui.widgets import theme
 from sigverify_gui.ui.widgets.controls import column, label, tip
+from sigverify_gui.ui.widgets.figure_menu import figure_menu
 from sigverify_gui.ui.widgets.painting import paint
 
 LEGEND_ROW = 16
@@ -54,6 +55,7 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         self.hideButtons()
         self.getPlotItem().layout.setContentsMargins(*((0, 0, 0, 0) if on_paper else (0, 4, 14, 0)))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # so that the canvas's own opens
         self.setAcceptDrops(False)  # so that a drop reaches the window
         self.viewport().setAcceptDrops(False)
         self.box.setMouseEnabled(on_paper, on_paper)
@@ -65,12 +67,16 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         self.scene().sigMouseClicked.connect(self._clicked)
 
     def _clicked(self, event: MouseClickEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
         if self.on_paper and event.double():
             self.fit()
         elif self.on_paper:
             self.pointed.emit(*self.box.mapSceneToView(event.scenePos()).toTuple())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            return  # it opens the menu, which would swallow the release that ends a drag
         if self.drawing and event.button() == Qt.MouseButton.LeftButton:
             self._path = [self._place(event)]
         else:
@@ -86,6 +92,8 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
             self._point(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            return
         path, self._path = self._path, []
         if path:
             self.drawn.emit(np.array([*path, self._place(event)]), True)
@@ -153,7 +161,10 @@ class _Legend(QWidget):
 
 
 class Canvas(QWidget):
-    """A figure with its title, legend and caption. A picture zooms with the wheel, and a double click fits it."""
+    """A figure with its title, legend and caption. A picture zooms with the wheel, and a double click fits it.
+
+    A right click copies or saves it.
+    """
 
     pointed = Signal(float, float)  # a click, or on a plot also a drag, in the figure's own units
 
@@ -202,6 +213,12 @@ class Canvas(QWidget):
         if not figure.on_paper:
             self.plot.label_axis("bottom", figure.x)
             self.plot.label_axis("left", figure.y)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.figure:
+            menu = figure_menu(self, self.figure)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.popup(event.globalPos())
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and self.figure:

@@ -37,11 +37,11 @@ References = Paths | Mapping[str, Paths]
 class Verifier:
     """One known writer or several, enrolled once, against whom any number of signatures can be checked.
 
-    `references` is a folder, a file, several of either, or a case file; or else a mapping from people's names to their
-    folders and files. Each signature is then compared with the person whose name it bears. A case lends its references, and its profile,
-    method, declarations and threshold for any that are not given here. `originals` declares that every item was
-    scanned from ink on paper. Give at most one of the two limits, as a fraction; with neither, the two error rates
-    are equal. Raises `SigverifyError` if nothing can be compared.
+    `references` is a folder, a file, several of either, or a case file. It may also map people's names to their folders
+    and files; each signature is then compared with the person whose name it bears. A case lends its references, and
+    its profile, method, declarations and threshold for any that are not given here. `originals` declares that every
+    item was scanned from ink on paper. Give at most one of the two limits, as a fraction; with neither, the two error
+    rates are equal. Raises `SigverifyError` if nothing can be compared.
     """
 
     def __init__(

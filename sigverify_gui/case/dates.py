@@ -58,7 +58,7 @@ class PartialDate:
 
 
 def possible_dates(text: str, today: date | None = None) -> list[PartialDate]:
-    """Return each past date that some text can mean, day first. Raise `SigverifyError`, saying why, if there is none."""
+    """Return each past date that some text can mean, day first. If there is none, raise `SigverifyError`."""
     today = today or date.today()
     if re.search(r"[^\w\s.,/'’\-–]", text):
         raise SigverifyError(f"“{text}” is not a date. {_EXAMPLES}")

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.caveat import Caveat, warning
-from sigverify_gui.base.messages import Message
+from sigverify_gui.base.messages import Message, message
 from sigverify_gui.case.analysis.results import FindingKey, ReferenceKey, ReferenceSummary, Results, WriterResults
 from sigverify_gui.case.dates import PartialDate
 from sigverify_gui.case.ink_summary import InkSummary, Reading
 from sigverify_gui.case.state import CaseState, Item, Person
 from sigverify_gui.engine.profile.model import Tier
+from sigverify_gui.engine.verification.condition import poorest_reference
 from sigverify_gui.engine.verification.finding import ComparisonOptions, Finding, applicable_tier, interpret
 from sigverify_gui.engine.verification.writer import Measurement, WriterModel
 from sigverify_gui.imaging.refusals import needs_choice
@@ -134,12 +135,23 @@ class ReferenceSet:
         finding = interpret(measurement, self.model, self._applicable, self.finding_key(item).options)
 
         def naming_the_reference(caveat: Caveat) -> Caveat:
+            if caveat.code == "limited":
+                return self._naming_the_poorest(caveat)
             if caveat.code != "copy":
                 return caveat
             reference = self.counted[finding.copies[0]].title
             return warning("copy", "naming", withholds=True, alarm=caveat.content, reference=reference)
 
         return replace(finding, caveats=(*map(naming_the_reference, finding.caveats), *self._caveats))
+
+    def _naming_the_poorest(self, caveat: Caveat) -> Caveat:
+        """Where the references' scans are what limits the evidence, name the one that does so most."""
+        cause, model = caveat.content.arguments["cause"], self.model
+        assert isinstance(cause, Message) and model is not None
+        if (poorest := poorest_reference(cause, model.looks)) is None:
+            return caveat
+        side = message("limit.the-references-as", reference=self.counted[model.digests[poorest]].title)
+        return replace(caveat, content=message(caveat.content.code, cause=message(cause.code, side=side)))
 
     @cached_property
     def _dates(self) -> list[PartialDate]:

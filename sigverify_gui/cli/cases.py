@@ -45,32 +45,9 @@ def report(case: Path, pdf: Path, force: bool, **options: Any) -> int:
 def replay(case: Path, as_json: bool, seal: str | None) -> int:
     """Check a CASE's hashes and log, and work every finding out again. The file is not changed."""
     from sigverify_gui.case.audit.replay import replay as run
-    from sigverify_gui.text.disclosures import release_with
-    from sigverify_gui.text.wording import counted
-    from sigverify_gui.version import ENGINE_VERSION
+    from sigverify_gui.text.replay import replay_lines
 
     with progress_bar() as progress:
         found = run(case, progress, seal=seal)
-    lines = [
-        f"Checked {counted(found.originals, 'original')} by SHA-256, and the log's {found.entries:,} entries.",
-        f"The log's last hash is {found.log_hash}.",
-        f"The case's seal is {found.seal}.",
-        f"Authorised by {found.authorised_by}; the report prints the log's hash."
-        if found.authorised_by
-        else "This is a draft.",
-        *(f"Differs: {difference}" for difference in found.differences),
-    ]
-    if found.recomputed is not None:
-        agreed = "" if found.differences else " Every score and decision is as recorded."
-        lines.append(f"Recomputed {counted(found.recomputed, 'finding')}.{agreed}")
-    elif found.engine_version != ENGINE_VERSION:
-        engines = f"the findings are from engine {found.engine_version}, and this is {ENGINE_VERSION}"
-        lines.append(
-            f"Checked but did not recompute: {engines}. To repeat them, use {release_with(found.engine_version)}."
-        )
-    else:
-        lines.append("Nothing was recomputed, because the file failed its checks.")
-    if found.unrecorded:
-        lines.append(f"No finding is recorded yet for {counted(found.unrecorded, 'item')}.")
-    echo(*([json.dumps(asdict(found))] if as_json else lines))
+    echo(*([json.dumps(asdict(found))] if as_json else replay_lines(found)))
     return int(bool(found.differences))

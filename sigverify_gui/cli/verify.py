@@ -38,7 +38,7 @@ def _people(context: click.Context, option: click.Parameter, texts: tuple[str, .
         name, _, path = text.partition("=")
         if not (name.strip() and path):
             raise click.BadParameter("give a name, “=” and a folder or file, such as Testator=known.")
-        people.setdefault(name.strip(), []).append(EXISTING.convert(os.path.expanduser(path), option, context))  # type: ignore[arg-type]  # noqa: PTH111
+        people.setdefault(name.strip(), []).append(EXISTING.convert(os.path.expanduser(path), option, context))  # noqa: PTH111
     return people
 
 

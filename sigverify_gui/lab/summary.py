@@ -13,6 +13,7 @@ from sigverify_gui.figures.validation import curves
 from sigverify_gui.figures.validation.curves import Series
 from sigverify_gui.fusion.eer import eer_interval
 from sigverify_gui.imaging.files.source import printable
+from sigverify_gui.lab.promises import at_the_case_threshold
 from sigverify_gui.lab.section import Section, table
 from sigverify_gui.text import wording
 
@@ -71,7 +72,7 @@ def summary(study: Study) -> Section:
     named = {NAMES[kind]: one.curve for kind, one in study.accuracy.items()}
     scores = {name: study.tested.scores[study.tested.trials.kind == kind] for kind, name in NAMES.items()}
     figures = curves.roc_curves(named), curves.det_curves(named), curves.distributions(scores)
-    return Section("Accuracy", (rates,), figures)
+    return Section("Accuracy", (rates, *filter(None, [at_the_case_threshold(study)])), figures)
 
 
 def errors(study: Study) -> Section:

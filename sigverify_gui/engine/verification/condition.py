@@ -83,6 +83,14 @@ def chief_limit(own: Floats, usual: Floats, limits: Floats, losses: Floats) -> M
     return message(f"limit.{name}", side=side)
 
 
+def poorest_reference(cause: Message, looks: Floats) -> int | None:
+    """Return which reference most has what `chief_limit` gave; None where that lies in the questioned signature."""
+    if cause.arguments["side"] != message("limit.the-references"):
+        return None
+    limit = LIMITS[cause.code.removeprefix("limit.")]
+    return int(np.argmax(limit.worse * looks[:, limit.look]))
+
+
 def grade_of(visible: Floats) -> Indices:
     """Return indices into `GRADES`, from the share of the evidence that is left."""
     return np.asarray(np.digitize(visible, GRADE_FLOORS))

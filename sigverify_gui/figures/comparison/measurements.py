@@ -11,7 +11,7 @@ from sigverify_gui.imaging.tracing.line import turn_matrix
 from sigverify_gui.text import wording
 
 COLUMNS = ("Measurement", "Questioned", "References", "Their mean", "It lies")
-_FORMS = {
+MEASURES = {
     "Width": "{:.1f} mm",
     "Height": "{:.1f} mm",
     "Length of line": "{:.0f} mm",
@@ -27,7 +27,7 @@ class Measurements:
 
 
 def sizes(ink: Ink, rotation_deg: float) -> list[float]:
-    """Return the values of `_FORMS` for the centre line, once turned. Millimetres are NaN without a scale."""
+    """Return the values of `MEASURES` for the centre line, once turned. Millimetres are NaN without a scale."""
     height, width = np.ptp(ink.line.points @ turn_matrix(rotation_deg).T, axis=0).tolist()
     length = float(ink.line.smoothed(1.0).sampled(16.0).lengths.sum())
     per_px = 25.4 / (ink.dpi * ink.zoom) if ink.dpi else np.nan
@@ -41,7 +41,7 @@ def measurements(now: Snapshot, item: Item) -> Measurements | None:
     if not (ink and references):
         return None
     rows, known = [], np.array(references).T
-    for (name, form), own, values in zip(_FORMS.items(), sizes(ink, now.rotation_deg(item)), known, strict=True):
+    for (name, form), own, values in zip(MEASURES.items(), sizes(ink, now.rotation_deg(item)), known, strict=True):
         values = values[np.isfinite(values)]
         said = "no scale" if np.isnan(own) else form.format(own)
         if not len(values):

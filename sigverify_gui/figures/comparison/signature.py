@@ -1,7 +1,7 @@
 """A signature in the frame that the retinas see it in, and the overlays on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import cv2
@@ -59,10 +59,17 @@ class Placed:
     ink: Ink
     rotation_deg: float
     settings: RetinaSettings
+    zoom: float = 1.0  # beyond the matcher's scale, for viewing only
 
     @cached_property
     def drawing(self) -> zoning.Drawing:
-        return zoning.draw(self.ink.line, self.rotation_deg, self.settings)
+        drawing, zoom = zoning.draw(self.ink.line, self.rotation_deg, self.settings), self.zoom
+        return replace(drawing, matrix=zoom * drawing.matrix, offset=zoom * drawing.offset, size=zoom * drawing.size)
+
+    @property
+    def units_per_px(self) -> float:
+        """The figure's units to one pixel of the scan."""
+        return self.ink.zoom * float(np.hypot(*self.drawing.matrix[0]))
 
     @cached_property
     def centres(self) -> Floats:
@@ -126,11 +133,19 @@ class Placed:
         """Return a bar of round length in millimetres; nothing where the resolution is unknown."""
         if self.ink.dpi is None:
             return []
-        per_mm = self.ink.dpi / 25.4 * self.ink.zoom * float(np.hypot(*self.drawing.matrix[0]))
+        per_mm = self.ink.dpi / 25.4 * self.units_per_px
         millimetres = min(_SCALE_BARS_MM, key=lambda length: abs(length * per_mm - self.settings.side_px / 6))
         y, x = self.drawing.size / 2 + (MARGIN / 2, 0)
         start = x - millimetres * per_mm
         return [Line(xy([start, x], y), "muted", 2), Text(start, y, f"{millimetres} mm", "muted", 10, "right", (-5, 0))]
+
+
+def as_written(placed: Sequence[Placed]) -> list[Placed]:
+    """Return signatures unturned and at one scale: in millimetres if that is known of all, and otherwise in pixels."""
+    unturned = [replace(signature, rotation_deg=0, zoom=1) for signature in placed]
+    all_scaled = all(signature.ink.dpi for signature in placed)
+    scales = [signature.units_per_px * ((signature.ink.dpi or 1) if all_scaled else 1) for signature in unturned]
+    return [replace(signature, zoom=min(scales) / scale) for signature, scale in zip(unturned, scales, strict=True)]
 
 
 def scan_figure(placed: Placed, title: str) -> Figure:

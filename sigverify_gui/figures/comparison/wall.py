@@ -51,18 +51,28 @@ class Wall:
             else None
         )
 
-    def figure(self, title: str, caption: str, columns: int, chosen: Item | None = None) -> Figure:
+    def figure(self, title: str, caption: str, columns: int, chosen: Item | None = None, dated: bool = False) -> Figure:
         layers: list[Layer] = []
         for index, (item, cell) in enumerate(zip(self.items, self.cells, strict=True)):
             left, top = self._corner(index, columns)
             role: Role = "accept" if item == chosen else "muted" if item.is_reference else "ink"
-            frame = Line(box(left, left + self.width, top, top + self.height), role, 0.6 if role == "muted" else 2)
-            name = Text(left, top, item.label, role, 12, "left", (5, 11), bold=True, halo=True)
+            frame = Line(
+                box(left, left + self.width, top, top + self.height),
+                role,
+                0.6 if role == "muted" else 2,
+                item.set_aside,
+            )
+            name = Text(left, top, _cell_name(item, dated), role, 12, "left", (5, 11), bold=True, halo=True)
             layers += [*(moved(layer, left + self.width / 2, top + self.height / 2) for layer in cell), frame, name]
         right = self._corner(min(columns, len(self.cells)) - 1, columns)[0] + self.width
         bottom = self._corner(len(self.cells) - 1, columns)[1] + self.height
         caption += self.straightened
         return Figure(title, caption, Axis(-4, right + 4), Axis(-4, bottom + 4), tuple(layers), on_paper=True)
+
+
+def _cell_name(item: Item, dated: bool) -> str:
+    parts = [item.label, str(item.notes.signed or "no date") if dated else "", "set aside" if item.set_aside else ""]
+    return " · ".join(filter(None, parts))
 
 
 def charted_items(state: CaseState) -> list[Item]:

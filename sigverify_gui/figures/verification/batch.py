@@ -1,5 +1,8 @@
 """Many questioned signatures at once: where each stands, how the counts add up, and what chance alone would give."""
 
+import os
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +33,19 @@ def _poorest_last(kind: Kind) -> tuple[int, int]:
     return [*GRADES, "shape", "ink"].index(basis.key), person
 
 
+def shared_letters(names: Sequence[str]) -> tuple[int, int]:
+    """Return how many letters all of some names share at their start and at their end, without splitting a word."""
+    if len(set(names)) < 2:
+        return 0, 0
+
+    def shared_start(texts: Sequence[str]) -> int:
+        shared = os.path.commonprefix(texts)  # noqa: RUF071 (letter by letter is what is wanted)
+        return len(re.sub(r"(\d+|[^\W\d_]+)$", "", shared))
+
+    start = shared_start(names)
+    return start, shared_start([name[start:][::-1] for name in names])
+
+
 def own_warnings(finding: Finding | None) -> list[str]:
     """Return the codes of the warnings that are not about the references, and so differ from row to row."""
     return [one.code for one in finding.caveats if not one.of_references] if finding else []
@@ -46,6 +62,7 @@ class Batch(Record):
     kinds_of_score: tuple[Kind, ...]
     kinds: Indices  # into those
     fixed: Indices  # into `ORDER`, for a row that no threshold can change; else -1
+    shared_letters: tuple[int, int]  # with which all the files' names begin, and end
 
     @classmethod
     def of(cls, now: Snapshot) -> "Batch":
@@ -65,7 +82,13 @@ class Batch(Record):
             tuple(numbers),
             np.array([numbers[kind] for kind in kinds], int),
             np.where(np.isin(fixed, (ACCEPTED, REJECTED)), -1, fixed),
+            shared_letters([item.region.name for item in items]),
         )
+
+    @property
+    def people(self) -> Indices:
+        """The number of the person that each row was compared with."""
+        return np.array([person for person, _ in self.kinds_of_score], int)[self.kinds]
 
     @property
     def decided(self) -> Mask:

@@ -79,17 +79,26 @@ class Sinogram:
         layers += [Line(xy(at, [y.low, y.high]), "reject", 2, dashed=at >= 180) for at in cursors]
         return Figure(title, caption, _angle_axis(degrees), y, tuple(layers))
 
-    def projection(self, angle: int) -> Figure | None:
+    def projection(
+        self, angle: int, beside: "Sinogram | None" = None, names: tuple[str, str] = ("", "")
+    ) -> Figure | None:
+        """Plot the projection at one angle, with that of another signature `beside` it as a dashed line."""
         if self._projections is None:
             return None
         values = self._projections[angle] / self.placed.settings.pen_px
         curve, half = xy(np.arange(len(values)) - len(values) // 2, values), len(values) / 2
+        layers: list[Layer] = [Area(curve, "reject", 0.2), Line(curve, "reject", 1.5, label=names[0])]
+        top = float(self._projections.max())
+        if beside and (theirs := beside._projections) is not None:
+            beams = np.arange(theirs.shape[1]) - theirs.shape[1] // 2
+            layers.append(Line(xy(beams, theirs[angle] / self.placed.settings.pen_px), "accept", 1.5, True, names[1]))
+            top = max(top, float(theirs.max()))
         return Figure(
             f"Projection at {self._degrees(angle):.0f}°",
             "The column under the cursor. A peak is a stroke that runs along the beams.",
             linear_axis(-half, half, "Beam, px from the centre"),
-            linear_axis(0, float(self._projections.max()) / self.placed.settings.pen_px * 1.05, "Line per beam, px"),
-            (Area(curve, "reject", 0.2), Line(curve, "reject", 1.5)),
+            linear_axis(0, top / self.placed.settings.pen_px * 1.05, "Line per beam, px"),
+            tuple(layers),
         )
 
     def on_signature(self, angle: int) -> Figure:

@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QWidget
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.parallel import Progress
+from sigverify_gui.case.audit.replay import Replay, replay
 from sigverify_gui.case.case import Case
 from sigverify_gui.case.storage.autosave import Autosave, left_behind
 from sigverify_gui.case.storage.case_file import SUFFIX
 from sigverify_gui.case.storage.contents import StoredReport
+from sigverify_gui.text.replay import replay_lines
 from sigverify_gui.text.wording import counted
 from sigverify_gui.ui.app import preferences
 from sigverify_gui.ui.app.jobs import JobRunner
@@ -157,3 +159,23 @@ class FileActions:
         workspace = self._workspace
         moved = workspace.autosave.move_to(None)
         workspace.ahead_of_analysis(lambda _: [moved.result()], lambda _: workspace.case.start_new_draft())
+
+    def replay(self) -> None:
+        """Check the case's file, work every finding out again from its originals, and say what was found."""
+        workspace, autosave = self._workspace, self._workspace.autosave
+        workspace.settle()
+        saved = autosave.move_to(None) if autosave.path is None else None
+
+        def work(progress: Progress) -> Iterator[Replay]:
+            progress("Replaying", 0, 0)
+            if saved:
+                saved.result()
+            autosave.flush()
+            assert autosave.path is not None
+            yield replay(autosave.path, progress)
+
+        def tell(found: Replay) -> None:
+            title = "The replay found differences" if found.differences else "The case replays"
+            dialogs.tell(self._window, title, replay_lines(found))
+
+        workspace.jobs.start(work, tell)

@@ -14,6 +14,7 @@ from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.ui.app import preferences
 from sigverify_gui.ui.app.manual import show_manual
 from sigverify_gui.ui.case.answers import set_blind
+from sigverify_gui.ui.case.people import add_person
 from sigverify_gui.ui.widgets import dialogs, theme
 from sigverify_gui.ui.widgets.drops import local_paths
 from sigverify_gui.version import ENGINE_VERSION, __version__
@@ -91,13 +92,16 @@ class Menus:
         notes = _add(menu, "&Notes on the selected item…", "Ctrl+M", window.edit_notes)
         self._blind = _add(menu, "&Blind mode", "", lambda: set_blind(window, workspace, not workspace.now.state.blind))
         self._blind.setCheckable(True)
+        person = _add(menu, "Add a p&erson…", "", lambda: add_person(window, workspace))
+        aside = _add(menu, "Set the selected references aside, or bring them ba&ck", "", window.references.set_aside)
         menu.addSeparator()
         choose = _add(menu, "Choose a &profile…", "", self._choose_profile)
         default = _add(menu, "Use the de&fault profile", "", lambda: workspace.do(SetProfile(default_profile())))
         menu.addSeparator()
         self._authorise = _add(menu, "&Authorise…", "", window.file_actions.authorise)
         self._new_draft = _add(menu, "&Start a new draft", "", window.file_actions.new_draft)
-        self._changing += [details, notes, self._blind]
+        self._replay = _add(menu, "&Replay…", "", window.file_actions.replay)
+        self._changing += [details, notes, person, aside, self._blind]
         self._profiles = choose, default  # the validation can test these too, and the status bar shows the one in use
 
     def _view(self, menu: QMenu) -> None:
@@ -128,6 +132,7 @@ class Menus:
         self._blind.setChecked(now.state.blind)
         self._export.setEnabled(ready)
         self._authorise.setEnabled(ready and not case.read_only)
+        self._replay.setEnabled(seen and bool(now.state.items))
         self._new_draft.setEnabled(seen and bool(case.report))
         for action, verb, change in ((self._undo, "&Undo", case.undoable), (self._redo, "&Redo", case.redoable)):
             action.setEnabled(seen and bool(change))

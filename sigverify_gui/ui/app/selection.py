@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from sigverify_gui.case.reference_set import ReferenceSet
 from sigverify_gui.case.snapshot import Snapshot
 from sigverify_gui.case.state import Item
 from sigverify_gui.imaging.refusals import has_no_signature
@@ -14,6 +15,7 @@ class Selection:
     chosen: bool = False  # the questioned item was picked by hand, and is not merely the first
     on_reference: bool = False  # which of the two the single-signature views show
     duplicate: Item | None = None  # another questioned item, which takes the reference's place beside the first
+    person: int | None = None  # whose references are listed, where that is not the questioned item's person
     retina: int | None = None  # from 0
     point: int | None = None  # among the questioned signature's scored points
     page: int | None = None  # of the subject's file, where the Page tab has left the subject's own
@@ -28,6 +30,11 @@ class Selection:
     def other(self) -> Item | None:
         return self.duplicate or self.reference
 
+    def known(self, now: Snapshot) -> ReferenceSet:
+        """Return the references to list: the chosen person's, or else those that the questioned item is set against."""
+        number = self.person or (now.person_of(self.questioned) if self.questioned else None)
+        return now.reference_sets.get(number or 0) or now.known()
+
     def changed(self, **changes: object) -> "Selection":
         """Return the selection with some changes, less whatever depended on what it had before."""
         new = replace(self, **changes)  # type: ignore[arg-type]
@@ -35,6 +42,10 @@ class Selection:
             new = replace(new, chosen=True)
         if new.questioned != self.questioned:
             new = replace(new, point=None)
+        if "questioned" in changes and "person" not in changes:
+            new = replace(new, person=None)
+        if isinstance(reference := changes.get("reference"), Item):
+            new = replace(new, person=reference.person)
         if "duplicate" not in changes and (new.questioned != self.questioned or "reference" in changes):
             new = replace(new, duplicate=None)
         return new if new.subject == self.subject else replace(new, page=None)
@@ -51,10 +62,13 @@ class Selection:
             pages = (item for item in state.questioned if item.source == questioned.source)
             questioned = next((item for item in pages if not has_no_signature(now.problem(item))), questioned)
         same = bool(questioned and self.questioned and questioned.region == self.questioned.region)
+        selection = replace(
+            self, questioned=questioned, person=self.person if self.person in now.reference_sets else None
+        )
+        listed, reference = selection.known(now).listed, successor(self.reference)
         return replace(
-            self,
-            questioned=questioned,
-            reference=successor(self.reference, state.references),
+            selection,
+            reference=reference if reference in listed else next(iter(selection.known(now).items or listed), None),
             duplicate=successor(self.duplicate) if same else None,
             point=self.point if same else None,
             page=self.page if same or self.on_reference else None,

@@ -10,7 +10,11 @@ from sigverify_gui.base.resources import resource
 from sigverify_gui.ui.widgets.controls import button, column, label, restyle, row
 
 _STEPS = (
-    ("Add the references", "A folder or a sheet of signatures known to be the writer's. Eight or more is best."),
+    (
+        "Add the references",
+        "A folder or a sheet of signatures known to be the writer's. Eight or more is best. "
+        "For several people, drop a folder that holds a folder for each.",
+    ),
     ("Drop the questioned signature", "A crop, a photo, a page or a PDF. It is compared as soon as it lands."),
     ("Move the slider", "Choose how to weigh accepted forgeries against rejected genuine signatures."),
     ("Export the report", "A PDF with the items, the finding, the figures and the method's error rates."),

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedLayout, QTabBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabBar, QTabWidget, QWidget
 
 from sigverify_gui.base.files import is_folder
 from sigverify_gui.base.messages import Message
@@ -34,23 +34,20 @@ from sigverify_gui.ui.case.report_view import ReportView
 from sigverify_gui.ui.case.retina_tabs import RetinasView, RotationView, SinogramView
 from sigverify_gui.ui.case.review_view import ReviewView
 from sigverify_gui.ui.case.stroke_views import RatioView, StrokesView
+from sigverify_gui.ui.identify.searched_case import SearchedCase
 from sigverify_gui.ui.identify.view import IdentifyView
 from sigverify_gui.ui.validation.view import ValidationView
 from sigverify_gui.ui.widgets.controls import card, column, described, tip
 from sigverify_gui.ui.widgets.drops import dropped_paths, take_copy
+from sigverify_gui.ui.widgets.parts import Parts
 
-VIEWS = {
+STEPS = {
+    "Prepare": "Find each signature on its page, and check what was cleaned away.",
     "Compare": "The bench: side by side, the wall, the overlay, measurements and your chart.",
-    "Page": "The page and its boxes.",
-    "Clean": "What was removed from the picture, and tools to correct it.",
-    "References": "How alike the references are.",
-    "Strokes": "Which strokes the score rests on.",
-    "Ratio": "The likelihood ratio on its scale.",
-    "Retinas": "Each retina's vote and margin.",
-    "Sinogram": "A retina's Radon transform.",
-    "Rotation": "How the signature was turned.",
+    "Groups": "One hand or several? Signatures grouped by likeness.",
+    "Evidence": "What the finding rests on: the strokes, the ratio and the retinas.",
     "Batch": "Every questioned page as a row.",
-    "Report": "Your opinion, a preview and the log.",
+    "Report": "Your conclusions, a preview and the log.",
 }
 FEWEST_IN_A_BATCH = 8
 
@@ -66,14 +63,32 @@ class Window(QMainWindow):
         self.options, self.compare = OptionsPanel(workspace), CompareView(workspace)
         self.batch = BatchView(workspace, self._open_row)
         self.report = ReportView(workspace, self.edit_details, self.file_actions.authorise)
-        of_the_method = PageView, CleanView, ReviewView, StrokesView, RatioView, RetinasView, SinogramView, RotationView
-        views = [self.compare, *(view(workspace) for view in of_the_method), self.batch, self.report]
-        self.views: dict[str, QWidget] = dict(zip(VIEWS, views, strict=True))
+        self.groups = ReviewView(workspace)
+        preparing = {
+            "Page": (PageView(workspace), "The page and its boxes."),
+            "Clean": (CleanView(workspace), "What was removed from the picture, and tools to correct it."),
+        }
+        evidence = {
+            "Strokes": (StrokesView(workspace), "Which strokes the score rests on."),
+            "Ratio": (RatioView(workspace), "The likelihood ratio on its scale."),
+            "Retinas": (RetinasView(workspace), "The zoning grid, and each retina's vote and margin."),
+            "Sinogram": (SinogramView(workspace), "A retina's Radon transform, beside a reference's."),
+            "Rotation": (RotationView(workspace), "How the signature was turned."),
+        }
+        steps = Parts(preparing), self.compare, self.groups, Parts(evidence), self.batch, self.report
         self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Views")
-        for name, view in self.views.items():
-            self.tabs.setTabToolTip(self.tabs.addTab(view, name), tip(VIEWS[name]))
-        self._pages = QStackedLayout()
+        self.tabs.setAccessibleName("Steps")
+        for (name, help_text), step in zip(STEPS.items(), steps, strict=True):
+            self.tabs.setTabToolTip(self.tabs.addTab(step, name), tip(help_text))
+        self.views: dict[str, QWidget] = {
+            **{name: view for name, (view, _) in preparing.items()},
+            "Compare": self.compare,
+            "Groups": self.groups,
+            **{name: view for name, (view, _) in evidence.items()},
+            "Batch": self.batch,
+            "Report": self.report,
+        }
+        self._pages = QStackedWidget()
         self._pages.addWidget(
             welcome(self.references.add_folder, self.file_actions.choose, self.file_actions.open_demo)
         )
@@ -83,8 +98,8 @@ class Window(QMainWindow):
             Notice(workspace.noticed),
             CaseBanner(workspace, self.file_actions.new_draft, self.file_actions.save_as),
         )
-        self.validation, self._modes = ValidationView(workspace, self._open_error), QStackedLayout()
-        self.identify = IdentifyView(self._verify)
+        self.validation, self._modes = ValidationView(workspace, self._open_error), QStackedWidget()
+        self.identify = IdentifyView(self._verify, self._open_search)
         self.mode = described(
             QTabBar(drawBase=False), "Mode", "Work on a case, find whose signature this is, or validate the method."
         )
@@ -137,8 +152,21 @@ class Window(QMainWindow):
 
     def turn_to(self, name: str) -> None:
         self.mode.setCurrentIndex(0)
-        self.tabs.setCurrentWidget(self.views[name])
+        self._raise(self.views[name])
         (self.views[name].focusProxy() or self.tabs).setFocus()
+
+    def _raise(self, view: QWidget) -> None:
+        for step in map(self.tabs.widget, range(self.tabs.count())):
+            if isinstance(step, Parts) and step.holds(view):
+                step.turn_to(view)
+                view = step
+        self.tabs.setCurrentWidget(view)
+
+    @property
+    def current_view(self) -> QWidget:
+        """The one of `views` that is turned to."""
+        step = self.tabs.currentWidget()
+        return step.current if isinstance(step, Parts) and step is not self.compare else step
 
     def add_questioned(self) -> None:
         (self.identify if self.identify.isVisible() else self.questioned).add_files()
@@ -171,7 +199,7 @@ class Window(QMainWindow):
         reasons |= {item} if needs_choice(workspace.now.problem(item)) else set()
         if reasons - self._offered:
             self._offered |= reasons
-            self.tabs.setCurrentWidget(self.views["Page"])
+            self._raise(self.views["Page"])
         elif (other := self.finding.alarm.other) and (
             pair := frozenset([item.label, other.label])
         ) not in self._offered:
@@ -199,6 +227,12 @@ class Window(QMainWindow):
             case.add_references(references)
             case.do(NoteSearch(Search(case.add_questioned([questioned])[0].label, how_picked, questioned.box)))
             case.clear_undo()
+            self.turn_to("Compare")
+
+    def _open_search(self, search: SearchedCase) -> None:
+        """Start a case of every writer whom a search named, with all its signatures."""
+        if self.file_actions.new():
+            search.fill(self.workspace.case)
             self.turn_to("Compare")
 
     def _open_error(self, error: Error) -> None:

@@ -2,30 +2,33 @@
 
 import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.files import is_folder
 from sigverify_gui.base.parallel import Progress, give_back_memory
 from sigverify_gui.case.actions.base import Action
 from sigverify_gui.case.actions.cascade import lost_work
+from sigverify_gui.case.actions.people import MOST_PEOPLE
 from sigverify_gui.case.analysis import compute as analysis
 from sigverify_gui.case.analysis.results import Result as CaseResult
 from sigverify_gui.case.analysis.sensitivity import leave_each_out
 from sigverify_gui.case.case import Case
 from sigverify_gui.case.demo import demo_case, rehearse
+from sigverify_gui.case.reference_set import ReferenceSet
 from sigverify_gui.case.snapshot import Snapshot
 from sigverify_gui.case.state import Item
 from sigverify_gui.case.storage.autosave import Autosave
 from sigverify_gui.case.storage.case_file import is_case
 from sigverify_gui.engine.verification.verdict import OperatingPoint
 from sigverify_gui.figures.comparison.signature import Placed
-from sigverify_gui.imaging.files.source import Source, expand, read_sources
+from sigverify_gui.imaging.files.source import Source, entries, expand, printable, read_sources
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.intake import Taken, known_signatures
+from sigverify_gui.imaging.intake import Taken, known_signatures, questioned_signatures
 from sigverify_gui.imaging.region import pages
 from sigverify_gui.text import log
 from sigverify_gui.ui.app.error_log import reported
@@ -42,6 +45,14 @@ ANALYSIS = "analysis"
 def _free_the_last_case() -> None:
     gc.collect()
     give_back_memory()
+
+
+def _folders_of_people(path: Path) -> list[Path]:
+    """Return the folders in a folder that holds nothing else. Each is taken for one person's references."""
+    with suppress(SigverifyError):
+        if is_folder(path) and (inside := entries(path)) and all(map(is_folder, inside)):
+            return inside
+    return []
 
 
 class Workspace(QObject):
@@ -72,6 +83,11 @@ class Workspace(QObject):
     @property
     def case(self) -> Case:
         return self.autosave.case
+
+    @property
+    def known(self) -> ReferenceSet:
+        """The references that are listed."""
+        return self.selection.known(self.now)
 
     def open(self, case: Case | Autosave, discard: bool = False) -> None:
         """Leave the present case for another. With `discard`, an unnamed one is deleted."""
@@ -131,7 +147,7 @@ class Workspace(QObject):
         self._take_in()
 
     def select(self, **changes: object) -> None:
-        if (selection := self.selection.changed(**changes)) != self.selection:
+        if (selection := self.selection.changed(**changes).kept_in(self.now)) != self.selection:
             self.selection = selection
             self.changed.emit()
 
@@ -153,29 +169,55 @@ class Workspace(QObject):
 
         if case := next(filter(is_case, paths), None):
             self.case_dropped.emit(case)
+        elif len(paths) == 1 and as_references and (folders := _folders_of_people(paths[0])):
+            self.add_people(folders)
         elif paths:
             self.add_sources(read, as_references)
 
     def add_sources(self, read: Callable[[Progress], list[Source]], as_references: bool) -> None:
-        def cut(progress: Progress) -> Iterator[list[Taken]]:
-            sources = read(progress)
-            yield (
-                known_signatures(sources, progress)
-                if as_references
-                else [(page, None) for file in sources for page in pages(file)]
-            )
+        """Add references of the listed person, or questioned pages. Among several people, each signature is taken."""
+        person = self.known.person.number
 
-        def receive(regions: list[Taken]) -> None:
+        def find(progress: Progress) -> Iterator[list[Taken]]:
+            sources = read(progress)
+            if as_references:
+                yield known_signatures(sources, progress)
+            elif len(self.now.state.people) > 1:  # read late, since people may be added by a job ahead of this
+                yield questioned_signatures(sources, progress)
+            else:
+                yield [(page, None) for file in sources for page in pages(file)]
+
+        def receive(signatures: list[Taken]) -> None:
             with self.trying():
                 if as_references:
-                    self.case.add_references(regions)
+                    self.case.add_references(signatures, person=person)
                 else:
-                    self.select(questioned=self.case.add_questioned(regions)[0], on_reference=False, chosen=False)
+                    self.select(questioned=self.case.add_questioned(signatures)[0], on_reference=False, chosen=False)
 
+        self._add(find, receive)
+
+    def add_people(self, folders: Sequence[Path]) -> None:
+        """Add each folder's files as the references of a person with its name, who is added if need be."""
+
+        def find(progress: Progress) -> Iterator[tuple[str, list[Taken]]]:
+            if len(folders) > MOST_PEOPLE:
+                raise SigverifyError(f"A case holds at most {MOST_PEOPLE} people; use Identify to search among more.")
+            for folder in folders:
+                yield printable(folder.name), known_signatures(read_sources(expand([folder]), progress), progress)
+
+        def receive(found: tuple[str, list[Taken]]) -> None:
+            name, signatures = found
+            with self.trying():
+                same = (person for person in self.now.state.people if person.name.casefold() == name.casefold())
+                self.case.add_references(signatures, person=(next(same, None) or self.case.add_person(name)).number)
+
+        self._add(find, receive)
+
+    def _add(self, find: Callable[[Progress], Iterable[Result]], receive: Callable[[Result], None]) -> None:
         if self.case.read_only:
             self.noticed.emit(self.case.read_only)
         else:
-            self.ahead_of_analysis(cut, receive)
+            self.ahead_of_analysis(find, receive)
 
     def preview(self, point: OperatingPoint) -> None:
         self.case.preview(point)

@@ -27,8 +27,16 @@ from sigverify_gui.ui.widgets.controls import button, column, described, label, 
 from sigverify_gui.ui.widgets.picture_list import Index
 from sigverify_gui.ui.widgets.thumbnails import THUMBNAIL, thumbnail
 
-COLUMNS = {"Item": 170, "File": 140, "Result": 142, "Score": 60, "Ratio": 56, "Warnings": 70}  # with their widths
-ITEM, FILE, RESULT, SCORE, RATIO, WARNINGS = range(6)
+COLUMNS = {
+    "Item": 170,
+    "File": 140,
+    "Result": 142,
+    "Score": 60,
+    "Ratio": 56,
+    "Warnings": 70,
+    "Person": 90,
+}  # with their widths
+ITEM, FILE, RESULT, SCORE, RATIO, WARNINGS, PERSON = range(7)
 Roles = Qt.ItemDataRole
 
 
@@ -36,6 +44,7 @@ class _Rows(QAbstractTableModel):
     def __init__(self, table: QTableView, workspace: Workspace) -> None:
         super().__init__(table)
         self.items: list[Item] = []
+        self.shared = 0, 0  # the letters with which every file's name begins, and ends
         self._table, self._workspace = table, workspace
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
@@ -51,9 +60,8 @@ class _Rows(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Roles.DisplayRole) -> Any:
         now, item, place = self._workspace.now, self.items[index.row()], index.column()
-        if role == Roles.DisplayRole and place == FILE:  # the end of a name tells most files apart
-            room = self._table.columnWidth(FILE) - 20
-            return self._table.fontMetrics().elidedText(item.region.name, Qt.TextElideMode.ElideMiddle, room)
+        if role == Roles.DisplayRole and place == FILE:
+            return self._fitted(item.region.name)
         if role in (Roles.DisplayRole, Roles.AccessibleTextRole):
             return self._cell(now, item, place)
         if role == Roles.DecorationRole and place == ITEM:
@@ -66,10 +74,19 @@ class _Rows(QAbstractTableModel):
             return tip(" ".join(filter(None, [f"{item.title}.", *said])))
         return None
 
+    def _fitted(self, name: str) -> str:
+        """Return a name whole if it fits, and otherwise the part of it that differs from the other names."""
+        metrics, room, (start, end) = self._table.fontMetrics(), self._table.columnWidth(FILE) - 20, self.shared
+        if metrics.horizontalAdvance(name) > room:
+            name = f"{'…' if start else ''}{name[start : len(name) - end]}{'…' if end else ''}"
+        return metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room)
+
     @staticmethod
     def _cell(now: Snapshot, item: Item, place: int) -> str:
         if place in (ITEM, FILE):
             return item.region.name if place == FILE else item.label + " ★" * (item.label in now.state.picked)
+        if place == PERSON:
+            return now.known(item).person.title if now.person_of(item) else ""
         finding = now.finding(item)
         if place == RESULT:
             return marked(standing(now, item))[0]
@@ -114,7 +131,7 @@ class BatchView(Panel):
         self.only.currentIndexChanged.connect(self.redraw)
         self.search.textChanged.connect(self.redraw)
         self.order = described(QComboBox(), "Order", "Sort the rows. A click on a heading does so too.")
-        self.order.addItems(["As added", "By file", "Worst first", "By score", "By ratio", "By warnings"])
+        self.order.addItems(["As added", "By file", "Worst first", "By score", "By ratio", "By warnings", "By person"])
         self.order.activated.connect(self._sort_by)
         self.shown = label(style="muted", wrap=False)
         workspace.opened.connect(self._show_all)
@@ -141,6 +158,7 @@ class BatchView(Panel):
         header = self.table.horizontalHeader()
         for place, width in enumerate(COLUMNS.values()):
             header.resizeSection(place, width)
+        header.moveSection(PERSON, RESULT)
         header.setStretchLastSection(True)
         header.setSortIndicator(ITEM, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
@@ -173,6 +191,8 @@ class BatchView(Panel):
         self.histogram.show_figure(batch.histogram(now) if batch else None, absent)
         self.order.setCurrentIndex(self.table.horizontalHeader().sortIndicatorSection())
         self.shown.setText(f"{len(self.rows.items):,} shown" * bool(self.search.text() or self.only.currentIndex()))
+        self.table.setColumnHidden(PERSON, len(now.state.people) == 1)
+        self.rows.shared = batch.shared_letters if batch else (0, 0)
         self._show_buttons()
         self.table.viewport().update()
 
@@ -186,7 +206,7 @@ class BatchView(Panel):
             order = self._names[2] if place == FILE else batch.worst_first(now)
             order = order[::-1] if header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else order
         else:  # rows without a number stay at the end either way
-            values = {SCORE: batch.scores, RATIO: batch.ratios, WARNINGS: batch.warnings}.get(
+            values = {SCORE: batch.scores, RATIO: batch.ratios, WARNINGS: batch.warnings, PERSON: batch.people}.get(
                 place, np.arange(len(batch.items))
             )
             order = np.argsort(
@@ -214,7 +234,7 @@ class BatchView(Panel):
         places, model = {item.label: at for at, item in enumerate(self.rows.items)}, self.table.selectionModel()
         rows, selection = sorted(places[item.label] for item in items if item.label in places), QItemSelection()
         for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if rows else ():
-            selection.select(self.rows.index(int(run[0]), 0), self.rows.index(int(run[-1]), WARNINGS))
+            selection.select(self.rows.index(int(run[0]), 0), self.rows.index(int(run[-1]), PERSON))
         self.table.setAutoScroll(False)
         model.setCurrentIndex(
             self.rows.index(places.get(current.label, -1), 0), QItemSelectionModel.SelectionFlag.NoUpdate

@@ -1,90 +1,77 @@
-"""The right-hand side: what was found for the selected questioned signature."""
+"""The right-hand side: one statement on the selected questioned signature, with the votes and the threshold below."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
+from sigverify_gui.base.messages import say
+from sigverify_gui.case.actions.annotations import MarkChecked
 from sigverify_gui.case.state import Item
 from sigverify_gui.engine.verification.finding import Finding
 from sigverify_gui.figures.scene import Role
 from sigverify_gui.figures.verification.ratio import ratio_role, scale_figure
-from sigverify_gui.figures.verification.standings import ROLES
-from sigverify_gui.text import disclosures, strength, wording
+from sigverify_gui.figures.verification.standings import MARKS, ROLES
+from sigverify_gui.text import notes, strength, wording
 from sigverify_gui.ui.app.workspace import Workspace
 from sigverify_gui.ui.case.answers import CopyAlarm, OwnViewBox, matched
 from sigverify_gui.ui.case.panel import Panel
+from sigverify_gui.ui.case.people import ComparedWith
 from sigverify_gui.ui.case.threshold import ThresholdPanel
 from sigverify_gui.ui.case.vote_grid import VoteGrid
+from sigverify_gui.ui.widgets import dialogs
 from sigverify_gui.ui.widgets.canvas import Canvas
-from sigverify_gui.ui.widgets.controls import button, column, label, restyle, row, tip
+from sigverify_gui.ui.widgets.controls import button, column, label, link, restyle, row, show_text, tip
 
 
 class FindingPanel(Panel):
     def __init__(self, workspace: Workspace, export: Callable[[], None], show_overlay: Callable[[Item], None]) -> None:
         super().__init__(workspace)
-        self._title, self.headline = label(style="section"), label(style="headline")
-        self.explanation, self.warnings = label(style="muted"), label(style="warning")
-        self.strength, self.ratio, self.scale = label(style="headline"), label(), Canvas(titled=False, captioned=False)
-        self.scale.setFixedHeight(68)
+        self._title, self.compared_with = label(style="section", wrap=False), ComparedWith(workspace)
+        self.headline, self.explanation = label(style="headline"), label(style="statement")
+        self.warning, self.recorded = label(style="warning"), label(style="caption")
+        self.scale = Canvas(titled=False, captioned=False)
+        self.scale.setFixedHeight(46)
+        self.more = link("Notes", "Read every warning and note on this finding.", self._show_notes)
+        self.checked = link("Box checked", "Say that you have looked at its box and its cleaning.", self._mark_checked)
+        self.alarm, self.own_view = CopyAlarm(workspace, show_overlay), OwnViewBox(workspace)
+        self.verdict, self.differ = label(style="section", wrap=False), label(style="caption")
+        self.verdict.setMinimumWidth(1)
         self.votes, self.threshold = VoteGrid(workspace), ThresholdPanel(workspace)
         self.export = button("Export report…", "Write the PDF report on every questioned signature.", export, True)
-        self.alarm, self.own_view = CopyAlarm(workspace, show_overlay), OwnViewBox(workspace)
-        self.leaning, self.recorded = label(style="caption"), label(style="caption")
-        # The words scroll in a box of their own, so that the slider never moves under the pointer.
-        words, scroller = QWidget(), QScrollArea(widgetResizable=True)
-        words.setLayout(
-            column(
-                self.strength,
-                self.ratio,
-                self.headline,
-                self.explanation,
-                self.alarm,
-                self.warnings,
-                self.scale,
-                self.leaning,
-                self.recorded,
-                None,
-                spacing=3,
-            )
-        )
-        scroller.setWidget(words)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setSizePolicy(scroller.sizePolicy().Policy.Ignored, scroller.sizePolicy().Policy.Ignored)
-        scroller.setMinimumHeight(84)
-        votes_title = row(
-            label("Retina votes", "section", wrap=False), None, label("shaded ones count", "caption", wrap=False)
-        )
         self._found = QWidget()
-        self._found.setLayout(column((scroller, 7), votes_title, self.votes, (self.threshold, 10)))
-        self.setLayout(column(self._title, (self._found, 1), (self.own_view, 1), self.export, margin=10))
+        self._found.setLayout(column((self._words(), 9), self.verdict, self.votes, (self.threshold, 7), spacing=4))
+        title = row(self._title, (self.compared_with, 1), self.checked, self.more, spacing=6)
+        self._spare = QWidget()
+        title.insertWidget(2, self._spare, 1)
+        self.setLayout(column(title, (self._found, 1), (self.own_view, 1), self.export, spacing=4, margin=10))
+
+    def _words(self) -> QScrollArea:
+        """The words have a box of their own, so that the slider never moves under the pointer."""
+        words, self.scroller = QWidget(), QScrollArea(widgetResizable=True)
+        parts = self.headline, self.explanation, self.warning, self.alarm, self.scale, self.recorded
+        words.setLayout(column(*parts, None, self.differ, spacing=3))
+        self.scroller.setWidget(words)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.scroller.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.scroller.setMinimumHeight(84)
+        return self.scroller
 
     def redraw(self) -> None:
         now, item = self.workspace.now, self.workspace.selection.questioned
-        headline, explanation, role, warnings = self._words()
-        finding = now.finding(item) if item else None
-        basis = f" · {strength.basis(finding)}" if finding and finding.score is not None else ""
-        alerts = f" · ⚠ {len(finding.caveats)}" if finding and finding.caveats else ""
-        self._title.setText(f"Finding for {item.label}{basis}{alerts}" if item else "Finding")
-        self._show_strength(finding)
-        self.headline.setText(headline)
-        restyle(self.headline, "role", role)
-        self.explanation.setText(explanation)
-        restyle(
-            self.explanation,
-            "style",
-            "warning" if finding and any(one.withholds for one in finding.caveats) else "muted",
-        )
-        self.warnings.setText("\n".join(f"⚠ {warning}" for warning in warnings))
-        self.warnings.setVisible(bool(warnings))
+        finding, several = now.finding(item) if item else None, bool(item and len(now.state.people) > 1)
+        self._title.setText("Finding" if item is None else item.label if several else f"Finding for {item.label}")
+        self.compared_with.setVisible(several)
+        self._spare.setVisible(not several)
+        if item and finding:
+            self._show_finding(item, finding)
+        else:
+            self._show_waiting(item)
         self.alarm.other = matched(self.workspace)
         self.alarm.setVisible(bool(self.alarm.other or (item and now.alarms.lost_matches(item))))
         self.alarm.overlay.setVisible(bool(self.alarm.other))
-        self.leaning.setText(strength.leaning(now, item) if item else "")
-        self.leaning.setVisible(bool(self.leaning.text()))
-        self.recorded.setText(f"Your own view: {item.view.text}" if item and item.view else "")
-        self.recorded.setVisible(bool(item and item.view))
+        show_text(self.recorded, f"Your own view: {item.view.text}" if item and item.view else "")
         hidden = bool(item and now.hidden(item))
         self._found.setVisible(not hidden)
         self.own_view.setVisible(hidden)
@@ -93,42 +80,72 @@ class FindingPanel(Panel):
         self.export.setToolTip(tip(obstacle or "Write the PDF report, and its JSON twin."))
         self.export.setEnabled(not obstacle)
 
-    def _show_strength(self, finding: Finding | None) -> None:
-        """The ratio leads where there is one, and the verdict then takes second place."""
-        tier, ratio = (
-            self.workspace.now.known(self.workspace.selection.questioned).tier,
-            finding.log10_lr if finding else None,
-        )
-        for widget in (self.strength, self.ratio, self.scale):
-            widget.setVisible(ratio is not None)
-        restyle(self.headline, "style", "headline" if ratio is None else "section")
-        if finding and finding.is_combined and tier and ratio is not None:
-            self.strength.setText(strength.headline(ratio))
-            restyle(self.strength, "role", ratio_role(ratio))
-            bound = ", at the validation's bound" * finding.at_bound
-            self.ratio.setText(f"Likelihood ratio {strength.ratio(ratio)}{bound}")
-            self.ratio.setToolTip(tip(strength.sentence(finding)))
-            self.scale.show_figure(scale_figure(ratio, tier.combined[finding.basis.key]))
+    def _lead_with(self, headline: str, role: Role, explanation: str, withheld: bool = False) -> None:
+        self.headline.setText(headline)
+        restyle(self.headline, "role", role)
+        show_text(self.explanation, explanation)
+        restyle(self.explanation, "style", "warning" if withheld else "statement")
 
-    def _words(self) -> tuple[str, str, Role, list[str]]:
-        now, item = self.workspace.now, self.workspace.selection.questioned
-        if item and (finding := now.finding(item)):
-            both, state = (finding, now.verdict(item)), now.state
-            disclosed = (
-                disclosures.lost_references(now, [item]),
-                disclosures.search(state),
-                disclosures.fitted_on(state.profile, (item, *state.references)),
+    def _show_finding(self, item: Item, finding: Finding) -> None:
+        """The strength of the evidence leads where there is a ratio, and the verdict where there is none."""
+        now, ratio = self.workspace.now, finding.log10_lr
+        verdict, tier, warnings = now.verdict(item), now.known(item).tier, notes.on_finding(now, item)
+        if ratio is not None and tier:
+            self._lead_with(strength.headline(ratio), ratio_role(ratio), strength.sentence(finding))
+            self.scale.show_figure(scale_figure(ratio, tier.combined[finding.basis.key], compact=True))
+        else:
+            withheld = any(caveat.withholds for caveat in finding.caveats)
+            self._lead_with(
+                wording.headline(finding, verdict),
+                ROLES[verdict.decision],
+                wording.explanation(finding, verdict),
+                withheld,
             )
-            return (
-                wording.headline(*both),
-                wording.explanation(*both),
-                ROLES[both[1].decision],
-                [*wording.warnings(*both), *filter(None, disclosed)],
-            )
+        self.scale.setVisible(ratio is not None)
+        show_text(self.warning, f"⚠ {warnings[0]}" if warnings else "")
+        self.more.setText(f"⚠ {len(warnings) - 1} more" if len(warnings) > 1 else "Notes")
+        self.more.setVisible(finding.score is not None or len(warnings) > 1)
+        unchecked = any(caveat.code in notes.SETTLED_BY_CHECKING for caveat in finding.caveats) and not item.checked
+        self.checked.setVisible(unchecked and not self.workspace.case.read_only and len(now.state.people) == 1)
+        show_text(self.differ, notes.why_they_differ(finding, verdict))
+        if verdict.decision == "none":
+            self.verdict.setText("Retina votes and threshold")
+        else:
+            words = say(f"changes.{verdict.decision}")
+            words = say("standing.borderline", standing=words) if verdict.borderline else words
+            self.verdict.setText(f"At this threshold: {MARKS[verdict.decision]} {words}")
+        self.verdict.setToolTip(tip(wording.explanation(finding, verdict)))
+
+    def _show_waiting(self, item: Item | None) -> None:
+        now = self.workspace.now
         if self.workspace.paused:
-            return "Paused", "The work was cancelled. Choose Resume to go on.", "muted", []
-        if item:
-            return "Working…", "", "muted", []
-        step = "Now add a questioned signature." if now.state.references else "Start by adding the references."
-        obstacle = now.known().obstacle if now.state.references else None
-        return "Nothing to report yet", step, "muted", [str(obstacle)] if obstacle else []
+            self._lead_with("Paused", "muted", "The work was cancelled. Choose Resume to go on.")
+        elif item:
+            self._lead_with("Working…", "muted", "")
+        else:
+            step = "Now add a questioned signature." if now.state.references else "Start by adding the references."
+            self._lead_with("Nothing to report yet", "muted", step)
+        obstacle = self.workspace.known.obstacle if now.state.references and item is None else None
+        show_text(self.warning, f"⚠ {obstacle}" if obstacle else "")
+        for widget in (self.scale, self.more, self.checked, self.differ):
+            widget.hide()
+        self.verdict.setText("Retina votes and threshold")
+
+    def all_notes(self) -> list[str]:
+        """Return every warning on the selected finding, then what it rests on, then the notes on its references."""
+        now, item = self.workspace.now, self.workspace.selection.questioned
+        if item is None or (finding := now.finding(item)) is None:
+            return []
+        lines = [f"⚠ {warning}" for warning in notes.on_finding(now, item)]
+        if now.decision(item) != "none":
+            explanation = wording.explanation(finding, now.verdict(item))
+            lines.append(f"It was scored on {strength.basis(finding)}. {explanation} {strength.leaning(now, item)}")
+        return lines + [caveat.message for caveat in finding.caveats if caveat.of_references]
+
+    def _show_notes(self) -> None:
+        if item := self.workspace.selection.questioned:
+            dialogs.tell(self, f"Notes on the finding for {item.label}", self.all_notes())
+
+    def _mark_checked(self) -> None:
+        if item := self.workspace.selection.questioned:
+            self.workspace.do(MarkChecked((item,)))

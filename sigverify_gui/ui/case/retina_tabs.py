@@ -1,5 +1,7 @@
 """The tabs of the retina matcher."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QSlider
 
@@ -32,7 +34,7 @@ class RetinasView(Panel):
         self.signature, self.margins = Canvas(True), Canvas()
         self.signature.pointed.connect(self._pick_on_signature)
         self.margins.pointed.connect(self._pick_column)
-        self.setLayout(column((self.signature, 3), (self.margins, 2), spacing=10, margin=10))
+        self.setLayout(column((self.signature, 3), (self.margins, 2), spacing=10, margin=2))
 
     def redraw(self) -> None:
         selection = self.workspace.selection
@@ -63,15 +65,18 @@ class SinogramView(Panel):
         self.retina.activated.connect(lambda index: workspace.select(retina=index))
         self.angle = described(QSlider(Qt.Orientation.Horizontal), "Angle", "The angle of the projection.")
         self.angle.valueChanged.connect(lambda step: workspace.select(angle=step))
-        self.signature, self.projection, self.before, self.after = Canvas(True), Canvas(), Canvas(), Canvas()
-        self.before.pointed.connect(lambda x, _: self._pick_angle(min(max(x, 0), 179)))
-        self.after.pointed.connect(lambda x, _: self._pick_angle(min(max(x, 0), 359)))
-        controls = row((self._subject, 3), self.retina, label("Angle", "muted"), (self.angle, 2))
-        top, bottom = (
-            row((self.signature, 1), (self.projection, 1), spacing=14),
-            row((self.before, 1), (self.after, 1), spacing=14),
+        self._beside = Prepared[Sinogram](self)
+        self.signature, self.other_signature = Canvas(True, captioned=False), Canvas(True, captioned=False)
+        self.projection, self.before, self.after, self.other_before, self.other_after = (
+            Canvas(captioned=False) for _ in range(5)
         )
-        self.setLayout(column(controls, (top, 1), (bottom, 1), spacing=10, margin=10))
+        for canvas, last in ((self.before, 179), (self.other_before, 179), (self.after, 359), (self.other_after, 359)):
+            canvas.pointed.connect(lambda x, _, last=last: self._pick_angle(min(max(x, 0), last)))
+        controls = row((self._subject, 3), self.retina, label("Angle", "muted"), (self.angle, 2))
+        beams = row((self.signature, 2), (self.other_signature, 2), (self.projection, 3), spacing=10)
+        before = row((self.before, 1), (self.other_before, 1), spacing=14)
+        after = row((self.after, 1), (self.other_after, 1), spacing=14)
+        self.setLayout(column(controls, (beams, 1), (before, 1), (after, 1), spacing=6, margin=2))
 
     def redraw(self) -> None:
         selection, settings = self.workspace.selection, self.workspace.now.state.settings.retinas
@@ -89,17 +94,30 @@ class SinogramView(Panel):
             )
         self.retina.setCurrentIndex(retina)
         self._subject.setText(heading(selection.subject) if selection.subject else "")
-        placed = self.workspace.placed(selection.subject)
-        shown = self._sinogram.of((placed, retina), lambda _: Sinogram(placed, retina).prepared()) if placed else None
-        self.signature.show_figure(
-            shown.on_signature(angle) if shown else None,
-            why_not_shown(self.workspace, selection.subject, NO_QUESTIONED),
-        )
-        self.projection.show_figure(shown.projection(angle) if shown else None)
-        self.before.show_figure(
-            shown.before(angle) if shown else None, "This retina holds no ink, so it has no sinogram." if shown else ""
-        )
-        self.after.show_figure(shown.after(angle) if shown else None)
+        item = selection.subject
+        other = selection.other if item == selection.questioned else selection.questioned
+        shown, beside = self._prepared(self._sinogram, item, retina), self._prepared(self._beside, other, retina)
+        names = item.label if item else "", other.label if other else ""
+        self.projection.show_figure(shown.projection(angle, beside, names) if shown else None)
+        absent = why_not_shown(self.workspace, item, NO_QUESTIONED)
+        self._show(shown, names[0], angle, absent, self.signature, self.before, self.after)
+        self._show(beside, names[1], angle, "", self.other_signature, self.other_before, self.other_after)
+
+    def _prepared(self, prepared: Prepared[Sinogram], item: Item | None, retina: int) -> Sinogram | None:
+        placed = self.workspace.placed(item)
+        return prepared.of((placed, retina), lambda _: Sinogram(placed, retina).prepared()) if placed else None
+
+    @staticmethod
+    def _show(sinogram: Sinogram | None, name: str, angle: int, absent: str, *canvases: Canvas) -> None:
+        if sinogram is None:
+            for canvas in canvases:
+                canvas.show_figure(None, absent if canvas is canvases[0] else "")
+            return
+        figures = sinogram.on_signature(angle), sinogram.before(angle), sinogram.after(angle)
+        titles = f"Beams through {name}", f"Sinogram of {name}", f"{name} after zero decimation"
+        for canvas, figure, title in zip(canvases, figures, titles, strict=True):
+            empty = "This retina holds no ink, so it has no sinogram." if canvas is canvases[1] else ""
+            canvas.show_figure(replace(figure, title=title) if figure else None, empty)
 
     def _pick_angle(self, degrees: float) -> None:
         angles = self.workspace.now.state.settings.retinas.angles
@@ -113,7 +131,7 @@ class RotationView(Panel):
         self.before, self.after, self.path = (Canvas(True, captioned=False), Canvas(True, captioned=False), Canvas())
         self._path = Prepared[Figure](self)
         pictures = row((self.before, 1), (self.after, 1), spacing=14)
-        self.setLayout(column(self._subject, (pictures, 2), (self.path, 3), spacing=10, margin=10))
+        self.setLayout(column(self._subject, (pictures, 2), (self.path, 3), spacing=10, margin=2))
 
     def redraw(self) -> None:
         item, now = self.workspace.selection.subject, self.workspace.now

@@ -38,7 +38,7 @@ class StrokesView(Panel):
             button("Most typical", "Go to the next of the three most typical places.", lambda: self._next(True)),
         ]
         hint = label("Click a stroke to see the same place in every reference.", "caption")
-        self.setLayout(column((self.map, 6), row((hint, 1), *self._buttons), (self.details, 5), margin=10))
+        self.setLayout(column((self.map, 6), row((hint, 1), *self._buttons), (self.details, 5), margin=2))
 
     def redraw(self) -> None:
         now, item, point = self.workspace.now, self.workspace.selection.questioned, self.workspace.selection.point
@@ -86,7 +86,7 @@ class RatioView(Panel):
             "Leave out each reference", "See whether the ratio hangs on any one reference.", workspace.leave_each_out
         )
         self.setLayout(
-            column(self.scale, (self.among, 1), (self.left_out, 1), row(None, self.check), spacing=10, margin=10)
+            column(self.scale, (self.among, 1), (self.left_out, 1), row(None, self.check), spacing=10, margin=2)
         )
 
     def redraw(self) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QPlainTextEdit, QStackedLayout, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QWidget
 
 from sigverify_gui.api.identify import Candidate, Outcome
 from sigverify_gui.base.files import is_folder
@@ -20,6 +20,7 @@ from sigverify_gui.imaging.region import SignatureRegion
 from sigverify_gui.text.wording import counted, signed
 from sigverify_gui.ui.app.status import JobProgress, Notice
 from sigverify_gui.ui.identify.run import Answer, IdentifyRun, Pair
+from sigverify_gui.ui.identify.searched_case import SearchedCase
 from sigverify_gui.ui.widgets import dialogs
 from sigverify_gui.ui.widgets.canvas import Canvas
 from sigverify_gui.ui.widgets.controls import button, card, column, described, label, restyle, row
@@ -43,11 +44,15 @@ _SCOPE = "Each is ranked against every writer. The answer is whose signature it 
 
 
 class IdentifyView(QWidget):
-    def __init__(self, open_case: Callable[[str, list[SignatureRegion], SignatureRegion, Message], None]) -> None:
+    def __init__(
+        self,
+        open_case: Callable[[str, list[SignatureRegion], SignatureRegion, Message], None],
+        open_search: Callable[[SearchedCase], None],
+    ) -> None:
         """`open_case` gets a writer's name and references, the questioned signature, and how they were matched."""
         super().__init__()
         self._open_case, self.run = open_case, IdentifyRun(self)
-        self.jobs = self.run.jobs
+        self.jobs, self._open_search = self.run.jobs, open_search
         self._chosen: tuple[Answer | None, str | None] = None, None
         self._drawn: Pair | None = None
         self._showing = False
@@ -91,9 +96,14 @@ class IdentifyView(QWidget):
         self.clear = button("Clear", "Empty this list. The files are not touched.", self.run.clear)
         add = button("Add files…", "Add the signatures in question.", self.add_files)
         self.export = button("Export CSV…", "Write every answer for a spreadsheet, once none is waiting.", self._export)
+        self.as_case = button(
+            "Open all as a case",
+            "Take every named writer into a case, to correct boxes and write a report.",
+            self._as_case,
+        )
         return card(column(
             self._count, (self._hint, 1), (self.questioned, 1), self.progress, self.resume,
-            row((add, 1), self.clear, spacing=6), self.export, margin=10,
+            row((add, 1), self.clear, spacing=6), self.export, self.as_case, margin=10,
         ))  # fmt: skip
 
     def _answer_panel(self) -> QWidget:
@@ -107,7 +117,7 @@ class IdentifyView(QWidget):
         self.headline, self.explanation, self.warnings = label(style="title"), label(), label(style="warning")
         self.headline.setMinimumWidth(1)
         self.picture, self.place, self.references = (Canvas(on_paper=True) for _ in range(3))
-        welcome, answer, self._pages = QWidget(), QWidget(), QStackedLayout()
+        welcome, answer, self._pages = QWidget(), QWidget(), QStackedWidget()
         welcome.setLayout(row(None, (words, 20), None))
         pictures = row((column((self.picture, 1), (self.place, 1)), 2), (self.references, 3), spacing=14)
         answer.setLayout(column(self.headline, self.explanation, self.warnings, (pictures, 1), spacing=10))
@@ -149,6 +159,11 @@ class IdentifyView(QWidget):
     def _export(self) -> None:
         if path := dialogs.choose_output(self, "Export every answer", "identification.csv"):
             self.run.export(path)
+
+    def _as_case(self) -> None:
+        if gallery := self.run.gallery:
+            answers = list(self.run.answers)
+            self.jobs.start(lambda progress: [SearchedCase.of(gallery, answers, progress)], self._open_search)
 
     def _verify(self) -> None:
         if pair := self.run.pair:
@@ -197,6 +212,7 @@ class IdentifyView(QWidget):
         self.questioned.setVisible(bool(rows))
         self.clear.setEnabled(bool(rows))
         self.export.setEnabled(bool(run.answers) and not (run.waiting or working))
+        self.as_case.setEnabled(self.export.isEnabled() and any(answer.result.best for answer in run.answers))
         self.resume.setVisible(bool(run.gallery and run.waiting) and not working)
         return run.answers[self.questioned.current] if 0 <= self.questioned.current < len(run.answers) else None
 

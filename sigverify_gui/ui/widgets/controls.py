@@ -51,6 +51,19 @@ def button(text: str, help_text: str, pressed: Callable[[], object], primary: bo
     return widget
 
 
+def link(text: str, help_text: str, pressed: Callable[[], object]) -> QPushButton:
+    """Return a small button for a heading's row."""
+    widget = button(text, help_text, pressed)
+    widget.setProperty("style", "link")
+    return widget
+
+
+def show_text(widget: QLabel, text: str) -> None:
+    """Set a label's text, and hide it while it has none."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
 def restyle(widget: QWidget, name: str, value: object) -> None:
     """Set a property that the style sheet selects on."""
     if widget.property(name) != value:

@@ -4,10 +4,19 @@ from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLayout, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QLayout,
+    QMessageBox,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from sigverify_gui.ui.app import preferences
-from sigverify_gui.ui.widgets.controls import NumberBox, described
+from sigverify_gui.ui.widgets.controls import NumberBox, column, described
 
 _SUFFIXES = "png jpg jpeg jfif tif tiff bmp webp gif heic pdf"
 IMAGES = f"Images and PDFs ({' '.join(f'*.{one} *.{one.upper()}' for one in _SUFFIXES.split())});;All files (*)"
@@ -58,6 +67,19 @@ def ask(parent: QWidget, title: str, question: str, answers: dict[str, tuple[str
     box.exec()
     box.deleteLater()
     return next((key for pressed, key in buttons.items() if pressed is box.clickedButton()), None)
+
+
+def tell(parent: QWidget, title: str, paragraphs: list[str]) -> None:
+    """Show some text that can be selected and copied."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    text = described(QPlainTextEdit("\n\n".join(paragraphs), readOnly=True, tabChangesFocus=True), title, title)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    dialog.setLayout(column(text, buttons, margin=10))
+    dialog.resize(640, 380)
+    dialog.exec()
+    dialog.deleteLater()
 
 
 def confirm(parent: QWidget, title: str, question: str, verb: str) -> bool:

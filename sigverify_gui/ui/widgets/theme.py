@@ -19,6 +19,7 @@ QFrame#card[dropping="true"] {{ border: 1px dashed {accept}; background: {wash};
 QFrame#notice {{ background: {warm}; border: 1px solid {third}; border-radius: 6px; }}
 QLabel[style="section"] {{ font-weight: 600; }}
 QLabel[style="caption"] {{ color: {muted}; font-size: 11px; }}
+QLabel[style="statement"] {{ font-size: 12px; }}
 QLabel[style="muted"] {{ color: {muted}; }}
 QLabel[style="title"] {{ font-size: 24px; font-weight: 600; }}
 QLabel[style="headline"] {{ font-size: 15px; font-weight: 700; }}
@@ -28,6 +29,8 @@ QLabel[role="reject"] {{ color: {reject}; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QPushButton {{ background: {paper}; border: 1px solid {faint}; border-radius: 6px; padding: 5px 10px; }}
 QPushButton:flat {{ border-color: transparent; color: {muted}; padding: 4px 10px; }}
+QPushButton[style="link"] {{ border-color: transparent; color: {accept}; padding: 1px 3px; font-size: 11px; }}
+QPushButton[style="link"]:focus {{ border-color: {ink}; }}
 QPushButton:checked {{ background: {wash}; border-color: {accept}; color: {accept}; }}
 QPushButton:hover {{ background: {wash}; }}
 QPushButton:focus {{ border-color: {ink}; outline: none; }}
@@ -39,7 +42,7 @@ QPushButton[primary="true"]:enabled:focus {{ border-color: {ink}; }}
 QScrollArea#desk QLabel {{ background: {ground}; }}
 QFrame#standing {{ background: {wash}; border: 1px solid {accept}; border-radius: 6px; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {faint}; }}
-QTabBar::tab {{ padding: 7px 7px; color: {muted}; border-bottom: 2px solid transparent; }}
+QTabBar::tab {{ padding: 7px 12px; color: {muted}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accept}; }}
 QTabBar::tab:focus {{ background: {wash}; }}
 QSlider::groove:horizontal {{ height: 4px; background: {faint}; border-radius: 2px; }}

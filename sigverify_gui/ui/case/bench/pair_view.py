@@ -4,15 +4,17 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider
 
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.case.actions.annotations import SetObservation
 from sigverify_gui.case.actions.items import SetNotes
 from sigverify_gui.case.markup import Mark, MarkKind, Observation
 from sigverify_gui.case.state import Item
+from sigverify_gui.figures.comparison.enhancing import CHANNELS, Enhancement
 from sigverify_gui.figures.comparison.marks import as_measured, length_px, mark_layers, marks_on, reading
-from sigverify_gui.figures.comparison.signature import MARGIN, cleaned_figure, scan_figure
+from sigverify_gui.figures.comparison.signature import MARGIN, Placed, as_written, cleaned_figure, scan_figure
 from sigverify_gui.figures.scene import Axis, Figure
 from sigverify_gui.ui.app.workspace import Workspace
 from sigverify_gui.ui.case.panel import Panel
@@ -22,7 +24,7 @@ from sigverify_gui.ui.widgets.canvas import Canvas
 from sigverify_gui.ui.widgets.controls import button, choices, column, described, label, row
 
 TOOLS: dict[str, tuple[MarkKind | None, str]] = {
-    "Move": (None, "Both are aligned and scaled alike. Scroll to zoom, drag to pan, double-click to fit."),
+    "Move": (None, "Scroll to zoom, drag to pan, double-click to fit."),
     "Ruler": ("ruler", "Drag along whatever you want to measure."),
     "Protractor": ("angle", "Drag one line and then another, each outwards from the corner."),
     "Arrow": ("arrow", "Drag towards a feature. Marking the other signature next gives it the same number."),
@@ -42,6 +44,19 @@ class PairView(Panel):
         self.tools = choices(self, {name: help_text for name, (_, help_text) in TOOLS.items()}, self._tool_chosen)
         self.measured = described(QCheckBox("Traced line"), "Traced line", "Show what is measured, not the scan.")
         self.measured.toggled.connect(self.redraw)
+        as_written_help = "Show both unturned, and at one scale: in millimetres if both files give that."
+        self.true_scale = described(
+            QCheckBox("As written, at true scale"), "As written, at true scale", as_written_help
+        )
+        self.channel = described(
+            QComboBox(), "Colour channel", "Look at one channel of a colour scan. No score changes."
+        )
+        self.channel.addItems(CHANNELS)
+        self.contrast = described(QSlider(Qt.Orientation.Horizontal), "Contrast", "Darken faint ink. No score changes.")
+        self.contrast.setRange(2, 12)
+        for changed in (self.true_scale.toggled, self.channel.currentIndexChanged, self.contrast.valueChanged):
+            changed.connect(self.redraw)
+        self._as_written: tuple[list[Placed], list[Placed]] = [], []
         self.draft: Mark | None = None  # being drawn, or a reading that is not in the chart
         self._first_line: Mark | None = None
         self._plain: dict[Canvas, tuple[object, Figure]] = {}
@@ -57,8 +72,9 @@ class PairView(Panel):
         self.scale = button("Set the scale…", "Say how long this line really is.", self._set_scale)
         under = row((self.hint, 1), self._number, (self.text, 2), self.done, self.scale, self.keep)
         under.addStrut(self.done.sizeHint().height())
-        tools = row(*self.tools.buttons(), None, self.measured, spacing=4)
-        self.setLayout(column((self.questioned, 1), (self.reference, 1), tools, under))
+        tools = row(*self.tools.buttons(), None, spacing=4)
+        looks = row(self.true_scale, self.measured, None, self.channel, label("Contrast", "muted"), (self.contrast, 1))
+        self.setLayout(column((self.questioned, 1), (self.reference, 1), looks, tools, under, spacing=4))
 
     @property
     def _tool(self) -> tuple[MarkKind | None, str]:
@@ -67,6 +83,30 @@ class PairView(Panel):
     def _item(self, canvas: Canvas) -> Item | None:
         selection = self.workspace.selection
         return selection.questioned if canvas is self.questioned else selection.other
+
+    def _placed(self, item: Item | None) -> Placed | None:
+        """Return one of the pair as it is shown: aligned, or as written."""
+        selection, own = self.workspace.selection, self.workspace.placed(item)
+        if own is None or not self.true_scale.isChecked():
+            return own
+        aligned = list(filter(None, map(self.workspace.placed, (selection.questioned, selection.other))))
+        if aligned != self._as_written[0]:
+            self._as_written = aligned, as_written(aligned)
+        return self._as_written[1][aligned.index(own)]
+
+    def _plain_figure(self, item: Item, placed: Placed, enhancement: Enhancement) -> Figure:
+        """Return a picture without marks. Its title says all that was done to it."""
+        done = ["straightened"] if placed.ink.straightening else []
+        if self.true_scale.isChecked():
+            in_mm = all(signature.ink.dpi for signature in self._as_written[1])
+            done.append("as written" if in_mm else "as written, pixel for pixel: the true size is not known")
+        if self.measured.isChecked():
+            return cleaned_figure(placed, " · ".join([heading(item), *done, "cleaned"]))
+        figure = scan_figure(placed, " · ".join([heading(item), *done, *enhancement.words(placed.scan)]))
+        caption = (
+            "The scan, with only what its title says done to it." if self.true_scale.isChecked() else figure.caption
+        )
+        return replace(figure, caption=caption, layers=(enhancement.of(placed.scan), *figure.layers[1:]))
 
     def _tool_chosen(self) -> None:
         self.draft = self._first_line = None
@@ -93,6 +133,8 @@ class PairView(Panel):
         for part in (self._number, self.text, self.done):
             part.setVisible(chosen is not None and not said)
         self.hint.setVisible(not self.text.isVisibleTo(self))
+        for control in (self.channel, self.contrast):
+            control.setEnabled(not self.measured.isChecked())
         self.keep.setVisible(bool(said) and editable)
         self.scale.setVisible(bool(said and draft and draft.kind == "ruler") and editable)
         for number, (kind, _) in enumerate(TOOLS.values()):
@@ -100,24 +142,24 @@ class PairView(Panel):
 
     def _show(self, canvas: Canvas, absent: str) -> None:
         item, workspace = self._item(canvas), self.workspace
-        placed, canvas.plot.drawing = workspace.placed(item), bool(self._tool[0])
+        placed, canvas.plot.drawing = self._placed(item), bool(self._tool[0])
         if not (item and placed):
             canvas.show_figure(None, why_not_shown(workspace, item, absent))
             return
-        key = id(placed), item.label, self.measured.isChecked()
+        enhancement = Enhancement(self.channel.currentIndex(), self.contrast.value() / 2)
+        key = placed, item.label, self.measured.isChecked(), enhancement
         if canvas not in self._plain or self._plain[canvas][0] != key:
-            title = f"{heading(item)} · straightened" if placed.ink.straightening else heading(item)
-            self._plain[canvas] = key, (cleaned_figure if key[2] else scan_figure)(placed, title)
+            self._plain[canvas] = key, self._plain_figure(item, placed, enhancement)
         figure = self._plain[canvas][1]
         marks = marks_on(placed, item.label, workspace.now.state.observations, workspace.selection.observation)
         marks += mark_layers(placed, self.draft, role="second") if self.draft and self.draft.label == item.label else []
-        both = filter(None, map(workspace.placed, (workspace.selection.questioned, workspace.selection.other)))
+        both = filter(None, map(self._placed, (workspace.selection.questioned, workspace.selection.other)))
         down, right = (np.max([one.drawing.size for one in both], axis=0) / 2 + MARGIN).tolist()  # so, one scale
         canvas.show_figure(replace(figure, x=Axis(-right, right), y=Axis(-down, down), layers=(*figure.layers, *marks)))
 
     def _drawn(self, canvas: Canvas, path: Floats, finished: bool) -> None:
         item, kind = self._item(canvas), self._tool[0]
-        if not (item and kind and (placed := self.workspace.placed(item))):
+        if not (item and kind and (placed := self._placed(item))):
             return
         ends = path[[-1] if kind == "note" else [0, -1]]
         if not np.isfinite(placed.on_page(ends)).all():  # so far off a straightened page that no camera saw it

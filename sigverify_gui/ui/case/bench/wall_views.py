@@ -5,13 +5,16 @@ from dataclasses import replace
 from typing import cast
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QTableWidgetItem
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QTableWidgetItem
 
 from sigverify_gui.base.parallel import Progress
 from sigverify_gui.case.actions.annotations import SetObservation
+from sigverify_gui.case.actions.people import SetAside, only_within
 from sigverify_gui.case.analysis.pictures import holding
 from sigverify_gui.case.state import Item
+from sigverify_gui.figures.comparison.measurements import MEASURES
 from sigverify_gui.figures.comparison.signature import Placed
+from sigverify_gui.figures.comparison.timeline import in_date_order, timeline_figure
 from sigverify_gui.figures.comparison.wall import Wall, chart_figure, charted_items, where_marked
 from sigverify_gui.figures.scene import Figure, Picture, best_columns
 from sigverify_gui.ui.app import exports
@@ -19,7 +22,7 @@ from sigverify_gui.ui.app.workspace import Workspace
 from sigverify_gui.ui.case.panel import Panel, Prepared
 from sigverify_gui.ui.case.retina_tabs import NO_REFERENCE
 from sigverify_gui.ui.widgets.canvas import Canvas
-from sigverify_gui.ui.widgets.controls import button, column, fill, plain_table, row
+from sigverify_gui.ui.widgets.controls import button, column, described, fill, plain_table, row
 
 MOST_REDUCED = 14
 
@@ -39,7 +42,14 @@ class _WallPanel(Panel):
     def wall(self) -> Wall | None:
         return self._wall.latest
 
-    def _show(self, items: list[Item], figure: Callable[[Wall, int], Figure], absent: str, marked: bool) -> None:
+    def _show(
+        self,
+        items: list[Item],
+        figure: Callable[[Wall, int], Figure],
+        absent: str,
+        marked: bool,
+        variant: object = None,
+    ) -> None:
         now = self.workspace.now
         observations = now.state.observations if marked else ()
         wanted = items, [now.rotation_deg(one) for one in items], observations
@@ -56,7 +66,9 @@ class _WallPanel(Panel):
         self._wall.of(wanted, build)
         wall = self.wall if items else None
         self._columns = best_columns(len(wall.cells), wall.width / wall.height, self.canvas.aspect) if wall else 1
-        if (drawn := (wall, self._columns, self.workspace.selection.reference, bool(items))) != self._drawn_for:
+        if (
+            drawn := (wall, self._columns, self.workspace.selection.reference, bool(items), variant)
+        ) != self._drawn_for:
             self._drawn_for = drawn
             self.canvas.show_figure(figure(wall, self._columns) if wall else None, "Reading…" if items else absent)
 
@@ -71,16 +83,56 @@ class _WallPanel(Panel):
 class WallView(_WallPanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.setLayout(column((self.canvas, 1)))
+        self.by_date = described(
+            QCheckBox("In date order"), "In date order", "F2 on an item in its list gives it a date."
+        )
+        self.by_date.toggled.connect(self.redraw)
+        self.measure = described(QComboBox(), "Measurement", "What is plotted against date.")
+        self.measure.addItems(list(MEASURES))
+        self.measure.setCurrentText("Proportion (width ÷ height)")
+        self.measure.activated.connect(self.redraw)
+        self.years = described(QSpinBox(minimum=1, maximum=99, value=3, suffix=" years"), "Years", "Either side of it.")
+        self.near = button("Use only those within", "Set aside every reference that is dated further off.", self._near)
+        self.all_back = button("Bring all back", "Use every reference again.", self._bring_back)
+        self.timeline, self._timeline = Canvas(), Prepared[Figure](self)
+        controls = row(self.by_date, self.measure, None, self.near, self.years, self.all_back, spacing=6)
+        self.setLayout(column((self.canvas, 3), (self.timeline, 2), controls))
 
     def redraw(self) -> None:
-        selection, caption = self.workspace.selection, "Scroll to zoom and drag to pan. Click a reference to select it."
-        self._show(
-            [*filter(None, [selection.questioned]), *self.workspace.now.known(selection.subject).items],
-            lambda wall, columns: wall.figure("The wall of references", caption, columns, selection.reference),
-            NO_REFERENCE,
-            marked=False,
-        )
+        now, selection, known = self.workspace.now, self.workspace.selection, self.workspace.known
+        items, dated = [*filter(None, [selection.questioned]), *known.listed], self.by_date.isChecked()
+        items = in_date_order(items) if dated else items
+        title = "The wall of references" if len(now.state.people) == 1 else f"The references of {known.person.title}"
+        caption = "Scroll to zoom and drag to pan. Click a reference to select it."
+
+        def figure(wall: Wall, columns: int) -> Figure:
+            return wall.figure(title, caption, columns, selection.reference, dated)
+
+        self._show(items, figure, NO_REFERENCE, marked=False, variant=(dated, title))
+        for widget in (self.timeline, self.measure, self.near, self.years):
+            widget.setVisible(dated)
+        writable = not self.workspace.case.read_only
+        self.near.setEnabled(writable and bool(selection.questioned))
+        self.all_back.setVisible(writable and len(known.items) < len(known.listed))
+        if dated:
+            measure = self.measure.currentIndex()
+            inputs = items, [now.rotation_deg(item) for item in items], measure
+            plot = self._timeline.of(
+                inputs, lambda progress: timeline_figure(holding(now, items, progress), items, measure)
+            )
+            has_dates = any(item.notes.signed for item in items)
+            absent = "Sizes need a scale, which no dated signature has." if has_dates and measure < 3 else ""
+            self.timeline.show_figure(
+                plot, absent if has_dates else "Select an item in its list and press F2 to date it."
+            )
+
+    def _near(self) -> None:
+        if item := self.workspace.selection.questioned:
+            with self.workspace.trying():
+                self.workspace.do(only_within(self.workspace.known.listed, self.years.value(), item))
+
+    def _bring_back(self) -> None:
+        self.workspace.do(SetAside(back=self.workspace.known.listed))
 
 
 class ChartView(_WallPanel):

@@ -81,7 +81,7 @@ class CleanView(Panel):
         self.pointer.flicked.connect(self.untouched.click)
         tools = row(*self.tools.buttons(), label("Size", "muted"), (self.size_px, 1), spacing=6)
         actions = row((self.hint, 1), self.untouched, self.undo, self.reset, spacing=6)
-        self.setLayout(column((self.canvas, 1), self.refusal, tools, actions, margin=10))
+        self.setLayout(column((self.canvas, 1), self.refusal, tools, actions, margin=2))
 
     @property
     def _tool(self) -> Tool | None:

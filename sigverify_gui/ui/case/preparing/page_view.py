@@ -53,15 +53,16 @@ class PageView(Panel):
         self.use = button("Use the box", "Make the selected box this item's signature.", self._use, primary=True)
         self.add = button("Add it too", "Add the selected box to the case as a further item.", self._add)
         self.add_all = button("All as references", "Add every dashed box but initials as a reference.", self._add_all)
+        self.take_all = button("Take all", "Add every dashed box but initials as questioned.", self._take_all)
         self.every = button(
             "Use on every page", "Put this box in the same place on every questioned page.", self._every
         )
         self._wanted: tuple[Source, int] | None = None
         self.page: Overview | str | None = None
         self.straighten = StraightenTools(workspace, self.canvas, self.redraw)
-        actions = row(self.draw, self.next, None, self.add_all, self.every, self.add, self.use)
+        actions = row(self.draw, self.next, None, self.add_all, self.take_all, self.every, self.add, self.use)
         pictures = row(self.strip, (self.canvas, 3), (self.straighten.preview, 2))
-        self.setLayout(column((pictures, 1), self.straighten, actions, margin=10))
+        self.setLayout(column((pictures, 1), self.straighten, actions, margin=2))
 
     def redraw(self) -> None:
         selection = self.workspace.selection
@@ -82,7 +83,9 @@ class PageView(Panel):
         self.strip.setVisible(self.strip.count() > 1)
         batch = bool(item and not item.is_reference and len(self.workspace.now.state.questioned) > 1)
         self.every.setVisible(batch)
-        self.add_all.setVisible(not batch or len(self._free_signatures()) > 1)
+        several, questioned = len(self.workspace.now.state.people) > 1, bool(item and not item.is_reference)
+        self.take_all.setVisible(several and questioned)
+        self.add_all.setVisible(not (several and questioned) and (not batch or len(self._free_signatures()) > 1))
         self.use.setText(f"Use for {item.label}" if item else "Use the box")
         for control, possible in (
             (self.draw, page),
@@ -90,6 +93,7 @@ class PageView(Panel):
             (self.use, chosen),
             (self.add, chosen),
             (self.every, chosen),
+            (self.take_all, self._free_signatures()),
             (self.add_all, self._free_signatures()),
         ):
             control.setEnabled(bool(possible) and not self.workspace.case.read_only)
@@ -224,13 +228,24 @@ class PageView(Panel):
         if item and box:
             self.box.hide()
             with self.workspace.trying():
-                (case.add_references if item.is_reference else case.add_questioned)([self._region(box)])
+                if item.is_reference:
+                    case.add_references([self._region(box)], person=item.person)
+                else:
+                    case.add_questioned([self._region(box)])
+
+    def _waiting_for_a_box(self, is_reference: bool) -> tuple[Item, ...]:
+        """Return the selected item if it only awaits a choice on this page, and so makes way for the boxes."""
+        item = self.workspace.selection.subject
+        if item and item.is_reference == is_reference and item.region.box is None and self.workspace.now.problem(item):
+            return (item,)
+        return ()
 
     def _add_all(self) -> None:
-        """A reference that was only waiting for this choice makes way for the boxes."""
-        item, now = self.workspace.selection.subject, self.workspace.now
-        waiting = (
-            (item,) if item and item in now.state.references and item.region.box is None and now.problem(item) else ()
-        )
+        regions, person = map(self._region, self._free_signatures()), self.workspace.known.person.number
         with self.workspace.trying():
-            self.workspace.case.add_references(map(self._region, self._free_signatures()), replacing=waiting)
+            self.workspace.case.add_references(regions, self._waiting_for_a_box(is_reference=True), person)
+
+    def _take_all(self) -> None:
+        regions = map(self._region, self._free_signatures())
+        with self.workspace.trying():
+            self.workspace.case.add_questioned(regions, self._waiting_for_a_box(is_reference=False))

@@ -9,28 +9,36 @@ from sigverify_gui.base.arrays import Floats, Record
 from sigverify_gui.imaging.tracing.line import Samples, turn_matrix
 from sigverify_gui.strokes.histograms import angle_votes
 
-ROWS, COLUMNS, DIRECTIONS = 4, 8, 8
-REACH, CELL_SIGMA, DIRECTION_SIGMA = 1.6, 0.55, 0.65  # in deviations of the line, in cells, and in bins
+ROWS = 4
+COLUMNS = 8
+DIRECTIONS = 8
+REACH = 1.6  # from the centre to the outer cells, in standard deviations of the line
+CELL_SIGMA = 0.55  # in cells
+DIRECTION_SIGMA = 0.65  # in bins
 USUAL_SPREAD = np.array([30.0, 74.0])  # down and across, in the units of a trace
 TURN_STEP_DEG = 6
-RIDGE, FLOOR = 0.05, 0.005
+RIDGE = 0.05
+FLOOR = 0.005
 
 
 def sketch(samples: Samples, turn_deg: float) -> Floats:
-    """Return how much of a trace runs each way in each cell of a grid, as a unit vector, after turning it.
+    """Return the global descriptor: how much of the turned line runs each way in each cell of a grid.
 
+    It is a unit vector of ROWS * COLUMNS * DIRECTIONS values.
     The grid follows the signature's proportions only half way, since they vary but still tell writers apart.
     """
     turn = turn_matrix(turn_deg)
-    points, steps, lengths = samples.points[::2] @ turn.T, samples.steps[::2] @ turn.T, samples.lengths[::2]
+    points = samples.points[::2] @ turn.T
+    steps = samples.steps[::2] @ turn.T
+    lengths = samples.lengths[::2]
     spread = np.sqrt(lengths @ np.square(points) / lengths.sum()).clip(1)
-    down, across = map(_shares, (points / np.sqrt(spread * USUAL_SPREAD)).T, (ROWS, COLUMNS))
+    down, across = map(_cell_weights, (points / np.sqrt(spread * USUAL_SPREAD)).T, (ROWS, COLUMNS))
     votes = angle_votes(np.arctan2(*steps.T) / np.pi, lengths, DIRECTIONS, DIRECTION_SIGMA)
     roots = np.sqrt((down[:, :, None] * across[:, None]).reshape(len(points), -1).T @ votes).ravel()
     return np.asarray(roots / np.linalg.norm(roots), np.float32)
 
 
-def _shares(places: Floats, cells: int) -> Floats:
+def _cell_weights(places: Floats, cells: int) -> Floats:
     centres, step = np.linspace(-REACH, REACH, cells, retstep=True)
     return np.asarray(np.exp(-0.5 * np.square((places[:, None] - centres) / (CELL_SIGMA * step))))
 
@@ -49,7 +57,10 @@ class SketchIndex(Record):
     variations: Floats  # (writers, most references, values), whitened, and zero beyond a writer's own
 
     def likeness(self, turned: Floats) -> Floats:
-        """Return minus the log of what each writer's best blend of references leaves over, at the best turn."""
+        """Return a (writers,) score for (turns, values) sketches.
+
+        It is minus the log of the squared residual from each writer's best blend of references, at the best turn.
+        """
         writers, most, values = self.variations.shape
         along = (self.variations.reshape(-1, values) @ turned.T).reshape(writers, most, -1)
         along -= self.variations @ self.means[:, :, None]

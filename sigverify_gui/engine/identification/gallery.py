@@ -18,12 +18,13 @@ from sigverify_gui.imaging.ink import Ink, ink_or_reason
 from sigverify_gui.imaging.intake import Taken, known_signatures
 from sigverify_gui.imaging.region import Box, SignatureRegion
 
-MOST_WRITERS, SUFFIX = 2000, ".siggallery"
+MOST_WRITERS = 2000
+SUFFIX = ".siggallery"
 
 
 @dataclass(frozen=True)
 class Filed:
-    """Where one reference is."""
+    """Where one reference is stored: its file, page and box."""
 
     file: str
     sha256: str
@@ -34,7 +35,10 @@ class Filed:
 
 @dataclass(frozen=True)
 class Member:
-    """A writer. One with no references is not enrolled, and is kept so that this is never forgotten."""
+    """A writer in a gallery.
+
+    One with no usable references is not enrolled, but stays listed so that this is reported.
+    """
 
     name: str
     references: tuple[Filed, ...]
@@ -58,7 +62,7 @@ class EnrolledGallery:
 
     def __post_init__(self) -> None:
         if not self.members:
-            causes = [f"{one.name}: {problem}" for one, _ in self.entered for problem in one.problems]
+            causes = [f"{member.name}: {problem}" for member, _ in self.entered for problem in member.problems]
             raise SigverifyError(" ".join(["No writer in the gallery has a usable reference.", *causes[:1]]))
 
     @cached_property
@@ -78,67 +82,77 @@ class EnrolledGallery:
         """The writers under whom each ink's digest is filed."""
         owners: dict[str, list[str]] = {}
         for member in self.members:
-            for digest in dict.fromkeys(one.digest for one in member.references):
+            for digest in dict.fromkeys(filed.digest for filed in member.references):
                 owners.setdefault(digest, []).append(member.name)
         return owners
 
 
 def fetched(references: Sequence[Filed], fetch: Fetch) -> list[SignatureRegion]:
     """Fetch some references, each file once."""
-    files = {(one.file, one.sha256): one for one in references}
+    files = {(filed.file, filed.sha256): filed for filed in references}
     sources = dict(zip(files, fetch(files.values()), strict=True))
-    return [SignatureRegion(sources[one.file, one.sha256], one.page, one.box) for one in references]
+    return [SignatureRegion(sources[filed.file, filed.sha256], filed.page, filed.box) for filed in references]
 
 
 def enter(
-    name: str, signatures: Sequence[Taken], problems: Sequence[str], settings: Settings, beat: Progress
+    name: str, signatures: Sequence[Taken], problems: Sequence[str], settings: Settings, heartbeat: Progress
 ) -> Entered:
     """Enrol one writer from whichever regions are usable, and say what is wrong with the others."""
     if len(signatures) > MOST_REFERENCES:
-        return Member(
-            name, (), (f"{len(signatures):,} references are more than the limit of {MOST_REFERENCES}.",)
-        ), None
-    usable, problems = dict[SignatureRegion, Ink](), list(problems)
-    read = dict(in_parallel(lambda taken: (taken[0], taken[1] or ink_or_reason(taken[0])), signatures, "", beat))
+        problem = f"{len(signatures):,} references are more than the limit of {MOST_REFERENCES}."
+        return Member(name, (), (problem,)), None
+    usable = dict[SignatureRegion, Ink]()
+    problems = list(problems)
+    read = dict(in_parallel(lambda taken: (taken[0], taken[1] or ink_or_reason(taken[0])), signatures, "", heartbeat))
     for region, ink in guided_by_one_another(read).items():
         if isinstance(ink, Message):
             problems.append(str(ink))
         else:
             usable[region] = ink
             problems += [f"{region.name}: {caveat.message}" for caveat in ink.caveats if caveat.withholds]
-    template, odd = make_template(list(usable.values()), settings, beat) if usable else (None, frozenset[str]())
+    template, odd = make_template(list(usable.values()), settings, heartbeat) if usable else (None, frozenset[str]())
     problems += [
         f"{region.name} does not look like the other references. If it is misfiled, it draws its own writer's "
         "signatures to this name."
         for region, ink in usable.items()
         if ink.digest in odd
     ]
-    filed = (Filed(one.source.name, one.source.sha256, one.page, one.box, ink.digest) for one, ink in usable.items())
+    filed = [
+        Filed(region.source.name, region.source.sha256, region.page, region.box, ink.digest)
+        for region, ink in usable.items()
+    ]
     return Member(name, tuple(filed), tuple(dict.fromkeys(problems))), template
 
 
 def each_writer(work: Callable[[int, Progress], Entered], count: int, progress: Progress) -> tuple[Entered, ...]:
-    """Run `work` for each writer's number, with a callback through which a cancel is prompt."""
+    """Run `work` in parallel for each writer's number.
+
+    It gets a progress callback to call often, so a cancel is prompt.
+    """
     if count > MOST_WRITERS:
         raise SigverifyError(f"The gallery has {count:,} writers, which is more than the limit of {MOST_WRITERS:,}.")
-    done, stage = list[Entered](), "Enrolling the gallery"
+    done = list[Entered]()
+    stage = "Enrolling the gallery"
 
-    def beat(*_: object) -> None:
+    def heartbeat(*_: object) -> None:
         progress(stage, len(done), count)
 
-    for one in in_parallel(lambda number: work(number, beat), range(count), stage, progress):
-        done.append(one)
+    for entered in in_parallel(lambda number: work(number, heartbeat), range(count), stage, progress):
+        done.append(entered)
     return tuple(done)
 
 
 def enrol_writers(writers: Mapping[str, Sequence[Path]], settings: Settings, progress: Progress) -> EnrolledGallery:
     """Enrol each writer from some files. A folder among a writer's paths stands for the files directly in it."""
-    names, places = list(writers), dict[tuple[str, str], Path]()
+    names = list(writers)
+    places = dict[tuple[str, str], Path]()
 
-    def one_writer(number: int, beat: Progress) -> Entered:
+    def enrol_writer(number: int, heartbeat: Progress) -> Entered:
         name = printable(names[number])
         try:
-            listed = [one for path in writers[names[number]] for one in (entries(path) if is_folder(path) else [path])]
+            listed = [
+                entry for path in writers[names[number]] for entry in (entries(path) if is_folder(path) else [path])
+            ]
         except SigverifyError as error:
             return Member(name, (), (printable(str(error)),)), None
         files = [path for path in listed if not is_folder(path)]
@@ -147,18 +161,20 @@ def enrol_writers(writers: Mapping[str, Sequence[Path]], settings: Settings, pro
             cause = f"It has {len(files):,} files, and the limit is {MOST_REFERENCES}." if files else "It has no files."
             return Member(name, (), (*problems, cause)), None
         sources = [Source.from_path(path) for path in files]
-        places.update({(one.name, one.sha256): path.absolute() for one, path in zip(sources, files, strict=True)})
-        return enter(name, known_signatures(sources, beat), problems, settings, beat)
+        places.update(
+            {(source.name, source.sha256): path.absolute() for source, path in zip(sources, files, strict=True)}
+        )
+        return enter(name, known_signatures(sources, heartbeat), problems, settings, heartbeat)
 
     def fetch(references: Iterable[Filed]) -> Iterator[Source]:
-        for one in references:
-            if (source := Source.from_path(places[one.file, one.sha256])).sha256 != one.sha256:
+        for filed in references:
+            if (source := Source.from_path(places[filed.file, filed.sha256])).sha256 != filed.sha256:
                 raise SigverifyError(
-                    f"{one.file} was changed or removed after it was enrolled; open the gallery again."
+                    f"{filed.file} was changed or removed after it was enrolled; open the gallery again."
                 )
             yield source
 
-    entered = each_writer(one_writer, len(names), progress)
+    entered = each_writer(enrol_writer, len(names), progress)
     return EnrolledGallery(entered, fetch, originals=tuple(places.values()))
 
 
@@ -170,5 +186,6 @@ def enrol_folder(folder: Path, settings: Settings, progress: Progress) -> Enroll
         raise SigverifyError(
             f"{printable(folder.resolve().name)} is not a gallery: it needs a folder of references for each writer."
         )
-    gallery, loose = enrol_writers(writers, settings, progress), [path for path in listed if path.name not in writers]
+    gallery = enrol_writers(writers, settings, progress)
+    loose = [path for path in listed if path.name not in writers]
     return replace(gallery, loose=tuple(printable(path.name) for path in loose), originals=(*gallery.originals, *loose))

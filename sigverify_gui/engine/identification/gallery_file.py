@@ -32,7 +32,9 @@ from sigverify_gui.engine.verification.writer import Settings
 from sigverify_gui.imaging.files.source import LARGEST_FILE_MB, Source, printable
 from sigverify_gui.version import ENGINE_VERSION
 
-FORMAT_NAME, FORMAT_VERSION, LIST = "sigverify-gallery", 1, "gallery.json"
+FORMAT_NAME = "sigverify-gallery"
+FORMAT_VERSION = 1
+LIST = "gallery.json"
 _DAMAGE = (BadZipFile, LookupError, EOFError, ValueError, RuntimeError, OSError, zlib.error, msgspec.DecodeError)
 
 
@@ -49,8 +51,8 @@ class _List(_Header):
     loose: tuple[str, ...]
 
 
-def _maker(settings: Settings) -> str:
-    """Name all that a template depends on."""
+def _template_key(settings: Settings) -> str:
+    """Return a string that names all that a template depends on."""
     digest = hashlib.sha256(repr(settings).encode()).hexdigest()[:16]
     return f"engine {ENGINE_VERSION}, templates {TEMPLATE_VERSION}, settings {digest}"
 
@@ -87,7 +89,10 @@ def _original(archive: ZipFile, filed: Filed) -> Source:
 
 
 def _fetch(path: Path, references: Iterable[Filed]) -> Iterator[Source]:
-    """The file is not kept open between fetches, since that would lock it on Windows."""
+    """Yield each reference's file.
+
+    The archive is not kept open between fetches, since that would lock it on Windows.
+    """
     with _reading(path) as archive:
         for filed in references:
             if f"originals/{filed.sha256}" not in archive.NameToInfo:
@@ -108,23 +113,23 @@ def load_gallery(path: Path, settings: Settings, progress: Progress) -> Enrolled
         templates: dict[int, Template] = {}
         for number, member in enumerate(listed.writers):
             progress("Opening the gallery", number, len(listed.writers))
-            for filed in {one.sha256: one for one in member.references}.values():
+            for filed in {reference.sha256: reference for reference in member.references}.values():
                 _original(archive, filed)
-            if member.references and listed.made_by == _maker(settings):
+            if member.references and listed.made_by == _template_key(settings):
                 packed = _entry(archive, f"templates/{number}")
-                with suppress(msgspec.DecodeError):  # it is whole, so the matchers' records have changed
+                with suppress(msgspec.DecodeError):  # the entry is undamaged, so the matchers' records have changed
                     templates[number] = unpack(packed, Template)
     fetch = partial(_fetch, path.absolute())
 
-    def one_writer(number: int, beat: Progress) -> Entered:
+    def restore_writer(number: int, heartbeat: Progress) -> Entered:
         member = listed.writers[number]
         if number in templates or not member.references:
             return member, templates.get(number)
         unread = [(region, None) for region in fetched(member.references, fetch)]
-        return enter(member.name, unread, member.problems, settings, beat)
+        return enter(member.name, unread, member.problems, settings, heartbeat)
 
     again = len(templates) < sum(bool(member.references) for member in listed.writers)
-    entered = each_writer(one_writer, len(listed.writers), progress)
+    entered = each_writer(restore_writer, len(listed.writers), progress)
     return EnrolledGallery(entered, fetch, listed.loose, enrolled_again=again)
 
 
@@ -132,7 +137,7 @@ def save_gallery(gallery: EnrolledGallery, path: Path, settings: Settings, progr
     """Write a file that is either complete or as it was before. Return the gallery, now fetching from that file."""
     protect(gallery.originals, path)
     writers = tuple(member for member, _ in gallery.entered)
-    listed = _List(FORMAT_NAME, FORMAT_VERSION, _maker(settings), writers, gallery.loose)
+    listed = _List(FORMAT_NAME, FORMAT_VERSION, _template_key(settings), writers, gallery.loose)
     files = {filed.sha256: filed for member in gallery.members for filed in member.references}
     with replacing(path) as fresh, ZipFile(fresh, "w") as archive:  # the originals may not all fit in memory
         archive.writestr(ZipInfo(LIST), msgspec.json.format(msgspec.json.encode(listed)))

@@ -17,8 +17,9 @@ from sigverify_gui.base.resources import resource
 from sigverify_gui.engine.profile.model import Profile
 from sigverify_gui.imaging.files.source import Source
 
-FORMAT_NAME, FORMAT_VERSION = "sigverify-profile", 2
-_known: WeakKeyDictionary[Profile, tuple[str, bytes]] = WeakKeyDictionary()  # each with its hash and its JSON
+FORMAT_NAME = "sigverify-profile"
+FORMAT_VERSION = 2
+_encodings: WeakKeyDictionary[Profile, tuple[str, bytes]] = WeakKeyDictionary()  # each with its hash and its JSON
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,12 @@ class _File(_Header):
     profile: msgspec.Raw
 
 
-def _listed(array: Any) -> Any:
-    """Nine digits keep every threshold apart, and hide the last bits in which machines differ."""
+def _rounded_list(array: Any) -> Any:
+    """Encode an array to nine digits, which keep every threshold apart and hide the bits in which machines differ."""
     return np.vectorize(lambda value: float(f"{value:.9g}"), otypes=[float])(array).tolist()
 
 
-def _array(_: type, values: Any) -> Any:
+def _decode_array(_: type, values: Any) -> Any:
     return np.array(values, np.float64)
 
 
@@ -52,13 +53,14 @@ def fingerprint(profile: Profile) -> str:
 
 
 def _encoded(profile: Profile) -> tuple[str, bytes]:
-    if profile not in _known:
-        body = msgspec.json.encode(profile, enc_hook=_listed)
-        _known[profile] = _digest(body), body
-    return _known[profile]
+    if profile not in _encodings:
+        body = msgspec.json.encode(profile, enc_hook=_rounded_list)
+        _encodings[profile] = _digest(body), body
+    return _encodings[profile]
 
 
 def to_bytes(profile: Profile) -> bytes:
+    """Return the content of a profile's file."""
     digest, body = _encoded(profile)
     version = FORMAT_VERSION if profile.tiers[0].weighing else 1  # an old profile keeps its bytes, and so its hash
     return msgspec.json.encode(_File(FORMAT_NAME, version, digest, msgspec.Raw(body))) + b"\n"
@@ -82,8 +84,8 @@ def from_source(source: Source) -> Profile:
         file = msgspec.json.decode(text, type=_File)
         if _digest(file.profile) != file.sha256:
             raise refuse("the profile was edited or damaged after it was fitted")
-        profile = msgspec.json.decode(file.profile, type=Profile, dec_hook=_array)
-        _known[profile] = file.sha256, bytes(file.profile)
+        profile = msgspec.json.decode(file.profile, type=Profile, dec_hook=_decode_array)
+        _encodings[profile] = file.sha256, bytes(file.profile)
         return profile
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise refuse("the file is not a Sigverify profile, or is damaged") from error

@@ -56,13 +56,13 @@ class Scale(Record):
 class Basis(NamedTuple):
     """Which of a tier's validations holds for a score."""
 
-    combined: bool  # or else it is the retina vote's
+    combined: bool  # False for the retina vote
     key: Grade | Evidence = "good"  # engine 1 had no grades, and validated each kind of evidence apart
 
 
 @dataclass(frozen=True)
 class Tier(Record):
-    """What holds for one number of references."""
+    """The part of a profile that was fitted for one number of references."""
 
     references: int
     ensemble: Ensemble
@@ -83,7 +83,7 @@ class Tier(Record):
 
 @dataclass(frozen=True, eq=False)
 class Profile(Record):
-    """Settings, then what was fitted with them, then where it came from."""
+    """All that was learnt from other writers: the settings, what was fitted with them, and where it came from."""
 
     name: str
     engine_version: int
@@ -112,6 +112,6 @@ class Profile(Record):
         other = self.tiers[len(below)] if len(below) < len(self.tiers) else self.tiers[max(len(below) - 3, 0)]
         share = (1 / references - 1 / tier.references) / (1 / other.references - 1 / tier.references)
         maps = zip(tier.ensemble.maps, other.ensemble.maps, strict=True)
-        ensemble = replace(tier.ensemble, maps=tuple(own.towards(next_, share) for own, next_ in maps))
+        ensemble = replace(tier.ensemble, maps=tuple(own.towards(theirs, share) for own, theirs in maps))
         weighing = tier.weighing and other.weighing and tier.weighing.towards(other.weighing, max(share, 0))
         return replace(tier, ensemble=ensemble, weighing=weighing)

@@ -1,4 +1,4 @@
-"""Running the two matchers at one turn."""
+"""Running the retina and stroke matchers, which must agree on the signature's rotation."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -13,7 +13,7 @@ from sigverify_gui.strokes.trace import Trace, trace
 
 LARGE_ROTATION_DEG = 30.0  # Panton (2011), section 5.4.5
 Tracer = Callable[[], Trace]
-"""Gives a signature's trace, which the retina vote seldom needs."""
+"""Computes a signature's trace on first call. It is lazy because the retina vote seldom needs one."""
 
 
 def tracer(ink: Ink) -> Tracer:
@@ -27,13 +27,15 @@ def run_matchers(
     with_strokes: bool = True,
     may_warp: bool = True,
 ) -> tuple[retinas.RetinaMeasurement, strokes.StrokeMeasurement | None]:
-    """The ring lays a few signatures in a hundred on their heads, so a large turn must have the strokes' consent.
+    """Return the retina measurement and, if `with_strokes`, the stroke measurement.
 
-    The retinas' result is the same with and without the strokes' costs.
+    The ring model turns a few signatures in a hundred upside down, so a turn of over 30° is checked against the stroke
+    matcher. That check runs even without `with_strokes`, so the retinas' result is the same either way.
     """
     turn = retinas.align(line, ring_model.aligner, ring_model.settings)[0]
     points = strokes.measure(paired().trace, turn, paired().model, may_warp) if with_strokes else None
     if abs(turn) > LARGE_ROTATION_DEG:
-        second = points.turn_deg if points else strokes.find_turn(paired().trace, turn, paired().model)
-        turn = half_turns(second) if strokes.apart_deg(second, turn) > strokes.SAME_TURN_DEG else turn
+        stroke_turn = points.turn_deg if points else strokes.find_turn(paired().trace, turn, paired().model)
+        if strokes.apart_deg(stroke_turn, turn) > strokes.SAME_TURN_DEG:
+            turn = half_turns(stroke_turn)
     return retinas.measure(line, ring_model, turn), points

@@ -30,7 +30,9 @@ class Limit:
     worse: int = 1  # the sign of the change that is for the worse
 
     def of(self, own: Floats, usual: Floats) -> Floats:
-        own, usual = self.worse * own[..., self.look], self.worse * usual[..., self.look]
+        """Return how far the limit applies, from 0 to 3. `own` and `usual` are (..., looks) appearances."""
+        own = self.worse * own[..., self.look]
+        usual = self.worse * usual[..., self.look]
         amount = {
             "worse": np.maximum(own, usual),
             "either": np.abs(own - usual),
@@ -59,22 +61,33 @@ LIMITS = {
     "stray-mark": Limit(Look.STRAY_GAP, "more", 0.05, 0.15),
     "proportions": Limit(Look.ELONGATION, "either", 0.2, 0.4),
 }
-"""By their keys in the catalogue. `limits` adds two: the last where it was undone, and ink not known to be real."""
+"""The limits, by their keys in the message catalogue.
+
+`limits` returns two more columns: proportions that the stroke matcher corrected, and ink not known to be real.
+"""
 
 OF_THE_PEN = [[*LIMITS].index(name) for name in ("pen-width", "grain", "pressure")]
-CAUSES, PLAIN = ("resolution", "doubt"), 0.8  # of a ragged line, or of too much or too little
+CAUSES = ("resolution", "doubt")  # limits that can cause others: a ragged line, or too much or too little line
+PLAIN = 0.8  # a limit of at least this much plainly applies
 CUT, TREMOR, PROPORTIONS = map([*LIMITS].index, ("cut", "tremor", "proportions"))
 
 
 def limits(own: Floats, usual: Floats, warped: Mask, originals: Mask | bool) -> Floats:
-    """Return how far each limit applies, from a signature's appearance and the references' mean one."""
+    """Return how far each limit applies, as (..., len(LIMITS) + 2).
+
+    `own` is the signature's appearance and `usual` the references' mean one. `warped` says that its proportions were
+    corrected, and `originals` that both sides were declared to be real ink.
+    """
     *others, proportions = (limit.of(own, usual) for limit in LIMITS.values())
     real_ink = originals & (own[..., Look.GREY] + usual[..., Look.GREY] == 2)
     return np.stack([*others, proportions * ~warped, proportions * warped, 1.0 - real_ink], axis=-1)
 
 
 def chief_limit(own: Floats, usual: Floats, limits: Floats, losses: Floats) -> Message:
-    """Return the limit that costs the most and its remedy, unless one that would cause the others plainly applies."""
+    """Return the message that names an exhibit's main limit and its remedy.
+
+    That is the limit with the largest loss, unless one of `CAUSES` plainly applies.
+    """
     causes = (name for name, value in zip(LIMITS, limits, strict=False) if name in CAUSES and value >= PLAIN)
     name = next(causes, [*LIMITS][min(int(losses.argmax()), len(LIMITS) - 1)])
     limit = LIMITS[name]

@@ -1,4 +1,4 @@
-"""The raw scores of a trial, and the checks for what is outside both propositions."""
+"""The raw scores of a trial, and the checks for what neither proposition covers: other names and tracings."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,13 +16,17 @@ Evidence = Literal["shape", "ink"]
 """What a combined score rests on: shape alone, or shape and the ink pattern."""
 
 UNLIKE_COST = -1.0  # most other names cost more than this, and few skilled imitations do
-MODEL_GAP, MODEL_NEARER = 0.4, 0.25  # than the next reference; than references are to one another
-STEADY_COST = -2.9  # only a very steady writer comes so near, and then less of a gap will do
-DRAWN_GAP = 0.22  # a drawn line strays from its model, and needs less still
-LEAST_TREMOR, DRAWN = 0.1, 0.55  # beyond the references'
+# A reference may have been traced if its shape cost is lower by both of these margins.
+MODEL_GAP = 0.4  # than the next nearest reference's
+MODEL_NEARER = 0.25  # than the references' costs against one another
+STEADY_COST = -2.9  # only a very steady writer's cost is below this, and there the margins are smaller
+DRAWN_GAP = 0.22  # replaces the margins for a drawn line, which strays from its model
+# A line is drawn if it exceeds the references' by both of these.
+LEAST_TREMOR = 0.1  # in tremor
+DRAWN = 0.55  # in tremor plus twice the evenness of pressure
 
 
-def _named(name: str) -> Any:
+def _score_property(name: str) -> Any:
     return property(lambda raw: raw.scores[name])
 
 
@@ -32,18 +36,19 @@ class RawScores:
 
     scores: Scores
 
-    distances = _named("distances")  # per retina; infinite where the questioned signature leaves it empty
-    means = _named("means")  # of the references' own distances; NaN where the retina abstains
-    deviations = _named("deviations")
-    costs = _named("costs")  # the stroke matcher's two, as means over the points
-    baseline = _named("baseline")  # the same for a reference against the others
-    nearest = _named("nearest")  # the shape cost against the two nearest references, and a reference's own nearest
-    warped = _named("warped")  # 1 if the strokes were compared with the references' proportions
-    complexity = _named("complexity")  # of this signature or of the usual reference, whichever is the simpler
-    looks = _named("looks")  # the signature's appearance
-    usual_looks = _named("usual_looks")  # the references' mean one
+    distances = _score_property("distances")  # per retina; infinite where the questioned signature leaves it empty
+    means = _score_property("means")  # of the references' own distances; NaN where the retina abstains
+    deviations = _score_property("deviations")
+    costs = _score_property("costs")  # the stroke matcher's two, as means over the points
+    baseline = _score_property("baseline")  # the same for a reference against the others
+    nearest = _score_property("nearest")  # shape costs: against the two nearest references, and a reference's own
+    warped = _score_property("warped")  # 1 if the strokes were compared with the references' proportions
+    complexity = _score_property("complexity")  # of this signature or of the usual reference, whichever is the simpler
+    looks = _score_property("looks")  # the signature's appearance
+    usual_looks = _score_property("usual_looks")  # the references' mean one
 
     def changed(self, **scores: Floats) -> "RawScores":
+        """Return a copy with some scores replaced."""
         return RawScores({**self.scores, **scores})
 
     @property
@@ -51,7 +56,7 @@ class RawScores:
         return z_p(self.distances, self.means, self.deviations)
 
     def features(self, names: Iterable[str]) -> Floats:
-        """Return some of the matchers' features, along the last axis."""
+        """Return the named features of the matchers, as (..., names)."""
         known = all_features()
         return np.stack([known[name].value(self.scores) for name in names], axis=-1)
 
@@ -67,8 +72,8 @@ class RawScores:
     def has_model(self) -> Mask:
         """Whether it follows one reference far more closely than a writer's signatures follow one another."""
         first, second, usual = np.moveaxis(self.nearest, -1, 0)
-        share = np.where(first < STEADY_COST, 0.7, 1)
-        copied = (second - first > share * MODEL_GAP) & (usual - first > share**2 * MODEL_NEARER)
+        margin_scale = np.where(first < STEADY_COST, 0.7, 1)
+        copied = (second - first > margin_scale * MODEL_GAP) & (usual - first > margin_scale**2 * MODEL_NEARER)
         return np.asarray(copied | (self.is_drawn & (second - first > DRAWN_GAP)))
 
     @property
@@ -77,8 +82,9 @@ class RawScores:
 
         A fax or a light copy wavers but is uneven, and a felt tip is even but smooth.
         """
-        more = self.looks - self.usual_looks
-        tremor, evenness = more[..., Look.TREMOR], -more[..., Look.PRESSURE]
+        excess = self.looks - self.usual_looks
+        tremor = excess[..., Look.TREMOR]
+        evenness = -excess[..., Look.PRESSURE]
         drawn = (tremor > LEAST_TREMOR) & (evenness > 0) & (tremor + 2 * evenness > DRAWN)
         return np.asarray(drawn & ~self.is_copy)
 
@@ -88,7 +94,10 @@ class RawScores:
         return np.asarray(self.looks[..., Look.GREY] < self.usual_looks[..., Look.GREY] - 0.5)
 
     def gives_ratio(self, score: Floats) -> Mask:
-        """Say whether the two propositions cover it. They leave out other names, tracings and copies."""
+        """Say whether a likelihood ratio may be given.
+
+        The two propositions exclude other names, tracings and copies.
+        """
         return np.asarray(~(self.is_unlike | self.has_model | (self.is_drawn & (score > 0))))
 
 

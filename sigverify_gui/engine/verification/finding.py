@@ -1,4 +1,4 @@
-"""From raw scores to a finding. No threshold is in it."""
+"""Turning raw scores into a finding: the calibrated score, the ratio and the warnings. It uses no threshold."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
@@ -21,7 +21,8 @@ Method = Literal["combined", "retina-vote"]
 METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_METHOD: Method = "combined"
 ASKEW_DEG = 60.0
-FEWEST_FOR_RATIO, FEWEST_OF_A_SCRIPT = 5, 20  # references; writers in the validation
+FEWEST_FOR_RATIO = 5  # references
+FEWEST_OF_A_SCRIPT = 20  # writers in the validation
 
 
 def checked_method(method: str) -> Method:
@@ -73,11 +74,12 @@ class Finding(Record):
 
     @property
     def is_nobodys(self) -> bool:
-        """Whether it was compared with no references, as it bears nobody's name."""
+        """Whether the item is attributed to no writer, and so was compared with no references."""
         return self.reason is not None and self.reason.code == "reason.nobody"
 
     @property
     def basis(self) -> Basis:
+        """Which of a tier's validations applies to this score."""
         if self.evidence == "shape" or self.evidence == "ink":
             return Basis(True, self.grade or self.evidence)
         return Basis(False, self.grade or "good")
@@ -97,18 +99,21 @@ def applicable_tier(count: int, settings: Settings, profile: Profile, engine_ver
 
 
 def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat, options: ComparisonOptions) -> Finding:
-    """Calibrate a measurement by what `applicable_tier` gave."""
-    raw, turn, caveats = measurement.raw, measurement.rotation_deg, _caveats(measurement)
+    """Calibrate a measurement. `tier` is what `applicable_tier` returned; a `Caveat` gives a finding with no score."""
+    raw = measurement.raw
+    turn = measurement.rotation_deg
+    caveats = _measurement_caveats(measurement)
     if isinstance(tier, Caveat):
         return Finding(tier.content, rotation_deg=turn, caveats=(tier, *caveats), copies=measurement.copies)
     assert tier.weighing
-    calibrated, combined = tier.ensemble.calibrate(raw.z_p), options.method == "combined"
+    calibrated = tier.ensemble.calibrate(raw.z_p)
+    combined = options.method == "combined"
     weighed = tier.weighing(raw, options.originals) if combined else tier.weighing.for_the_vote(raw)
     score = float(weighed.score if combined else tier.ensemble.vote(calibrated))
     if np.isnan(score):
         return Finding(message("reason.empty-retinas"), rotation_deg=turn, caveats=caveats)
     grade = GRADES[int(grade_of(weighed.visible))]
-    caveats += _of_condition(raw, weighed, grade, bool(tier.validation(Basis(combined, grade))))
+    caveats += _condition_caveats(raw, weighed, grade, bool(tier.validation(Basis(combined, grade))))
     if not options.keeps(model):
         caveats += (warning("odd-reference", withholds=True),)
     finding = Finding(
@@ -124,8 +129,10 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
     )
     if not combined:
         return finding
-    caveats = _of_strokes(measurement, score, caveats)
-    outside, scale, ratio = _outside_validation(raw, model, tier, options), tier.combined.get(grade), None
+    caveats = _with_stroke_caveats(measurement, score, caveats)
+    outside = _outside_validation(raw, model, tier, options)
+    scale = tier.combined.get(grade)
+    ratio = None
     if scale and raw.gives_ratio(weighed.score) and not (outside or any(caveat.withholds for caveat in caveats)):
         ratio = float(scale.ratio(score))
     return replace(
@@ -141,22 +148,22 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
 
 
 def point_scores(finding: Finding, costs: Floats, tier: Tier) -> Floats:
-    """Return the score that each stroke point argues for, given its costs. Their mean is the finding's score."""
+    """Return each stroke point's score, from (points, 2) costs. Their mean is the finding's score."""
     assert tier.weighing and finding.score is not None
     return np.asarray(
         finding.score + (costs.mean(0) - costs) @ tier.weighing.slopes(finding.visible, finding.ink_share)
     )
 
 
-def _of_condition(raw: RawScores, weighed: Weighed, grade: Grade, validated: bool) -> tuple[Caveat, ...]:
+def _condition_caveats(raw: RawScores, weighed: Weighed, grade: Grade, validated: bool) -> tuple[Caveat, ...]:
     if grade == "good" and validated:
         return ()
     cause = chief_limit(raw.looks, raw.usual_looks, raw.limits(), weighed.losses)
     return (warning("limited", "" if validated else "unvalidated", withholds=not validated, cause=cause),)
 
 
-def _of_strokes(measurement: Measurement, score: float, caveats: tuple[Caveat, ...]) -> tuple[Caveat, ...]:
-    """Add what only the stroke matcher can tell."""
+def _with_stroke_caveats(measurement: Measurement, score: float, caveats: tuple[Caveat, ...]) -> tuple[Caveat, ...]:
+    """Return `caveats` with the warnings that need the stroke matcher's scores."""
     raw, turn = measurement.raw, measurement.stroke_turn_deg
     if measurement.model and not measurement.copies:
         caveats = (warning("copy", "traced", withholds=True), *caveats)
@@ -178,7 +185,9 @@ def _outside_validation(
     raw: RawScores, model: WriterModel, tier: Tier, options: ComparisonOptions
 ) -> tuple[Caveat, ...]:
     """Return every reason to give no likelihood ratio."""
-    count, script, caveats = len(model.digests), options.script, []
+    count = len(model.digests)
+    script = options.script
+    caveats = []
     if count < FEWEST_FOR_RATIO:
         caveats.append(warning("few-references", fewest=FEWEST_FOR_RATIO, count=count))
     if raw.complexity < tier.simplest:
@@ -190,7 +199,7 @@ def _outside_validation(
     return tuple(caveats)
 
 
-def _caveats(measurement: Measurement) -> tuple[Caveat, ...]:
+def _measurement_caveats(measurement: Measurement) -> tuple[Caveat, ...]:
     caveats = list(measurement.caveats)
     if measurement.copies:
         caveats.insert(0, warning("copy", withholds=True))

@@ -23,33 +23,47 @@ from sigverify_gui.imaging.tracing.line import Samples
 from sigverify_gui.imaging.tracing.ridges import USUAL_DARKNESS
 from sigverify_gui.strokes.trace import RADIUS
 
-SPACING_PX, TURN_STEP_DEG = 4.0, 12
-FEWEST_REFERENCES, MOST_REFERENCES, NEAREST = 2, 16, 3
-LEAST_KEPT, LEAST_LEFT_OUT, MOST_OVERLAP, MOST_CUTS = 0.25, 0.02, 0.08, 14
-# Distances between layouts are in multiples of the references' own.
-STILL_LIKE, CLOSER, AS_CLOSE = 5.0, 0.8, 1.15  # for leaving out marks
-LESSER_PART_LIKE = 3.5  # for leaving out most of the writing
-LIKE, UNLIKE, FAR_CLOSER = 3.0, 3.3, 0.55  # for choosing among a page's signatures
-SUSPECT, STRAY_GAPS = (1.2, 1.3, 2.0, 2.1), (0.08, 0.03, 0.03, 0)  # the less unusual a layout, the wider a gap must be
+SPACING_PX = 4.0
+TURN_STEP_DEG = 12
+FEWEST_REFERENCES = 2
+MOST_REFERENCES = 16
+NEAREST = 3
+LEAST_KEPT = 0.25
+LEAST_LEFT_OUT = 0.02
+MOST_OVERLAP = 0.08
+MOST_CUTS = 14
+# Distances between layouts are in multiples of the references' usual distance from one another.
+# Leaving out marks.
+STILL_LIKE = 5.0  # what remains must be nearer than this
+CLOSER = 0.8  # and nearer than this share of the whole's distance
+AS_CLOSE = 1.15  # cuts within this factor of the best count as equally good
+LESSER_PART_LIKE = 3.5  # the stricter distance for leaving out half of the writing or more
+# Choosing among a page's signatures.
+LIKE = 3.0  # the best must be nearer than this
+UNLIKE = 3.3  # every other must be farther than this
+FAR_CLOSER = 0.55  # and the best's distance must be under this share of theirs
+# The gap that is needed before marks are left out, at each layout distance. A more usual layout needs a wider one.
+SUSPECT = (1.2, 1.3, 2.0, 2.1)
+STRAY_GAPS = (0.08, 0.03, 0.03, 0)
 FAR_AWAY = 1 << 30
 
 
-def _standard(samples: Samples, chosen: Mask | slice = slice(None)) -> Samples:
-    """Return some samples about their own centre, at the size of a trace."""
+def _normalised(samples: Samples, chosen: Mask | slice = slice(None)) -> Samples:
+    """Return the chosen samples, centred and scaled to the radius of a trace."""
     part = Samples(samples.points[chosen], samples.steps[chosen], samples.lengths[chosen], samples.starts[:1])
     return Samples((part.points - part.centre) * (RADIUS / max(part.radius, 1)), part.steps, part.lengths, part.starts)
 
 
 @dataclass(frozen=True)
 class Guide(Record):
-    """The layout of a writer's signature."""
+    """The coarse layout of a writer's signature, from the references' global descriptors (sketches)."""
 
     turned: Floats  # (references, turns, values), their sketches
     usual: float  # a reference's distance from the others
 
     @classmethod
     def of(cls, references: Sequence[Ink]) -> "Guide | None":
-        """Return None where there are too few references to know how much the layout varies."""
+        """Build a guide. Return None where there are too few references to know how much the layout varies."""
         return cls.of_sketches(list(_sketches(references).values()))
 
     @classmethod
@@ -61,8 +75,8 @@ class Guide(Record):
         return cls(turned, max(float(np.median(apart)), 0.01))
 
     def distance(self, samples: Samples, chosen: Mask | slice = slice(None)) -> float:
-        """Return how unlike the references some samples are laid out, where they themselves give about 1."""
-        return _distance(self.turned, sketch(_standard(samples, chosen), 0)) / self.usual
+        """Return how far the chosen samples' layout is from the references'. A reference itself gives about 1."""
+        return _distance(self.turned, sketch(_normalised(samples, chosen), 0)) / self.usual
 
     def within(self, ink: Ink) -> Box | None:
         """Return the bounds on the page of the marks that are the signature; None if all of them are."""
@@ -70,8 +84,11 @@ class Guide(Record):
         whole = self.distance(samples)
         if ink.line.stray_gap < np.interp(whole, SUSPECT, STRAY_GAPS):
             return None
-        scored = ((self.distance(samples, kept), kept.mean(), bounds) for kept, bounds in _cuts(ink, samples))
-        tried = [(distance, bounds) for distance, share, bounds in scored if share > 0.5 or distance < LESSER_PART_LIKE]
+        tried = []
+        for kept, bounds in _cuts(ink, samples):
+            distance = self.distance(samples, kept)
+            if kept.mean() > 0.5 or distance < LESSER_PART_LIKE:
+                tried.append((distance, bounds))
         least = min((distance for distance, _ in tried), default=whole)
         if least >= min(STILL_LIKE, CLOSER * whole):
             return None
@@ -81,7 +98,7 @@ class Guide(Record):
 def _sketches(references: Iterable[Ink]) -> dict[str, Floats]:
     """Return some references' sketches at every turn, by their digests. Their order does not matter."""
     distinct = sorted({ink.digest: ink.line for ink in references}.items())[:MOST_REFERENCES]
-    return {digest: at_every_turn(_standard(line.sampled(SPACING_PX)), TURN_STEP_DEG) for digest, line in distinct}
+    return {digest: at_every_turn(_normalised(line.sampled(SPACING_PX)), TURN_STEP_DEG) for digest, line in distinct}
 
 
 def _distance(turned: Floats, sketched: Floats) -> float:
@@ -90,7 +107,10 @@ def _distance(turned: Floats, sketched: Floats) -> float:
 
 
 def _cuts(ink: Ink, samples: Samples) -> Iterator[tuple[Mask, Box]]:
-    """Yield each side of the clearest level and upright cuts between whole marks, with its bounds on the page."""
+    """Yield each side of the horizontal and vertical cuts that part whole marks with the least overlap.
+
+    A side is a mask over `samples`, with its bounds on the page.
+    """
     written = (ink.darkness > FAINT_INK * USUAL_DARKNESS).view(np.uint8)
     _, labels, _, centres = cv2.connectedComponentsWithStats(written)
     rows, columns = np.rint(samples.points).astype(int).T
@@ -105,7 +125,7 @@ def _cuts(ink: Ink, samples: Samples) -> Iterator[tuple[Mask, Box]]:
             overlap = (places[before, axis].max() - places[~before, axis].min()) / np.ptp(places, axis=0).max()
             if overlap < MOST_OVERLAP and LEAST_LEFT_OUT < before.mean() < 1 - LEAST_LEFT_OUT:
                 cuts.append((overlap, axis, round(cut), before))
-    for _, axis, cut, before in sorted(cuts, key=lambda one: one[:3])[:MOST_CUTS]:
+    for _, axis, cut, before in sorted(cuts, key=lambda candidate: candidate[:3])[:MOST_CUTS]:
         for side, kept in ((2, before), (0, ~before)):
             bounds = [-FAR_AWAY, -FAR_AWAY, FAR_AWAY, FAR_AWAY]
             bounds[side + axis] = cut
@@ -116,15 +136,19 @@ def _cuts(ink: Ink, samples: Samples) -> Iterator[tuple[Mask, Box]]:
 def guided(
     region: SignatureRegion, read: Ink | Message, guide: Guide | None, page: Page | None = None
 ) -> Ink | Message:
-    """Return what `ink_or_reason` gave or, where the references settle which writing is the signature, that ink."""
+    """Read a region again where the references settle which writing is the signature, or else return `read`.
+
+    `read` is what `ink_or_reason` gave without a guide.
+    """
     if guide is None:
         return read
     box = None
     if isinstance(read, Message):
-        chosen = _chosen(region, guide, page) if needs_choice(read) else None
+        chosen = _matching_signature(region, guide, page) if needs_choice(read) else None
         if chosen is None:
             return read
-        box, within = chosen[0].box, guide.within(chosen[1])
+        box = chosen[0].box
+        within = guide.within(chosen[1])
     elif (within := guide.within(read)) is None:
         return read
     try:
@@ -133,7 +157,7 @@ def guided(
         return read
 
 
-def _chosen(region: SignatureRegion, guide: Guide, page: Page | None) -> tuple[SignatureRegion, Ink] | None:
+def _matching_signature(region: SignatureRegion, guide: Guide, page: Page | None) -> tuple[SignatureRegion, Ink] | None:
     """Return the one signature on a page that is like the references. Two of the same name need the examiner."""
     found = [(boxed, ink) for boxed, ink in every_ink(region, page) if isinstance(ink, Ink)]
     distances = np.array([guide.distance(ink.line.sampled(SPACING_PX)) for _, ink in found])
@@ -145,12 +169,13 @@ def _chosen(region: SignatureRegion, guide: Guide, page: Page | None) -> tuple[S
 
 
 def guided_by_one_another(references: Mapping[SignatureRegion, Ink | Message]) -> dict[SignatureRegion, Ink | Message]:
-    """Read each reference as the others show that it should be."""
+    """Apply `guided` to each reference, with a guide made from the other references."""
     sketches = _sketches(ink for ink in references.values() if isinstance(ink, Ink))
-    of_all, found = Guide.of_sketches(list(sketches.values())), {}
+    guide_of_all = Guide.of_sketches(list(sketches.values()))
+    found = {}
     for region, read in references.items():
-        guide = of_all
+        guide = guide_of_all
         if isinstance(read, Ink) and read.digest in sketches:
-            guide = Guide.of_sketches([one for digest, one in sketches.items() if digest != read.digest])
+            guide = Guide.of_sketches([sketched for digest, sketched in sketches.items() if digest != read.digest])
         found[region] = guided(region, read, guide)
     return found

@@ -17,7 +17,8 @@ from sigverify_gui.strokes import matcher as strokes
 from sigverify_gui.strokes.pens import Pairing, StrokeModels
 
 WORST_RETINA = -0.8  # an empty or wild retina counts as this log ratio, so that it cannot swamp the others
-STEADIEST = -3.0, 0.7  # baselines; the corpora have hardly a steadier writer, so the weights say nothing of one
+# The lowest shape and ink baselines. The corpora have hardly a steadier writer, so the weights are untested below them.
+STEADIEST = -3.0, 0.7
 
 Scores = Mapping[str, Floats]
 """Raw scores by name. Every array may have a leading axis of trials."""
@@ -49,7 +50,7 @@ class Comparison:
     ink: Ink
     traced: Tracer
     learnt: Learnt
-    with_strokes: bool = True  # the retina vote can do without them
+    with_strokes: bool = True  # False for the retina vote, which needs no stroke costs
 
     @cached_property
     def pairing(self) -> Pairing:
@@ -62,6 +63,8 @@ class Comparison:
 
 
 class Matcher(Protocol):
+    """One way of comparing signatures, with the features that it gives the combined method."""
+
     @property
     def name(self) -> str: ...
 
@@ -83,6 +86,8 @@ def retina_likeness(distances: Floats, means: Floats) -> Floats:
 
 
 class RetinaMatcher:
+    """The ring HMMs of Panton (2011), on Radon transforms of circular windows."""
+
     name = "retinas"
     features = (Feature("retinas", lambda scores: retina_likeness(scores["distances"], scores["means"])),)
 
@@ -103,6 +108,8 @@ def _usual(cost: int) -> Callable[[Scores], Floats]:
 
 
 class StrokeMatcher:
+    """Each stroke point against its matches in the references. It starts from the turns that the retinas found."""
+
     name = "strokes"
     features = (
         Feature("shape", _better_than_usual(strokes.SHAPE)),
@@ -115,7 +122,8 @@ class StrokeMatcher:
         return StrokeModels(references, learnt["retinas"].rotations_deg.tolist(), progress)
 
     def measure(self, comparison: Comparison) -> Scores:
-        points, pens = comparison.aligned[1], comparison.learnt["strokes"]
+        points = comparison.aligned[1]
+        pens = comparison.learnt["strokes"]
         if points is None:
             return {
                 "costs": np.full(2, np.nan),

@@ -63,6 +63,8 @@ class Vote:
 
 @dataclass(frozen=True)
 class Verdict:
+    """The decision on a finding at one operating point, with each retina's vote."""
+
     decision: Decision = "none"
     votes: tuple[Vote, ...] = ()
     threshold: Threshold | None = None
@@ -87,9 +89,10 @@ def point_at(rates: ErrorRates, step: int) -> OperatingPoint:
 
 
 def guarded(expected: Floats, interval: Floats, margin: float) -> Floats:
-    """Return the rate that a limit is held against: part of the way from the average to the top of its interval.
+    """Return the rate that is compared with an "at most" limit.
 
-    "At most" must hold for writers who are harder than the average, too.
+    It lies `margin` of the way from the expected rate to the top of its interval, because the limit must also hold for
+    writers who are harder than the average.
     """
     return np.asarray(expected + margin * (interval[1] - expected))
 
@@ -99,16 +102,16 @@ def place(point: OperatingPoint, rates: ErrorRates) -> Threshold:
     """Return the threshold for an operating point, kept within the part of the curve that is supported."""
     curve = rates.curve
     if point.criterion == "balance":
-        wanted, met = int(np.abs(balance(curve) - point.value).argmin()), True
+        wanted = int(np.abs(balance(curve) - point.value).argmin())
+        met = True
     elif point.criterion == "forgeries-accepted":
         above = np.flatnonzero(guarded(curve.forgeries_accepted, rates.forgeries_interval, rates.margin) > point.value)
-        wanted, met = int(above.max(initial=-1)) + 1, bool(curve.forgeries_accepted[rates.last] <= point.value)
+        wanted = int(above.max(initial=-1)) + 1
+        met = bool(curve.forgeries_accepted[rates.last] <= point.value)
     else:
         above = np.flatnonzero(guarded(curve.genuine_rejected, rates.genuine_interval, rates.margin) > point.value)
-        wanted, met = (
-            int(above.min(initial=rates.last + 1)) - 1,
-            bool(curve.genuine_rejected[rates.first] <= point.value),
-        )
+        wanted = int(above.min(initial=rates.last + 1)) - 1
+        met = bool(curve.genuine_rejected[rates.first] <= point.value)
     step = min(max(wanted, rates.first), rates.last)
     return Threshold(
         step,
@@ -120,17 +123,20 @@ def place(point: OperatingPoint, rates: ErrorRates) -> Threshold:
 
 
 def threshold_for(basis: Basis, tier: Tier, point: OperatingPoint) -> Threshold | None:
+    """Return the threshold for a kind of score; None if the tier has no validation of that kind."""
     validation = tier.validation(basis)
     return place(point, validation.rates) if validation else None
 
 
 def decision(finding: Finding, threshold: Threshold | None) -> Decision:
+    """Accept or reject at a threshold. There is no decision without a score, or under a warning that withholds it."""
     if finding.score is None or threshold is None or any(caveat.withholds for caveat in finding.caveats):
         return "none"
     return "accept" if finding.score >= threshold.score else "reject"
 
 
 def borderline(finding: Finding, decided: Decision) -> bool:
+    """Say whether the ratio supports the decision by less than a factor of 10, or points against it."""
     ratio = finding.log10_lr
     return decided != "none" and ratio is not None and (ratio if decided == "accept" else -ratio) < BORDERLINE_LOG10_LR
 
@@ -140,7 +146,8 @@ def decide(finding: Finding, tier: Tier | None, point: OperatingPoint) -> Verdic
     if tier is None or finding.score is None or finding.retina_scores is None:
         return Verdict()
     threshold = threshold_for(finding.basis, tier, point)
-    for_votes = (threshold if threshold and not finding.is_combined else place(point, tier.vote.rates)).score
+    vote_threshold = threshold if threshold and not finding.is_combined else place(point, tier.vote.rates)
+    for_votes = vote_threshold.score
     votes = tuple(
         Vote(index + 1, _ballot(score, for_votes), index in tier.ensemble.members)
         for index, score in enumerate(finding.retina_scores.tolist())
@@ -150,4 +157,6 @@ def decide(finding: Finding, tier: Tier | None, point: OperatingPoint) -> Verdic
 
 
 def _ballot(score: float, threshold: float) -> Ballot:
-    return "abstain" if math.isnan(score) else "accept" if score >= threshold else "reject"
+    if math.isnan(score):
+        return "abstain"
+    return "accept" if score >= threshold else "reject"

@@ -17,17 +17,21 @@ MISSING_PART_LOSS = 0.7  # a missing part can explain a difference, though not a
 
 @dataclass(frozen=True)
 class Weighed(Record):
-    """Each array may have a leading axis of trials."""
+    """The combined score, and what the exhibit's condition did to it. Each array may have a leading axis of trials."""
 
     score: Floats  # about log10 of the likelihood ratio
     visible: Floats  # the share of the evidence that the exhibit's condition leaves
-    ink_share: Floats  # how far the score follows the opinion that takes the pens to be alike
+    ink_share: Floats  # the weight of `Weighing.with_ink` in the score, from 0 to 1
     losses: Floats  # what each limit takes from the log of `visible`
 
 
 @dataclass(frozen=True)
 class Weighing(Record):
-    """Two opinions, the share of each that an exhibit's limits allow, and how much those limits weaken both."""
+    """The combined method's fitted weights.
+
+    Two linear scores are mixed: one on shape alone, and one that also uses the ink pattern. An exhibit's limits lower
+    the share of the second (`ink_losses`), and shrink the mixture towards 0 (`losses`).
+    """
 
     features: tuple[str, ...]  # the names of what `with_ink` weighs; `shape` weighs the first few
     shape: Linear
@@ -36,26 +40,30 @@ class Weighing(Record):
     ink_losses: Floats
 
     def __call__(self, raw: RawScores, originals: Mask | bool = False) -> Weighed:
-        features, limits = raw.features(self.features), raw.limits(originals)
-        losses, ink_share = limits * self.losses, np.exp(-limits @ self.ink_losses)
-        visible, ink_share = np.exp(-losses.sum(-1)), np.where(ink_share < LEAST_INK_SHARE, 0, ink_share)
+        features = raw.features(self.features)
+        limits = raw.limits(originals)
+        losses = limits * self.losses
+        visible = np.exp(-losses.sum(-1))
+        ink_share = np.exp(-limits @ self.ink_losses)
+        ink_share = np.where(ink_share < LEAST_INK_SHARE, 0, ink_share)
         mixed = (1 - ink_share) * self.by_shape(features) + ink_share * self.with_ink(features)
         lacks_part = (limits[..., CUT] >= 1) | ((limits[..., CUT] > 0) & (raw.warped > 0))
-        of_likeness = WAVERING_LOSS * limits[..., TREMOR] * ~raw.is_copy
-        one_sided_loss = np.where(mixed > 0, of_likeness, MISSING_PART_LOSS * lacks_part)
+        wavering_loss = WAVERING_LOSS * limits[..., TREMOR] * ~raw.is_copy
+        one_sided_loss = np.where(mixed > 0, wavering_loss, MISSING_PART_LOSS * lacks_part)
         return Weighed(visible * np.exp(-one_sided_loss) * mixed, visible, ink_share, losses)
 
     def by_shape(self, features: Floats) -> Floats:
         return self.shape(features[..., : len(self.shape.weights)])
 
     def for_the_vote(self, raw: RawScores) -> Weighed:
-        """Return the condition as it bears on the retinas, which cannot have their proportions undone."""
+        """Weigh the condition for the retina vote. It cannot correct proportions, so that limit costs it more."""
         losses = self.losses + VOTE_LOSS * (np.arange(len(self.losses)) == PROPORTIONS)
         return replace(self, losses=losses)(raw.changed(warped=0 * raw.warped))
 
     def slopes(self, visible: float, ink_share: float) -> Floats:
         """Return how much the score falls with each of the two stroke costs."""
-        of_shape, of_ink = self.features.index("shape"), self.features.index("ink")
+        of_shape = self.features.index("shape")
+        of_ink = self.features.index("ink")
         shape = (1 - ink_share) * self.shape.weights[of_shape] + ink_share * self.with_ink.weights[of_shape]
         return np.array([visible * shape, visible * ink_share * self.with_ink.weights[of_ink]])
 

@@ -37,7 +37,8 @@ class WriterModel(Record):
     imprints: tuple[Imprint, ...]
     looks: Floats  # each one's appearance
     review: Review
-    rescans: dict[str, str] = field(default_factory=dict)  # from a reference that is not counted to the one that is
+    # Digest of a second scan, which is not counted, to that of the first.
+    rescans: dict[str, str] = field(default_factory=dict)
 
     @property
     def odd(self) -> frozenset[str]:
@@ -82,16 +83,22 @@ def _relative_length(ink: Ink) -> float:
 
 @serial_blas
 def enrol(references: Sequence[Ink], settings: Settings, progress: Progress = silent) -> WriterModel:
-    """Learn a writer. References that the copy check finds to be one count once, and their order does not matter."""
-    # Unlike an order by digest, this one survives the last bits in which two computers differ.
+    """Learn a writer from references in any order.
+
+    Those that the copy check finds to be the same signature count once.
+    """
+    # Sort by length first. Unlike an order by digest, that survives the last bits in which two computers differ.
     ordered = sorted(
         {ink.digest: ink for ink in references}.values(), key=lambda ink: (_relative_length(ink), ink.digest)
     )
     if not 0 < len(ordered) <= MOST_REFERENCES:
         raise NotAssessable(message("reason.many-references", most=MOST_REFERENCES, count=len(ordered)))
-    inks, imprints, rescans = list[Ink](), list[Imprint](), dict[str, str]()
+    inks: list[Ink] = []
+    imprints: list[Imprint] = []
+    rescans: dict[str, str] = {}
     for ink in ordered:
-        if earlier := copies_of(own := imprint(ink.line), imprints):
+        own = imprint(ink.line)
+        if earlier := copies_of(own, imprints):
             rescans[ink.digest] = inks[earlier[0]].digest
         else:
             inks.append(ink)

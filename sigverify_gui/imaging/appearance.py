@@ -17,20 +17,20 @@ BESIDE_PX = 7
 
 
 class Look(IntEnum):
-    """The columns of an appearance."""
+    """The columns of the vector that `appearance` returns."""
 
-    RADIUS = 0  # the log of the writing's, in the scan's pixels
-    PEN = 1  # the log of its width, at the standard size
+    RADIUS = 0  # the log of the writing's radius, in the scan's pixels
+    PEN = 1  # the log of the pen's width, in working pixels
     GREY = 2  # 1 if the darkness varies along the line
-    GRAIN = 3  # the log of how much it varies from one step to the next, as a share of itself
-    PRESSURE = 4  # how much it varies along whole strokes, as a share of itself
-    LENGTH = 5  # the log of the line's, in radii
+    GRAIN = 3  # the log of the darkness's change from one step to the next, as a share of its mean
+    PRESSURE = 4  # the spread of the amount of ink along whole strokes, as a share of its mean
+    LENGTH = 5  # the log of the line's length, in radii
     ENDS = 6  # the log of the number of free ends for each radius of line
-    FORKS = 7  # likewise, of the pieces between ends and crossings
+    FORKS = 7  # the log of the number of pieces between ends and crossings, for each radius of line
     ELONGATION = 8  # the log of the line's spread along its length over that across it
     CUTS = 9  # strokes that run off the picture
     HIDDEN = 10  # the share of the line that is under print or obscured
-    TOUCHED = 11  # the ink that was removed right beside the line, as a share of its own
+    TOUCHED = 11  # the ink that was removed right beside the line, as a share of the signature's ink
     STRAY_GAP = 12  # the widest clear band that parts a lesser piece from the rest, as a share of the extent
     TREMOR = 13  # the log of the usual change of bend from one step to the next, in radians
     BLUNTNESS = 14  # the darkness at the strokes' ends, as a share of the line's
@@ -39,11 +39,14 @@ class Look(IntEnum):
 
 def appearance(ink: Ink) -> Floats:
     """Return one value for each `Look`."""
-    line, samples = ink.line, ink.line.sampled(STEP_PX)
-    length, (ends, outward) = samples.lengths.sum() / samples.radius, free_ends(line.points, line.starts)
+    line = ink.line
+    samples = ink.line.sampled(STEP_PX)
+    length = samples.lengths.sum() / samples.radius
+    ends, outward = free_ends(line.points, line.starts)
     offsets = (samples.points - samples.centre) / WORKING_RADIUS_PX
     mass = _mass(ink.darkness, samples.points, round(ink.pen_px / 2) + 1)
-    usual, (low, high) = max(float(mass.mean()), 1.0), np.sort(mass)[[len(mass) * 3 // 20, len(mass) * 17 // 20]]
+    usual = max(float(mass.mean()), 1.0)
+    low, high = np.sort(mass)[[len(mass) * 3 // 20, len(mass) * 17 // 20]]  # the 15th and 85th percentiles
     tips = _mass(ink.darkness, ends - 0.4 * outward, round(ink.pen_px / 2) + 1)
     crest = ink.darkness[tuple(np.rint(samples.points).astype(int).T)].astype(float)
     looks = {
@@ -89,18 +92,24 @@ def _mass(darkness: Pixels, points: Floats, reach: int) -> Floats:
 
 @kernel
 def _tremor(points: Floats, starts: Indices) -> float:
-    """Return how much the bend changes within a few steps, where the line is calmer than it mostly is.
+    """Return the 40th percentile of the change of bend within a few steps, in radians.
 
     A letter's corners change the bend too, but only a tremor does so all along the strokes.
     """
-    changes, count, span = np.empty(len(points)), 0, 2
+    changes = np.empty(len(points))
+    count = 0
+    span = 2
     for stroke in range(len(starts) - 1):
         for at in range(starts[stroke] + 1, starts[stroke + 1] - 3 * span - 1):
             turn = 0.0
             for part, sign in ((0, 1.0), (1, -1.0)):
-                first, middle, last = at + part * span, at + (part + 1) * span, at + (part + 2) * span
-                a, b = points[middle, 0] - points[first, 0], points[middle, 1] - points[first, 1]
-                c, d = points[last, 0] - points[middle, 0], points[last, 1] - points[middle, 1]
+                first = at + part * span
+                middle = at + (part + 1) * span
+                last = at + (part + 2) * span
+                a = points[middle, 0] - points[first, 0]
+                b = points[middle, 1] - points[first, 1]
+                c = points[last, 0] - points[middle, 0]
+                d = points[last, 1] - points[middle, 1]
                 turn += sign * np.arctan2(a * d - b * c, a * c + b * d)
             changes[count] = abs(turn)
             count += 1

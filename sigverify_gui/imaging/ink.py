@@ -30,14 +30,21 @@ from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.imaging.tracing.ridges import USUAL_DARKNESS, centre_line
 
 WORKING_RADIUS_PX = 140.0  # the ink's root-mean-square distance from its centre, once scaled
-FARTHEST_RADII, MARGIN_RADII, BORDER_PX = 5.0, 0.2, 8
+FARTHEST_RADII = 5.0
+MARGIN_RADII = 0.2
+BORDER_PX = 8
 _BORDER = BORDER_PX, BORDER_PX, BORDER_PX, BORDER_PX, cv2.BORDER_CONSTANT
 LARGEST_SCAN_PX = 2000
-SHORTEST_LINE_RADII, LONGEST_LINE_RADII = 2.0, 70.0
-NARROWEST_PENS, NARROWEST_RADII = 0.7, 0.01  # spread across the writing; one straight stroke has half a pen
+SHORTEST_LINE_RADII = 2.0
+LONGEST_LINE_RADII = 70.0
+# The least spread across the writing, in pen widths and in radii. One straight stroke has half a pen.
+NARROWEST_PENS = 0.7
+NARROWEST_RADII = 0.01
 LEAST_VARIATION = 0.03
 SOLID_INK = 0.45  # of the way from the paper to the usual ink
-HAZE, HAZY_ZOOMS = 0.27, (1.3, 2.1)  # in a small picture, JPEG's ripples round a stroke would be traced as line
+# In a small picture, JPEG's ripples round a stroke would be traced as line, so the faintest darkness is dropped.
+HAZE = 0.27  # the most that is dropped, as a share of the usual ink
+HAZY_ZOOMS = (1.3, 2.1)  # none is dropped at the first zoom, and all of `HAZE` at the second
 BOX_MARGIN = 0.15  # of a box's longer side: enough to see that a rule or a line of print goes on past it
 
 
@@ -69,7 +76,7 @@ class Ink(Record):
     cuts: int  # strokes that run off the picture
     caveats: tuple[Caveat, ...]
     straightening: Straightening | None = None  # of the darkness and the line; the scan and the box are without it
-    guidance: Guidance | None = None  # that it was read with
+    guidance: Guidance | None = None  # what the references decided about where the signature is
     doubt: float = 0.0  # the pixels that could be pen or print, as a share of the handwriting's
     corrected: bool = False  # the examiner has changed its cleaning by hand
 
@@ -79,42 +86,48 @@ class Ink(Record):
         return np.asarray((points - self.corner) * self.zoom)
 
     def on_page(self, points: Floats) -> Floats:
+        """Return where (row, column) points in working pixels lie on the page."""
         points = np.asarray(points / self.zoom + self.corner)
         return self.straightening.on_photograph(points) if self.straightening else points
 
 
 @serial_opencv
 def read_ink(region: SignatureRegion | Source, page: Page | None = None, guidance: Guidance | None = None) -> Ink:
-    """Return a region's ink, or raise `NotAssessable` with its name and the cause. `page` saves a decoding."""
+    """Read the signature in a region, or raise `NotAssessable` with the region's name and the cause.
+
+    Pass `page` if it is already decoded. `guidance` is what a writer's references decided about the box and the marks.
+    """
     region = SignatureRegion(region) if isinstance(region, Source) else region
     surveyed = region.surveyed()
     page = page or region.read_page()
     if region.page is None and page.one_of_several:
         raise region.refuse("several-pages")
-    box, seen = region.box or (guidance.box if guidance else None), None
+    box = region.box or (guidance.box if guidance else None)
+    seen = None
     try:
         if box is None:
             seen = glance(page.image)
-            box = _only_signature(surveyed[1] if surveyed else _surveyed(region, page, seen))
+            box = _only_signature(surveyed[1] if surveyed else _search_page(region, page, seen))
         key = region.source.sha256, region.page or 1
         straightening = straightening_for(page, region.straighten, key, by_print=bool(box))
         within = guidance.within if guidance else None
         ink = extract(page, box, region.steps, straightening, within, None if box else seen)
     except NotAssessable as error:
         raise NotAssessable(error.reason.about(region.name)) from None
-    ink = _as_found(ink) if ink.box and not region.box else ink
-    return _as_guided(ink, guidance) if guidance else ink
+    if ink.box and not region.box:
+        ink = _with_found_warning(ink)
+    return _with_guidance(ink, guidance) if guidance else ink
 
 
-def _surveyed(region: SignatureRegion, page: Page, seen: Glance) -> list[PossibleSignature] | None:
-    """Search a page. Unless it is one signature alone, it is remembered for a choice of box and for viewing."""
+def _search_page(region: SignatureRegion, page: Page, seen: Glance) -> list[PossibleSignature] | None:
+    """Search a page for signatures. If any are found, cache the page, for a later choice of box and for viewing."""
     found = survey(page, seen)
     if found:
         region.remember((page, found))
     return found
 
 
-def _as_guided(ink: Ink, guidance: Guidance) -> Ink:
+def _with_guidance(ink: Ink, guidance: Guidance) -> Ink:
     caveats = ink.caveats
     if guidance.box:
         caveats = (warning("chosen-on-page"), *(caveat for caveat in caveats if caveat.code != "found-on-page"))
@@ -123,14 +136,14 @@ def _as_guided(ink: Ink, guidance: Guidance) -> Ink:
     return replace(ink, caveats=caveats, guidance=guidance)
 
 
-def _as_found(ink: Ink) -> Ink:
+def _with_found_warning(ink: Ink) -> Ink:
     return replace(ink, caveats=(warning("found-on-page"), *ink.caveats))
 
 
 def ink_or_reason(
     region: SignatureRegion | Source, page: Page | None = None, guidance: Guidance | None = None
 ) -> Ink | Message:
-    """Return a region's ink, or the message that says why there is none."""
+    """Read the signature in a region, or return the message that says why it cannot be read."""
     try:
         return read_ink(region, page, guidance)
     except NotAssessable as error:
@@ -138,7 +151,7 @@ def ink_or_reason(
 
 
 def every_ink(region: SignatureRegion, page: Page | None = None) -> list[tuple[SignatureRegion, Ink | Message]]:
-    """Do what `ink_or_reason` does but, where that asks for a choice, take every likely signature from the top down."""
+    """Like `ink_or_reason`, but where a page has several likely signatures, read each of them in reading order."""
     whole = ink_or_reason(region, page)
     if isinstance(whole, Ink) or not needs_choice(whole):
         return [(region, whole)]
@@ -146,7 +159,10 @@ def every_ink(region: SignatureRegion, page: Page | None = None) -> list[tuple[S
     likely = [candidate for candidate in in_reading_order(found or []) if candidate.score >= RIVAL_SCORE]
     regions = [replace(region, box=candidate.box) for candidate in likely]
     inks = in_parallel(lambda boxed: ink_or_reason(boxed, page), regions)
-    read = [(boxed, _as_found(ink) if isinstance(ink, Ink) else ink) for boxed, ink in zip(regions, inks, strict=True)]
+    read = [
+        (boxed, _with_found_warning(ink) if isinstance(ink, Ink) else ink)
+        for boxed, ink in zip(regions, inks, strict=True)
+    ]
     return read or [(region, region.refuse("no-signature").reason)]
 
 
@@ -156,9 +172,11 @@ def _only_signature(found: list[PossibleSignature] | None) -> Box | None:
         return None
     if not found:
         raise refused("no-signature")
-    likely = [one for one in found if one.score >= RIVAL_SCORE and not one.initials]
+    likely = [candidate for candidate in found if candidate.score >= RIVAL_SCORE and not candidate.initials]
     if len(likely) != 1:
-        raise refused("doubtful") if len(found) == 1 else refused("several-signatures", count=len(found))
+        if len(found) == 1:
+            raise refused("doubtful")
+        raise refused("several-signatures", count=len(found))
     return likely[0].box
 
 
@@ -172,20 +190,31 @@ def extract(
     within: Box | None = None,
     seen: Glance | None = None,
 ) -> Ink:
-    """Return the ink of the signature in a box or, with none, of a page that holds one and little else."""
-    x, y, *_ = window = with_margin(box, page.image.size, BOX_MARGIN) if box else (0, 0, *page.image.size)
+    """Clean, scale and trace the signature in a box or, with none, on a page that holds little else.
+
+    `box` and `within` are in the page's pixels. `steps` are the examiner's corrections to the cleaning. Marks whose
+    centres lie outside `within` are left out. Pass `seen` if `glance` has already been run on the same pixels.
+    """
+    window = with_margin(box, page.image.size, BOX_MARGIN) if box else (0, 0, *page.image.size)
+    x, y, *_ = window
     image = page.image.crop(window) if box else page.image
-    inner, bounds = (one and (one[0] - x, one[1] - y, one[2] - x, one[3] - y) for one in (box, within))
+    inner, bounds = (edges and (edges[0] - x, edges[1] - y, edges[2] - x, edges[3] - y) for edges in (box, within))
     seen = seen or glance(image)
     cleaned = clean(image, inner, [step.moved(-x, -y) for step in steps], bounds, seen)
-    flat, outline = cleaned.flat, outline_of(cleaned.flat)
+    flat = cleaned.flat
+    outline = outline_of(cleaned.flat)
     (top, left, bottom, right), radius, pen_px = _extent(flat, outline)
-    crop, start = flat.darkness[top:bottom, left:right], (y + top, x + left)
-    traced, origin, traced_radius, traced_pen_px = (
-        _straightened(replace(flat, darkness=crop), start, straightening)
-        if straightening
-        else (crop, start, radius, pen_px)
-    )
+    crop = flat.darkness[top:bottom, left:right]
+    start = (y + top, x + left)
+    if straightening:
+        traced, origin, traced_radius, traced_pen_px = _straightened(replace(flat, darkness=crop), start, straightening)
+    else:
+        traced = crop
+        origin = start
+        traced_radius = radius
+        traced_pen_px = pen_px
+
+    # Scale to the working size and the standard darkness, and trace the pen's path.
     zoom = WORKING_RADIUS_PX / traced_radius
     shares = (np.arange(256) - flat.paper_level) / (flat.ink_level - flat.paper_level)
     haze = np.interp(zoom, HAZY_ZOOMS, (0, HAZE))
@@ -199,9 +228,12 @@ def extract(
         raise refused("too-little")
     if length > LONGEST_LINE_RADII:
         raise refused("too-much")
+
+    # Find the line in the unstraightened crop, to judge the picture along it.
     inset = (0.5 - BORDER_PX) / zoom - 0.5
     points = line.points / zoom + inset
-    points = straightening.on_photograph(points + origin) - start if straightening else points
+    if straightening:
+        points = straightening.on_photograph(points + origin) - start
     rows, columns = np.rint(points).astype(int).clip(0, np.array(crop.shape) - 1).T
     layers = cleaned.layers
     mended = np.zeros(len(rows), bool) if layers is None else layers[rows + top, columns + left] == Layer.HIDDEN
@@ -211,15 +243,28 @@ def extract(
         caveats.append(warning("obscured"))
     placed = if_placed(page, columns + left + x, rows + top + y)
     caveats += placed
-    caveats += [straightening.caveat] if straightening else []
+    if straightening:
+        caveats.append(straightening.caveat)
     scan = _scan(image, cleaned, (left, top, left + crop.shape[1], top + crop.shape[0]), x, y)
     return Ink(
-        darkness, line, mended, traced_pen_px * zoom, (origin[0] + inset, origin[1] + inset), zoom, scan,
-        _has_grey_levels(crop, rows[::4], columns[::4]), None if placed or straightening else page.dpi,
-        _digest(flat, outline, straightening),
-        box and stored_box(page, box), cleaned.removed, cuts, tuple(caveats), straightening, doubt=cleaned.doubt,
+        darkness=darkness,
+        line=line,
+        mended=mended,
+        pen_px=traced_pen_px * zoom,
+        corner=(origin[0] + inset, origin[1] + inset),
+        zoom=zoom,
+        scan=scan,
+        has_grey_levels=_has_grey_levels(crop, rows[::4], columns[::4]),
+        dpi=None if placed or straightening else page.dpi,
+        digest=_digest(flat, outline, straightening),
+        box=box and stored_box(page, box),
+        removed=cleaned.removed,
+        cuts=cuts,
+        caveats=tuple(caveats),
+        straightening=straightening,
+        doubt=cleaned.doubt,
         corrected=bool(steps),
-    )  # fmt: skip
+    )
 
 
 def _straightened(
@@ -227,7 +272,8 @@ def _straightened(
 ) -> tuple[Pixels, tuple[int, int], float, float]:
     """Straighten darkness that starts at a (row, column) of the page. Return it with its new start, radius and pen."""
     box = start[1], start[0], start[1] + flat.darkness.shape[1], start[0] + len(flat.darkness)
-    column, row, *_ = window = straightening.window(box)
+    window = straightening.window(box)
+    column, row, *_ = window
     darkness = straightening.warp(flat.darkness, box, window, round(flat.paper_level))
     flat = replace(flat, darkness=darkness)
     (top, left, bottom, right), radius, pen_px = _extent(flat, outline_of(flat))
@@ -235,16 +281,23 @@ def _straightened(
 
 
 def _digest(flat: Flattened, outline: Indices, straightening: Straightening | None) -> str:
-    """Only whole numbers are hashed, since the last bits of the line depend on the computer."""
-    places, levels = (outline - outline.min(0)).astype("<i4"), flat.darkness[outline[:, 0], outline[:, 1]]
+    """Hash the ink's outline and its darkness there.
+
+    Only whole numbers are hashed, since the last bits of the line depend on the computer.
+    """
+    places = (outline - outline.min(0)).astype("<i4")
+    levels = flat.darkness[outline[:, 0], outline[:, 1]]
     shape = np.array([*straightening.corners, straightening.size] if straightening else [], "<i4")
     return hashlib.blake2b(places.tobytes("F") + levels.tobytes() + shape.tobytes(), digest_size=16).hexdigest()
 
 
 def _scan(image: Image.Image, cleaned: Cleaning, shown: Box, x: int, y: int) -> Scan:
-    left, top, right, bottom = box = shown if cleaned.layers is None else (0, 0, *image.size)
+    """Return the picture for viewing: the `shown` box or, where the cleaning has layers, the whole image."""
+    box = shown if cleaned.layers is None else (0, 0, *image.size)
+    left, top, right, bottom = box
     factor = -(-max(right - left, bottom - top) // LARGEST_SCAN_PX)
-    pixels, layers = np.asarray(image.crop(box) if factor == 1 else image.reduce(factor, box)), cleaned.layers
+    pixels = np.asarray(image.crop(box) if factor == 1 else image.reduce(factor, box))
+    layers = cleaned.layers
     if layers is not None and factor > 1:
         layers = np.array(cv2.dilate(layers, np.ones((factor, factor), np.uint8), anchor=(0, 0))[::factor, ::factor])
     return Scan(pixels, (left + x, top + y, right + x, bottom + y), layers)
@@ -260,7 +313,8 @@ def _has_grey_levels(darkness: Pixels, rows: Indices, columns: Indices) -> bool:
 def _resized(image: Pixels, zoom: float) -> Pixels:
     """Scale by exactly `zoom`, averaging first where sampling alone would skip thin strokes."""
     while zoom <= 0.5 and min(image.shape) >= 2:
-        image, zoom = (np.asarray(cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)), zoom * 2)
+        image = np.asarray(cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        zoom = zoom * 2
     if zoom < 0.75:
         image = np.asarray(cv2.GaussianBlur(image, (3, 3), 0.4 / zoom))
     return np.asarray(cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_LINEAR))
@@ -271,12 +325,14 @@ def _extent(flat: Flattened, outline: Indices) -> tuple[tuple[int, int, int, int
     points = outline.T
     centre = points.mean(1)
     offsets = points - centre[:, None]
-    (down, both), (_, across) = (np.einsum("in,jn->ij", offsets, offsets) / len(outline)).tolist()
-    radius, narrowest = math.sqrt(down + across), (down + across) / 2 - math.hypot((down - across) / 2, both)
+    (down, covariance), (_, across) = (np.einsum("in,jn->ij", offsets, offsets) / len(outline)).tolist()
+    radius = math.sqrt(down + across)
+    narrowest = (down + across) / 2 - math.hypot((down - across) / 2, covariance)
     check_size(radius)
     low = np.maximum(points.min(1), centre - FARTHEST_RADII * radius) - MARGIN_RADII * radius
     high = np.minimum(points.max(1), centre + FARTHEST_RADII * radius) + MARGIN_RADII * radius
-    (top, left), (bottom, right) = np.floor(low).clip(0).astype(int), np.floor(high).astype(int) + 1
+    top, left = np.floor(low).clip(0).astype(int)
+    bottom, right = np.floor(high).astype(int) + 1
     # An outline runs through the outermost ink pixels, so it is 0.9 of the perimeter in pixels.
     pen_px = 2 * cv2.countNonZero(flat.darker_than(SOLID_INK)) / (points.shape[1] / 0.9)
     if narrowest < max(NARROWEST_PENS * pen_px, NARROWEST_RADII * radius) ** 2:

@@ -13,10 +13,12 @@ SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square
 LITTLE_INK_RADII = 4.0
 HEAVY_OVERPRINT = 0.15  # as a share of the line
 FULL_INK = 0.6  # of the way from the paper to the usual ink
-RULED_POINTS, RULED_PX = 100, 0.17  # a stroke's length, and its deviation from straight, in working pixels
+RULED_POINTS = 100  # the length of a stroke that may be a rule, in working pixels
+RULED_PX = 0.17  # its deviation from straight
 
 
 def check_size(radius_px: float) -> None:
+    """Raise `NotAssessable` if the writing's radius in the scan is too small to measure."""
     if radius_px < SMALLEST_RADIUS_PX:
         raise refused("too-small")
 
@@ -38,7 +40,8 @@ def cut_strokes(dark: Pixels, pen_px: float) -> int:
 
     A tight crop touches the writing on every side, so there one stroke an edge does not count.
     """
-    cuts, reach = [], round(4 * pen_px)
+    cuts = []
+    reach = round(4 * pen_px)
     for side in (dark, dark.T[::-1], dark[::-1, ::-1], dark.T[:, ::-1]):  # each with another edge at the top
         if side[:2].any():
             edge, inner = side[0], side[min(round(2 * pen_px), min(dark.shape) - 1)]
@@ -49,7 +52,7 @@ def cut_strokes(dark: Pixels, pen_px: float) -> int:
 
 
 def if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:
-    """Return the warning for a line whose ink is mostly painted by a separate object in a PDF."""
+    """Return a warning if the line at these page pixels is mostly painted by a separate object in a PDF."""
     kind = page.placed.kind_that_paints(x, y, page.image.size) if page.placed else None
     return [warning("placed", kind, withholds=True)] if kind else []
 

@@ -14,7 +14,7 @@ def refused(key: str, subject: str = "", /, **arguments: Argument) -> NotAssessa
 
 
 def needs_choice(reason: Message | None) -> bool:
-    """Say whether a page was refused only for want of a box."""
+    """Say whether a page was refused only because the examiner must choose a box."""
     return reason is not None and reason.code in _CHOICE
 
 

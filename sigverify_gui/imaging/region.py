@@ -24,20 +24,23 @@ def _bytes_held(surveyed: Surveyed) -> int:
     return image.width * image.height * (1 if image.mode == "L" else 4)
 
 
-_surveyed = LruCache[tuple[str, int], Surveyed](_bytes_held, KEPT_PAGES_BYTES, 0)
+_recent_searches = LruCache[tuple[str, int], Surveyed](_bytes_held, KEPT_PAGES_BYTES, 0)
 
 
 @dataclass(frozen=True)
 class Guidance:
-    """What a writer's references have shown of where the signature is in a region. It is worked out, never set."""
+    """Where the references show the signature to be in a region. It is computed, and never set by the examiner."""
 
-    box: Box | None = None  # the one among a page's signatures that is like them
+    box: Box | None = None  # the one among a page's signatures that is like the references
     within: Box | None = None  # marks whose centres lie outside this are other writing
 
 
 @dataclass(frozen=True)
 class SignatureRegion:
-    """The source is never altered. Without a `box`, the signature is looked for."""
+    """The file, page, box and cleaning steps that make one signature.
+
+    The source is never altered. Without a `box`, the page is searched for the signature.
+    """
 
     source: Source
     page: int | None = None  # from 1; None in a file of a single page
@@ -50,7 +53,7 @@ class SignatureRegion:
 
     @cached_property
     def _hash(self) -> int:
-        """Every result of a batch is looked up by its region, many times over."""
+        """The hash is cached, since every result of a batch is looked up by its region many times."""
         return hash((self.source, self.page, self.box, self.steps, self.straighten))
 
     @property
@@ -61,16 +64,16 @@ class SignatureRegion:
         return refused(key, self.name, **arguments)
 
     def surveyed(self) -> Surveyed | None:
-        """Return the page and what is on it, if they have lately been remembered."""
-        return _surveyed.get((self.source.sha256, self.page or 1))
+        """Return the page and the signatures found on it, if they are in the cache of recent searches."""
+        return _recent_searches.get((self.source.sha256, self.page or 1))
 
     def read_page(self) -> Page:
-        """Return its page, which is decoded unless it has lately been searched."""
+        """Return the page from the cache of recent searches, or else decode it."""
         surveyed = self.surveyed()
         return surveyed[0] if surveyed else read_page(self.source, self.page or 1)
 
     def search(self, page: Page | None = None) -> Surveyed:
-        """Return its page and the signatures on it, and remember both. `page` saves a decoding."""
+        """Return the page and the signatures on it, and cache both. Pass `page` if it is already decoded."""
         if surveyed := self.surveyed():
             return surveyed
         page = page or self.read_page()
@@ -79,7 +82,7 @@ class SignatureRegion:
         return surveyed
 
     def remember(self, surveyed: Surveyed) -> None:
-        _surveyed.put((self.source.sha256, self.page or 1), surveyed)
+        _recent_searches.put((self.source.sha256, self.page or 1), surveyed)
 
 
 def page_name(file: str, page: int | None) -> str:
@@ -87,7 +90,7 @@ def page_name(file: str, page: int | None) -> str:
 
 
 def pages(source: Source) -> list[SignatureRegion]:
-    """Return one region for each page. A file that cannot be opened gets one, which says why when it is read."""
+    """Return one region for each page. A file that cannot be opened gets one, whose reading gives the cause."""
     try:
         count = page_count(source)
     except NotAssessable:

@@ -33,6 +33,7 @@ class Marks(Record):
 
 
 def find_marks(ink: Pixels) -> Marks:
+    """Split a mask of 0 and 1 into its 8-connected marks, and measure each."""
     labels, boxes, areas = components(ink)
     lengths = line_lengths(labels, len(boxes))
     sizes = (boxes[:, 2:] - boxes[:, :2]).max(1)
@@ -58,7 +59,8 @@ def _extents(labels: Indices, count: int) -> tuple[Indices, Indices]:
             if label:
                 if not areas[label]:
                     boxes[label, 0], boxes[label, 1] = column, row
-                boxes[label, 0], boxes[label, 2] = min(boxes[label, 0], column), max(boxes[label, 2], column + 1)
+                boxes[label, 0] = min(boxes[label, 0], column)
+                boxes[label, 2] = max(boxes[label, 2], column + 1)
                 boxes[label, 3] = row + 1
                 areas[label] += 1
     return boxes[1:], areas[1:]
@@ -71,8 +73,9 @@ def enclosing(boxes: Indices) -> Indices:
 
 def gaps(boxes: Indices, others: Indices) -> tuple[Indices, Indices]:
     """Return the gap across and the gap down from each box to each other one. An overlap is negative."""
-    one, other = boxes[:, None], others[None]
-    apart = np.maximum(one[..., :2], other[..., :2]) - np.minimum(one[..., 2:], other[..., 2:])
+    box = boxes[:, None]
+    other = others[None]
+    apart = np.maximum(box[..., :2], other[..., :2]) - np.minimum(box[..., 2:], other[..., 2:])
     return apart[..., 0], apart[..., 1]
 
 
@@ -95,7 +98,7 @@ def line_lengths(labels: Indices, count: int) -> Floats:
         for column in range(width):
             label = labels[row, column]
             if label:
-                lengths[label] += (row == 0 or labels[row - 1, column] == 0) + (
-                    column == 0 or labels[row, column - 1] == 0
-                )
+                starts_down = row == 0 or labels[row - 1, column] == 0
+                starts_across = column == 0 or labels[row, column - 1] == 0
+                lengths[label] += starts_down + starts_across
     return lengths[1:]

@@ -14,13 +14,16 @@ from sigverify_gui.imaging.separation.lifting import handwriting_in
 from sigverify_gui.imaging.separation.network import EVEN, odds_of
 from sigverify_gui.imaging.separation.paper import darkness_of, measured
 
-PAGE_PX, MOST_ZOOM, LARGEST_MARK_PX = 1.6e6, 1.6, 450  # of what the network is shown
+# The picture that the network is shown.
+PAGE_PX = 1.6e6  # its area
+MOST_ZOOM = 1.6
+LARGEST_MARK_PX = 450
 LARGEST_LETTER_PX = 60
 
 
 @dataclass(frozen=True)
 class PageContents:
-    """Places are in working pixels, of which there are `zoom` to one of the page's."""
+    """A page's handwriting and print. Places are in working pixels, of which there are `zoom` to one of the page's."""
 
     written: Marks
     letters: Indices  # the boxes of the printed marks that are of a letter's size
@@ -42,18 +45,19 @@ def contents_of(image: Image.Image, largest_mark_px: float = 0) -> PageContents:
     pixels = reduced(image, zoom)
     odds = odds_of(pixels)
     handwriting = (handwriting_in(odds) > EVEN).view(np.uint8)
-    written, printed = find_marks(handwriting), find_marks((odds.print > EVEN).view(np.uint8) & (1 - handwriting))
+    written = find_marks(handwriting)
+    printed = find_marks((odds.print > EVEN).view(np.uint8) & (1 - handwriting))
     letters = (printed.heights >= 4) & (np.maximum(printed.widths, printed.heights) <= LARGEST_LETTER_PX)
     groups = signature_groups(written, odds)
     darkness = darkness_of(np.ascontiguousarray(np.atleast_3d(pixels)[..., pixels.ndim - 2]))
     darkest = float(np.quantile(darkness[::2, ::2], 0.9995)) / 255 if measured(darkness) else 0.0
     return PageContents(
-        written,
-        printed.boxes[letters],
-        printed.lengths[letters],
-        int(printed.areas.sum()),
-        darkest,
-        groups,
-        zoom,
-        image.size,
+        written=written,
+        letters=printed.boxes[letters],
+        letter_lengths=printed.lengths[letters],
+        printed_px=int(printed.areas.sum()),
+        darkest=darkest,
+        groups=groups,
+        zoom=zoom,
+        size=image.size,
     )

@@ -1,4 +1,7 @@
-"""Gathering a page's handwriting into signatures, about the cores that the network sees."""
+"""Gathering a page's handwriting into signatures.
+
+The network marks cores: the cells that lie in the middle of a signature. Each mark of handwriting joins a core.
+"""
 
 from dataclasses import dataclass
 
@@ -9,17 +12,28 @@ from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels
 from sigverify_gui.imaging.detection.components import Marks, components, enclosing, gaps
 from sigverify_gui.imaging.separation.network import CORE_CELL_PX, EVEN, STEPS_PER_LOGIT, Odds
 
-CORE, FAINT_CORE = EVEN + 8, EVEN - 20
-FEWEST_CELLS, SHORTEST_LINE_PX = 3, 60
-PEAK, PEAK_CELLS, LONGEST_NAME_CELLS = EVEN + 50, 20, 38
-LEAST_SIDE, OTHER_PEN = 0.25, 0.33  # of a group's line; in the log of the line's width
-NEAR_CELLS, LEAST_SHARE = 2.0, 0.12  # a mark belongs to a core when this much of it is so near
+CORE = EVEN + 8
+FAINT_CORE = EVEN - 20
+FEWEST_CELLS = 3
+SHORTEST_LINE_PX = 60
+PEAK = EVEN + 50
+PEAK_CELLS = 20
+LONGEST_NAME_CELLS = 38
+LEAST_SIDE = 0.25  # of a group's line
+OTHER_PEN = 0.33  # in the log of the line's width
+# A mark belongs to a core when at least this share of it lies within this many cells.
+LEAST_SHARE = 0.12
+NEAR_CELLS = 2.0
 SHARED = 0.3  # a mark with this much of itself at each of two cores is two signatures that touch
-LOOSE_GAP, LOOSE_LENGTH = 0.25, 0.35  # of a group's height, and of its line
+# A mark with no core joins a group if it is this close and this short.
+LOOSE_GAP = 0.25  # of the group's shorter side
+LOOSE_LENGTH = 0.35  # of the group's line
 
 
 @dataclass(frozen=True)
 class Group:
+    """The marks of handwriting that may make one signature. `marks` is a mask over the page's `Marks`."""
+
     box: Indices
     marks: Mask
     sureness: float  # from 0 to 1
@@ -33,7 +47,7 @@ def _nearest(labels: Indices) -> tuple[Floats, Indices]:
     return np.asarray(distance, np.float32), labels[labels > 0][nearest - 1]
 
 
-def _parted_at_valleys(cores: Indices, core: Pixels) -> Indices:
+def _split_at_valleys(cores: Indices, core: Pixels) -> Indices:
     """Divide each core that has several large peaks among them. Signatures that lie close together make one core."""
     peaks, _, areas = components((core > PEAK).view(np.uint8))
     peaks = peaks * np.r_[False, areas >= PEAK_CELLS][peaks]
@@ -47,7 +61,7 @@ def _parted_at_valleys(cores: Indices, core: Pixels) -> Indices:
     return parted
 
 
-def _by_pen(marks: Marks, group: Group) -> list[Group]:
+def _split_by_pen(marks: Marks, group: Group) -> list[Group]:
     """Divide a group at a clear upright band, if its two sides were written with plainly different pens."""
     members = np.flatnonzero(group.marks)
     members = members[marks.boxes[members, 0].argsort()]
@@ -62,10 +76,10 @@ def _by_pen(marks: Marks, group: Group) -> list[Group]:
 
 
 def _cores(core: Pixels) -> Indices:
-    """Label the cores. A faint one counts only where it holds no strong one, so that it cannot join two."""
+    """Label the cores. A faint one counts only where it holds no strong one, so that it cannot join two strong ones."""
     strong, _, areas = components((core > CORE).view(np.uint8))
     strong = strong * np.r_[False, areas >= FEWEST_CELLS][strong]
-    strong = _parted_at_valleys(strong, core)
+    strong = _split_at_valleys(strong, core)
     faint, boxes, _ = components((core > FAINT_CORE).view(np.uint8))
     alone = np.bincount(faint[strong > 0], minlength=len(boxes) + 1) == 0
     alone[0] = False
@@ -81,12 +95,16 @@ def signature_groups(marks: Marks, odds: Odds) -> list[Group]:
         return []
     distance, owner_of_cell = _nearest(cores)
     rows, columns = np.nonzero(marks.ink)
-    cells, mark = (rows // CORE_CELL_PX, columns // CORE_CELL_PX), marks.labels[rows, columns] - 1
-    owner, near = owner_of_cell[cells] - 1, distance[cells] <= NEAR_CELLS
+    cells = (rows // CORE_CELL_PX, columns // CORE_CELL_PX)
+    mark = marks.labels[rows, columns] - 1
+    owner = owner_of_cell[cells] - 1
+    near = distance[cells] <= NEAR_CELLS
     shares = np.zeros((len(marks.boxes), count))
     np.add.at(shares, (mark[near], owner[near]), 1 / marks.areas[mark[near]])
     belongs = (shares >= SHARED) | ((shares == shares.max(1, keepdims=True)) & (shares >= LEAST_SHARE))
-    shared, loose, groups = belongs.sum(1) > 1, ~belongs.any(1), []
+    shared = belongs.sum(1) > 1
+    loose = ~belongs.any(1)
+    groups = []
     for number in np.flatnonzero(marks.lengths @ belongs >= SHORTEST_LINE_PX):
         own = belongs[mark, number] & (~shared[mark] | (owner == number))
         box = np.array([columns[own].min(), rows[own].min(), columns[own].max() + 1, rows[own].max() + 1])
@@ -96,4 +114,4 @@ def signature_groups(marks: Marks, odds: Odds) -> list[Group]:
         logits = (odds.core[cores == number + 1].astype(float) - EVEN) / STEPS_PER_LOGIT
         sureness = float(np.mean(1 / (1 + np.exp(-logits))))
         groups.append(Group(enclosing(np.vstack([box, marks.boxes[taken]])), belongs[:, number] | taken, sureness))
-    return [part for group in groups for part in _by_pen(marks, group)]
+    return [part for group in groups for part in _split_by_pen(marks, group)]

@@ -1,4 +1,4 @@
-"""Finding the signatures on a page, and knowing when an image is no page at all."""
+"""Finding the signatures on a page, and recognising an image that is one signature and no page."""
 
 import math
 from collections.abc import Iterator
@@ -20,20 +20,30 @@ LEAST_SCORE = 0.33  # a missed signature costs the examiner more than a box to d
 RIVAL_SCORE = 0.42  # from here up, a candidate is likely to be a signature
 SURE_SCORE = 0.99  # only a sheet's specimens score more
 SURE_CORE = 0.6
-PORTRAIT, LARGEST_CROP_PX = 1.2, 1_800_000
-SHOW_THROUGH = 0.125  # a page of type on which nothing is darker than this is the back of a sheet
+PORTRAIT = 1.2
+LARGEST_CROP_PX = 1_800_000
+SHOW_THROUGH = 0.125  # a page of type on which nothing is darker than this share of the light is the back of a sheet
 SPECKS_PX = 500
 # A crop's handwriting, as shares of the picture's side and of its own width and height.
-LEAST_FRAME_SHARE, LARGEST_PART_SHARE = 0.4, 0.15
-WIDEST_GAP_ACROSS, WIDEST_GAP_DOWN, TALLEST_PART_SHARE = 0.17, 0.1, 0.45
-WIDEST_GAP_ON_A_FORM = 0.12  # it may hold two specimens side by side
-FEWEST_LETTERS, MOST_LETTERS = 20, 250  # a page has more than a line's caption, and a crop fewer than a paragraph
-ON_A_PAGE_SHARE = 0.2  # of its side; the words of a large crop are longer
+LEAST_FRAME_SHARE = 0.4
+LARGEST_PART_SHARE = 0.15
+WIDEST_GAP_ACROSS = 0.17
+WIDEST_GAP_DOWN = 0.1
+TALLEST_PART_SHARE = 0.45
+WIDEST_GAP_ON_A_FORM = 0.12  # narrower, since a form may hold two specimens side by side
+FEWEST_LETTERS = 20  # printed letters on a page: more than the caption of a line to sign on
+MOST_LETTERS = 250  # printed letters in a crop: fewer than a paragraph
+ON_A_PAGE_SHARE = 0.2  # a signature on a page is under this share of its side; the words of a large crop are longer
 MOST_MARKS_IN_A_NAME = 50
 SHEET_TYPE_SHARE = 0.3  # of all the line on a sheet, at most this is headings and labels
 SMALLEST_WRITING = 0.15  # of the writing's height
-CHEQUE_SHAPE, CHEQUE_SIGNED_FROM, ELSEWHERE = (1.9, 3.0), (0.55, 0.5), 0.3
-INITIALS_SIZE, INITIALS_SHAPE, MARGIN_SHARE, INITIALS_CORE = 0.085, 2.2, 0.14, 0.8
+CHEQUE_SHAPE = (1.9, 3.0)
+CHEQUE_SIGNED_FROM = (0.55, 0.5)
+ELSEWHERE = 0.3
+INITIALS_SIZE = 0.085
+INITIALS_SHAPE = 2.2
+MARGIN_SHARE = 0.14
+INITIALS_CORE = 0.8
 
 
 @dataclass(frozen=True)
@@ -47,33 +57,36 @@ class PossibleSignature:
 
 @serial_opencv
 def survey(page: Page, seen: Glance | None = None) -> list[PossibleSignature] | None:
-    """Return the candidates on a page or a sheet, best first, and a sheet's in reading order.
+    """Return the possible signatures on a page, best first. Those on a sheet of specimens come in reading order.
 
     None means that the image is one signature and little else, or blank, and is to be judged whole.
     """
     seen = seen or glance(page.image)
     width, height = page.image.size
     # A whole page is always searched, since at a glance its watermark can pass for handwriting.
-    like_a_page = (height > PORTRAIT * width) + (width * height > LARGEST_CROP_PX)
-    if like_a_page <= seen.is_clean and plainly_one_signature(seen):
+    page_signs = (height > PORTRAIT * width) + (width * height > LARGEST_CROP_PX)
+    # A clean picture may have one of the two signs of a page, and any other picture neither.
+    if page_signs <= seen.is_clean and plainly_one_signature(seen):
         return None
     contents = contents_of(page.image, _largest_mark_px(seen))
     if contents.darkest < SHOW_THROUGH and len(contents.letters) >= FEWEST_LETTERS:
         return []
     if not contents.groups:
-        return [] if contents.darkest and contents.printed_px > max(contents.written.areas.sum(), SPECKS_PX) else None
+        mostly_print = contents.darkest and contents.printed_px > max(contents.written.areas.sum(), SPECKS_PX)
+        return [] if mostly_print else None
     if specimens := _specimens(contents):
         return [PossibleSignature(contents.on_page(box), 1.0) for box in specimens]
-    if not (_is_page(contents, like_a_page == 2) and (like_a_page == 2 or _is_busy(contents))):
+    if not (_is_page(contents, page_signs == 2) and (page_signs == 2 or _is_busy(contents))):
         return None
-    return sorted((one for one in _candidates(contents) if one.score >= LEAST_SCORE), key=lambda one: -one.score)
+    candidates = [candidate for candidate in _candidates(contents) if candidate.score >= LEAST_SCORE]
+    return sorted(candidates, key=lambda candidate: -candidate.score)
 
 
 def in_reading_order(found: list[PossibleSignature]) -> list[PossibleSignature]:
     """Return the likely candidates from the top down, and then the others. A sheet's are in order already."""
-    if all(one.score == 1 for one in found):
+    if all(candidate.score == 1 for candidate in found):
         return found
-    return sorted(found, key=lambda one: (one.score < RIVAL_SCORE, one.box[1], one.box[0]))
+    return sorted(found, key=lambda candidate: (candidate.score < RIVAL_SCORE, candidate.box[1], candidate.box[0]))
 
 
 def _parts(seen: Glance) -> Indices:
@@ -87,11 +100,16 @@ def _largest_mark_px(seen: Glance) -> float:
 
 
 def plainly_one_signature(seen: Glance) -> bool:
-    """Say whether the handwriting fills much of the picture, and hangs together. False only means "look closer"."""
+    """Say whether the handwriting fills much of the picture without wide gaps.
+
+    False only means that it must be searched.
+    """
     parts = _parts(seen)
     if not len(parts):
         return False
-    low, high, whole = parts[:, :2], parts[:, 2:], enclosing(parts)
+    low = parts[:, :2]
+    high = parts[:, 2:]
+    whole = enclosing(parts)
     width, height = size = whole[2:] - whole[:2]
     return bool(
         size.max() >= LEAST_FRAME_SHARE * math.sqrt(seen.handwriting.size)
@@ -109,7 +127,8 @@ def _widest_gap(starts: Indices, ends: Indices) -> int:
 
 def _specimens(page: PageContents) -> list[Indices]:
     """Return a sheet's boxes. Its handwritten labels have no core, and are left out."""
-    marks, typed = page.written, page.letter_lengths.sum()
+    marks = page.written
+    typed = page.letter_lengths.sum()
     signed = marks.drawn & np.any([group.marks & (group.sureness >= SURE_CORE) for group in page.groups], axis=0)
     if not signed.any() or typed > SHEET_TYPE_SHARE * (typed + marks.lengths.sum()):
         return []
@@ -127,7 +146,8 @@ def _is_busy(page: PageContents) -> bool:
 
 def _is_page(page: PageContents, whole_page: bool) -> bool:
     """Say whether the signature must be picked out from much else."""
-    marks, letters = page.written, len(page.letters)
+    marks = page.written
+    letters = len(page.letters)
     signed = np.any([group.marks for group in page.groups], axis=0)
     sure = np.reshape([group.box for group in page.groups if group.sureness >= SURE_CORE], (-1, 4))
     small = (sure[:, 2:] - sure[:, :2]).max(1, initial=0) < ON_A_PAGE_SHARE * math.sqrt(marks.ink.size)
@@ -141,11 +161,15 @@ def _is_page(page: PageContents, whole_page: bool) -> bool:
 
 
 def _candidates(page: PageContents) -> Iterator[PossibleSignature]:
-    """A cheque is signed at its lower right, and its other handwriting is a name and a sum."""
+    """Score each group of handwriting.
+
+    A cheque is signed at its lower right. Its other handwriting is a name and a sum, and scores less.
+    """
     size = np.array(page.written.ink.shape[::-1])
     cheque = CHEQUE_SHAPE[0] < size[0] / size[1] < CHEQUE_SHAPE[1]
     for group, likeness in zip(page.groups, signature_likeness(page).tolist(), strict=True):
-        sides, centre = group.box[2:] - group.box[:2], (group.box[:2] + group.box[2:]) / 2 / size
+        sides = group.box[2:] - group.box[:2]
+        centre = (group.box[:2] + group.box[2:]) / 2 / size
         small = sides.max() < INITIALS_SIZE * size.max() and sides[0] < INITIALS_SHAPE * sides[1]
         in_margin = centre[1] > 1 - MARGIN_SHARE
         initials = bool(small and in_margin and group.sureness > INITIALS_CORE and not cheque)

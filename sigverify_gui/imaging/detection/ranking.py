@@ -17,8 +17,10 @@ WEIGHTS = "ranking.json"  # a logistic model, which `python -m training.ranking`
 
 def features(page: PageContents, group: Group) -> dict[str, float]:
     """Describe a group. Lengths are in hundredths of the page's side, and none depends on which way up it lies."""
-    written, box = page.written, group.box
-    unit, size = math.sqrt(written.ink.size) / 100, np.array(written.ink.shape[::-1])
+    written = page.written
+    box = group.box
+    unit = math.sqrt(written.ink.size) / 100
+    size = np.array(written.ink.shape[::-1])
     short, long = np.sort(box[2:] - box[:2]) / unit
     length = float(written.lengths[group.marks].sum()) / unit
     others = np.maximum(*gaps(box[None], written.boxes))[0] / unit
@@ -35,7 +37,7 @@ def features(page: PageContents, group: Group) -> dict[str, float]:
         "handwriting near": math.log1p(float(written.lengths[(others < 4) & ~group.marks].sum()) / unit / length),
         "handwriting elsewhere": max(0.0, math.log(float(written.lengths.sum()) / unit / length / 6)),
         "type near": min(math.log1p(np.count_nonzero(to_letters < 2.5)), math.log(12)),
-        "opening": max(0.0, 0.5 - above) * max(0.0, 1 - box[3] / size[1] / 0.45),  # it follows what it signs
+        "opening": max(0.0, 0.5 - above) * max(0.0, 1 - box[3] / size[1] / 0.45),  # a signature follows its text
         "edge": max(0.0, 0.06 - float(np.min([box[:2] / size, 1 - box[2:] / size]))) / 0.06,
     }
 

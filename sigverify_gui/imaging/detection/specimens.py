@@ -8,26 +8,33 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Indices, Mask
 from sigverify_gui.imaging.detection.components import Marks, enclosing, gaps, linked
 
-MOST_MARKS, MOST_SPECIMENS = 600, 60
+MOST_MARKS = 600
+MOST_SPECIMENS = 60
 REACHES = tuple(np.geomspace(5.6, 0.08, 24).tolist())  # the gaps tried between specimens, in heights of the writing
 CROWDED = 0.45  # the letters of one word can be so far apart
 MERIT_WEIGHTS = 1.0, 0.33, 0.11, -0.74, -0.41  # in the order of `merit`; fitted on sheets of half the writers
 STRAY_GAP, STRAY_OVERHANG = 0.3, 0.15  # of a specimen's height and width
 DOWN_WEIGHT = 2.5  # a gap between lines parts signatures sooner than a gap between words
-FRAGMENT_SHARE, FRAGMENT_REACH = 0.25, 1.8  # of the usual specimen's line; in heights of the writing
+FRAGMENT_SHARE = 0.25  # of the usual specimen's line
+FRAGMENT_REACH = 1.8  # in heights of the writing
 LEAST_INTRICACY = 1.6  # a specimen's line over its diagonal; a dash or a plain letter has less
 MOST_SPREAD = 0.45  # the deviation of the logarithm of the specimens' sizes
 LEAST_COVER = 0.6  # of all the writing
 SMALLEST_SHARE = 0.14  # of the narrower side of the written area; the words of a handwritten letter are smaller
 MANY = 6  # a signature falls into so many parts only as its letters, which are plain and unlike one another
-ALIKE, REPEATED, BEYOND_A_LETTER = 0.45, 0.65, 2.2
+ALIKE = 0.45
+REPEATED = 0.65
+BEYOND_A_LETTER = 2.2
 # By the number of parts. The halves of one signature seldom correlate above 0.45, and two of one writer's signatures
 # usually do. The more parts there are, the less likely that they are one name.
 LIKENESS = {2: 0.6, 3: 0.45, 4: 0.3, 5: 0.2}
 SIDE_BY_SIDE_LIKENESS = 0.78  # two parts on one line are far more often a first name and a surname
-MOST_LINES, A_WORD = 3, 3.0  # more lines than one name takes, each as intricate as a word, are a list of signers
-CLEAR_GAP, FAR_GAP = 0.9, 2.0  # of a specimen's shorter side, and of its diagonal
-PORTRAIT_PX = 24
+# More lines than one name takes, each as intricate as a word, are a list of signers.
+MOST_LINES = 3
+A_WORD = 3.0
+CLEAR_GAP = 0.9  # of a specimen's shorter side
+FAR_GAP = 2.0  # of its diagonal
+THUMBNAIL_PX = 24
 LABEL_LIKENESS = 0.7  # of the specimens' usual likeness to one another
 
 
@@ -39,7 +46,7 @@ class _Split:
     lengths: Floats
     correlations: Floats  # between every two parts
     cover: float  # the share of all the writing that is in a part
-    reaches: list[float]  # that give it, widest first
+    reaches: list[float]  # the values in `REACHES` that give this split, widest first
 
     @property
     def sides(self) -> Indices:
@@ -51,7 +58,11 @@ class _Split:
 
     @property
     def merit(self) -> float:
-        """Rows and words can pass as specimens too. But rows are fewer, and words lie closer and are more varied."""
+        """A score by which the best split is chosen.
+
+        Whole rows and single words can pass as specimens too. But rows are fewer, and words lie closer and are more
+        varied.
+        """
         count, gap, steadiness = np.log([len(self.boxes), self.reaches[0], len(self.reaches)])
         variety = self.correlations.std(), np.log(self.sides).std(0).sum()
         return float(np.dot(MERIT_WEIGHTS, (count, gap, steadiness, *variety)))
@@ -76,8 +87,9 @@ def find_specimens(marks: Marks, written: Mask, ruled: bool) -> list[Indices]:
         parts: list[Indices] = [chosen[part] for part in _split(distances, lengths, reach)]
         if 1 < len(parts) <= MOST_SPECIMENS:
             tried.setdefault(tuple(map(len, parts)), (parts, []))[1].append(reach)
-    splits = (_measured(marks, parts, strays, reaches) for parts, reaches in tried.values())
-    best = max((one for one in splits if _are_specimens(one, ruled)), key=lambda split: split.merit, default=None)
+    splits = (_described_split(marks, parts, strays, reaches) for parts, reaches in tried.values())
+    plausible = (split for split in splits if _are_specimens(split, ruled))
+    best = max(plausible, key=lambda split: split.merit, default=None)
     return _in_reading_order(_without_label(marks, best.boxes)) if best else []
 
 
@@ -114,7 +126,7 @@ def _with_strays(box: Indices, strays: Indices) -> Indices:
     return enclosing(np.vstack([box, strays[within & (gaps(box[None], strays)[1][0] <= STRAY_GAP * height)]]))
 
 
-def _measured(marks: Marks, parts: list[Indices], strays: Indices, reaches: list[float]) -> _Split:
+def _described_split(marks: Marks, parts: list[Indices], strays: Indices, reaches: list[float]) -> _Split:
     boxes = np.array([_with_strays(enclosing(marks.boxes[part]), strays) for part in parts])
     lengths = np.array([marks.lengths[part].sum() for part in parts])
     writing = marks.lengths[marks.drawn].sum()
@@ -122,7 +134,9 @@ def _measured(marks: Marks, parts: list[Indices], strays: Indices, reaches: list
 
 
 def _are_specimens(split: _Split, ruled: bool) -> bool:
-    boxes, count, crowded = split.boxes, len(split.boxes), split.reaches[0] < CROWDED
+    boxes = split.boxes
+    count = len(split.boxes)
+    crowded = split.reaches[0] < CROWDED
     diagonals = np.hypot(*split.sides.T)
     intricacy = np.median(split.lengths / diagonals)
     if intricacy < LEAST_INTRICACY or np.log(diagonals).std() > MOST_SPREAD or split.cover < LEAST_COVER:
@@ -144,15 +158,15 @@ def _are_specimens(split: _Split, ruled: bool) -> bool:
 
 
 def _correlations(marks: Marks, boxes: Indices) -> Floats:
-    """Return the correlations between blurred portraits of the parts."""
-    portraits = []
+    """Return the correlations between blurred thumbnails of the parts, for each pair (i < j)."""
+    thumbnails = []
     for left, top, right, bottom in boxes:
         ink = marks.ink[top:bottom, left:right].astype(np.float32)
-        small = cv2.resize(ink, (PORTRAIT_PX, PORTRAIT_PX), interpolation=cv2.INTER_AREA)
-        portrait = cv2.GaussianBlur(small, (0, 0), 1.2).ravel()
-        portrait -= portrait.mean()
-        portraits.append(portrait / (np.linalg.norm(portrait) + 1e-9))
-    return np.asarray(np.inner(portraits, portraits)[np.triu_indices(len(boxes), 1)])
+        small = cv2.resize(ink, (THUMBNAIL_PX, THUMBNAIL_PX), interpolation=cv2.INTER_AREA)
+        thumbnail = cv2.GaussianBlur(small, (0, 0), 1.2).ravel()
+        thumbnail -= thumbnail.mean()
+        thumbnails.append(thumbnail / (np.linalg.norm(thumbnail) + 1e-9))
+    return np.asarray(np.inner(thumbnails, thumbnails)[np.triu_indices(len(boxes), 1)])
 
 
 def _in_reading_order(boxes: Indices) -> list[Indices]:

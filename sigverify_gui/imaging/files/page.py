@@ -1,4 +1,4 @@
-"""Bytes to pixels, as a person sees them."""
+"""Decoding a file's bytes into an upright page, as a viewer would show it."""
 
 import io
 import math
@@ -20,7 +20,8 @@ from sigverify_gui.imaging.files.source import Source
 if TYPE_CHECKING:
     from sigverify_gui.imaging.files.pdf_ink import SeparateObjects
 
-MOST_MEGAPIXELS, MOST_PAGES = 300, 2000
+MOST_MEGAPIXELS = 300
+MOST_PAGES = 2000
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM", "JPEG2000", "AVIF")
 MOST_UNEQUAL_RESOLUTION = 4.5
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
@@ -31,7 +32,8 @@ _BAND_ROWS = 512
 
 
 def _lift_pillows_limit() -> Callable[[], None]:
-    before, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    before = Image.MAX_IMAGE_PIXELS
+    Image.MAX_IMAGE_PIXELS = None
     return lambda: setattr(Image, "MAX_IMAGE_PIXELS", before)
 
 
@@ -58,7 +60,7 @@ class Page(Record):
 
 def page_count(source: Source) -> int:
     """Count a file's pages without decoding any, or raise `NotAssessable` with its name and the cause."""
-    with _refusing(source):
+    with _refuse_if_damaged(source):
         image = _open(source)
         if image is None:
             from sigverify_gui.imaging.files import pdf
@@ -72,7 +74,7 @@ def read_page(source: Source, number: int = 1, longest_px: int | None = None) ->
 
     With `longest_px`, a larger page is reduced to that size, for viewing only.
     """
-    with _refusing(source):
+    with _refuse_if_damaged(source):
         image = _open(source)
         if image is None:
             return _pdf_page(source, number, longest_px)
@@ -87,7 +89,7 @@ def read_page(source: Source, number: int = 1, longest_px: int | None = None) ->
 
 
 @contextmanager
-def _refusing(source: Source) -> Iterator[None]:
+def _refuse_if_damaged(source: Source) -> Iterator[None]:
     try:
         with large_images:
             yield
@@ -161,11 +163,13 @@ def _frames(source: Source, image: Image.Image) -> Sequence[int]:
 
 def _subfile_types(content: bytes) -> Iterator[int]:
     """Yield each TIFF directory's NewSubfileType. Seeking through them with Pillow is too slow for a long file."""
-    order, big = "<" if content.startswith(b"II") else ">", b"+" in content[2:4]
+    order = "<" if content.startswith(b"II") else ">"
+    big = b"+" in content[2:4]
     link, count, entry = (
         struct.Struct(order + code) for code in (("Q", "Q", "HH8x8s") if big else ("I", "H", "HH4x4s"))
     )
-    (offset,), seen = link.unpack_from(content, link.size), {0}
+    (offset,) = link.unpack_from(content, link.size)
+    seen = {0}
     while offset not in seen:
         seen.add(offset)
         (entries,) = count.unpack_from(content, offset)

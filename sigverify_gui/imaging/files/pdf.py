@@ -107,7 +107,8 @@ def _snap(image: PageImage, scale: Floats) -> None:
 
     pdfium rounds an image's box outwards, so the least rounding error stretches it by a pixel and blurs all of it.
     """
-    corner, size = image.box[:2], image.box[2:] - image.box[:2]
+    corner = image.box[:2]
+    size = image.box[2:] - image.box[:2]
     if np.abs(size * scale - image.pixels).max() < 1:
         stretch = (image.pixels - 0.2) / scale / size
         move = np.diag([*stretch, 1])

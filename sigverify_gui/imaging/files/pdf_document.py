@@ -15,7 +15,10 @@ _lock = threading.Lock()  # pdfium is not thread-safe, even across documents
 
 @contextmanager
 def opened(source: Source) -> Iterator[pdfium.PdfDocument]:
-    """Hold the lock from opening to closing, so that nothing is left for another thread's garbage collection."""
+    """Open a PDF, or raise `NotAssessable`.
+
+    pdfium's lock is held from opening to closing, so that nothing is left for another thread's garbage collection.
+    """
     damaged = source.refuse("damaged-pdf")
     # pdfium would mend a cut-off file in silence, and show part of a scan or an earlier revision.
     if b"%%EOF" not in source.content.rstrip(b"\0")[-1024:]:

@@ -1,4 +1,7 @@
-"""Whether a signature's ink comes from a PDF page's scan or from a separate object, seen by drawing without those."""
+"""Whether a signature's ink comes from a PDF page's scan or from a separate object placed on it.
+
+The page is drawn with and without those objects, and the two drawings are compared along the signature's line.
+"""
 
 from contextlib import closing
 from dataclasses import dataclass

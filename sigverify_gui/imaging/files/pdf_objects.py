@@ -99,6 +99,7 @@ def upright_matrix(page: pdfium.PdfPage, points: Floats) -> Floats:
 
 
 def matrix_of(item: pdfium.PdfObject) -> Floats:
+    """Return an object's transform as a (3, 3) matrix that acts on rows of (x, y, 1)."""
     return np.c_[np.reshape(item.get_matrix().get(), (3, 2)), [0.0, 0.0, 1.0]]  # type: ignore[no-any-return]
 
 
@@ -115,8 +116,8 @@ def area(box: Floats) -> float:
     return float(max(box[2] - box[0], 0) * max(box[3] - box[1], 0))
 
 
-def shared_area(one: Floats, other: Floats) -> float:
-    return area(np.concatenate([np.maximum(one[:2], other[:2]), np.minimum(one[2:], other[2:])]))
+def shared_area(first: Floats, second: Floats) -> float:
+    return area(np.concatenate([np.maximum(first[:2], second[:2]), np.minimum(first[2:], second[2:])]))
 
 
 def all_items(page: pdfium.PdfPage) -> Iterator[pdfium.PdfObject]:

@@ -151,7 +151,7 @@ def _carry_print(images: list[PageImage]) -> bool:
 
 
 def _is_photograph(image: PageImage) -> bool:
-    """A JPEG is stored whole, with its EXIF."""
+    """Say whether an image's EXIF shows a camera. Only a JPEG can, since a PDF stores it whole."""
     if image.item.get_filters()[-1:] != ["DCTDecode"]:
         return False
     try:

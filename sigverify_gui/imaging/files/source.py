@@ -15,7 +15,9 @@ from sigverify_gui.base.messages import Argument, Message, message
 from sigverify_gui.base.parallel import Progress, in_parallel, silent
 from sigverify_gui.imaging.refusals import refused
 
-LARGEST_FILE_MB, MOST_HELD_MB, SHELVED_FROM_MB = 1024, 64, 1
+LARGEST_FILE_MB = 1024
+MOST_HELD_MB = 64
+CACHED_FROM_MB = 1
 _CLUTTER = re.compile(
     r"[.].*|icon\r|.*[.](db|ini|lnk|txt|md|log|csv|xml|json|sigcase|sigverify-unfinished)(-journal)?",
     re.IGNORECASE | re.DOTALL,
@@ -41,7 +43,7 @@ class Source:
 
     @cached_property
     def _content(self) -> _Content:
-        """Where the bytes are. That is no field, since it is no part of what a case compares or stores."""
+        """Where the bytes are. It is not a field, because it is no part of what a case compares or stores."""
         return _Content()
 
     @classmethod
@@ -74,7 +76,7 @@ class Source:
         if isinstance(place, bytes):
             return place
         content = _fetched.get(self.sha256) or place()
-        return _fetched.put(self.sha256, content) if len(content) > SHELVED_FROM_MB << 20 else content
+        return _fetched.put(self.sha256, content) if len(content) > CACHED_FROM_MB << 20 else content
 
     def let_go(self, fetch: Callable[[], bytes]) -> None:
         """Stop holding the content in memory. `fetch` must give the same bytes, or raise `SigverifyError`."""
@@ -92,17 +94,18 @@ class Source:
 def read_sources(files: Sequence[Path], progress: Progress = silent) -> list[Source]:
     """Hash every file. Once much is held in memory, the rest are read again when needed, and checked."""
 
-    def again(path: Path, first: Source) -> bytes:
+    def read_again(path: Path, first: Source) -> bytes:
         second = Source.from_path(path)
         if second.sha256 != first.sha256:
             raise first.refuse("changed")
         return second.content
 
-    sources, held = list[Source](), 0
+    sources = list[Source]()
+    held = 0
     for source in in_parallel(Source.from_path, files, "Opening files", progress):
         held += len(source.content)
         if sources and source.origin and held > MOST_HELD_MB << 20:
-            source.let_go(partial(again, source.origin, source))
+            source.let_go(partial(read_again, source.origin, source))
         sources.append(source)
     return sources
 

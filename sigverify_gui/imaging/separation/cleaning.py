@@ -1,4 +1,4 @@
-"""Taking out of a signature's picture all that the pen did not put there, and keeping account of it."""
+"""Removing all but the pen's ink from a signature's picture, and recording what was removed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,8 +20,11 @@ FAINT_INK = 0.27  # of the way from the paper to the usual ink
 MOST_OUTLINES = 400
 MOSTLY_OUTSIDE = 0.7
 UNDERLINE_SHARE = 0.35  # of the box's width
-CLOSE_BESIDE, LEFT_OUT_SHARE = 0.06, 0.06  # of the box's longer side; of the signature's ink
-LEAST_REMOVED_PX, CLEAR_OF_PRINT_PX, MOST_SCRAPS = 12, 25, 0.45  # the last is a share of what was kept
+CLOSE_BESIDE = 0.06  # of the box's longer side
+LEFT_OUT_SHARE = 0.06  # of the signature's ink
+LEAST_REMOVED_PX = 12
+CLEAR_OF_PRINT_PX = 25
+MOST_SCRAPS = 0.45  # a share of what was kept
 
 
 class Removal(StrEnum):
@@ -43,6 +46,8 @@ class Layer(IntEnum):
 
 @dataclass(frozen=True)
 class Cleaning(Record):
+    """The result of `clean`: the handwriting, and what was done to each pixel."""
+
     flat: Flattened  # the handwriting alone
     layers: Pixels | None = None  # each pixel's `Layer`; None where nothing was removed or hidden
     removed: tuple[Removal, ...] = ()
@@ -72,45 +77,50 @@ def clean(
     """Clean a grey or RGB picture. The boxes and the steps are in its pixels.
 
     `box` is where the signature is said to be. Marks whose centres are not `within` the other box are left out too,
-    unless a step has kept them. `seen` saves a second glance.
+    unless a step has kept them. Pass `seen` if `glance` has already been run on the picture.
     """
     pixels = dark_on_light(np.asarray(image))
-    darkness = darkness_of(
-        pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
-    )
+    grey = pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
+    darkness = darkness_of(grey)
     seen = seen or glance(image)
     if seen.is_clean and not (box or steps or within):
-        return Cleaning(_measured(darkness, "blank"))
-    selection, removed, doubt = _lifted(pixels, darkness, seen)
+        return Cleaning(_measured_or_refused(darkness, "blank"))
+    selection, removed, doubt = _select_handwriting(pixels, darkness, seen)
     goes_on = False
     if box:
         outside = _outside(selection.inked & selection.kept, box)
         selection.drop(outside)
-        removed += [Removal.OUTSIDE] if outside.any() else []
+        if outside.any():
+            removed.append(Removal.OUTSIDE)
     correct(selection, steps)
     if box:
         goes_on = _goes_on(selection, outside, box)
     if within:
-        beyond = _beyond(selection, within)
+        beyond = _centred_outside(selection, within)
         selection.drop(beyond)
-        removed += [Removal.BESIDE] if beyond.any() else []
-    flat = _measured(darkness * selection.kept, "nothing-left" if steps else "only-print")
+        if beyond.any():
+            removed.append(Removal.BESIDE)
+    flat = _measured_or_refused(darkness * selection.kept, "nothing-left" if steps else "only-print")
     return Cleaning(_without_print(flat, selection.hidden), _layers(selection), tuple(removed), goes_on, doubt)
 
 
-def _measured(darkness: Pixels, refusal: str) -> Flattened:
+def _measured_or_refused(darkness: Pixels, refusal: str) -> Flattened:
     flat = measured(darkness)
     if flat is None:
         raise refused(refusal)
     return flat
 
 
-def _lifted(pixels: Pixels, darkness: Pixels, seen: Glance) -> tuple[Selection, list[Removal], float]:
-    """Return what the network takes for handwriting, whether it saw anything else, and its doubt."""
-    kept, hidden, doubt = np.ones_like(darkness), np.zeros_like(darkness), 0.0
+def _select_handwriting(pixels: Pixels, darkness: Pixels, seen: Glance) -> tuple[Selection, list[Removal], float]:
+    """Return what the network takes for handwriting, the kinds of removal, and the share that was in doubt."""
+    kept = np.ones_like(darkness)
+    hidden = np.zeros_like(darkness)
+    doubt = 0.0
     if not seen.is_clean:
         lifted = lift(pixels, darkness, seen.radius)
-        kept, hidden, doubt = lifted.kept.copy(), lifted.hidden.copy(), lifted.doubt
+        kept = lifted.kept.copy()
+        hidden = lifted.hidden.copy()
+        doubt = lifted.doubt
     levels = measured(darkness * kept * (1 - hidden)) or measured(darkness)
     if levels is None:
         raise refused("blank")
@@ -128,7 +138,8 @@ def _lifted(pixels: Pixels, darkness: Pixels, seen: Glance) -> tuple[Selection, 
 
 def _scraps_of_another_colour(pixels: Pixels, darkness: Pixels, written: Pixels, removed: Pixels) -> Pixels:
     """Return what was kept beside the print, and is not the colour of the writing that lies farthest from it."""
-    none, from_print = np.zeros_like(written), cv2.distanceTransform(1 - removed, cv2.DIST_L1, 3)
+    none = np.zeros_like(written)
+    from_print = cv2.distanceTransform(1 - removed, cv2.DIST_L1, 3)
     solid = written & (darkness >= cv2.dilate(darkness, np.ones((3, 3), np.uint8)))
     if (from_print * solid).max() < CLEAR_OF_PRINT_PX:  # a pattern that lies under all the writing tints it
         return none
@@ -154,7 +165,7 @@ def _layers(selection: Selection) -> Pixels | None:
     return layers if (layers & 1).any() else None
 
 
-def _picked(labels: Indices, chosen: Mask) -> Pixels:
+def _mask_of_labels(labels: Indices, chosen: Mask) -> Pixels:
     chosen[0] = False
     return np.asarray(chosen[labels], np.uint8)
 
@@ -163,16 +174,18 @@ def _outside(written: Pixels, box: Box) -> Pixels:
     """Return the marks that lie mostly outside a box. One that merely runs out of it stays, as does an underline."""
     left, top, right, bottom = box
     count, found, stats, _ = cv2.connectedComponentsWithStats(written)
-    labels, (x, y, width, height, area) = np.asarray(found, np.int32), np.asarray(stats).T
+    labels = np.asarray(found, np.int32)
+    x, y, width, height, area = np.asarray(stats).T
     inside = np.bincount(labels[top:bottom, left:right].ravel(), minlength=count)
     in_sight = (x > 0) & (x + width < written.shape[1]) & (y > 0) & (y + height < len(written))
     underline = in_sight & (width > UNDERLINE_SHARE * (right - left)) & (height < width / 3) & (y > (top + bottom) / 2)
-    return _picked(labels, (inside < (1 - MOSTLY_OUTSIDE) * area) & ~underline)
+    return _mask_of_labels(labels, (inside < (1 - MOSTLY_OUTSIDE) * area) & ~underline)
 
 
 def _goes_on(selection: Selection, outside: Pixels, box: Box) -> bool:
     """Say whether much handwriting was left out on the signature's own line, and close to it."""
-    written, left_out = selection.inked & selection.kept, outside & (selection.kept == 0)
+    written = selection.inked & selection.kept
+    left_out = outside & (selection.kept == 0)
     if not left_out.any():
         return False
     width, height = box[2] - box[0], box[3] - box[1]
@@ -180,11 +193,12 @@ def _goes_on(selection: Selection, outside: Pixels, box: Box) -> bool:
     near = cv2.dilate(written, np.ones((1, reach) if width > height else (reach, 1), np.uint8))
     labels = np.asarray(cv2.connectedComponents(left_out)[1], np.int32)
     touched = np.bincount(labels[near > 0], minlength=labels.max() + 1) > 0
-    return bool(np.count_nonzero(_picked(labels, touched)) > LEFT_OUT_SHARE * np.count_nonzero(written))
+    return bool(np.count_nonzero(_mask_of_labels(labels, touched)) > LEFT_OUT_SHARE * np.count_nonzero(written))
 
 
-def _beyond(selection: Selection, box: Box) -> Pixels:
+def _centred_outside(selection: Selection, box: Box) -> Pixels:
+    """Return the marks whose centres lie outside a box, except those that the examiner has brought back."""
     count, found, _, centres = cv2.connectedComponentsWithStats(selection.inked & selection.kept)
     labels = np.asarray(found, np.int32)
     insisted = np.bincount(labels[selection.insisted > 0], minlength=count) > 0
-    return _picked(labels, ((centres < box[:2]) | (centres > box[2:])).any(1) & ~insisted)
+    return _mask_of_labels(labels, ((centres < box[:2]) | (centres > box[2:])).any(1) & ~insisted)

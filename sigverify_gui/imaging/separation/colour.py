@@ -27,19 +27,25 @@ def _two_means(chroma: Floats) -> Floats:
     """Return two cluster centres."""
     centred = chroma - chroma.mean(0)
     along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
-    order, count = along.argsort(), len(along)
+    order = along.argsort()
+    count = len(along)
     rising = along[order]
-    sums, (low, high) = rising.cumsum(), np.interp([0.02 * (count - 1), 0.98 * (count - 1)], np.arange(count), rising)
+    sums = rising.cumsum()
+    low, high = np.interp([0.02 * (count - 1), 0.98 * (count - 1)], np.arange(count), rising)
     for _ in range(4):
         lower = int(rising.searchsorted((low + high) / 2, side="right"))
         if lower in (0, count):
             return np.zeros((2, 2))
-        low, high = sums[lower - 1] / lower, (sums[-1] - sums[lower - 1]) / (count - lower)
+        low = sums[lower - 1] / lower
+        high = (sums[-1] - sums[lower - 1]) / (count - lower)
     return np.array([chroma[order[:lower]].mean(0), chroma[order[lower:]].mean(0)])
 
 
 def _two_inks(centres: Floats) -> bool:
-    """One hue at two saturations is one ink, since JPEG washes the colour out of thin strokes."""
+    """Say whether two cluster centres are different inks.
+
+    One hue at two saturations is one ink, since JPEG washes the colour out of thin strokes.
+    """
     weak, strong = np.sort(np.hypot(*centres.T))
     distinct = weak < NEUTRAL * strong or centres[0] @ centres[1] < OTHER_HUE_COS * weak * strong
     return bool(np.hypot(*(centres[0] - centres[1])) >= LEAST_APART and distinct)
@@ -51,9 +57,11 @@ def other_colour(image: Pixels, darkness: Pixels, mask: Pixels, picked: tuple[in
     `picked` is the (row, column) of a pixel of the pen's. Where it crosses the other colour, the pixels stay with it.
     """
     inked = np.flatnonzero(mask.view(bool))
-    levels, colours = darkness.ravel()[inked], image.reshape(-1, 3)
+    levels = darkness.ravel()[inked]
+    colours = image.reshape(-1, 3)
     solid = inked[levels >= 0.8 * cv2.dilate(darkness, np.ones((3, 3), np.uint8)).ravel()[inked]]  # not the fringes
-    some, paper = solid[:: len(solid) // SAMPLES + 1], np.median(colours[:: len(colours) // SAMPLES | 1], axis=0)
+    some = solid[:: len(solid) // SAMPLES + 1]
+    paper = np.median(colours[:: len(colours) // SAMPLES | 1], axis=0)
     centres = _two_means(_chroma(colours[some], paper, darkness.ravel()[some]))
     if not _two_inks(centres):
         return None
@@ -63,7 +71,8 @@ def other_colour(image: Pixels, darkness: Pixels, mask: Pixels, picked: tuple[in
         np.tanh(4 * (_chroma(colours[inked], paper, levels) - centres.mean(0)) @ axis / (axis @ axis)) * levels
     )
     second: Mask = np.asarray(cv2.GaussianBlur(lean, (0, 0), 1.5)) > 0
-    pen, other = mask & (second == second[picked]), mask & (second != second[picked])
+    pen = mask & (second == second[picked])
+    other = mask & (second != second[picked])
     return np.asarray(other > _bridged(pen), np.uint8)
 
 
@@ -72,7 +81,8 @@ def _bridged(pen: Pixels) -> Pixels:
     bridged = pen.copy()
     for angle in np.arange(8) * np.pi / 8:
         bar = np.zeros((2 * REACH_PX - 3,) * 2, np.uint8)
-        middle, step = np.full(2, REACH_PX - 2), np.rint((REACH_PX - 2) * np.array([np.cos(angle), np.sin(angle)]))
+        middle = np.full(2, REACH_PX - 2)
+        step = np.rint((REACH_PX - 2) * np.array([np.cos(angle), np.sin(angle)]))
         cv2.line(bar, (middle - step).astype(int).tolist(), (middle + step).astype(int).tolist(), 1)
         along = cv2.morphologyEx(pen, cv2.MORPH_OPEN, bar[4:-4, 4:-4])  # only strokes that run this way
         bridged |= np.asarray(cv2.morphologyEx(along, cv2.MORPH_CLOSE, bar), np.uint8)

@@ -59,7 +59,8 @@ def correct(selection: Selection, steps: Sequence[Step]) -> None:
             selection.kept = selection.kept & (_brushed(selection, step) == 0)
         elif step.tool == "restore":
             brushed = _brushed(selection, step)
-            selection.kept, selection.hidden = selection.kept | brushed, selection.hidden & (brushed == 0)
+            selection.kept = selection.kept | brushed
+            selection.hidden = selection.hidden & (brushed == 0)
             selection.insisted |= brushed
         elif step.tool == "obscure":
             cv2.fillPoly(selection.hidden, [np.array(step.path, np.int32)], 1)
@@ -87,7 +88,7 @@ def _nearest(mask: Pixels, place: tuple[int, int], reach_px: float) -> tuple[int
 
 
 def _side_at(selection: Selection, step: Step) -> Pixels:
-    """Return what is kept if the nearest ink is, and else what is not."""
+    """Return the mask of kept pixels if the ink nearest to the step is kept, and otherwise that of the removed ones."""
     nearest = _nearest(selection.inked, step.path[0], step.radius_px)
     return selection.kept if nearest and selection.kept[nearest] else 1 - selection.kept
 

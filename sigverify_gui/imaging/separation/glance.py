@@ -1,4 +1,4 @@
-"""A first look at a thumbnail: where the handwriting is, how large, and whether there is anything else."""
+"""A quick run of the network on a thumbnail: where the handwriting is, how large, and whether there is print."""
 
 import math
 from dataclasses import dataclass
@@ -11,17 +11,20 @@ from sigverify_gui.base.arrays import Pixels, Record
 from sigverify_gui.imaging.separation.network import EVEN, STRIDE_PX, odds_of, scaled
 from sigverify_gui.imaging.separation.paper import dark_on_light
 
-THUMBNAIL_PX, FEWEST_PX = 24_000, 12
+THUMBNAIL_PX = 24_000
+FEWEST_PX = 12
 LEAST_RADIUS_PX = 18  # in the thumbnail; smaller writing cannot be told from print
 MOST_PRINT_PX = 2  # in a clean picture's thumbnail
 
 
 @dataclass(frozen=True)
 class Glance(Record):
+    """What the network saw in a picture's thumbnail."""
+
     handwriting: Pixels  # 1 on the thumbnail's handwriting
     print_px: int  # how many of its pixels hold anything else
     zoom: float  # thumbnail pixels per pixel of the picture
-    doubted: bool = False  # something that was seen later calls for a closer look
+    doubted: bool = False  # a later stage saw what may be print, so the picture must be cleaned at full size
 
     @property
     def is_clean(self) -> bool:
@@ -49,7 +52,7 @@ def reduced(image: Image.Image, zoom: float) -> Pixels:
 
 
 def glance(image: Image.Image) -> Glance:
-    """Look at a thumbnail whose sides the network need hardly pad."""
+    """Run the network on a thumbnail, whose size is chosen so that it needs hardly any padding."""
     width, height = image.size
     rows = STRIDE_PX * max(1, round(math.sqrt(THUMBNAIL_PX * height / width) / STRIDE_PX))
     columns = STRIDE_PX * max(1, round(THUMBNAIL_PX / rows / STRIDE_PX))

@@ -12,15 +12,25 @@ from sigverify_gui.imaging.separation.glance import radius_of
 from sigverify_gui.imaging.separation.network import EVEN, Odds, odds_of, scaled
 from sigverify_gui.imaging.separation.rules import LEAST_DARKNESS, find_rings, find_rules
 
-BEST_RADIUS_PX, MOST_ZOOM, MOST_PX = 100.0, 1.5, 700_000  # of what the network is shown
-NEAR_ENOUGH, LEAST_RADIUS_PX = 1.45, 60.0
+# The picture that the network is shown.
+BEST_RADIUS_PX = 100.0  # of the handwriting in it
+MOST_ZOOM = 1.5
+MOST_PX = 700_000
+NEAR_ENOUGH = 1.45
+LEAST_RADIUS_PX = 60.0
 WINDOW_MARGIN = 1.0  # in radii, round the handwriting that is looked at again
-DOUBTFUL, FRINGE = EVEN - 24, EVEN + 64
-SCRAPS, DOTS, PALE = 0.45, 0.05, 0.35  # as shares of the handwriting's area; the last, of its darkness
-MOST_MARKS, FEWEST_PX, SHORTEST_STROKE = 3, 10, 0.5  # the last is in radii
+DOUBTFUL = EVEN - 24
+FRINGE = EVEN + 64
+SCRAPS = 0.45  # a share of the handwriting's area
+DOTS = 0.05  # likewise
+PALE = 0.35  # a share of the handwriting's darkness
+MOST_MARKS = 3
+FEWEST_PX = 10
+SHORTEST_STROKE = 0.5  # in radii
 NEAR = 0.4  # in radii; print that lies farther from the handwriting has no bearing on it
 CONTESTED = 28  # either side of even odds
-SEED, FEWEST_SEEDS = EVEN + 40, 3  # a mark that touches print needs some pixels that are surely handwriting
+SEED = EVEN + 40  # a pixel with higher odds is surely handwriting
+FEWEST_SEEDS = 3  # a mark that touches print needs more of those than this
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,7 @@ def _is_only_pen(written: Pixels, foreign: Pixels, darkness: Pixels, radius: flo
     return not any(chain(find_rules(darkness, written, radius, foreign), rings))
 
 
-def _settled(odds: Odds, darkness: Pixels, radius: float) -> Odds | None:
+def _corrected_odds(odds: Odds, darkness: Pixels, radius: float) -> Odds | None:
     """Correct the network's odds by geometry. Return None where the picture holds nothing but the pen."""
     written = odds.handwriting > EVEN
     printed = (odds.print > EVEN) & ~written
@@ -95,14 +105,15 @@ def _without_rules(odds: Odds, darkness: Pixels, radius: float) -> Odds:
     return replace(odds, handwriting=odds.handwriting * (1 - bare), print=np.maximum(odds.print, 255 * ruled))
 
 
-def _suits(zoom: float, wanted: float) -> bool:
+def _is_near_enough(zoom: float, wanted: float) -> bool:
     return 1 / NEAR_ENOUGH < zoom / wanted < NEAR_ENOUGH
 
 
 def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = True) -> Lifted:
-    """Look closely at a picture, at the size that suits handwriting of about some radius.
+    """Run the network on a picture, scaled to suit handwriting of about `radius` pixels, and return the pen's pixels.
 
-    If the handwriting proves to be of another size, or small in a large picture, look once more.
+    If the handwriting proves to be of another size, or small in a large picture, the network runs once more on the part
+    round it. `again=False` forbids that.
     """
     height, width = darkness.shape
     radius = radius or math.hypot(height, width) / 6
@@ -110,7 +121,7 @@ def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = T
     odds = odds_of(scaled(pixels, zoom))
     sure = (odds.handwriting > SEED).view(np.uint8)
     seen = radius_of(sure)
-    if again and seen and not _suits(zoom, min(BEST_RADIUS_PX * zoom / seen, MOST_ZOOM)):
+    if again and seen and not _is_near_enough(zoom, min(BEST_RADIUS_PX * zoom / seen, MOST_ZOOM)):
         left, top, across, down = (round(side / zoom) for side in cv2.boundingRect(sure))
         margin = round(WINDOW_MARGIN * seen / zoom)
         window = np.s_[max(0, top - margin) : top + down + margin, max(0, left - margin) : left + across + margin]
@@ -118,7 +129,7 @@ def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = T
         kept, hidden = np.zeros_like(darkness), np.zeros_like(darkness)
         kept[window], hidden[window] = closer.kept, closer.hidden
         return Lifted(kept, hidden, closer.doubt)
-    settled = _settled(odds, scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX))
+    settled = _corrected_odds(odds, scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX))
     if settled is None:
         return Lifted(np.ones_like(darkness), np.zeros_like(darkness), 0.0)
     odds = settled

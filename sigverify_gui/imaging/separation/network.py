@@ -18,10 +18,13 @@ from sigverify_gui.base.resources import resource
 WEIGHTS = "separator.onnx"
 STRIDE_PX = 32  # a picture is padded to a multiple of this
 CORE_CELL_PX = 8
-EVEN, STEPS_PER_LOGIT = 128, 16  # an output of EVEN is a probability of a half
-PAPER_CELL_PX, PAPER_REACH_CELLS, DARKEST_PAPER = 4, 11, 48
+EVEN = 128  # this output is a probability of a half
+STEPS_PER_LOGIT = 16
+PAPER_CELL_PX = 4
+PAPER_REACH_CELLS = 11
+DARKEST_PAPER = 48
 
-_of_this_thread = threading.local()
+_thread_local = threading.local()
 
 
 def _one_opencv_thread() -> Callable[[], None]:
@@ -31,7 +34,7 @@ def _one_opencv_thread() -> Callable[[], None]:
 
 
 serial_opencv = Held(_one_opencv_thread)
-"""Waking OpenCV's threads takes longer than a signature's small images do, so whole signatures are shared out."""
+"""Holds OpenCV to one thread. Waking its threads costs more than a small image does, so signatures run in parallel."""
 
 
 def _darkness_table() -> Pixels:
@@ -89,16 +92,18 @@ def _fill(planes: Pixels, pixels: Pixels, paper: Pixels, table: Pixels, brightes
 
 
 def _network() -> cv2.dnn.Net:
-    """A network holds its own working memory, so each thread has one."""
-    if not hasattr(_of_this_thread, "network"):
-        _of_this_thread.network = cv2.dnn.readNetFromONNX(np.fromfile(resource(WEIGHTS), np.uint8))
-    network: cv2.dnn.Net = _of_this_thread.network
+    """Return this thread's copy of the network. Threads cannot share one, since it holds its own working memory."""
+    if not hasattr(_thread_local, "network"):
+        _thread_local.network = cv2.dnn.readNetFromONNX(np.fromfile(resource(WEIGHTS), np.uint8))
+    network: cv2.dnn.Net = _thread_local.network
     return network
 
 
 def odds_of(pixels: Pixels) -> Odds:
     """Run the network on a grey or RGB picture in which a signature's radius is about 20 to 150 pixels."""
-    planes, network, (height, width) = network_input(pixels), _network(), pixels.shape[:2]
+    planes = network_input(pixels)
+    network = _network()
+    height, width = pixels.shape[:2]
     network.setInput(planes[None])
     folded, core = network.forward(["pixels", "core"])
     handwriting, printed = np.empty((2, *planes.shape[1:]), np.uint8)

@@ -10,9 +10,11 @@ from sigverify_gui.base.kernels import kernel
 
 PAPER_SIDE_PX = 160  # the paper's shading is estimated on a copy about this long
 PAPER_REACH = 15  # in that copy's pixels: anything dark and narrower than this lies on the paper
-FAINTEST_INK, NOISE_MARGIN = 14.0, 5.0  # ink must be this many grey levels, and noise deviations, dark
+# Ink must be darker than the paper by both of these.
+FAINTEST_INK = 14.0  # in grey levels
+NOISE_MARGIN = 5.0  # in standard deviations of the paper's noise
 INK_EDGE = 0.4  # of the ink's level
-LEAST_PAPER = 0.15  # of the light on a dark ground, that must be broad for it to be paper
+LEAST_PAPER = 0.15  # light on a dark ground is paper, not ink, if this share of it is in broad patches
 _STRETCH = 64  # pixels that are counted at once where all are alike
 
 
@@ -68,10 +70,12 @@ def measured(darkness: Pixels) -> Flattened | None:
 @kernel
 def histogram(image: Pixels) -> Indices:
     """Count the pixels at each level."""
-    flat, counts = image.ravel(), np.zeros((4, 256), np.int64)  # in four tallies, so that no count waits for the last
+    flat = image.ravel()
+    counts = np.zeros((4, 256), np.int64)  # in four tallies, so that no count waits for the last
     whole = len(flat) - len(flat) % _STRETCH
     for first in range(0, whole, _STRETCH):
-        stretch, unlike = flat[first:], np.uint8(0)
+        stretch = flat[first:]
+        unlike = np.uint8(0)
         for index in range(_STRETCH):
             unlike = np.uint8(unlike | (stretch[index] ^ stretch[0]))
         if unlike:
@@ -125,7 +129,8 @@ def _ink_contrast(levels: Indices, paper_level: float, least: float) -> float:
         for level in range(len(levels)):
             above = level - paper_level
             if above >= max(least, INK_EDGE * contrast):
-                total, moment = total + levels[level] * above, moment + levels[level] * above * above
+                total = total + levels[level] * above
+                moment = moment + levels[level] * above * above
         if not total:
             return 0.0
         contrast = moment / total

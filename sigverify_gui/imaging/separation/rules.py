@@ -1,4 +1,7 @@
-"""Printed rules and rings. From close up one looks like a stroke, but no hand is so true and so even for so long."""
+"""Finding printed rules and rings by their geometry.
+
+From close up one looks like a pen stroke, but no hand draws so accurately and so evenly for so long.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -12,13 +15,26 @@ from sigverify_gui.base.arrays import Floats, Mask, Pixels
 from sigverify_gui.imaging.tracing.skeleton import chains
 
 # Lengths are in the handwriting's radii. A shorter rule is enough where the network takes much of it for print.
-SHORTEST_RULE, SHORTEST_PRINTED_RULE, PRINTED_SHARE, FEWEST_VOTES = 1.5, 0.7, 0.35, 0.2
-SMALLEST_RING, LARGEST_RING, SHORTEST_ARC = 0.3, 3.0, 0.2
-MOST_RULES, MOST_ARCS, MOST_RINGS = 8, 12, 3
-REACH_PX, LONGEST_BREAK_PX, LEAST_DARKNESS = 6, 4, 14  # across the line; along it; out of 255
+SHORTEST_RULE = 1.5
+SHORTEST_PRINTED_RULE = 0.7
+PRINTED_SHARE = 0.35
+FEWEST_VOTES = 0.2
+SMALLEST_RING = 0.3
+LARGEST_RING = 3.0
+SHORTEST_ARC = 0.2
+MOST_RULES = 8
+MOST_ARCS = 12
+MOST_RINGS = 3
+REACH_PX = 6  # across the line
+LONGEST_BREAK_PX = 4  # along it
+LEAST_DARKNESS = 14  # out of 255
 LEAST_BARE, INKED_RING, PRINTED_RING = 0.3, 0.75, 0.15  # shares of its length
-MOST_BOW, WAVER_PX, MORE_WAVER = 0.0017, 0.15, 0.0005  # the first and the last are shares of its length
-WOBBLE_PX, TRUE_SHARE, UNEVENNESS = 0.55, 0.92, 0.3
+MOST_BOW = 0.0017  # a share of its length
+WAVER_PX = 0.15
+MORE_WAVER = 0.0005  # a share of its length, added to `WAVER_PX`
+WOBBLE_PX = 0.55
+TRUE_SHARE = 0.92
+UNEVENNESS = 0.3
 
 Refit = Callable[[Floats, Floats], Floats]
 """Fits a kind of curve to some (x, y) points, and returns the places on it that are nearest to others."""
@@ -37,7 +53,8 @@ class Rule:
         """Paint some steps of it, with their fringe, on a layer."""
         across = _normals(self.points) * (self.width_px / 2 + 1.5)
         for first, end in _runs(where):
-            points, half = self.points[first:end], across[first:end]
+            points = self.points[first:end]
+            half = across[first:end]
             outline = np.vstack([points + half, (points - half)[::-1]])
             cv2.fillPoly(layer, [np.rint(16 * outline).astype(np.int32)], 1, shift=4)
         return layer
@@ -71,8 +88,11 @@ def _inked(darkness: Pixels, course: Floats) -> Mask:
     return np.asarray(_strip(darkness, course)[0][:, REACH_PX - 2 : REACH_PX + 3].max(1) > LEAST_DARKNESS)
 
 
-def _followed(darkness: Pixels, course: Floats, refit: Refit, unevenness: float = UNEVENNESS) -> Rule | None:
-    """Return the rule that lies about along a course, if the ink there is true to its kind of curve and even."""
+def _fit_rule(darkness: Pixels, course: Floats, refit: Refit, unevenness: float = UNEVENNESS) -> Rule | None:
+    """Fit a rule to the ink near a course of (x, y) points.
+
+    Return None unless the ink is even and keeps to the curve.
+    """
     for _ in range(2):
         strip, places = _strip(darkness, course)
         level = max(float(np.median(strip[:, REACH_PX - 2 : REACH_PX + 3].max(1))), LEAST_DARKNESS)
@@ -101,9 +121,11 @@ def _on_a_line(points: Floats, places: Floats) -> Floats:
 
 def _is_dead_straight(rule: Rule) -> bool:
     """Say whether a line bows and wavers less than the truest strokes in the corpora do."""
-    length, offsets = len(rule.points), rule.middles - rule.points[0]
+    length = len(rule.points)
+    offsets = rule.middles - rule.points[0]
     along = (rule.points[-1] - rule.points[0]) / (length - 1)
-    steps, beside = offsets @ along, offsets @ (along[::-1] * (-1, 1))
+    steps = offsets @ along
+    beside = offsets @ (along[::-1] * (-1, 1))
     bow_px = abs(np.polyfit(steps, beside, 2)[0]) * np.ptp(steps) ** 2 / 4
     return bool(bow_px < MOST_BOW * length and beside.std() < WAVER_PX + MORE_WAVER * length)
 
@@ -112,7 +134,8 @@ def find_rules(darkness: Pixels, written: Pixels, radius: float, more: Pixels | 
     """Yield the straight rules that run through a mask of supposed handwriting of some radius, or through `more`."""
     smooth = np.asarray(cv2.blur(darkness, (3, 3)))
     crests = [cv2.dilate(smooth, np.ones(shape, np.uint8)) == smooth for shape in ((5, 1), (1, 5))]
-    votes, reach = (written | more) & (crests[0] | crests[1]), math.hypot(*darkness.shape)
+    votes = (written | more) & (crests[0] | crests[1])
+    reach = math.hypot(*darkness.shape)
     for _ in range(MOST_RULES):
         lines = cv2.HoughLines(votes, 1, np.pi / 360, round(FEWEST_VOTES * radius))
         if lines is None or not len(lines):
@@ -130,7 +153,7 @@ def find_rules(darkness: Pixels, written: Pixels, radius: float, more: Pixels | 
             continue
         printed = 1 - _strip(written, course)[0][:, REACH_PX - 1 : REACH_PX + 2].max(1).mean()
         long_enough = len(course) >= SHORTEST_RULE * radius or printed >= PRINTED_SHARE
-        if long_enough and (rule := _followed(darkness, course, _on_a_line)) and _is_dead_straight(rule):
+        if long_enough and (rule := _fit_rule(darkness, course, _on_a_line)) and _is_dead_straight(rule):
             votes &= 1 - rule.drawn(np.zeros_like(votes), np.ones_like(rule.bare))
             yield rule
 
@@ -143,7 +166,8 @@ class _Ellipse:
     @classmethod
     def through(cls, points: Floats) -> "_Ellipse":
         centre, (width, height), degrees = cv2.fitEllipseDirect(points.astype(np.float32))
-        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        cos = math.cos(math.radians(degrees))
+        sin = math.sin(math.radians(degrees))
         halves = np.nan_to_num([[width / 2], [height / 2]]).clip(1, 1e5)
         return cls(np.array(centre), halves * np.nan_to_num([[cos, sin], [-sin, cos]]))
 
@@ -170,10 +194,11 @@ def _arcs(inked: Pixels, radius: float) -> list[Floats]:
 
 def find_rings(darkness: Pixels, written: Pixels, printed: Pixels, radius: float) -> Iterator[Rule]:
     """Yield the round and oval rings of stamps, of which the network has taken only a part for print."""
-    arcs, found = _arcs(written | printed, radius)[:MOST_ARCS], list[_Ellipse]()
+    arcs = _arcs(written | printed, radius)[:MOST_ARCS]
+    found = list[_Ellipse]()
     for first, second in combinations_with_replacement(arcs, 2):
         points = first if first is second else np.vstack([first, second])
-        if len(points) < 8 or any(np.hypot(*(one.towards(points) - points).T).mean() < 2 for one in found):
+        if len(points) < 8 or any(np.hypot(*(known.towards(points) - points).T).mean() < 2 for known in found):
             continue
         ellipse = _Ellipse.through(points)
         halves = np.hypot(*ellipse.axes.T) / radius
@@ -187,7 +212,7 @@ def find_rings(darkness: Pixels, written: Pixels, printed: Pixels, radius: float
             continue
         if not _pixels_at(printed, course)[in_sight].mean() > PRINTED_RING or not _pixels_at(written, course).any():
             continue
-        if ring := _followed(
+        if ring := _fit_rule(
             darkness, course, lambda on, places: _Ellipse.through(on).towards(places), 1.5 * UNEVENNESS
         ):
             found.append(_Ellipse.through(ring.points))

@@ -18,8 +18,12 @@ Corners = tuple[tuple[int, int], ...]
 
 USUAL_FOCAL = 0.65  # of the picture's diagonal: a 28 mm lens on a 35 mm frame
 FOCAL_SPREAD = 0.3  # the standard deviation of its logarithm
-CAMERA_FRAMES, FRAME_TOLERANCE = (4 / 3, 3 / 2, 16 / 9), 0.008
-CROP_FOCAL, CROP_FOCAL_SPREAD, CROP_AXIS_SPREAD = 0.85, 0.4, 0.1  # likewise, for a picture that was cropped
+CAMERA_FRAMES = (4 / 3, 3 / 2, 16 / 9)
+FRAME_TOLERANCE = 0.008
+# For a picture that was cropped.
+CROP_FOCAL = 0.85
+CROP_FOCAL_SPREAD = 0.4
+CROP_AXIS_SPREAD = 0.1  # the standard deviation of the axis's offset from the centre, as a share of the diagonal
 RIGHT_ANGLE_SPREAD = 0.008  # in radians: how far from square a sheet may seem, by its cut or by error
 SHORTEST_SIDE_PX = 16
 SMALLEST_CORNER_SINE = 0.17  # of 10°
@@ -83,9 +87,15 @@ def _cameras(size: tuple[int, int]) -> tuple[Floats, Floats]:
     than a camera's has been cropped, so its axis may be off its centre and its lens seems longer.
     """
     if any(abs(max(size) / min(size) / frame - 1) < FRAME_TOLERANCE for frame in CAMERA_FRAMES):
-        shifts, lenses, usual, spread = np.zeros(1), np.linspace(-3, 5, 401), USUAL_FOCAL, FOCAL_SPREAD
+        shifts = np.zeros(1)
+        lenses = np.linspace(-3, 5, 401)
+        usual = USUAL_FOCAL
+        spread = FOCAL_SPREAD
     else:
-        shifts, lenses, usual, spread = np.linspace(-2, 2, 7), np.linspace(-3, 4, 141), CROP_FOCAL, CROP_FOCAL_SPREAD
+        shifts = np.linspace(-2, 2, 7)
+        lenses = np.linspace(-3, 4, 141)
+        usual = CROP_FOCAL
+        spread = CROP_FOCAL_SPREAD
     deviations = np.stack(np.meshgrid(shifts, shifts, lenses), -1).reshape(-1, 3)
     diagonal = math.hypot(*size)
     axes = np.array(size) / 2 + CROP_AXIS_SPREAD * diagonal * deviations[:, :2]

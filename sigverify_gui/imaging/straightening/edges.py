@@ -6,11 +6,14 @@ from PIL import Image
 
 from sigverify_gui.base.arrays import Floats, Pixels
 
-THUMBNAIL_PX, DARKER = 24, 0.93  # the desk's brightness, at most, as a share of the paper's
+THUMBNAIL_PX = 24
+DARKER = 0.93  # the desk's brightness, at most, as a share of the paper's
 LEAST_DESK_SHARE = 0.3  # of the frame's border
-COARSE_PX, PRINT_PX = 320, 5  # the sheet is sought in a copy this long, from which thinner marks are closed
+COARSE_PX = 320  # the sheet is sought in a copy this long
+PRINT_PX = 5  # marks thinner than this are closed in that copy
 LEAST_SHEET_SHARE = 0.12  # of the frame; on a smaller one, a slight error in an edge is a large tilt
-PROBES, PROBE_REACH = 48, 2.5  # across each edge; their reach in coarse pixels
+PROBES = 48  # across each edge
+PROBE_REACH = 2.5  # their reach in coarse pixels
 LEAST_STEP = 6  # in grey levels, across two pixels
 ON_EDGE_PX, ON_EDGE_SHARE = 1.0, 0.004  # a probe's distance from the straight edge: so much, or this share of it
 LEAST_SUPPORT = 0.7  # of an edge's probes
@@ -47,11 +50,11 @@ def sheet_corners(grey: Pixels) -> Floats | None:
 def _bright_parts(coarse: Pixels) -> list[Pixels]:
     """Return masks that may hold the sheet: by three levels of brightness, and within edges for uneven light."""
 
-    def parting(levels: Pixels) -> float:
+    def otsu_level(levels: Pixels) -> float:
         return float(cv2.threshold(levels, 0, 1, cv2.THRESH_OTSU)[0]) if levels.size else 0
 
-    middle = parting(coarse)
-    levels = middle, parting(coarse[coarse > middle]), parting(coarse[coarse <= middle])
+    middle = otsu_level(coarse)
+    levels = middle, otsu_level(coarse[coarse > middle]), otsu_level(coarse[coarse <= middle])
     masks = [(coarse > level).view(np.uint8) for level in levels]
     square = np.ones((3, 3), np.uint8)
     even = cv2.morphologyEx(coarse, cv2.MORPH_GRADIENT, square) < LEAST_STEP

@@ -18,19 +18,25 @@ from sigverify_gui.imaging.straightening.vanishing import print_corners
 Choice = Literal["automatic", "off"] | Corners
 """How the examiner wants a page straightened."""
 
-WORKING_PX, SMALLEST_PAGE_PX = 1200, 400  # the longer side of the copy that is searched; the shorter side of a page
+WORKING_PX = 1200  # the longer side of the copy that is searched
+SMALLEST_PAGE_PX = 400  # the shorter side of a page
 LEAST_CONVERGENCE_DEG = 3.0  # between opposite sides; a feeder's drag or a guillotine gives less
 LEAST_TILT_DEG: dict[Basis, float] = {"edges": 6.0, "print": 10.0}
-MOST_TILT_DEG, MOST_MISFIT = 62.0, 3.5
+MOST_TILT_DEG = 62.0
+MOST_MISFIT = 3.5
 LEAST_GAIN = 2.0  # the distortion that is undone, over the doubt that is left
-SCANNER_BEDS_INCHES, BED_TOLERANCE = ((8.27, 11.69), (8.5, 11.0), (8.5, 11.69), (8.5, 14.0), (11.69, 16.54)), 0.02
+SCANNER_BEDS_INCHES = ((8.27, 11.69), (8.5, 11.0), (8.5, 11.69), (8.5, 14.0), (11.69, 16.54))
+BED_TOLERANCE = 0.02
 KEPT_PAGES = 256
 
 _found = LruCache[object, tuple[Straightening | None]](lambda _: 1, KEPT_PAGES, 0)
 
 
 def straightening_for(page: Page, choice: Choice, key: object, by_print: bool = True) -> Straightening | None:
-    """Return what a choice comes to on a page. An automatic answer is remembered under the page's `key`."""
+    """Return a page's straightening under the examiner's choice.
+
+    An automatic result is cached under the page's `key`.
+    """
     if choice == "off":
         return None
     if choice != "automatic":
@@ -64,7 +70,10 @@ def find_straightening(page: Page, by_print: bool = True) -> Straightening | Non
 
 
 def _fills_scanner_bed(page: Page) -> bool:
-    """A slip that was cut askew has the outline of a tilted sheet, so edges count for nothing on a scanner's bed."""
+    """Say whether the picture is as large as a scanner's bed.
+
+    Edges are ignored there, because a slip that was cut askew has the outline of a tilted sheet.
+    """
     if page.dpi is None:
         return False
     inches = np.sort(page.image.size) / page.dpi
@@ -72,7 +81,7 @@ def _fills_scanner_bed(page: Page) -> bool:
 
 
 def _distorts(straightening: Straightening, printed: Corners) -> bool:
-    """Say whether the rectangle round the print would be less like one for being straightened."""
+    """Say whether straightening would make the sides of the rectangle round the print less parallel."""
     after = straightening.straightened(np.array(printed, float)[:, ::-1])
     return not convergence_deg(after) <= convergence_deg(printed) + 1
 

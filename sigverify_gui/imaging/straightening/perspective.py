@@ -74,7 +74,7 @@ class Straightening:
     def window(self, box: Bounds) -> Bounds:
         """Return the box of the straightened page that holds a box of the photograph, or raise `NotAssessable`."""
         left, top, right, bottom = box
-        x, y = _through(self._inverse(), np.array([left, right], float), np.array([[top], [bottom]], float))
+        x, y = _apply_homography(self._inverse(), np.array([left, right], float), np.array([[top], [bottom]], float))
         width, height = float(np.ptp(x)), float(np.ptp(y))
         modest = width * height <= MOST_ENLARGEMENT * (right - left) * (bottom - top)
         if not (modest and max(width, height, right - left, bottom - top) < LONGEST_SIDE_PX):  # NaN fails too
@@ -88,14 +88,14 @@ class Straightening:
         """
         columns = np.arange(window[0] + step / 2, window[2], step)
         rows = np.arange(window[1] + step / 2, window[3], step)
-        x, y = _through(self._matrix(), columns[None, :], rows[:, None])
+        x, y = _apply_homography(self._matrix(), columns[None, :], rows[:, None])
         left, top, right, bottom = box
         across = _in_subpixels((x - left) * (pixels.shape[1] / (right - left)) - 0.5)
         down = _in_subpixels((y - top) * (pixels.shape[0] / (bottom - top)) - 0.5)
         return np.asarray(cv2.remap(pixels, across, down, cv2.INTER_LINEAR, borderValue=(fill,) * 3), np.uint8)
 
 
-def _through(matrix: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def _apply_homography(matrix: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Apply a homography term by term, since a matrix product's last bits depend on the processor."""
     across, down, depth = (row[0] * x + row[1] * y + row[2] for row in matrix)
     depth = np.where(depth > 0, depth, np.nan)
@@ -104,7 +104,7 @@ def _through(matrix: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 def _projected(matrix: Floats, points: Floats) -> Floats:
     points = np.asarray(points, np.float64)
-    x, y = _through(matrix, points[..., 1] + 0.5, points[..., 0] + 0.5)
+    x, y = _apply_homography(matrix, points[..., 1] + 0.5, points[..., 0] + 0.5)
     return np.stack([y, x], -1) - 0.5
 
 

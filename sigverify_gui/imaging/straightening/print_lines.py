@@ -8,13 +8,17 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Pixels, Record
 
 STROKE_PX = 9  # dark marks narrower than this are ink
-TYPE_SHARE, RULE_SHARE = 0.8, 0.9  # of the brightness of the paper round them; a hairline is faint
+TYPE_SHARE = 0.8  # of the brightness of the paper round them
+RULE_SHARE = 0.9  # a hairline is faint
 PAPER_SHARE = 0.45  # of the brightest paper
-FEWEST_INK_PX, SAMPLED_POINTS = 1500, 600
+FEWEST_INK_PX = 1500
+SAMPLED_POINTS = 600
 NEIGHBOUR_PX = np.array([14, 21, 29, 38, 48])  # distances at which ink is looked for along a line
 SMALLEST_TYPE_PX = 4
 WORD_GAP, SHORTEST_TEXT, THICKEST_TEXT = 2.0, 4.0, 2.2  # in heights of the type
-SHORTEST_RULE, RULE_REACH_PX, MOST_RULES = 0.15, 3.0, 60  # the first is a share of the picture's longer side
+SHORTEST_RULE = 0.15  # a share of the picture's longer side
+RULE_REACH_PX = 3.0
+MOST_RULES = 60
 MOST_RULED_SHARE = 0.04  # of the picture; more is a photograph or a dirty copy
 FRAME_PX = 3
 
@@ -40,7 +44,8 @@ def find_lines(grey: Pixels) -> PrintLines | None:
     angle = _direction(letters if typed else large)
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     centre = (np.array(grey.shape[::-1]) - 1) / 2
-    text, type_px = np.empty((0, 2, 2)), 0.0
+    text = np.empty((0, 2, 2))
+    type_px = 0.0
     if typed:
         turned = (_points(letters) - centre) @ turn
         low = np.floor(turned.min(0)) - 2
@@ -74,7 +79,8 @@ def _of_length(ink: Pixels, shortest: float, longest: float = np.inf) -> Pixels:
     """Return the connected marks whose longer side lies in a range."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
     lengths = np.asarray(stats)[:, 2:4].max(1)
-    inked, kept = np.flatnonzero(ink.view(bool)), np.zeros_like(ink)
+    inked = np.flatnonzero(ink.view(bool))
+    kept = np.zeros_like(ink)
     kept.ravel()[inked] = ((lengths >= shortest) & (lengths < longest))[np.asarray(labels).ravel()[inked]]
     return kept
 
@@ -128,7 +134,8 @@ def _rules(marks: Pixels, shortest: float) -> Floats:
     segments = []
     taken: list[tuple[Floats, Floats]] = []  # a point on each line, and its normal
     for start, end in rough[np.argsort(-np.linalg.norm(rough[:, 1] - rough[:, 0], axis=1), kind="stable")[:MOST_RULES]]:
-        along, centre = (end - start) / np.linalg.norm(end - start), (start + end) / 2
+        along = (end - start) / np.linalg.norm(end - start)
+        centre = (start + end) / 2
         if any(np.abs((np.array([start, end]) - on) @ normal).max() <= 2 * RULE_REACH_PX for on, normal in taken):
             continue
         for _ in range(3):

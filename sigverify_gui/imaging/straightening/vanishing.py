@@ -13,12 +13,17 @@ from sigverify_gui.imaging.straightening.print_lines import PrintLines
 
 STEEPEST = 0.7  # the slope of a line that may be level on the page
 LONG_TEXT = 14  # in heights of the type; a shorter run does not show its direction
-FEWEST_LEVEL, FEWEST_UPRIGHT, MOST_LINES = 4, 3, 40
-ON_LINE_PX, LEAST_AGREEMENT = 1.5, 0.7  # at a line's ends; of all the lines' length
+FEWEST_LEVEL = 4
+FEWEST_UPRIGHT = 3
+MOST_LINES = 40
+ON_LINE_PX = 1.5  # at a line's ends
+LEAST_AGREEMENT = 0.7  # of all the lines' length
 FEWEST_ON_MARGIN, MARGIN_SHARE = 6, 0.4  # rows, and their share of all
 LEAST_SKEW_DEG = 3.0  # from a right angle, between the margin and some row
-EVEN_GAPS, SHORTEST_RUN = 0.12, 4  # the most that one gap differs from the next; rows
-LEAST_NOISE_PX, MOST_ROW_NOISE = 0.25, 0.04  # in a line's place; the second is a share of the spacing
+EVEN_GAPS = 0.12  # the most that one gap differs from the next
+SHORTEST_RUN = 4  # rows
+LEAST_NOISE_PX = 0.25  # in a line's place
+MOST_ROW_NOISE = 0.04  # a share of the rows' spacing
 MOST_DOUBT = 0.08  # the standard error of a vanishing point's nearness, times the picture's diagonal
 OUTLINE_MARGIN = 0.04  # of each side, so that the outline does not run through the type
 LEAST_SIDE_SHARE = 0.08  # of the diagonal
@@ -30,10 +35,10 @@ def print_corners(lines: PrintLines, diagonal: float) -> Floats | None:
     long = lines.text[:, 1, 0] - lines.text[:, 0, 0] >= LONG_TEXT * lines.type_px
     level = np.concatenate([lines.text[long], lines.rules[steps[:, 1] < STEEPEST * steps[:, 0]]])
     upright = lines.rules[steps[:, 0] < STEEPEST * steps[:, 1]]
-    if (meeting := _meeting(level, FEWEST_LEVEL, diagonal)) is None:
+    if (meeting := _vanishing_point(level, FEWEST_LEVEL, diagonal)) is None:
         return None
     across, agreeing = meeting
-    if swapped := _meeting(upright[..., ::-1], FEWEST_UPRIGHT, diagonal):
+    if swapped := _vanishing_point(upright[..., ::-1], FEWEST_UPRIGHT, diagonal):
         down: Floats | None = swapped[0][[1, 0, 2]]
     else:
         down = _along_margin(lines, across, diagonal)
@@ -52,7 +57,8 @@ def _enclosing(points: Floats, from_page: Floats) -> Floats | None:
         return None
     places = on_page[:, :2] / on_page[:, 2:]
     margin = OUTLINE_MARGIN * np.ptp(places, axis=0)
-    (left, top), (right, bottom) = places.min(0) - margin, places.max(0) + margin
+    left, top = places.min(0) - margin
+    right, bottom = places.max(0) + margin
     corners = np.array([(left, top, 1), (right, top, 1), (right, bottom, 1), (left, bottom, 1)]) @ from_page.T
     return corners[:, :2] / corners[:, 2:] if corners[:, 2].min() > 0 else None
 
@@ -66,13 +72,17 @@ def _consensus(x: Floats, y: Floats, tolerances: Floats | float, votes: Floats) 
     return np.asarray(misses[((1 - np.square(misses)).clip(0) @ votes).argmax()] <= 1)
 
 
-def _meeting(segments: Floats, fewest: int, diagonal: float) -> tuple[Floats, Floats] | None:
-    """Return where nearly level segments meet, and those that do. Their slopes are then linear in their heights."""
+def _vanishing_point(segments: Floats, fewest: int, diagonal: float) -> tuple[Floats, Floats] | None:
+    """Return the point where nearly level segments meet, and the segments that agree on it.
+
+    The slopes of segments that meet at one point are linear in their heights.
+    """
     segments = segments[np.argsort(-np.abs(segments[:, 1, 0] - segments[:, 0, 0]), kind="stable")[:MOST_LINES]]
     if len(segments) < fewest:
         return None
     runs, rises = (segments[:, 1] - segments[:, 0]).T
-    slopes, lengths = rises / runs, np.abs(runs)
+    slopes = rises / runs
+    lengths = np.abs(runs)
     heights = segments[:, 0, 1] - slopes * segments[:, 0, 0]
     kept = _consensus(heights, slopes, 2 * ON_LINE_PX / lengths, lengths)
     if kept.sum() < fewest or lengths[kept].sum() < LEAST_AGREEMENT * lengths.sum():

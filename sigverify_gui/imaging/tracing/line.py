@@ -10,7 +10,7 @@ from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.kernels import kernel
 
 STRAY_SHARES = 0.015, 0.3  # of the line: more than a dot, and less than a first name
-_WAYS = np.array([wave(np.arange(8) * np.pi / 8) for wave in (np.cos, np.sin)])
+_DIRECTIONS = np.array([wave(np.arange(8) * np.pi / 8) for wave in (np.cos, np.sin)])
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class CentreLine(Record):
     @cached_property
     def stray_gap(self) -> float:
         """The widest clear band that parts a lesser piece of the line from the rest, as a share of its extent."""
-        along = np.sort(self.sampled(8.0).points @ _WAYS, axis=0)
+        along = np.sort(self.sampled(8.0).points @ _DIRECTIONS, axis=0)
         ranks = np.arange(1, len(along)) / len(along)
         lesser = np.minimum(ranks, 1 - ranks)
         bands = np.diff(along, axis=0)[(lesser > STRAY_SHARES[0]) & (lesser < STRAY_SHARES[1])]
@@ -67,7 +67,8 @@ class CentreLine(Record):
 
 def turn_matrix(degrees: float) -> Floats:
     """Return the matrix that turns (row, column) points anticlockwise as seen."""
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    cos = np.cos(np.radians(degrees))
+    sin = np.sin(np.radians(degrees))
     return np.array([[cos, -sin], [sin, cos]])
 
 
@@ -80,29 +81,35 @@ def elongation(covariance: Floats) -> float:
 @kernel
 def free_ends(points: Floats, starts: Indices) -> tuple[Floats, Floats]:
     """Return the ends that no other stroke shares, and the way in which the line runs out at each."""
-    first, last = starts[:-1], starts[1:] - 1
+    first = starts[:-1]
+    last = starts[1:] - 1
     ends = points[np.concatenate((first, last))]
     inside = points[np.concatenate((np.minimum(first + 5, last), np.maximum(last - 5, first)))]
     free = np.ones(len(ends), np.bool_)
-    for one in range(len(ends)):
-        for other in range(one):
-            if ends[one, 0] == ends[other, 0] and ends[one, 1] == ends[other, 1]:
-                free[one] = free[other] = False
+    for end in range(len(ends)):
+        for other in range(end):
+            if ends[end, 0] == ends[other, 0] and ends[end, 1] == ends[other, 1]:
+                free[end] = free[other] = False
     return ends[free], (ends - inside)[free]
 
 
 @kernel
 def smooth_along(values: Floats, starts: Indices, sigma: float) -> Floats:
-    """Smooth (points, columns) values along each stroke. The window narrows towards the ends, which keep theirs."""
+    """Smooth (points, columns) values along each stroke, by a Gaussian whose `sigma` counts points.
+
+    The window narrows towards a stroke's ends, so their values do not change.
+    """
     reach = int(3 * sigma + 0.5)
     weights, smooth = np.empty(reach + 1), np.empty(values.shape)
     for gap in range(reach + 1):
         weights[gap] = np.exp(-0.5 * (gap / sigma) ** 2)
     for stroke in range(len(starts) - 1):
-        first, last = starts[stroke], starts[stroke + 1] - 1
+        first = starts[stroke]
+        last = starts[stroke + 1] - 1
         for column in range(values.shape[1]):
             for at in range(first, last + 1):
-                value, total = values[at, column], 1.0
+                value = values[at, column]
+                total = 1.0
                 for gap in range(1, min(reach, at - first, last - at) + 1):
                     value += weights[gap] * (values[at - gap, column] + values[at + gap, column])
                     total += 2 * weights[gap]
@@ -116,17 +123,22 @@ def _sample(points: Floats, starts: Indices, spacing: float) -> tuple[Floats, Fl
     firsts = np.zeros(len(starts), np.int64)
     for stroke in range(len(starts) - 1):
         for at in range(starts[stroke] + 1, starts[stroke + 1]):
-            down, right = points[at, 0] - points[at - 1, 0], points[at, 1] - points[at - 1, 1]
+            down = points[at, 0] - points[at - 1, 0]
+            right = points[at, 1] - points[at - 1, 1]
             along[at] = along[at - 1] + np.sqrt(down * down + right * right)
         firsts[stroke + 1] = firsts[stroke] + int(np.ceil(along[starts[stroke + 1] - 1] / spacing))
-    middles, steps, lengths = np.empty((firsts[-1], 2)), np.empty((firsts[-1], 2)), np.empty(firsts[-1])
+    middles = np.empty((firsts[-1], 2))
+    steps = np.empty((firsts[-1], 2))
+    lengths = np.empty(firsts[-1])
     for stroke in range(len(starts) - 1):
-        at, count = starts[stroke] + 1, firsts[stroke + 1] - firsts[stroke]
+        at = starts[stroke] + 1
+        count = firsts[stroke + 1] - firsts[stroke]
         for piece in range(count):
             length = along[starts[stroke + 1] - 1] / count
             while along[at] < (piece + 0.5) * length:
                 at += 1
-            edge, out = along[at] - along[at - 1], firsts[stroke] + piece
+            edge = along[at] - along[at - 1]
+            out = firsts[stroke] + piece
             back = along[at] - (piece + 0.5) * length
             for axis in range(2):
                 direction = (points[at, axis] - points[at - 1, axis]) / edge

@@ -10,13 +10,18 @@ from sigverify_gui.base.kernels import kernel
 from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.imaging.tracing.skeleton import chains, neighbours
 
-BLUR_PER_PEN, LEAST_BLUR_PX = 0.33, 1.3
+BLUR_PER_PEN = 0.33
+LEAST_BLUR_PX = 1.3
 WEAK_RIDGE, STRONG_RIDGE = 0.22, 0.6  # of the signature's usual ridge
 WEAK_INK, STRONG_INK = 0.2, 0.5  # of its usual darkness
 USUAL_DARKNESS = 128
 USUAL = 0.7  # the quantile that counts as usual
-LARGEST_HOLE_PX, LARGEST_SHIFT_PX, SMOOTHING_PX = 3, 0.8, 2.0
-SPECK_PX, STRAY_PX, STRAY_GAP_PX = 8, 30, 50
+LARGEST_HOLE_PX = 3
+LARGEST_SHIFT_PX = 0.8
+SMOOTHING_PX = 2.0
+SPECK_PX = 8
+STRAY_PX = 30
+STRAY_GAP_PX = 50
 _STRETCH = 16  # pixels of a row that are passed over together where all are paper
 
 
@@ -30,7 +35,8 @@ def centre_line(darkness: Pixels, pen_px: float) -> CentreLine:
     if not solid.any():
         return CentreLine(np.empty((0, 2)), np.zeros(1, np.int64))
     usual_ridge, usual_ink = (_usual(values[solid]) for values in (ridge, ink))
-    mask, width = np.zeros_like(darkness), darkness.shape[1]
+    mask = np.zeros_like(darkness)
+    width = darkness.shape[1]
     flat = mask.reshape(-1)
     _draw_writing(flat, *_parts(flat, pixels, ridge / usual_ridge, ink / usual_ink, neighbours(width)), width)
     _fill_pinholes(flat, pixels, width)
@@ -45,16 +51,25 @@ def _usual(values: Floats) -> float:
 
 @kernel
 def _blurred(image: Pixels, bell: Floats) -> Floats:
-    """Blur by half a symmetric bell, to a darkness of about 1. OpenCV's last bits would depend on the processor."""
-    (height, width), reach = image.shape, len(bell) - 1
-    blurred, padded = np.empty((height, width), np.float32), np.zeros(width + 2 * reach, np.float32)
-    blank, down = np.zeros(width, np.uint8), padded[reach:]
+    """Blur an image and scale its usual ink to about 1. `bell` is one half of the symmetric kernel.
+
+    This does not use OpenCV, whose last bits would depend on the processor.
+    """
+    height, width = image.shape
+    reach = len(bell) - 1
+    blurred = np.empty((height, width), np.float32)
+    padded = np.zeros(width + 2 * reach, np.float32)
+    blank = np.zeros(width, np.uint8)
+    down = padded[reach:]
     for row in range(height):
-        middle, out, weight = image[row], blurred[row], bell[0] / np.float32(USUAL_DARKNESS)
+        middle = image[row]
+        out = blurred[row]
+        weight = bell[0] / np.float32(USUAL_DARKNESS)
         for column in range(width):
             down[column] = weight * np.float32(middle[column])
         for gap in range(1, reach + 1):
-            above, below = image[row - gap] if row >= gap else blank, image[row + gap] if row + gap < height else blank
+            above = image[row - gap] if row >= gap else blank
+            below = image[row + gap] if row + gap < height else blank
             weight = bell[gap] / np.float32(USUAL_DARKNESS)
             for column in range(width):
                 down[column] += weight * np.float32(np.int32(above[column] + below[column]))
@@ -62,7 +77,9 @@ def _blurred(image: Pixels, bell: Floats) -> Floats:
         for column in range(width):
             out[column] = weight * down[column]
         for gap in range(1, reach + 1):
-            left, right, weight = padded[reach - gap :], padded[reach + gap :], bell[gap]
+            left = padded[reach - gap :]
+            right = padded[reach + gap :]
+            weight = bell[gap]
             for column in range(width):
                 out[column] += weight * (left[column] + right[column])
     return blurred
@@ -83,16 +100,21 @@ def _curvature(image: Floats, row: int, column: int) -> tuple[float, float, floa
 def _ridges(image: Floats, least: float) -> tuple[Indices, Floats, Floats]:
     """Return the flat index, ridge strength and darkness of each pixel that is on a ridge at all."""
     height, width = image.shape
-    pixels, ridge, ink = np.empty(image.size, np.int64), np.empty(image.size), np.empty(image.size)
+    pixels = np.empty(image.size, np.int64)
+    ridge = np.empty(image.size)
+    ink = np.empty(image.size)
     count = 0
     for row in range(2, height - 2):
         for first in range(2, width - 2, _STRETCH):
-            stretch, dark = image[row, first : min(first + _STRETCH, width - 2)], False
+            stretch = image[row, first : min(first + _STRETCH, width - 2)]
+            dark = False
             for index in range(len(stretch)):
                 dark |= stretch[index] > np.float32(least)
             for index in range(len(stretch) if dark else 0):
                 strength = _curvature(image, row, first + index)[0]
-                pixels[count], ridge[count], ink[count] = row * width + first + index, strength, stretch[index]
+                pixels[count] = row * width + first + index
+                ridge[count] = strength
+                ink[count] = stretch[index]
                 count += (strength > 0) & (stretch[index] > least)
     return pixels[:count], ridge[:count], ink[:count]
 
@@ -105,17 +127,21 @@ def _parts(flat: Pixels, pixels: Indices, ridge: Floats, ink: Floats, ring: Indi
     """
     for index in range(len(pixels)):
         flat[pixels[index]] = ridge[index] > WEAK_RIDGE and ink[index] > WEAK_INK
-    found, starts = np.empty(len(pixels), np.int64), np.zeros(len(pixels) + 1, np.int64)
+    found = np.empty(len(pixels), np.int64)
+    starts = np.zeros(len(pixels) + 1, np.int64)
     count = filled = 0
     for index in range(len(pixels)):
         if flat[pixels[index]] and ridge[index] > STRONG_RIDGE and ink[index] > STRONG_INK:
-            found[filled], flat[pixels[index]] = pixels[index], 0
-            seen, filled = filled, filled + 1
+            found[filled] = pixels[index]
+            flat[pixels[index]] = 0
+            seen = filled
+            filled = filled + 1
             while seen < filled:
                 for side in range(8):
                     near = np.uint64(found[seen] + ring[side])
                     if flat[near]:
-                        found[filled], flat[near] = near, 0
+                        found[filled] = near
+                        flat[near] = 0
                         filled += 1
                 seen += 1
             count += 1
@@ -133,7 +159,9 @@ def _draw_writing(flat: Pixels, pixels: Indices, starts: Indices, width: int) ->
         rows = columns = squares = 0.0
         for index in range(starts[part], starts[part + 1]):
             row, column = divmod(pixels[index], width)
-            rows, columns, squares = rows + row, columns + column, squares + row * row + column * column
+            rows = rows + row
+            columns = columns + column
+            squares = squares + row * row + column * column
         area = starts[part + 1] - starts[part]
         shapes[part, 0], shapes[part, 1] = rows / area, columns / area
         shapes[part, 2] = np.sqrt(12 * max(squares / area - (rows**2 + columns**2) / area**2, 0))  # a bar's length
@@ -156,13 +184,15 @@ def _fill_pinholes(flat: Pixels, pixels: Indices, width: int) -> None:
     for pixel in pixels:
         if flat[pixel + 1] or not flat[pixel] or not flat[pixel + 1 - width]:
             continue  # not the top left pixel of a hole
-        hole[0], flat[pixel + 1] = pixel + 1, 1
+        hole[0] = pixel + 1
+        flat[pixel + 1] = 1
         size, seen = 1, 0
         while seen < size <= LARGEST_HOLE_PX:
             for step in (1, -1, width, -width):
                 near = hole[seen] + step
                 if 0 <= near < len(flat) and not flat[near]:
-                    hole[size], flat[near] = near, 1
+                    hole[size] = near
+                    flat[near] = 1
                     size += 1
             seen += 1
         if size > LARGEST_HOLE_PX:
@@ -178,9 +208,11 @@ def _crests(image: Floats, pixels: Indices, least_ridge: float) -> Floats:
         row, column = divmod(pixel, image.shape[1])
         strength, rr, cc, rc = _curvature(image, row, column)
         angle = np.arctan2(-2 * rc, cc - rr) / 2
-        down, right = np.cos(angle), np.sin(angle)
+        down = np.cos(angle)
+        right = np.sin(angle)
         slope = down * (image[row + 1, column] - image[row - 1, column])
         slope += right * (image[row, column + 1] - image[row, column - 1])
         shift = min(max(slope / 2 / max(strength, least_ridge), -LARGEST_SHIFT_PX), LARGEST_SHIFT_PX)
-        points[index, 0], points[index, 1] = row + shift * down, column + shift * right
+        points[index, 0] = row + shift * down
+        points[index, 1] = column + shift * right
     return points

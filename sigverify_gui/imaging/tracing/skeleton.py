@@ -24,7 +24,8 @@ _REMOVABLE = _removable()
 
 def chains(mask: Pixels, longest_spur: int) -> tuple[Indices, Indices]:
     """Thin a mask in place, prune it, and return its chains' pixels and where each chain starts."""
-    flat, ring = mask.reshape(-1), neighbours(mask.shape[1])
+    flat = mask.reshape(-1)
+    ring = neighbours(mask.shape[1])
     pixels = _thin(flat, np.flatnonzero(flat.view(np.bool_)), ring, _REMOVABLE)
     _prune(flat, *_follow(flat, pixels, ring), ring, longest_spur)
     return _follow(flat, _thin(flat, pixels[flat[pixels] > 0], ring, _REMOVABLE), ring)
@@ -37,20 +38,27 @@ def neighbours(width: int) -> Indices:
 
 @kernel
 def _thin(flat: Pixels, pixels: Indices, ring: Indices, removable: Mask) -> Indices:
+    """Thin a flat mask in place, and return the pixels that remain."""
     doomed = np.empty(len(pixels), np.int64)
-    count, half, idle = len(pixels), 0, 0
+    count = len(pixels)
+    half = 0
+    idle = 0
     while idle < 2:
         kept = gone = 0
         for index in range(count):
-            pixel, code = pixels[index], 0
+            pixel = pixels[index]
+            code = 0
             for bit in range(8):
                 code |= flat[np.uint64(pixel + ring[bit])] << bit
-            goes = removable[half, np.uint8(code)]  # as good as random, so nothing branches on it
+            goes = removable[half, np.uint8(code)]  # unpredictable, so it is used in arithmetic and not in a branch
             doomed[np.uint64(gone)] = pixels[np.uint64(kept)] = pixel
-            gone, kept = gone + goes, kept + 1 - goes
+            gone = gone + goes
+            kept = kept + 1 - goes
         for index in range(gone):
             flat[doomed[index]] = 0
-        count, half, idle = kept, 1 - half, 0 if gone else idle + 1
+        count = kept
+        half = 1 - half
+        idle = 0 if gone else idle + 1
     return pixels[:count]
 
 
@@ -68,10 +76,13 @@ def _links(flat: Pixels, pixel: int, ring: Indices) -> tuple[int, int]:
 
 @kernel
 def _follow(flat: Pixels, pixels: Indices, ring: Indices) -> tuple[Indices, Indices]:
-    unused, degrees = np.zeros(len(flat), np.uint8), np.zeros(len(flat), np.uint8)
+    """Walk a thinned mask from each end or crossing to the next. Return the pixels, and where each chain starts."""
+    unused = np.zeros(len(flat), np.uint8)
+    degrees = np.zeros(len(flat), np.uint8)
     for pixel in pixels:
         unused[pixel], degrees[pixel] = _links(flat, pixel, ring)
-    path, starts = np.empty(4 * len(pixels), np.int64), np.zeros(2 * len(pixels) + 1, np.int64)
+    path = np.empty(4 * len(pixels), np.int64)
+    starts = np.zeros(2 * len(pixels) + 1, np.int64)
     filled = count = 0
     for loops in (False, True):  # closed loops have no end or crossing to start from, so they come last
         for first in pixels:
@@ -99,8 +110,10 @@ def _prune(flat: Pixels, path: Indices, starts: Indices, ring: Indices, longest:
     """Erase each short chain from a free end to a crossing, which the pen's width leaves at corners."""
     spur = np.zeros(len(path), np.bool_)
     for chain in range(len(starts) - 1):
-        first, end = starts[chain], starts[chain + 1]
-        head, tail = _links(flat, path[first], ring)[1], _links(flat, path[end - 1], ring)[1]
+        first = starts[chain]
+        end = starts[chain + 1]
+        head = _links(flat, path[first], ring)[1]
+        tail = _links(flat, path[end - 1], ring)[1]
         if end - first <= longest + 1 and min(head, tail) == 1 and max(head, tail) > 2:
             spur[first + (head > 2) : end - (tail > 2)] = True
     for index in range(len(path)):

@@ -1,4 +1,7 @@
-"""Rebuilding a point from its matches. A writer's own stroke lies among their variations; an imitation does not."""
+"""Rebuilding a questioned point as a weighted sum (a blend) of its matches in the references.
+
+A writer's own stroke lies among their variations, so it leaves a small residual. An imitation does not.
+"""
 
 import numpy as np
 
@@ -15,10 +18,13 @@ def grams(gaps: Floats) -> Floats:
 @kernel
 def gather_gaps(known: Floats, matches: Indices, questioned: Floats) -> tuple[Floats, Floats]:
     """Return (points, references, values), each match less its questioned point, and those gaps' squared lengths."""
-    gaps, squares = np.empty((*matches.shape, known.shape[1]), np.float32), np.empty(matches.shape)
+    gaps = np.empty((*matches.shape, known.shape[1]), np.float32)
+    squares = np.empty(matches.shape)
     for point in range(len(matches)):
         for reference in range(matches.shape[1]):
-            gap, match, own = gaps[point, reference], known[matches[point, reference]], questioned[point]
+            gap = gaps[point, reference]
+            match = known[matches[point, reference]]
+            own = questioned[point]
             for index in range(len(gap)):
                 gap[index] = match[index] - own[index]
             squares[point, reference] = squared_length(gap)
@@ -26,8 +32,12 @@ def gather_gaps(known: Floats, matches: Indices, questioned: Floats) -> tuple[Fl
 
 
 def blend_weights(gram: Floats, ridge: float) -> Floats:
-    """Return each point's weights that sum to 1 and leave the least residual. The ridge is a share of the mean gap."""
-    lower, weights = gram.transpose(1, 2, 0).copy(), np.ones(gram.shape[1::-1], np.float32)
+    """Return (points, references) weights that sum to 1 for each point and leave the least residual.
+
+    `gram` is from `grams`. The ridge is a share of the mean squared gap.
+    """
+    lower = gram.transpose(1, 2, 0).copy()
+    weights = np.ones(gram.shape[1::-1], np.float32)
     _solve(lower, np.asarray(1e-5 + ridge / len(lower) * lower.trace()), weights)
     return np.ascontiguousarray((weights / weights.sum(0)).T)
 

@@ -1,7 +1,7 @@
-"""The shape of the writing round each point, from fine detail to the whole signature.
+"""Describing the shape of the writing round each point, from fine detail to the whole signature.
 
-Each histogram is kept as its smoothest few waves. These do as well as principal components or a trained map,
-and nothing in them is fitted, so no corpus can have leaked into them.
+Each histogram is reduced to its few lowest-frequency coefficients (waves). These do as well as principal components or
+a trained map, and nothing in them is fitted, so no corpus can have leaked into them.
 """
 
 import itertools
@@ -18,11 +18,19 @@ from sigverify_gui.strokes.histograms import angle_votes, cell_histograms
 from sigverify_gui.strokes.trace import RADIUS, Trace
 
 CELLS = {2.5: 24, 5.0: 40, 10.0: 48, 20.0: 48, 40.0: 32}  # each cell's size, and how many of its waves are kept
-COARSE_CELLS, COARSE_WAVES, COARSE_GAIN = (10.0, 20.0), 16, 0.8
-FINE_CELLS, FINE_WAVES = (5.0, 10.0, 20.0), 32
-DIRECTION_GAIN, BEND_GAIN, END_GAIN, PLACE_GAIN = 0.5, 0.6, 0.3, 0.5
-BEND_CELL, END_CELL = 9.0, 12.0
-END_VOTE, LINE_VOTE = 10.0, 0.025  # the line's own faint vote makes "no end near here" a histogram too
+COARSE_CELLS = (10.0, 20.0)
+COARSE_WAVES = 16
+COARSE_GAIN = 0.8
+FINE_CELLS = (5.0, 10.0, 20.0)
+FINE_WAVES = 32
+DIRECTION_GAIN = 0.5
+BEND_GAIN = 0.6
+END_GAIN = 0.3
+PLACE_GAIN = 0.5
+BEND_CELL = 9.0
+END_CELL = 12.0
+END_VOTE = 10.0
+LINE_VOTE = 0.025  # the line itself votes faintly, so that "no end near here" is a histogram too
 
 
 def _waves(side: int, bins: int, count: int) -> Floats:
@@ -31,19 +39,22 @@ def _waves(side: int, bins: int, count: int) -> Floats:
     angles = 2 * np.pi * np.arange(bins) / bins
     harmonics = [(0, np.ones(bins))] + [(k, wave(k * angles)) for k in range(1, bins // 2) for wave in (np.cos, np.sin)]
     terms = sorted(
-        itertools.product(range(side), range(side), harmonics), key=lambda t: t[0] ** 2 + t[1] ** 2 + 0.6 * t[2][0] ** 2
+        itertools.product(range(side), range(side), harmonics),
+        key=lambda term: term[0] ** 2 + term[1] ** 2 + 0.6 * term[2][0] ** 2,
     )
     columns = np.array([np.einsum("i,j,k->ijk", cosines[u], cosines[v], h).ravel() for u, v, (_, h) in terms[:count]]).T
     return np.ascontiguousarray(columns / np.linalg.norm(columns, axis=0), np.float32)
 
 
-_DIRECTION_WAVES, _BEND_WAVES, _END_WAVES = _waves(4, 12, max(CELLS.values())), _waves(3, 8, 40), _waves(3, 8, 24)
+_DIRECTION_WAVES = _waves(4, 12, max(CELLS.values()))
+_BEND_WAVES = _waves(3, 8, 40)
+_END_WAVES = _waves(3, 8, 24)
 _COARSE_WAVES = _DIRECTION_WAVES[:, :COARSE_WAVES].copy()
 
 
 @dataclass(frozen=True)
 class Outline(Record):
-    """Enough to align two signatures roughly."""
+    """Some points with their coarse descriptors, which are enough to align two signatures roughly."""
 
     points: Floats  # in radii
     coarse: Floats
@@ -64,7 +75,7 @@ class Outline(Record):
 
 @dataclass(frozen=True)
 class Description(Record):
-    """One row for each described point."""
+    """The descriptors of some points of a trace. Each array has one row for each point."""
 
     outline: Outline
     fine: Floats  # for matching
@@ -75,7 +86,8 @@ class Description(Record):
 
 def _directions(trace: Trace, turn: Floats, at: Floats, cells: tuple[float, ...], waves: Floats) -> dict[float, Floats]:
     samples = trace.samples
-    points, headings = samples.points @ turn.T, trace.headings + math.atan2(turn[0, 1], turn[1, 1]) / np.pi
+    points = samples.points @ turn.T
+    headings = trace.headings + math.atan2(turn[0, 1], turn[1, 1]) / np.pi
     votes = angle_votes(headings, samples.lengths.copy(), 12, 0.65)
     return {cell: product(cell_histograms(points, votes, at, cell, 4), waves) for cell in cells}
 
@@ -86,6 +98,7 @@ def _outline(at: Floats, directions: dict[float, Floats]) -> Outline:
 
 
 def outline(trace: Trace, rotation_deg: float, samples: Indices) -> Outline:
+    """Return the coarse descriptors of some of a trace's samples, after turning it anticlockwise."""
     turn = turn_matrix(rotation_deg)
     at = trace.samples.points[samples] @ turn.T
     return _outline(at, _directions(trace, turn, at, COARSE_CELLS, _COARSE_WAVES))
@@ -99,9 +112,8 @@ def describe(trace: Trace, rotation_deg: float, samples: Indices | slice) -> Des
     directions = _directions(trace, turn, at, tuple(CELLS), _DIRECTION_WAVES)
     bend = np.sqrt(np.hypot(*bends.T))
     strength = (bend + 1e-4) * trace.samples.lengths
-    bending = cell_histograms(
-        points, angle_votes(np.arctan2(*bends.T) / (2 * np.pi), strength, 8, 0.7), at, BEND_CELL, 3
-    )
+    bend_votes = angle_votes(np.arctan2(*bends.T) / (2 * np.pi), strength, 8, 0.7)
+    bending = cell_histograms(points, bend_votes, at, BEND_CELL, 3)
     lifts = angle_votes(np.arctan2(*turn @ trace.outward.T) / (2 * np.pi), np.full(len(trace.ends), END_VOTE), 8, 0.7)
     faint = np.repeat((2 * LINE_VOTE * trace.samples.lengths[::2, None]).astype(np.float32), 8, axis=1)
     ends = cell_histograms(np.vstack([trace.ends @ turn.T, points[::2]]), np.vstack([lifts, faint]), at, END_CELL, 3)

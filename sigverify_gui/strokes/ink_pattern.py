@@ -1,4 +1,4 @@
-"""Where along the line the writer pressed, in a form that forgets the paper, the ink and the pen."""
+"""Where along the line the writer pressed, in a form that does not depend on the paper, the ink or the pen."""
 
 import numpy as np
 
@@ -20,7 +20,8 @@ def ink_pattern(ink: Ink, samples: Samples, places: Floats, bends: Floats, spaci
     some directions, so darkness and mass are ranked by what those three leave unexplained.
     """
     across = _profiles(ink.darkness, places, samples.steps, _ACROSS * (0.8 * ink.pen_px + 1))
-    darkness, mass = across[:, 3:6].mean(1), across.sum(1)
+    darkness = across[:, 3:6].mean(1)
+    mass = across.sum(1)
     unexplained = _beyond_geometry(np.column_stack([darkness, mass]), samples, bends)
     ranks = []
     for values, sigma in zip((*unexplained.T, mass / (darkness + 0.1)), SIGMAS, strict=True):
@@ -49,24 +50,27 @@ def _beyond_geometry(values: Floats, samples: Samples, bends: Floats) -> Floats:
 @kernel
 def _crowding(points: Floats, lengths: Floats) -> Floats:
     """Return the length of line near each point, under a Gaussian that is cut off at four deviations."""
-    near, reach = lengths.copy(), 4 * CROWDING_SIGMA
+    near = lengths.copy()
+    reach = 4 * CROWDING_SIGMA
     order = np.argsort(points[:, 1])
-    for rank, one in enumerate(order):
+    for rank, point in enumerate(order):
         for other in order[rank + 1 :]:
-            down, right = points[other, 0] - points[one, 0], points[other, 1] - points[one, 1]
+            down = points[other, 0] - points[point, 0]
+            right = points[other, 1] - points[point, 1]
             if right > reach:
                 break
             if down * down + right * right < reach * reach:
                 weight = np.exp(-(down * down + right * right) / (2 * CROWDING_SIGMA**2))
-                near[one] += weight * lengths[other]
-                near[other] += weight * lengths[one]
+                near[point] += weight * lengths[other]
+                near[other] += weight * lengths[point]
     return near
 
 
 @kernel
 def _doubled_ranks(values: Floats, order: Indices) -> Indices:
     """Return, for each value, how many are lower plus how many are not higher. `order` sorts them."""
-    ranks, first = np.empty(len(order), np.int64), 0
+    ranks = np.empty(len(order), np.int64)
+    first = 0
     for end in range(1, len(order) + 1):
         if end == len(order) or values[order[end]] != values[order[first]]:
             for tied in range(first, end):
@@ -82,14 +86,12 @@ def _profiles(image: Pixels, points: Floats, steps: Floats, offsets: Floats) -> 
     for point in range(len(points)):
         length = np.hypot(steps[point, 0], steps[point, 1])
         for index, offset in enumerate(offsets):
-            y, x = (
-                points[point, 0] + offset * steps[point, 1] / length,
-                points[point, 1] - offset * steps[point, 0] / length,
-            )
+            y = points[point, 0] + offset * steps[point, 1] / length
+            x = points[point, 1] - offset * steps[point, 0] / length
             if 0 <= y < image.shape[0] - 1 and 0 <= x < image.shape[1] - 1:
                 row, column = int(y), int(x)
-                lower, later = y - row, x - column
-                above = (1 - later) * image[row, column] + later * image[row, column + 1]
-                below = (1 - later) * image[row + 1, column] + later * image[row + 1, column + 1]
-                values[point, index] = (1 - lower) * above + lower * below
+                row_share, column_share = y - row, x - column
+                above = (1 - column_share) * image[row, column] + column_share * image[row, column + 1]
+                below = (1 - column_share) * image[row + 1, column] + column_share * image[row + 1, column + 1]
+                values[point, index] = (1 - row_share) * above + row_share * below
     return values

@@ -15,18 +15,25 @@ from sigverify_gui.strokes.describe import Description, Outline, describe, outli
 from sigverify_gui.strokes.proportions import Warp, undoing
 from sigverify_gui.strokes.trace import Trace
 
-BLEND_RIDGE, RESIDUAL_FLOOR = 0.3, 0.01
+BLEND_RIDGE = 0.3
+RESIDUAL_FLOOR = 0.01
 INK_GAIN = 10.0  # it gives the two costs about the same spread
-LEAST_BEND, CLOSE_SHAPE = 0.05, 0.05  # they keep any one point from counting for nothing, or for everything
+# These bound the weights, so that no one point counts for nothing or for everything.
+LEAST_BEND = 0.05
+CLOSE_SHAPE = 0.05
 MOST_BLENDED = 24  # of the references: the nearest to the signature
-GUIDES, TURN_ROUNDS, SAME_TURN_DEG = 7, 3, 20.0
-CLOSE_FIT = 1.1  # outlines can fit about as badly either way up, as for a poor imitation
+GUIDES = 7  # how many references' outlines are used to find a turn
+TURN_ROUNDS = 3
+SAME_TURN_DEG = 20.0
+CLOSE_FIT = 1.1  # a turn within this factor of the best cost is tried too: a poor imitation fits as badly either way up
 SHAPE, INK = range(2)
 """The columns of a cost: the logs of the shape's squared residual, and of the ink pattern's under the same blend."""
 
 
 @dataclass(frozen=True)
 class Reference(Record):
+    """One reference's trace, and its outline once aligned."""
+
     trace: Trace
     outline: Outline  # at the scored points
 
@@ -44,6 +51,8 @@ class Stack(Record):
 
 @dataclass(frozen=True)
 class StrokeModel(Record):
+    """What `enrol` learns of one writer's strokes."""
+
     references: tuple[Reference, ...]
     stack: Stack
     baseline: Floats  # (2,), the mean cost of a reference against the others; NaN for a lone one
@@ -65,7 +74,7 @@ class StrokeModel(Record):
 
 @dataclass(frozen=True)
 class StrokeMeasurement(Record):
-    """One row for each scored point."""
+    """One signature's strokes against one writer's. The first three arrays have a row for each scored point."""
 
     points: Floats  # in the ink's working pixels
     costs: Floats  # (points, 2)
@@ -81,14 +90,15 @@ def _stacked(points: Sequence[Floats], values: Sequence[Floats]) -> matching.Sta
 
 
 def _outlines(outlines: Sequence[Outline]) -> matching.Stacked:
-    return _stacked([one.points for one in outlines], [one.as_rows for one in outlines])
+    return _stacked([rough.points for rough in outlines], [rough.as_rows for rough in outlines])
 
 
-def apart_deg(one: float, other: float) -> float:
-    return abs((one - other + 180) % 360 - 180)
+def apart_deg(first: float, second: float) -> float:
+    """Return the smaller angle between two directions, from 0 to 180 degrees."""
+    return abs((first - second + 180) % 360 - 180)
 
 
-def _tried(trace: Trace, outlines: matching.Stacked, turn_deg: float) -> tuple[float, float]:
+def _try_turn(trace: Trace, outlines: matching.Stacked, turn_deg: float) -> tuple[float, float]:
     """Return the cost of a turn, and the turn as the affine fits would correct it."""
     seen = outline(trace, turn_deg, trace.scored[::2])
     maps, cost = matching.fit_each(seen.points, seen.as_columns, outlines)
@@ -96,36 +106,47 @@ def _tried(trace: Trace, outlines: matching.Stacked, turn_deg: float) -> tuple[f
     return cost, turn_deg + math.degrees(math.atan2(b - c, 2 + a + d))
 
 
-def _first_tries(trace: Trace, outlines: matching.Stacked, rough_deg: float) -> list[tuple[float, float]]:
-    """A ring model's usual mistake is half a turn, and any other is caught by trying the scan as it lies."""
+def _try_starting_turns(trace: Trace, outlines: matching.Stacked, rough_deg: float) -> list[tuple[float, float]]:
+    """Return the (cost, corrected turn) of each starting turn, cheapest first.
+
+    The ring model's usual mistake is half a turn, and any other is caught by trying the scan as it lies.
+    """
     starts = [rough_deg, rough_deg + 180]
-    starts += [0.0] * all(apart_deg(start, 0) > SAME_TURN_DEG for start in starts)
-    return sorted(_tried(trace, outlines, start) for start in starts)
+    if all(apart_deg(start, 0) > SAME_TURN_DEG for start in starts):
+        starts.append(0.0)
+    return sorted(_try_turn(trace, outlines, start) for start in starts)
 
 
 def likely_turns(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> list[float]:
     """Return the turn that best fits some references' outlines, and any close rival. The rough one may be wrong."""
     outlines = _outlines(guides)
-    (least, best), *others = _first_tries(trace, outlines, rough_deg)
+    (least, best), *others = _try_starting_turns(trace, outlines, rough_deg)
     turns = [best, *(turn for cost, turn in others if cost <= CLOSE_FIT * least)]
     for _ in range(TURN_ROUNDS - 1):
-        turns = [_tried(trace, outlines, turn)[1] for turn in turns]
+        turns = [_try_turn(trace, outlines, turn)[1] for turn in turns]
     return turns
 
 
 def _compare(questioned: Description, stack: Stack, chosen: Indices) -> tuple[Floats, Indices, Floats, Floats]:
-    """Return each point's costs and its match in each chosen reference, and each of those's own cost and share."""
+    """Match and blend the questioned points against the chosen references.
+
+    Return (points, 2) costs, (points, chosen) matches as rows of the stack, and each chosen reference's shape cost
+    alone and its share of the blend.
+    """
     rough = questioned.outline
     matches = matching.match(rough.points, rough.as_columns, questioned.fine, stack.outlines, stack.details, chosen)
     shape, squares = blend.gather_gaps(stack.shape, matches, questioned.shape)
     ink, _ = blend.gather_gaps(stack.ink, matches, questioned.ink)
-    pairs, shares = np.log(squares + RESIDUAL_FLOOR).mean(0), np.zeros(len(chosen))
+    pairs = np.log(squares + RESIDUAL_FLOOR).mean(0)
+    shares = np.zeros(len(chosen))
     nearest = np.sort(np.argsort(pairs, kind="stable")[:MOST_BLENDED])
     if len(chosen) > MOST_BLENDED:
-        shape, ink = np.take(shape, nearest, axis=1), np.take(ink, nearest, axis=1)
+        shape = np.take(shape, nearest, axis=1)
+        ink = np.take(ink, nearest, axis=1)
     weights = blend.blend_weights(blend.grams(shape), BLEND_RIDGE)
     shares[nearest] = weights.mean(0)
-    shape_left, ink_left = blend.residuals(shape, weights), blend.residuals(ink, weights)
+    shape_left = blend.residuals(shape, weights)
+    ink_left = blend.residuals(ink, weights)
     # Anyone can copy a straight stroke, and ink can be compared only where the strokes correspond.
     shape_costs = _weighted(np.log(shape_left + RESIDUAL_FLOOR), questioned.bend + LEAST_BEND)
     ink_costs = _weighted(2 * np.log1p(INK_GAIN * ink_left), 1 / (shape_left + CLOSE_SHAPE))
@@ -138,29 +159,31 @@ def _weighted(costs: Floats, weights: Floats) -> Floats:
     return np.asarray(mean + weights / weights.mean() * (costs - mean))
 
 
-def _at(description: Description, rows: Indices) -> Description:
+def _rows_of(description: Description, rows: Indices) -> Description:
     rough = Outline(description.outline.points[rows], description.outline.coarse[rows])
     values = description.fine, description.shape, description.ink, description.bend
-    return Description(rough, *(one[rows] for one in values))
+    return Description(rough, *(array[rows] for array in values))
 
 
 def _assembled(
     traces: Sequence[Trace], described: Sequence[Description]
 ) -> tuple[tuple[Reference, ...], Stack, list[Description]]:
     """Return the references, all their samples together, and each one's description at its scored points."""
-    probes = [_at(description, trace.scored) for description, trace in zip(described, traces, strict=True)]
+    probes = [_rows_of(description, trace.scored) for description, trace in zip(described, traces, strict=True)]
     stack = Stack(
         _outlines([probe.outline for probe in probes]),
-        _stacked([one.outline.points for one in described], [one.fine for one in described]),
-        np.concatenate([one.shape for one in described]),
-        np.concatenate([one.ink for one in described]),
+        _stacked(
+            [description.outline.points for description in described], [description.fine for description in described]
+        ),
+        np.concatenate([description.shape for description in described]),
+        np.concatenate([description.ink for description in described]),
         np.concatenate([trace.in_ink(slice(None)) for trace in traces], dtype=np.float32),
     )
     return tuple(Reference(trace, probe.outline) for trace, probe in zip(traces, probes, strict=True)), stack, probes
 
 
 def restored(traces: Sequence[Trace], turns_deg: Sequence[float], baseline: Floats, pairs: Floats) -> StrokeModel:
-    """Return a model again from the little of it that is slow to find."""
+    """Rebuild a model from its stored parts. The turns, the baseline and the pairs are what is slow to find."""
     described = [describe(trace, turn, slice(None)) for trace, turn in zip(traces, turns_deg, strict=True)]
     return StrokeModel(*_assembled(traces, described)[:2], baseline, pairs)
 
@@ -174,7 +197,8 @@ def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: P
         trace, turn = pairs[index]
         others = (guides[:index] + guides[index + 1 :])[:GUIDES]
         turns = likely_turns(trace, others, turn) if others else [turn]
-        return describe(trace, min(turns, key=lambda one: apart_deg(one, 0)), slice(None))  # most scans are upright
+        turn = min(turns, key=lambda degrees: apart_deg(degrees, 0))  # most scans are upright
+        return describe(trace, turn, slice(None))
 
     described = list(in_parallel(prepare, range(len(pairs)), "Describing the strokes", progress))
     references, stack, probes = _assembled(traces, described)
@@ -192,15 +216,24 @@ def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: P
 
 
 def _at_turn(trace: Trace, turn_deg: float, model: StrokeModel, warp: Warp | None = None) -> StrokeMeasurement:
-    """Compare a signature after a turn or, where there is one, after a warp that holds its own."""
+    """Compare a signature after turning it. A `warp` includes its own turn, and replaces `turn_deg`."""
     described = describe(warp.of(trace), 0, trace.scored) if warp else describe(trace, turn_deg, trace.scored)
     costs, matches, pairs, shares = _compare(described, model.stack, np.arange(len(model.references)))
-    points, turn_deg = trace.in_ink(trace.scored), warp.turn_deg if warp else turn_deg
-    return StrokeMeasurement(points, costs, model.stack.in_ink[matches], pairs, shares, turn_deg, bool(warp))
+    points = trace.in_ink(trace.scored)
+    turn_deg = warp.turn_deg if warp else turn_deg
+    return StrokeMeasurement(
+        points=points,
+        costs=costs,
+        matches=model.stack.in_ink[matches],
+        pairs=pairs,
+        shares=shares,
+        turn_deg=turn_deg,
+        warped=bool(warp),
+    )
 
 
 def _cheapest(measurements: Iterable[StrokeMeasurement]) -> StrokeMeasurement:
-    return min(measurements, key=lambda one: one.costs[:, SHAPE].mean())
+    return min(measurements, key=lambda measurement: measurement.costs[:, SHAPE].mean())
 
 
 def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel, may_warp: bool = True) -> StrokeMeasurement:
@@ -212,7 +245,7 @@ def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel, may_warp: b
 
 
 def find_turn(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> float:
-    """Return the turn that `measure` finds, which seldom takes the full comparison."""
+    """Return the turn that `measure` would find, in degrees. This seldom needs the full comparison."""
     turns = likely_turns(trace, model.guides, rough_turn_deg)
     if warp := undoing(trace, turns[0], model.guides, model.guide_outlines):
         return warp.turn_deg

@@ -9,10 +9,15 @@ from sigverify_gui.base.kernels import kernel, summing_kernel
 Stacked = tuple[Indices, Floats, Floats]
 """Several signatures end to end: where each starts, the points, and a row of values for each point."""
 
-COARSE_PULL, TRUST_SCALE = 0.4, 0.2
-AFFINE_ROUNDS, AFFINE_RIDGE, OUTLIER_SCALE = 3, 0.02, 0.12
-WARP_SIGMA, WARP_DAMPING = 0.25, 0.05
-FINE_REACH, FINE_PULL = 0.18, 1.0
+COARSE_PULL = 0.4
+TRUST_SCALE = 0.2
+AFFINE_ROUNDS = 3
+AFFINE_RIDGE = 0.02
+OUTLIER_SCALE = 0.12
+WARP_SIGMA = 0.25
+WARP_DAMPING = 0.05
+FINE_REACH = 0.18
+FINE_PULL = 1.0
 _FAINTEST = -40.0  # as an exponent; products of anything less would be subnormal, and slow
 
 
@@ -25,17 +30,24 @@ def fit_affine(points: Floats, targets: Floats, costs: Floats) -> tuple[Floats, 
     """
     count = len(points)
     rows, columns = _coordinates(points)
-    least, nearest = np.empty(count, np.float32), np.zeros(count, np.int32)
+    least = np.empty(count, np.float32)
+    nearest = np.zeros(count, np.int32)
     least[:] = np.inf
     for target in range(len(targets)):
-        row, column, cost = targets[target, 0], targets[target, 1], costs[target]
+        row = targets[target, 0]
+        column = targets[target, 1]
+        cost = costs[target]
         for point in range(count):
             down, right = rows[point] - row, columns[point] - column
             total = cost[point] + np.float32(COARSE_PULL) * (down * down + right * right)
             nearest[point] = np.int32(target) if total < least[point] else nearest[point]
             least[point] = total if total < least[point] else least[point]
-    offsets, beyond, trust, weights = np.empty((count, 2)), np.empty((count, 2)), np.empty(count), np.empty(count)
-    mean_cost, affine = 0.0, np.empty((3, 2))
+    offsets = np.empty((count, 2))
+    beyond = np.empty((count, 2))
+    trust = np.empty(count)
+    weights = np.empty(count)
+    mean_cost = 0.0
+    affine = np.empty((3, 2))
     for point in range(count):
         trust[point] = weights[point] = np.exp(-costs[nearest[point], point] / TRUST_SCALE) + 1e-12
         mean_cost += least[point] / count
@@ -55,7 +67,8 @@ def fit_affine(points: Floats, targets: Floats, costs: Floats) -> tuple[Floats, 
 @kernel
 def _coordinates(points: Floats) -> tuple[Floats, Floats]:
     """Return the rows and the columns apart, so that loops over them vectorise."""
-    rows, columns = np.empty(len(points), np.float32), np.empty(len(points), np.float32)
+    rows = np.empty(len(points), np.float32)
+    columns = np.empty(len(points), np.float32)
     for point in range(len(points)):
         rows[point], columns[point] = points[point, 0], points[point, 1]
     return rows, columns
@@ -66,37 +79,52 @@ def _plane(rows: Floats, columns: Floats, values: Floats, weights: Floats) -> tu
     """Return the two slopes and the height of the plane through some values, by weighted ridge regression."""
     total = y = x = v = yy = yx = xx = yv = xv = 0.0
     for point in range(len(rows)):
-        weight, row, column, value = weights[point], rows[point], columns[point], values[point]
-        total, y, x, v = total + weight, y + weight * row, x + weight * column, v + weight * value
-        yy, yx, xx = yy + weight * row * row, yx + weight * row * column, xx + weight * column * column
+        weight = weights[point]
+        row = rows[point]
+        column = columns[point]
+        value = values[point]
+        total = total + weight
+        y = y + weight * row
+        x = x + weight * column
+        v = v + weight * value
+        yy = yy + weight * row * row
+        yx = yx + weight * row * column
+        xx = xx + weight * column * column
         yv, xv = yv + weight * row * value, xv + weight * column * value
     y, x, v = y / total, x / total, v / total
-    yy, yx, xx = yy / total - y * y + AFFINE_RIDGE, yx / total - y * x, xx / total - x * x + AFFINE_RIDGE
+    yy = yy / total - y * y + AFFINE_RIDGE
+    yx = yx / total - y * x
+    xx = xx / total - x * x + AFFINE_RIDGE
     yv, xv = yv / total - y * v, xv / total - x * v
-    down, right = (xx * yv - yx * xv) / (yy * xx - yx * yx), (yy * xv - yx * yv) / (yy * xx - yx * yx)
+    down = (xx * yv - yx * xv) / (yy * xx - yx * yx)
+    right = (yy * xv - yx * yv) / (yy * xx - yx * yx)
     return down, right, v - y * down - x * right
 
 
 @kernel
 def closeness(points: Floats) -> Floats:
-    """Return how much each point's offset counts in the warp at every other."""
+    """Return (points, points) Gaussian weights: how much each point's offset counts in the warp at every other."""
     near = np.empty((len(points), len(points)), np.float32)
-    for one in range(len(points)):
-        for other in range(one + 1):
-            apart = (points[one, 0] - points[other, 0]) ** 2 + (points[one, 1] - points[other, 1]) ** 2
+    for point in range(len(points)):
+        for other in range(point + 1):
+            apart = (points[point, 0] - points[other, 0]) ** 2 + (points[point, 1] - points[other, 1]) ** 2
             exponent = -apart / (2 * WARP_SIGMA**2)
-            near[one, other] = near[other, one] = np.exp(exponent) if exponent > _FAINTEST else 0
+            near[point, other] = near[other, point] = np.exp(exponent) if exponent > _FAINTEST else 0
     return near
 
 
 @kernel
 def warped(points: Floats, near: Floats, affine: Floats, beyond: Floats, weights: Floats) -> Floats:
     """Return where the points fall on a reference: the affine map, then a smooth warp through what it left."""
-    pulls, damping = np.zeros((4, len(points)), np.float32), 0.0  # a product is quickest from four rows up
+    pulls = np.zeros((4, len(points)), np.float32)  # three rows are used, but `product` is quickest from four up
+    damping = 0.0
     for point, weight in enumerate(weights):
-        pulls[0, point], pulls[1, point], pulls[2, point] = weight * beyond[point, 0], weight * beyond[point, 1], weight
+        pulls[0, point] = weight * beyond[point, 0]
+        pulls[1, point] = weight * beyond[point, 1]
+        pulls[2, point] = weight
         damping += WARP_DAMPING * weight / len(points)
-    sums, places = product(pulls, near), np.empty((len(points), 2), np.float32)
+    sums = product(pulls, near)
+    places = np.empty((len(points), 2), np.float32)
     for point in range(len(points)):
         for axis in range(2):
             fitted = points[point, 0] * affine[0, axis] + points[point, 1] * affine[1, axis] + affine[2, axis]
@@ -105,7 +133,7 @@ def warped(points: Floats, near: Floats, affine: Floats, beyond: Floats, weights
 
 
 @summing_kernel
-def _unlikeness(values: Floats, row: int, others: Floats, other_row: int) -> float:
+def _squared_distance(values: Floats, row: int, others: Floats, other_row: int) -> float:
     total = 0.0
     for index in range(values.shape[1]):
         gap = np.float64(values[np.uint64(row), index] - others[np.uint64(other_row), index])
@@ -115,10 +143,12 @@ def _unlikeness(values: Floats, row: int, others: Floats, other_row: int) -> flo
 
 @kernel
 def best_nearby(places: Floats, values: Floats, targets: Floats, target_values: Floats) -> Indices:
-    """Return, for each place, the target that is most like it among those that are nearly the nearest."""
+    """Return, for each place, the index of the most similar target among those that are nearly the nearest."""
     rows, columns = _coordinates(targets)
-    apart, chosen = np.empty(len(targets), np.float32), np.zeros(len(places), np.int64)
-    within, candidates = np.zeros(-(-len(targets) // 8) * 8, np.uint8), np.empty(len(targets) + 8, np.int64)
+    apart = np.empty(len(targets), np.float32)
+    chosen = np.zeros(len(places), np.int64)
+    within = np.zeros(-(-len(targets) // 8) * 8, np.uint8)
+    candidates = np.empty(len(targets) + 8, np.int64)
     as_integers, eights = apart.view(np.int32), within.view(np.uint64)
     for point in range(len(places)):
         row, column = places[point, 0], places[point, 1]
@@ -127,7 +157,9 @@ def best_nearby(places: Floats, values: Floats, targets: Floats, target_values: 
         closest = np.int32(2**31 - 1)
         for target in range(len(apart)):  # floats that are not negative order as integers, whose minimum vectorises
             closest = min(closest, as_integers[target])
-        limit, count, least = np.int32(closest).view(np.float32) + np.float32(FINE_REACH**2), 0, np.inf
+        limit = np.int32(closest).view(np.float32) + np.float32(FINE_REACH**2)
+        count = 0
+        least = np.inf
         for target in range(len(apart)):
             within[target] = apart[target] <= limit
         for eight in range(len(eights)):
@@ -137,8 +169,9 @@ def best_nearby(places: Floats, values: Floats, targets: Floats, target_values: 
                     count += within[np.uint64(8 * eight + step)]
         for index in range(count):
             target = candidates[index]
-            cost = FINE_PULL * apart[np.uint64(target)] + _unlikeness(values, point, target_values, target)
-            least, chosen[point] = min(cost, least), target if cost < least else chosen[point]
+            cost = FINE_PULL * apart[np.uint64(target)] + _squared_distance(values, point, target_values, target)
+            chosen[point] = target if cost < least else chosen[point]
+            least = min(cost, least)
     return chosen
 
 
@@ -149,12 +182,14 @@ def fit_each(points: Floats, columns: Floats, outlines: Stacked) -> tuple[Floats
     An outline's rows times the points' `columns` are the costs of pairing.
     """
     starts, targets, rows = outlines
-    maps, total = np.empty((len(starts) - 1, 6)), 0.0
-    for one in range(len(maps)):
-        first, end = starts[one], starts[one + 1]
+    maps = np.empty((len(starts) - 1, 6))
+    total = 0.0
+    for signature in range(len(maps)):
+        first = starts[signature]
+        end = starts[signature + 1]
         affine, _, _, cost = fit_affine(points, targets[first:end], product(rows[first:end], columns))
         for term in range(6):
-            maps[one, term] = affine[term // 2, term % 2]
+            maps[signature, term] = affine[term // 2, term % 2]
         total += cost / len(maps)
     return maps, total
 
@@ -164,12 +199,16 @@ def match(
     points: Floats, columns: Floats, fine: Floats, outlines: Stacked, details: Stacked, chosen: Indices
 ) -> Indices:
     """Return each point's match in each chosen signature, as (points, chosen) rows of the details."""
-    near, matches = closeness(points), np.empty((len(points), len(chosen)), np.int64)
-    (rough_starts, rough_targets, rows), (starts, targets, values) = outlines, details
-    for index, one in enumerate(chosen):
-        first, end = rough_starts[one], rough_starts[one + 1]
+    near = closeness(points)
+    matches = np.empty((len(points), len(chosen)), np.int64)
+    rough_starts, rough_targets, rows = outlines
+    starts, targets, values = details
+    for index, signature in enumerate(chosen):
+        first = rough_starts[signature]
+        end = rough_starts[signature + 1]
         affine, beyond, weights, _ = fit_affine(points, rough_targets[first:end], product(rows[first:end], columns))
-        first, end = starts[one], starts[one + 1]
+        first = starts[signature]
+        end = starts[signature + 1]
         found = best_nearby(warped(points, near, affine, beyond, weights), fine, targets[first:end], values[first:end])
         for point in range(len(points)):
             matches[point, index] = first + found[point]

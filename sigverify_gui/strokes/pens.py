@@ -12,8 +12,10 @@ from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.strokes.matcher import StrokeModel, enrol
 from sigverify_gui.strokes.trace import Trace, trace
 
-# As logs of the questioned pen's width over the references'. A light copy seems finer, and gains nothing by it.
-BROADER, FINER = 0.3, -0.8
+# Limits on the log of the questioned pen's width over the references'. The second is the wider, since a light copy
+# seems finer than it was written, and gains nothing from being redrawn.
+BROADER = 0.3
+FINER = -0.8
 STEP = 1.5  # between the widths at which the references are redrawn, so that a batch needs few
 
 Side = Literal["references", "questioned"]
@@ -31,7 +33,8 @@ class StrokeModels:
     """A writer's strokes as written and, once a signature needs them, in broader pens. Any thread may use it."""
 
     def __init__(self, inks: Sequence[Ink], turns_deg: Sequence[float], progress: Progress = silent) -> None:
-        self._inks, self._turns_deg = inks, turns_deg
+        self._inks = inks
+        self._turns_deg = turns_deg
         self._pen_px = float(np.exp(np.log([ink.pen_px for ink in inks]).mean()))
         self._broader: dict[int, StrokeModel] = {}
         self.as_written = enrol([trace(ink) for ink in inks], turns_deg, progress)

@@ -31,10 +31,13 @@ class Warp(Record):
 
     def of(self, trace: Trace) -> Trace:
         """Return the trace with its geometry moved. Its samples keep their order, and their ink."""
-        samples, matrix, offset = trace.samples, self.matrix.T, RADIUS * self.offset
+        samples = trace.samples
+        matrix = self.matrix.T
+        offset = RADIUS * self.offset
         steps = samples.steps @ matrix
         moved = Samples(samples.points @ matrix + offset, steps, np.hypot(*steps.T), samples.starts)
-        ends, outward = trace.ends @ matrix + offset, trace.outward @ matrix
+        ends = trace.ends @ matrix + offset
+        outward = trace.outward @ matrix
         return replace(trace, samples=moved, bends=trace.bends @ matrix, ends=ends, outward=outward)
 
     @property
@@ -43,7 +46,7 @@ class Warp(Record):
         return float(np.degrees(np.arctan2(c - b, a + d)))
 
 
-def _power(spread: Floats, power: float) -> Floats:
+def _matrix_power(spread: Floats, power: float) -> Floats:
     values, axes = np.linalg.eigh(spread)
     return np.asarray(axes * (values + 1e-4) ** power @ axes.T)
 
@@ -57,11 +60,14 @@ def _refitted(trace: Trace, warp: Warp, outlines: matching.Stacked) -> tuple[flo
     return cost, Warp(step @ warp.matrix, step @ warp.offset + usual[2])
 
 
-def _starts(turn: Floats, own: Floats, known: Floats, is_cut: bool) -> Iterator[Warp]:
-    """Yield guesses from the spreads of the points. A squeeze can have hidden the turn, so one is tried without it."""
+def _starting_warps(turn: Floats, own: Floats, known: Floats, is_cut: bool) -> Iterator[Warp]:
+    """Yield first guesses, from the (2, 2) covariances of the signature's points and of the references'.
+
+    A squeeze can have hidden the turn, so one guess is made without it.
+    """
     yield Warp(turn, np.zeros(2))
     for rotation in (turn, np.eye(2)):
-        yield Warp(_power(known, 0.5) @ _power(rotation @ own @ rotation.T, -0.5) @ rotation, np.zeros(2))
+        yield Warp(_matrix_power(known, 0.5) @ _matrix_power(rotation @ own @ rotation.T, -0.5) @ rotation, np.zeros(2))
     shares = [np.exp(elongation(own) - elongation(known)), *(LEFT_OF_A_CUT if is_cut else ())]
     values, axes = np.linalg.eigh(known)
     for share, side in product(shares, (-1, 1)):
@@ -76,9 +82,9 @@ def undoing(trace: Trace, turn_deg: float, guides: Sequence[Outline], outlines: 
     is_usual = abs(elongation(own) - np.mean(list(map(elongation, spreads)))) < USUAL_ELONGATION
     if is_usual and not trace.is_cut:
         return None
-    starts = _starts(turn_matrix(turn_deg), own, np.mean(spreads, 0), trace.is_cut)
+    starts = _starting_warps(turn_matrix(turn_deg), own, np.mean(spreads, 0), trace.is_cut)
     tried = [_refitted(trace, start, outlines) for start in starts]
-    cost, warp = min(tried, key=lambda one: one[0])
+    cost, warp = min(tried, key=lambda fit: fit[0])
     for _ in range(ROUNDS - 1):
         cost, warp = _refitted(trace, warp, outlines)
     return warp if np.log(tried[0][0] / cost) > LEAST_GAIN and np.linalg.det(warp.matrix) > 0 else None

@@ -15,13 +15,17 @@ from sigverify_gui.imaging.tracing.line import CentreLine, Samples, free_ends, s
 from sigverify_gui.strokes.ink_pattern import ink_pattern
 
 RADIUS = 80.0
-SPACING, SCORED_SPACING, LINE_SIGMA = 1.8, 5.5, 1.0
+SPACING = 1.8
+SCORED_SPACING = 5.5
+LINE_SIGMA = 1.0
 BEND_SIGMAS = 2.5, 2.0
 STRAIGHT = 1e-9  # a smaller bend is rounding, whose direction differs between processors
 
 
 @dataclass(frozen=True)
 class Trace(Record):
+    """A signature's line, sampled evenly at the standard size, with its bends, ends and ink pattern."""
+
     samples: Samples
     scored: Indices  # into the samples
     bends: Floats  # (samples, 2), the way that further smoothing would move the stroke
@@ -52,8 +56,10 @@ class Trace(Record):
 
 
 def trace(ink: Ink) -> Trace:
+    """Scale an ink's centre line to the standard size, sample it, and choose the points to score."""
     rough = ink.line.sampled(2.0)
-    centre, scale = rough.centre, RADIUS / rough.radius
+    centre = rough.centre
+    scale = RADIUS / rough.radius
     line = ink.line.moved(scale * np.eye(2), -scale * centre).smoothed(LINE_SIGMA / scale)
     samples = line.sampled(SPACING)
     smooth = smooth_along(samples.points, samples.starts, BEND_SIGMAS[0] / SPACING)
@@ -70,11 +76,13 @@ def trace(ink: Ink) -> Trace:
 @kernel
 def spaced(points: Floats, spacing: float) -> Indices:
     """Keep, in order, each point that is not within `spacing` of one already kept."""
-    kept, count = np.empty(len(points), np.int64), 0
+    kept = np.empty(len(points), np.int64)
+    count = 0
     for point in range(len(points)):
         free = True
         for other in range(count - 1, -1, -1):
-            down, right = points[point, 0] - points[kept[other], 0], points[point, 1] - points[kept[other], 1]
+            down = points[point, 0] - points[kept[other], 0]
+            right = points[point, 1] - points[kept[other], 1]
             if down**2 + right**2 < spacing**2:
                 free = False
                 break

@@ -38,7 +38,7 @@ class Exercise:
 
 @dataclass(frozen=True)
 class Scored(Record):
-    """Writers are numbered by their place in the list that was given."""
+    """The attempts of an exercise. Writers are numbered by their place in the list that was given."""
 
     attempts: Attempts
     references: Indices  # (attempts, candidates), how many each counts
@@ -56,7 +56,8 @@ class _Entrant:
 def _enter(number: int, writer: CorpusWriter, exercise: Exercise, settings: Settings) -> _Entrant | None:
     """Draw a writer's references, and then those to question. Under one seed, smaller sets lie within larger ones."""
     random = np.random.default_rng([exercise.seed, zlib.crc32(writer.name.encode())])
-    inks, failed = dict[str, Ink](), 0
+    inks = dict[str, Ink]()
+    failed = 0
     for index in random.permutation(len(writer.genuine)):
         if exercise.questioned and len(inks) + failed == exercise.references + exercise.questioned:
             break
@@ -64,7 +65,8 @@ def _enter(number: int, writer: CorpusWriter, exercise: Exercise, settings: Sett
             inks.setdefault(ink.digest, ink)  # questioning a copy of a reference would flatter the result
         else:
             failed += len(inks) >= exercise.references
-    references, questioned = list(inks.values())[: exercise.references], list(inks.values())[exercise.references :]
+    references = list(inks.values())[: exercise.references]
+    questioned = list(inks.values())[exercise.references :]
     if not questioned:
         return None
     template, _ = make_template(references, settings, most=exercise.references)
@@ -82,20 +84,25 @@ def _score(writers: Sequence[CorpusWriter], exercise: Exercise, settings: Settin
     entering = in_parallel(
         lambda pair: _enter(*pair, exercise, settings), list(enumerate(writers)), "Enrolling the gallery", progress
     )
-    entrants = [one for one in entering if one]
+    entrants = [entrant for entrant in entering if entrant]
     if len(entrants) < FEWEST_WRITERS:
         raise SigverifyError(
             f"Identification needs {FEWEST_WRITERS} writers with more than {exercise.references} usable genuine "
             f"signatures, and there are {len(entrants)}."
         )
-    probes = [probe for one in entrants for probe in one.probes]
-    index = index_sketches([one.template.sketches for one in entrants])
-    sketching = in_parallel(lambda one: index.likeness(at_every_turn(one.trace.samples)), probes, "Sketching", progress)
+    probes = [probe for entrant in entrants for probe in entrant.probes]
+    index = index_sketches([entrant.template.sketches for entrant in entrants])
+    sketching = in_parallel(
+        lambda probe: index.likeness(at_every_turn(probe.trace.samples)), probes, "Sketching", progress
+    )
     first = np.array(list(sketching))
-    candidates = _candidates(np.repeat(range(len(entrants)), [len(one.probes) for one in entrants]), first, exercise)
+    candidates = _candidates(
+        np.repeat(range(len(entrants)), [len(entrant.probes) for entrant in entrants]), first, exercise
+    )
 
     def against(place: int) -> Floats:
-        rows, template = np.nonzero(candidates == place)[0], entrants[place].template
+        rows = np.nonzero(candidates == place)[0]
+        template = entrants[place].template
         asked = [probes[row] for row in rows]
         if exercise.scores == "retinas":
             return compare_retinas(template, asked)
@@ -106,9 +113,9 @@ def _score(writers: Sequence[CorpusWriter], exercise: Exercise, settings: Settin
     genuine = np.arange(candidates.size) % candidates.shape[1] == 0
     return {
         "scores": Training(scores, genuine).filler()(scores).reshape(*candidates.shape, -1),
-        "writers": np.array([one.number for one in entrants])[candidates],
-        "references": np.array([len(one.template) for one in entrants])[candidates],
-        "failed": np.array(sum(one.failed for one in entrants)),
+        "writers": np.array([entrant.number for entrant in entrants])[candidates],
+        "references": np.array([len(entrant.template) for entrant in entrants])[candidates],
+        "failed": np.array(sum(entrant.failed for entrant in entrants)),
     }
 
 
@@ -121,7 +128,9 @@ def score_attempts(
     progress: Progress = silent,
 ) -> Scored:
     """Run an exercise. A writer with no signature beyond the references takes no part."""
-    content = cache and [(one.name, [Source.from_path(file).sha256 for file in one.genuine]) for one in writers]
+    content = cache and [
+        (writer.name, [Source.from_path(file).sha256 for file in writer.genuine]) for writer in writers
+    ]
     arrays = cached(cache, (content, exercise, settings), lambda: _score(writers, exercise, settings, progress))
     return Scored(Attempts(arrays["scores"], arrays["writers"]), arrays["references"], int(arrays["failed"]))
 

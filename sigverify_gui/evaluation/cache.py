@@ -35,7 +35,8 @@ def cached(folder: Path | None, inputs: object, compute: Callable[[], Arrays]) -
         stored = path.read_bytes()
         if hashlib.sha256(stored[_HASH_BYTES:]).digest() == stored[:_HASH_BYTES]:
             return dict(np.load(io.BytesIO(stored[_HASH_BYTES:]), allow_pickle=False))
-    arrays, content = compute(), io.BytesIO()
+    arrays = compute()
+    content = io.BytesIO()
     np.savez(content, allow_pickle=False, **arrays)
     make_folder(folder)
     write_whole(path, hashlib.sha256(content.getvalue()).digest() + content.getvalue())

@@ -33,7 +33,8 @@ from sigverify_gui.fusion.ratios import cllr, elub, fit_ratio
 from sigverify_gui.fusion.roc import Roc, roc
 from sigverify_gui.version import ENGINE_VERSION
 
-RETINA_CURVE_STEPS, HISTOGRAM_BINS = 61, 40
+RETINA_CURVE_STEPS = 61
+HISTOGRAM_BINS = 40
 SIMPLER_THAN_NEARLY_ALL = 0.002
 FEWEST_IN_A_GRADE = 20  # genuine signatures, and as many forgeries
 ONCE = Partition(repeats=1)
@@ -51,7 +52,7 @@ def calibrate(
 ) -> Profile:
     """Fit a profile at each number of references that enough writers have signatures for.
 
-    `on_problem` hears of each file that could not be used, and each writer who could take no part at all.
+    `on_problem` is called for each file that could not be used, and each writer who could take no part at all.
     """
     settings = settings or Settings()
     scored = score(corpora, PROTOCOLS, settings, cache, progress)
@@ -91,15 +92,28 @@ def fit_profile(
 
 def _fit_tier(references: int, trials: Trials, simplest: float, scripts: dict[str, int]) -> Tier:
     fitted = for_fitting(trials)
-    weighing, voted = fit_combined(fitted)[0], held_out(trials, fit_vote, ONCE)
+    weighing = fit_combined(fitted)[0]
+    voted = held_out(trials, fit_vote, ONCE)
     *retinas, vote = voted.scores.T
     stated = for_stating(voted.trials) & (voted.trials.condition == 0)
-    curves = tuple(_curve(one[stated], voted.trials[stated]) for one in retinas)
+    curves = tuple(_curve(retina_scores[stated], voted.trials[stated]) for retina_scores in retinas)
     votes = _validations(Tested(voted.trials, vote), grade_of(weighing.for_the_vote(voted.trials.raw).visible))
     scans = fitted[fitted.condition == 0]
     deciles = np.quantile(scans.raw.baseline[np.unique(scans.draw, return_index=True)[1], 0], np.arange(1, 10) / 10)
-    good, scales = votes.pop("good"), _fit_scales(trials)
-    return Tier(references, fit_retinas(fitted), curves, good, scales, simplest, scripts, deciles, weighing, votes)
+    good = votes.pop("good")
+    scales = _fit_scales(trials)
+    return Tier(
+        references=references,
+        ensemble=fit_retinas(fitted),
+        retina_curves=curves,
+        vote=good,
+        combined=scales,
+        simplest=simplest,
+        scripts=scripts,
+        baseline_deciles=deciles,
+        weighing=weighing,
+        poorer_votes=votes,
+    )
 
 
 def _graded(trials: Trials, grades: Indices) -> Iterator[tuple[Grade, Mask]]:
@@ -111,22 +125,30 @@ def _graded(trials: Trials, grades: Indices) -> Iterator[tuple[Grade, Mask]]:
 
 
 def _fit_scales(everyone: Trials) -> dict[Grade | Evidence, Scale]:
-    """One line calibrates every grade, so that a poorer one can only weaken a ratio. Each has its own bounds."""
+    """Fit each grade's map from a score to a ratio.
+
+    One line calibrates every grade, so that a poorer one can only weaken a ratio. Each has its own bounds.
+    """
     tested = held_out(everyone, refitted_scorer, ONCE)
-    trials, (scores, _, grades) = tested.trials, tested.scores.T
+    trials = tested.trials
+    scores, _, grades = tested.scores.T
     stated = for_stating(trials) & trials.assessed
     labels_of_all = pen_blind(trials[stated])
-    ratio, ratios, parts = fit_ratio(scores[stated], labels_of_all), np.full(len(trials), np.nan), {}
+    ratio = fit_ratio(scores[stated], labels_of_all)
+    ratios = np.full(len(trials), np.nan)
+    parts = {}
     for grade, rows in _graded(trials, grades):
-        some, labels = scores[rows & stated], labels_of_all[rows[stated]]
+        some = scores[rows & stated]
+        labels = labels_of_all[rows[stated]]
         low, high = elub(ratio.slope * some + ratio.constant, labels)
         ratio = replace(ratio, low=max(low, ratio.low), high=min(high, ratio.high))
-        ratios[rows], edges = ratio(scores[rows]), np.histogram_bin_edges(some, HISTOGRAM_BINS)
+        ratios[rows] = ratio(scores[rows])
+        edges = np.histogram_bin_edges(some, HISTOGRAM_BINS)
         counts = [
             np.histogram(some[side], edges, weights=labels.weights[side])[0]
             for side in (labels.genuine, ~labels.genuine)
         ]
-        parts[grade] = ratio, edges, np.array([one / one.sum() for one in counts])
+        parts[grade] = ratio, edges, np.array([count / count.sum() for count in counts])
     validations = _validations(Tested(trials, scores, np.where(trials.raw.gives_ratio(scores), ratios, np.nan)), grades)
     return {grade: Scale(ratio, validations[grade], *histogram) for grade, (ratio, *histogram) in parts.items()}
 
@@ -139,10 +161,15 @@ def _curve(scores: Floats, trials: Trials) -> Roc | None:
 
 
 def _validations(tested: Tested, grades: Indices) -> dict[Grade | Evidence, Validation]:
-    """The good grade lists every scan as it came, by corpus. A poorer one lists its own exhibits together."""
+    """Return each grade's error rates and populations.
+
+    The good grade lists every unaltered scan, by corpus. A poorer one lists its own exhibits together.
+    """
     counted = tested.against(Kind.SKILLED)
-    trials, found = counted.trials, dict[Grade | Evidence, Validation]()
-    scans, stated = trials.condition == 0, for_stating(trials)
+    trials = counted.trials
+    found = dict[Grade | Evidence, Validation]()
+    scans = trials.condition == 0
+    stated = for_stating(trials)
     by_corpus = {
         (trials.corpora[corpus], later): scans & (trials.corpus == corpus) & (trials.later == later)
         for later, corpus in product((False, True), np.unique(trials.corpus))
@@ -160,8 +187,11 @@ def _validations(tested: Tested, grades: Indices) -> dict[Grade | Evidence, Vali
 
 
 def _population(tested: Tested, name: str, later: bool, rows: Mask) -> Population:
-    part, ratios = tested.trials[rows], tested.log10_lr
+    part = tested.trials[rows]
+    ratios = tested.log10_lr
     genuine, forged = part.signature_counts
     eer = roc(tested.scores[rows], part.genuine).eer if forged else None
     cost = cllr(ratios[rows], part.genuine) if forged and ratios is not None else None
-    return Population(name, part.writer_count, genuine, forged, eer, cost, later)
+    return Population(
+        corpus=name, writers=part.writer_count, genuine=genuine, forged=forged, eer=eer, cllr=cost, later=later
+    )

@@ -55,7 +55,9 @@ def open_corpus(path: str | PathLike[str]) -> Corpus:
             raise SigverifyError(
                 printable(f"{path.name} has the writers “{first}” and “{writer}”; spell them alike, or clearly apart.")
             )
-        files[printable(writer)][not genuine].extend([file] if file else [])
+        genuine_files, forged_files = files[printable(writer)]
+        if file:
+            (genuine_files if genuine else forged_files).append(file)
     writers = (CorpusWriter(name, *map(tuple, files[name])) for name in sorted(files, key=natural_order))
     return Corpus(printable(path.resolve().name if folder else path.stem), tuple(writers))
 
@@ -71,7 +73,10 @@ def _folders(path: Path) -> list[Path]:
 
 
 def _by_writer(path: Path) -> list[Listed]:
-    """A folder with neither kind in it is kept as a writer with no files, so that the run reports it."""
+    """List a corpus with a folder for each writer.
+
+    A folder with neither genuine/ nor forged/ in it is kept as a writer with no files, so that the run reports it.
+    """
     writers = _folders(path)
     listed: list[Listed] = [
         (writer.name, LABELS[kind.name.lower()], file)

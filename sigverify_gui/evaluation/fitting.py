@@ -18,18 +18,19 @@ from sigverify_gui.fusion.ratios import RatioMap, fit_ratio
 from sigverify_gui.fusion.vote import Ensemble, fit_ensemble
 
 RIDGE_WRITERS = 0.1  # over the number of writers: trials of one writer are far from independent
-OTHER_PEN_LOSS = 1.0  # at the least. Few writers in any corpus change pens, so a fit cannot be left to learn it
+# The least ink loss for another pen. Few writers in any corpus change pens, so a fit cannot learn it.
+OTHER_PEN_LOSS = 1.0
 MOST_ODDS = 2.5  # in natural logs; a rare trial must not weigh more than a dozen others
 
 
 def fit_retinas(trials: Trials) -> Ensemble:
-    """The thesis's method knows nothing of conditions, so it learns from the scans as they came."""
+    """Fit the retinas' ensemble on the unaltered scans, since the thesis's method knows nothing of conditions."""
     scans = trials[trials.condition == 0]
     return fit_ensemble(scans.raw.z_p, scans.genuine, scans.labels().weights)
 
 
 def fit_vote(trials: Trials) -> Scorer:
-    """Its scorer gives each retina's calibrated score, and then the vote's."""
+    """Fit the retina vote. The scorer gives (trials, retinas + 1): each retina's calibrated score, then the vote's."""
     ensemble = fit_retinas(trials)
 
     def scorer(tested: Trials) -> Floats:
@@ -40,9 +41,10 @@ def fit_vote(trials: Trials) -> Scorer:
 
 
 def for_stating(trials: Trials) -> Mask:
-    """Return the rows that ratios and error rates rest on: every genuine signature, and the forgeries at their best.
+    """Return the rows that stated ratios and error rates rest on: all but the forgeries of later-sitting draws.
 
-    References from one sitting are alike, which makes forgeries easier to catch than an examiner's would.
+    There the references are from one sitting and so alike, which makes forgeries easier to catch than an examiner's
+    references would. Simulated exhibits are always kept.
     """
     return trials.genuine | ~trials.later | (trials.condition > 0)
 
@@ -67,7 +69,8 @@ def pen_blind(trials: Trials) -> Labels:
 
     In the corpora a writer mostly keeps one pen and a forger has another. A fit would take that for evidence.
     """
-    labels, pens = trials.labels(), trials.raw.limits()[:, OF_THE_PEN]
+    labels = trials.labels()
+    pens = trials.raw.limits()[:, OF_THE_PEN]
     odds = fit_logistic(pens, labels.genuine, labels.weights, _ridge(trials), np.ones(len(OF_THE_PEN), bool))(pens)
     weights = labels.weights * (1 + np.exp(np.where(labels.genuine, -odds, odds).clip(-MOST_ODDS, MOST_ODDS)))
     totals = np.where(labels.genuine, weights[labels.genuine].sum(), weights[~labels.genuine].sum())
@@ -77,10 +80,12 @@ def pen_blind(trials: Trials) -> Labels:
 def fit_combined(trials: Trials) -> tuple[Weighing, RatioMap]:
     """Return weights under which the score is log10 of the ratio on these trials, and that ratio's bounds."""
     declared = (trials.condition == 0) & (trials.row % 2 == 0)  # a scan as it came may be declared an original, or not
-    raw, rows = trials.raw, for_stating(trials)
+    raw = trials.raw
+    rows = for_stating(trials)
     inkless = [name for name, feature in all_features().items() if not feature.uses_ink]
     alone = _fit_line(trials[trials.condition == 0], inkless)
-    limits, weights = raw.limits(declared), pen_blind(trials).weights
+    limits = raw.limits(declared)
+    weights = pen_blind(trials).weights
     least = OTHER_PEN_LOSS * np.isin(np.arange(limits.shape[1]), OF_THE_PEN)
     shrunk = fit_weighing(alone, raw.features(all_features()), limits, trials.genuine, weights, _ridge(trials), least)
     ratio = fit_ratio(shrunk(raw).score[rows], pen_blind(trials[rows]))
@@ -96,7 +101,8 @@ def combined_scorer(weighing: Weighing, ratios: Mapping[str, RatioMap], original
 
     def scorer(tested: Trials) -> Floats:
         weighed = weighing(tested.raw, originals)
-        grades, stated = grade_of(weighed.visible), np.full(len(tested), np.nan)
+        grades = grade_of(weighed.visible)
+        stated = np.full(len(tested), np.nan)
         for number, grade in enumerate(GRADES):
             rows = (grades == number) & tested.raw.gives_ratio(weighed.score)
             stated[rows] = ratios[grade](weighed.score[rows]) if grade in ratios else np.nan
@@ -106,5 +112,6 @@ def combined_scorer(weighing: Weighing, ratios: Mapping[str, RatioMap], original
 
 
 def refitted_scorer(trials: Trials, originals: bool = False) -> Scorer:
+    """Fit the combined method on some trials, and return its `combined_scorer`, with one ratio map for all grades."""
     weighing, ratio = fit_combined(trials)
     return combined_scorer(weighing, dict.fromkeys(GRADES, ratio), originals)

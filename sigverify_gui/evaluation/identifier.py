@@ -22,9 +22,10 @@ EXERCISES = tuple(Exercise(count, 4, SHORTLIST, shortlisted=True) for count in (
 """What is scored for a fit."""
 
 
-def _to_log_odds(attempts: Attempts) -> Floats:
+def _fit_log_odds(attempts: Attempts) -> Floats:
     """Return each matcher's slope, and then each one's constant."""
-    genuine, columns = attempts.genuine.ravel(), attempts.scores.reshape(attempts.writers.size, -1).T
+    genuine = attempts.genuine.ravel()
+    columns = attempts.scores.reshape(attempts.writers.size, -1).T
     lines = [fit_logistic(column[:, None], genuine, np.ones(len(column))) for column in columns]
     return np.array([(line.weights[0], line.constant) for line in lines]).T
 
@@ -36,7 +37,7 @@ def fit_identifier(by_count: dict[int, Attempts], settings: Settings, credits: S
     answers "none of these" more often, which is the safer error.
     """
     counts = sorted(by_count)
-    maps = {count: _to_log_odds(by_count[count]) for count in counts}
+    maps = {count: _fit_log_odds(by_count[count]) for count in counts}
     enough = [count for count in counts if count >= REFERENCE_COUNTS[0]]
     width = min(by_count[count].writers.shape[1] for count in enough)
     odds = np.vstack([by_count[count].scores[:, :width] * maps[count][0] + maps[count][1] for count in enough])
@@ -53,7 +54,8 @@ def fit_identifier(by_count: dict[int, Attempts], settings: Settings, credits: S
 
 def as_a_gallery(identifier: Identifier, scored: Scored) -> tuple[Floats, Floats]:
     """Return what `open_set` does, for shortlisted attempts. A writer whom the first stage misses is never named."""
-    scores, references = scored.attempts.scores, scored.references
+    scores = scored.attempts.scores
+    references = scored.references
     first = identifier.log_odds(scores[..., :1], references)[..., 0]
     listed = (first[:, 1:] >= first[:, :1]).sum(1) < SHORTLIST
     with_writer = identifier.margins(scores[:, :SHORTLIST], references[:, :SHORTLIST])

@@ -61,7 +61,10 @@ def _rows(text: str, folder: Path) -> list[Listed]:
 
 
 def _holds_a_row(cell: str) -> bool:
-    """A note may run over several lines, but none of them has a label between separators."""
+    """Say whether a cell has swallowed later rows, through a quotation mark that was never closed.
+
+    A note may run over several lines too, but none of its lines has a label between separators.
+    """
     lines = (re.split("[,;\t]", line.lower()) for line in cell.splitlines()[1:])
     return any(len(parts) >= len(COLUMNS) and part.strip(' "') in LABELS for parts in lines for part in parts)
 

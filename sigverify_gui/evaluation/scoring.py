@@ -33,8 +33,8 @@ from sigverify_gui.imaging.separation.network import serial_opencv
 
 POOR_REFERENCES_SHARE = 0.25  # of the writers
 _stock = cache(Stock)
-_RAW = "raw "  # before the name of each raw score, in the cache
-_OF_A_DRAW = "references", "own", "ink"
+_RAW_PREFIX = "raw "  # before the name of each raw score, in the cache
+_DRAW_ARRAYS = "references", "own", "ink"
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class _ScoredWriter:
 
 
 @dataclass(frozen=True)
-class _Read:
-    """A picture, and its ink or why it has none."""
+class _Picture:
+    """A signature's region, and its ink or why it has none."""
 
     region: SignatureRegion
     ink: Ink | Message
@@ -68,8 +68,8 @@ class _Read:
 
 class _Round(NamedTuple):
     draw: Drawn
-    references: list[_Read]
-    asked: list[tuple[int, int, _Read]]  # each one's index among the files, and its condition's
+    references: list[_Picture]
+    asked: list[tuple[int, int, _Picture]]  # (index among the files, index of the condition, picture)
 
 
 class _Signatures:
@@ -81,22 +81,22 @@ class _Signatures:
         counts = len(writer.genuine), len(writer.forged), len(strangers)
         self.kinds = tuple(kind for kind, count in zip(Kind, counts, strict=True) for _ in range(count))
         self.sources = [Source.from_path(path) for path in self.files]
-        self._read: tuple[dict[int, _Read], list[str]] | None = None
-        self._exhibits: dict[tuple[int, str], _Read] = {}
+        self._read: tuple[dict[int, _Picture], list[str]] | None = None
+        self._exhibits: dict[tuple[int, str], _Picture] = {}
 
-    def _read_all(self) -> tuple[dict[int, _Read], list[str]]:
+    def _read_all(self) -> tuple[dict[int, _Picture], list[str]]:
         """Return each file that takes part, and what was wrong with the files."""
-        scans: dict[int, _Read] = {}
+        scans: dict[int, _Picture] = {}
         first_with: dict[str, int] = {}
         problems = []
         for index, (source, kind) in enumerate(zip(self.sources, self.kinds, strict=True)):
             ink = ink_or_reason(source)
             if isinstance(ink, Ink) and first_with.setdefault(ink.digest, index) == index:
-                scans[index] = _Read(SignatureRegion(source), ink)
+                scans[index] = _Picture(SignatureRegion(source), ink)
             elif kind == Kind.RANDOM:  # it is reported with its own writer
                 continue
             elif isinstance(ink, Message):
-                scans[index] = _Read(SignatureRegion(source), ink)
+                scans[index] = _Picture(SignatureRegion(source), ink)
                 problems.append(str(ink))
             else:  # questioning a copy of a reference would flatter the result
                 problems.append(
@@ -104,29 +104,31 @@ class _Signatures:
                 )
         return scans, problems
 
-    def _exhibit(self, index: int, condition: str, seed: int) -> _Read:
+    def _exhibit(self, index: int, condition: str, seed: int) -> _Picture:
         """Return a file under a condition. It is simulated once, for all the protocols."""
         if (index, condition) not in self._exhibits:
             region = SignatureRegion(exhibit_of(self.files[index], condition, seed, _stock()))
-            self._exhibits[index, condition] = _Read(region, ink_or_reason(region))
+            self._exhibits[index, condition] = _Picture(region, ink_or_reason(region))
         return self._exhibits[index, condition]
 
-    def _rounds(self, protocol: Protocol, scans: dict[int, _Read]) -> Iterator[_Round]:
+    def _rounds(self, protocol: Protocol, scans: dict[int, _Picture]) -> Iterator[_Round]:
         """Yield each enrolment. The last also questions the exhibits, and some writers repeat it on poor references."""
         random = np.random.default_rng([protocol.seed, zlib.crc32(self.name.encode())])
         genuine, forged, strangers = ([index for index in scans if self.kinds[index] == kind] for kind in Kind)
         draws = protocol.drawn(self.name, genuine, [index for index in genuine if isinstance(scans[index].ink, Ink)])
-        conditions, spoilt = [some_calibrated(random) for _ in self.files], random.random() < POOR_REFERENCES_SHARE
+        conditions = [some_calibrated(random) for _ in self.files]
+        has_poor_references = random.random() < POOR_REFERENCES_SHARE
         order = random.permutation(len(self.files))
         for draw in draws:
             sides = [sorted(side, key=lambda index: order[index]) for side in (draw.questioned, forged)]
             some = (side if protocol.most is None else random.permutation(side)[: protocol.most] for side in sides)
             asked = [(index, 0, scans[index]) for index in (*sorted(chain(*some)), *strangers)]
-            for index in chain(*(side[: protocol.exhibits] for side in sides)) if draw is draws[-1] else ():
-                exhibit = self._exhibit(index, conditions[index], protocol.seed)
-                asked.append((index, 1 + [*CALIBRATED].index(conditions[index]), exhibit))
+            if draw is draws[-1]:
+                for index in chain(*(side[: protocol.exhibits] for side in sides)):
+                    exhibit = self._exhibit(index, conditions[index], protocol.seed)
+                    asked.append((index, 1 + [*CALIBRATED].index(conditions[index]), exhibit))
             yield _Round(draw, [scans[index] for index in draw.references], asked)
-        if draws and protocol.exhibits and spoilt:
+        if draws and protocol.exhibits and has_poor_references:
             alike = order[0] % 2  # all the references are under one condition, as when they come in one bundle
             poor = [self._exhibit(index, conditions[0 if alike else index], protocol.seed) for index in draw.references]
             asked = [
@@ -135,29 +137,33 @@ class _Signatures:
             yield _Round(draw, poor, asked)
 
     def run(self, protocol: Protocol, settings: Settings, progress: Progress) -> Arrays:
-        scans, problems = self._read = self._read or self._read_all()
+        if not self._read:
+            self._read = self._read_all()
+        scans, problems = self._read
         arrays: Arrays = {"problems": np.array(problems, str)}
-        later, rows, scores = list[bool](), [], []
+        later = list[bool]()
+        rows = []
+        scores = []
         for draw, known, asked in self._rounds(protocol, scans):
-            together = guided_by_one_another({one.region: one.ink for one in known})
+            together = guided_by_one_another({picture.region: picture.ink for picture in known})
             references = [ink for ink in together.values() if isinstance(ink, Ink)]
             if not references:
                 continue
-            model, guide, number = enrol(references, settings, progress), Guide.of(references), len(later)
+            model = enrol(references, settings, progress)
+            guide = Guide.of(references)
+            number = len(later)
             enough = len(model.digests) >= REFERENCE_COUNTS[0]  # second scans of one signature count once
             raw = [read.against(model, guide) if enough else None for _, _, read in asked]
-            rows += [
-                (number, index, bool(one), condition) for (index, condition, _), one in zip(asked, raw, strict=True)
-            ]
-            scores += [one or _unscored(model, references[0]) for one in raw]
+            for (index, condition, _), trial in zip(asked, raw, strict=True):
+                rows.append((number, index, bool(trial), condition))
+            scores += [trial or _unscored(model, references[0]) for trial in raw]
             own = np.array(draw.references), model.retinas.distances, model.retinas.ink_px
-            arrays |= {f"{name}{number}": values for name, values in zip(_OF_A_DRAW, own, strict=True)}
+            arrays |= {f"{name}{number}": values for name, values in zip(_DRAW_ARRAYS, own, strict=True)}
             later.append(draw.later)
-        return (
-            arrays
-            | {"rows": np.array(rows), "later": np.array(later, bool)}
-            | ({f"{_RAW}{name}": values for name, values in stacked(scores).scores.items()} if scores else {})
-        )
+        arrays |= {"rows": np.array(rows), "later": np.array(later, bool)}
+        if scores:
+            arrays |= {f"{_RAW_PREFIX}{name}": values for name, values in stacked(scores).scores.items()}
+        return arrays
 
 
 def _unscored(model: WriterModel, reference: Ink) -> RawScores:
@@ -169,7 +175,7 @@ def _unscored(model: WriterModel, reference: Ink) -> RawScores:
 def _strangers(corpus: Corpus, index: int, count: int) -> list[Path]:
     """Return one genuine signature from each of the next few writers."""
     following = (corpus.writers[(index + step) % len(corpus.writers)] for step in range(1, len(corpus.writers)))
-    return list(islice((one.genuine[index % len(one.genuine)] for one in following if one.genuine), count))
+    return list(islice((writer.genuine[index % len(writer.genuine)] for writer in following if writer.genuine), count))
 
 
 @serial_blas
@@ -188,51 +194,61 @@ def score(
     writers: list[_ScoredWriter] = []
     stage = "Scoring writers"
 
-    def one_writer(task: tuple[Corpus, int]) -> _ScoredWriter:
+    def score_writer(task: tuple[Corpus, int]) -> _ScoredWriter:
         corpus, index = task
-        signatures = _Signatures(
-            corpus.writers[index], _strangers(corpus, index, max(one.strangers for one in protocols))
-        )
+        strangers = _strangers(corpus, index, max(protocol.strangers for protocol in protocols))
+        signatures = _Signatures(corpus.writers[index], strangers)
         content = signatures.name, [(source.name, source.sha256) for source in signatures.sources], signatures.kinds
-        heartbeat: Progress = lambda *_: progress(stage, len(writers), len(tasks))  # noqa: E731  # so that a cancel is prompt
-        arrays = [
-            cached(cache, (content, protocol, settings), partial(signatures.run, protocol, settings, heartbeat))
-            for protocol in (
-                replace(one.shared_among(len(corpus.writers)), sittings=one.sittings and corpus.in_order)
-                for one in protocols
-            )
-        ]
+
+        def heartbeat(*_: object) -> None:  # so that a cancel is prompt
+            progress(stage, len(writers), len(tasks))
+
+        arrays = []
+        for given in protocols:
+            protocol = replace(given.shared_among(len(corpus.writers)), sittings=given.sittings and corpus.in_order)
+            run = partial(signatures.run, protocol, settings, heartbeat)
+            arrays.append(cached(cache, (content, protocol, settings), run))
         fingerprints = [source.sha256[:FINGERPRINT_DIGITS] for source in signatures.sources]
         return _ScoredWriter(corpus.name, signatures.name, signatures.files, signatures.kinds, fingerprints, arrays)
 
-    for writer in in_parallel(one_writer, tasks, stage, progress):
+    for writer in in_parallel(score_writer, tasks, stage, progress):
         writers.append(writer)
     return [_gathered(writers, index, protocol) for index, protocol in enumerate(protocols)]
 
 
 def _gathered(writers: Sequence[_ScoredWriter], which: int, protocol: Protocol) -> Trials | None:
+    """Join every writer's arrays under protocol number `which` into one table; None if nobody took part."""
     corpora = list(dict.fromkeys(writer.corpus for writer in writers))
     files: list[Path] = []
     draws: list[Draw] = []
     owners: dict[str, str] = {}
     columns, raw, problems = [], [], []
     for number, writer in enumerate(writers):
-        arrays, names = writer.arrays[which], (writer.corpus, writer.writer)
+        arrays = writer.arrays[which]
+        names = (writer.corpus, writer.writer)
         problems += [Problem(*names, message) for message in arrays["problems"].tolist()]
-        genuine = [one for one, kind in zip(writer.fingerprints, writer.kinds, strict=True) if one and not kind]
+        genuine = [
+            digest for digest, kind in zip(writer.fingerprints, writer.kinds, strict=True) if digest and not kind
+        ]
         # The same person under two names would be fitted on and tested as two.
-        if twin := next((owners[one] for one in genuine if one in owners), None):
-            problems.append(Problem(*names, f"Left out: it has genuine files of writer {twin}.", whole_writer=True))
+        if duplicate_of := next((owners[digest] for digest in genuine if digest in owners), None):
+            problems.append(
+                Problem(*names, f"Left out: it has genuine files of writer {duplicate_of}.", whole_writer=True)
+            )
         elif len(arrays["rows"]):
             draw, file, assessed, condition = arrays["rows"].T
             indices = np.full((2, len(file)), [[corpora.index(writer.corpus)], [number]])
             later, kinds = arrays["later"][draw], np.array(writer.kinds)[file]
             columns.append([kinds, assessed, later, condition, *indices, draw + len(draws), file + len(files)])
-            raw.append(RawScores({name.removeprefix(_RAW): arrays[name] for name in arrays if name.startswith(_RAW)}))
-            for one in range(len(arrays["later"])):
-                references, own, ink = (arrays[f"{name}{one}"] for name in _OF_A_DRAW)
+            raw.append(
+                RawScores(
+                    {name.removeprefix(_RAW_PREFIX): arrays[name] for name in arrays if name.startswith(_RAW_PREFIX)}
+                )
+            )
+            for draw_index in range(len(arrays["later"])):
+                references, own, ink = (arrays[f"{name}{draw_index}"] for name in _DRAW_ARRAYS)
                 owners.update({writer.fingerprints[index]: writer.writer for index in references})
-                draws.append(Draw(*names, one + 1, tuple(writer.files[index] for index in references), own, ink))
+                draws.append(Draw(*names, draw_index + 1, tuple(writer.files[index] for index in references), own, ink))
         else:
             message = f"Left out: more than {protocol.references} usable genuine signatures are needed."
             problems.append(Problem(*names, message, whole_writer=True))
@@ -240,8 +256,21 @@ def _gathered(writers: Sequence[_ScoredWriter], which: int, protocol: Protocol) 
     if not columns:
         return None
     kind, assessed, later, condition, corpus, owner, draw, file = np.hstack(columns)
-    fingerprints = tuple(sorted({one for writer in writers for one in writer.fingerprints if one}))
+    fingerprints = tuple(sorted({digest for writer in writers for digest in writer.fingerprints if digest}))
     return Trials(
-        stacked(raw, join=True), kind, assessed > 0, later > 0, condition, corpus, owner, draw, file,
-        np.arange(len(kind)), tuple(corpora), tuple(draws), tuple(files), fingerprints, tuple(problems),
-    )  # fmt: skip
+        raw=stacked(raw, join=True),
+        kind=kind,
+        assessed=assessed > 0,
+        later=later > 0,
+        condition=condition,
+        corpus=corpus,
+        writer=owner,
+        draw=draw,
+        file=file,
+        row=np.arange(len(kind)),
+        corpora=tuple(corpora),
+        draws=tuple(draws),
+        files=tuple(files),
+        fingerprints=fingerprints,
+        problems=tuple(problems),
+    )

@@ -18,6 +18,8 @@ Generator = Callable[[Floats, Mask, Sequence[int]], dict[int, Candidates]]
 
 @dataclass(frozen=True)
 class Iteration:
+    """The candidate ensembles of one split of the writers, by size."""
+
     by_size: dict[int, Candidates]  # with their rates on the optimisation writers
     on_unseen: dict[int, Candidates]  # the same ensembles, with their rates on the evaluation writers
 
@@ -29,30 +31,36 @@ class Iteration:
 
 @dataclass(frozen=True)
 class EnsembleSelection:
+    """The candidate ensembles of every split, from which a criterion chooses."""
+
     sizes: tuple[int, ...]
     iterations: tuple[Iteration, ...]
 
     def points(self, criterion: RocCriterion, size: int) -> tuple[Floats, Floats]:
         """Return each iteration's chosen (false, true) accepts, where it was fitted and on unseen writers."""
         fitted, unseen = [], []
-        for one in self.iterations:
-            row = criterion.select(one.by_size[size])
-            fitted.append(_point(one.by_size[size], row))
-            unseen.append(_point(one.on_unseen[size], row))
+        for iteration in self.iterations:
+            row = criterion.select(iteration.by_size[size])
+            fitted.append(_point(iteration.by_size[size], row))
+            unseen.append(_point(iteration.on_unseen[size], row))
         return np.array(fitted), np.array(unseen)
 
     def in_hindsight(self, criterion: RocCriterion, size: int) -> Floats:
         """Return the points that are chosen on the evaluation writers themselves, as traditional averaging does."""
-        return np.array([_point(one.on_unseen[size], criterion.select(one.on_unseen[size])) for one in self.iterations])
+        return np.array(
+            [
+                _point(iteration.on_unseen[size], criterion.select(iteration.on_unseen[size]))
+                for iteration in self.iterations
+            ]
+        )
 
     def stability(self, criterion: RocCriterion, size: int) -> Stability:
         return stability(criterion, *self.points(criterion, size))
 
     def best_size(self, criterion: RocCriterion) -> int:
         """Return the size that does best on the optimisation writers, which is all that an operator could know."""
-        return self.sizes[
-            criterion.best(np.array([self.stability(criterion, n).fitted_performance for n in self.sizes]))
-        ]
+        performances = np.array([self.stability(criterion, size).fitted_performance for size in self.sizes])
+        return self.sizes[criterion.best(performances)]
 
 
 def _point(candidates: Candidates, row: int) -> tuple[float, float]:
@@ -70,7 +78,8 @@ def select(
     """Run a generator on every iteration; with `pool`, on only that many of the best retinas."""
 
     def iteration(split: tuple[Trials, Mask]) -> Iteration:
-        train, test = split[0], trials[split[1] & trials.against(Kind.SKILLED)]
+        train = split[0]
+        test = trials[split[1] & trials.against(Kind.SKILLED)]
         ensemble = fit_ensemble(train.raw.z_p, train.genuine, size=pool or train.raw.z_p.shape[1])
         fitted, unseen = (ensemble.calibrate(part.raw.z_p)[:, ensemble.members] for part in (train, test))
         by_size = generate(fitted, train.genuine, sizes)

@@ -27,13 +27,17 @@ from sigverify_gui.fusion.ratios import RatioMap, cllr
 from sigverify_gui.fusion.roc import Roc, roc
 from sigverify_gui.imaging.files.source import printable
 
-STRANGERS, WORST_OF_EACH_KIND = 6, 10
+STRANGERS = 6
+WORST_OF_EACH_KIND = 10
 MOST_QUESTIONED = 100
 
 
 @dataclass(frozen=True)
 class Plan:
-    """With a `profile`, that profile is tested as it stands. Without, everything is refitted by the partition."""
+    """How a corpus is tested.
+
+    A `profile` is tested as it stands; without one, everything is refitted by the partition.
+    """
 
     references: int = 8
     method: Method = DEFAULT_METHOD
@@ -102,10 +106,16 @@ class Error:
 
 
 class Study:
-    """Everything is worked out on first use, and kept. Raw scores are also kept in `cache`, if that is a folder."""
+    """A corpus under a plan. Each result is computed on first use, and kept.
+
+    Raw scores are also kept on disk, if `cache` is a folder.
+    """
 
     def __init__(self, corpus: Corpus, plan: Plan, cache: Path | None = None, progress: Progress = silent) -> None:
-        self.corpus, self.plan, self.cache, self.progress = corpus, plan, cache, progress
+        self.corpus = corpus
+        self.plan = plan
+        self.cache = cache
+        self.progress = progress
         self._scored: dict[tuple[int, Settings], Trials | None] = {}
 
     def scored(self, counts: tuple[int, ...], settings: Settings | None = None) -> list[Trials | None]:
@@ -136,16 +146,16 @@ class Study:
 
     @serial_blas
     def held_out(self, trials: Trials, fit: Callable[[Trials], Scorer], once: bool = False) -> Tested:
-        """Fit and test by the plan's partition or, with `once`, by as little of it as tests each writer."""
+        """Fit and test by the plan's partition. With `once`, a k-fold partition is not repeated."""
 
         def reported(training: Trials) -> Scorer:
             self.progress("Fitting and testing", 0, 0)
             return fit(training)
 
         partition = self.plan.partition
-        return held_out(
-            trials, reported, replace(partition, repeats=1) if once and "fold" in partition.scheme else partition
-        )
+        if once and "fold" in partition.scheme:
+            partition = replace(partition, repeats=1)
+        return held_out(trials, reported, partition)
 
     def test(self, trials: Trials, references: int, once: bool = False) -> Tested:
         """Return the method's scores on writers that it was not fitted on, or the frozen profile's."""
@@ -171,8 +181,9 @@ class Study:
 
     @cached_property
     def scores(self) -> Floats:
-        """Each of `trials`' mean score over the times it was tested; NaN for one that got none."""
-        rows, count = self.tested.trials.row, len(self.trials)
+        """The mean score of each row of `trials` over the times it was tested; NaN for one that got none."""
+        rows = self.tested.trials.row
+        count = len(self.trials)
         times = np.bincount(rows, minlength=count)
         means = np.bincount(rows, self.tested.scores, count) / np.where(times > 0, times, np.nan)
         return np.where(self.trials.assessed, means, np.nan)
@@ -213,7 +224,9 @@ class Study:
             genuine = [file for file in dict.fromkeys(writer.genuine) if (writer.name, file) in used]
             forged = [file for file in dict.fromkeys(writer.forged) if (writer.name, file) in used]
             if genuine:
-                writers.append(CorpusWriter(writer.name, tuple(genuine), tuple(f for f in forged if f not in genuine)))
+                writers.append(
+                    CorpusWriter(writer.name, tuple(genuine), tuple(file for file in forged if file not in genuine))
+                )
         return replace(self.corpus, writers=tuple(writers))
 
     def fitted_files(self, profile: Profile) -> int:
@@ -222,7 +235,8 @@ class Study:
 
     @property
     def warnings(self) -> list[str]:
-        profile, found = self.plan.profile, []
+        profile = self.plan.profile
+        found = []
         if profile and (seen := self.fitted_files(profile)):
             found.append(
                 f"The profile “{profile.name}” was fitted on {seen:,} of these files, so the result flatters it."
@@ -241,13 +255,16 @@ class Study:
 
     def worst_errors(self) -> list[Error]:
         """Return the lowest genuine and the highest forged signatures, of those that are wrong at equal errors."""
-        curve, trials, errors = self.accuracy[Kind.SKILLED].curve, self.trials, []
+        curve = self.accuracy[Kind.SKILLED].curve
+        trials = self.trials
+        errors = []
         threshold = curve.thresholds[np.abs(curve.forgeries_accepted - curve.genuine_rejected).argmin()]
         for kind, wrong in ((Kind.GENUINE, self.scores < threshold), (Kind.SKILLED, self.scores >= threshold)):
             rows = np.flatnonzero(wrong & (trials.kind == kind))
             rows = rows[np.argsort(-np.abs(self.scores[rows] - threshold), kind="stable")]
             for row in rows[np.sort(np.unique(trials.file[rows], return_index=True)[1])][:WORST_OF_EACH_KIND]:
-                draw, file = trials.draws[trials.draw[row]], trials.files[trials.file[row]]
+                draw = trials.draws[trials.draw[row]]
+                file = trials.files[trials.file[row]]
                 errors.append(Error(draw, file, kind == Kind.GENUINE, float(self.scores[row])))
         return errors
 

@@ -101,12 +101,14 @@ class Trials(Record):
 
     def labels(self) -> Labels:
         """Return labels under which each class weighs 1, shared out by corpus, by sitting and by simulation."""
-        simulated, weights = self.condition > 0, np.zeros(len(self))
-        part, later = np.where(simulated, 2, self.later), self.later & ~simulated
+        simulated = self.condition > 0
+        weights = np.zeros(len(self))
+        part = np.where(simulated, 2, self.later)
+        later = self.later & ~simulated
         shares = (1 - SIMULATED_SHARE) * (1 - LATER_SHARE), (1 - SIMULATED_SHARE) * LATER_SHARE, SIMULATED_SHARE
         for side in (self.genuine, ~self.genuine):
-            for one, share in enumerate(shares):
-                within = side & (part == one)
+            for number, share in enumerate(shares):
+                within = side & (part == number)
                 for corpus in np.unique(self.corpus[within]):
                     rows = within & (self.corpus == corpus)
                     weights[rows] = min(len(np.unique(self.writer[rows])), FULL_WEIGHT_WRITERS) / rows.sum()

@@ -20,15 +20,19 @@ def fit_weighing(
     ridge: float,
     least_ink_losses: Floats,
 ) -> Weighing:
-    """Return the weighing that gives the best natural log odds of genuine, beside a given opinion by shape alone.
+    """Fit the weighing that gives the best natural log odds of genuine.
 
-    Each class's weights must sum to 1. The ridge pulls the standardised weights towards 0, and the losses towards
+    `shape`, the score without the ink, is fixed. `features` is (trials, features) and `limits` is (trials, limits).
+    Each class's `weights` must sum to 1. The ridge pulls the standardised weights towards 0, and the losses towards
     their usual values.
     """
     from scipy.optimize import minimize  # slow to import, and only fitting needs it
 
-    mass, sign, count = weights / 2, np.where(genuine, 1.0, -1.0), limits.shape[1]
-    centre, alone = mass @ features, shape(features[:, : len(shape.weights)])
+    mass = weights / 2
+    sign = np.where(genuine, 1.0, -1.0)
+    count = limits.shape[1]
+    centre = mass @ features
+    alone = shape(features[:, : len(shape.weights)])
     spread = np.where(np.ptp(features, axis=0) > 0, np.sqrt(mass @ np.square(features - centre)), np.inf)
     standard = np.column_stack([np.ones(len(mass)), (features - centre) / spread])
     splits = np.cumsum([standard.shape[1], count])
@@ -36,7 +40,9 @@ def fit_weighing(
 
     def loss(values: Floats) -> tuple[float, Floats]:
         with_ink, losses, ink_losses = np.split(values, splits)
-        more, visible, share = standard @ with_ink - alone, np.exp(-limits @ losses), np.exp(-limits @ ink_losses)
+        more = standard @ with_ink - alone
+        visible = np.exp(-limits @ losses)
+        share = np.exp(-limits @ ink_losses)
         score = visible * (alone + share * more)
         costs = np.logaddexp(0, -sign * score)
         pull = mass * sign * np.expm1(-costs)
@@ -47,7 +53,9 @@ def fit_weighing(
     free_signs = [True, *(feature.either_sign for feature in all_features().values())]
     bounds: list[tuple[float | None, float | None]] = [(None if free else 0, None) for free in free_signs]
     # Not knowing that the ink is real bears on the ink pattern alone.
-    bounds += [*[(0, None)] * (count - 1), (0, 0), *((least, None) for least in least_ink_losses)]
+    bounds += [(0, None)] * (count - 1)
+    bounds.append((0, 0))
+    bounds += [(least, None) for least in least_ink_losses]
     options = {"ftol": 1e-11, "gtol": 1e-7, "maxiter": MOST_STEPS}
     fitted = minimize(loss, usual, jac=True, bounds=bounds, method="L-BFGS-B", options=options).x
     with_ink, losses, ink_losses = np.split(fitted, splits)

@@ -104,7 +104,7 @@ def named(name: str, random: Generator) -> list[Condition]:
     for part in name.split("+"):
         if part == MIXED:
             drawn = random.choice([*CLUTTER, *MORE_CLUTTER], random.integers(2, 4), replace=False)
-            chosen += [CONDITIONS[one] for one in drawn]
+            chosen += [CONDITIONS[kind] for kind in drawn]
         elif part in CONDITIONS:
             chosen.append(CONDITIONS[part])
         else:
@@ -113,6 +113,7 @@ def named(name: str, random: Generator) -> list[Condition]:
 
 
 def some_calibrated(random: Generator) -> str:
+    """Return the name of one of the `CALIBRATED` conditions, drawn by its weight."""
     weights = np.array(list(CALIBRATED.values()))
     return str(random.choice(list(CALIBRATED), p=weights / weights.sum()))
 
@@ -120,7 +121,9 @@ def some_calibrated(random: Generator) -> str:
 def simulate(signature: Handwriting, conditions: Sequence[Condition], random: Generator, stock: Stock) -> Exhibit:
     """Put a signature under some conditions, each at a random strength. Its own pixels are not resampled."""
     size = np.array(signature.darkness.shape[::-1])
-    margin = np.rint(signature.radius * np.max([USUAL_MARGIN, *(one.margin for one in conditions)], 0)).astype(int)
+    margin = np.rint(
+        signature.radius * np.max([USUAL_MARGIN, *(condition.margin for condition in conditions)], 0)
+    ).astype(int)
     width, height = (size + 2 * margin).tolist()
     sheet = Sheet(width, height, np.r_[margin, margin + size].astype(float), signature.radius, random, stock)
     darkness = np.pad(signature.darkness, [(margin[1],) * 2, (margin[0],) * 2])

@@ -33,7 +33,8 @@ def as_jpeg(pixels: Pixels, quality: int) -> Pixels:
 def black_and_white(exhibit: Exhibit, random: Generator, share: float) -> Exhibit:
     """Threshold at a share of the way from the paper to the pen's usual ink, with a copier's unevenness."""
     grey = np.asarray(cv2.cvtColor(exhibit.pixels, cv2.COLOR_RGB2GRAY))
-    paper, written = float(np.quantile(grey[::4, ::4], 0.8)), grey[exhibit.truth[..., HANDWRITING] > 200]
+    paper = float(np.quantile(grey[::4, ::4], 0.8))
+    written = grey[exhibit.truth[..., HANDWRITING] > 200]
     contrast = max(paper - float(np.quantile(written, 0.35)), 25) if written.size else paper
     level = paper - contrast * share * (1 + 0.1 * smooth_noise(random, grey.shape, 2.5))
     return replace(exhibit, pixels=np.asarray(cv2.cvtColor(255 * (grey > level).view(np.uint8), cv2.COLOR_GRAY2RGB)))
@@ -79,7 +80,9 @@ def photocopy(exhibit: Exhibit, random: Generator) -> Exhibit:
 def pencil(sheet: Sheet) -> None:
     """The same path in a pale and grainy line, which takes the pressure in its own way."""
     darkness, level, _ = sheet.pens[0]
-    random, shape, paler = sheet.random, darkness.shape, sheet.random.uniform(0.2, 0.5)
+    random = sheet.random
+    shape = darkness.shape
+    paler = sheet.random.uniform(0.2, 0.5)
     cover = cv2.GaussianBlur((darkness / level).clip(0, 1) ** 0.5, (0, 0), sheet.in_radii(0.004, 0.015))
     wear = 1 + 0.25 * smooth_noise(random, shape, sheet.in_radii(0.2, 0.6))
     grain = 1 + random.uniform(0.15, 0.35) * smooth_noise(random, shape, max(sheet.in_radii(0.012, 0.025), 1.2))
@@ -110,13 +113,15 @@ def squeezed(exhibit: Exhibit, random: Generator) -> Exhibit:
 
 def seen_from(width: int, height: int, tilt_deg: float, towards_deg: float) -> Floats:
     """Return the homography of a camera that is tilted towards some direction, and keeps the middle where it is."""
-    cos, sin = math.cos(math.radians(towards_deg)), math.sin(math.radians(towards_deg))
+    cos = math.cos(math.radians(towards_deg))
+    sin = math.sin(math.radians(towards_deg))
     centred = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ [
         [1, 0, -width / 2],
         [0, 1, -height / 2],
         [0, 0, 1],
     ]
-    tilt, distance = math.radians(tilt_deg), 3 * max(width, height)
+    tilt = math.radians(tilt_deg)
+    distance = 3 * max(width, height)
     camera = np.array([[1, 0, 0], [0, math.cos(tilt), 0], [0, -math.sin(tilt) / distance, 1]])
     return np.asarray(np.linalg.inv(centred) @ camera @ centred)
 

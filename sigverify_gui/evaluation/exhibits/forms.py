@@ -23,7 +23,8 @@ def _rule_px(sheet: Sheet) -> float:
 def paragraph(sheet: Sheet, size_px: float, width_px: float, lines: int) -> Pixels:
     """Return the cover of some lines of text in one font."""
     random = sheet.random
-    typeface, capitals = sheet.stock.typeface(random), random.random() < 0.25
+    typeface = sheet.stock.typeface(random)
+    capitals = random.random() < 0.25
     pitch = round(size_px * random.uniform(1.1, 1.9))
     block = np.zeros((pitch * (lines - 1) + round(1.5 * size_px) + 2, round(width_px) + 4), np.uint8)
     for number in range(lines):
@@ -36,9 +37,13 @@ def paragraph(sheet: Sheet, size_px: float, width_px: float, lines: int) -> Pixe
 
 def typed_name(sheet: Sheet) -> None:
     """A line to sign on, with a name or a caption under it, which the signature runs into."""
-    random, turn, strength = sheet.random, _skew_deg(sheet), _toner(sheet)
-    colour, centre = sheet.some_colour(0.9), sheet.place((0.35, 0.65), (0.5, 0.95))
-    half, size = (sheet.box[2] - sheet.box[0]) * random.uniform(0.45, 0.9), sheet.in_radii(0.17, 0.5)
+    random = sheet.random
+    turn = _skew_deg(sheet)
+    strength = _toner(sheet)
+    colour = sheet.some_colour(0.9)
+    centre = sheet.place((0.35, 0.65), (0.5, 0.95))
+    half = (sheet.box[2] - sheet.box[0]) * random.uniform(0.45, 0.9)
+    size = sheet.in_radii(0.17, 0.5)
     if random.random() < 0.85:
         sheet.rule([turned(np.array([[-half, 0], [half, 0]]), centre, turn)], _rule_px(sheet), strength, colour)
     below = paragraph(sheet, size, 2 * half * random.uniform(0.5, 1), random.choice([1, 1, 2, 3]))
@@ -51,10 +56,13 @@ def typed_name(sheet: Sheet) -> None:
 
 def typescript(sheet: Sheet) -> None:
     """Lines of text through the signature, from a real page where the stock has any."""
-    random, pages, centre = sheet.random, sheet.stock.pages, sheet.place((0.2, 0.8), (0.2, 0.9))
+    random = sheet.random
+    pages = sheet.stock.pages
+    centre = sheet.place((0.2, 0.8), (0.2, 0.9))
     if pages:
         page = pages[int(random.integers(len(pages)))]
-        zoom, (x, y) = sheet.in_radii(0.1, 0.26) / page.letter_px, page.letters[random.integers(len(page.letters))]
+        zoom = sheet.in_radii(0.1, 0.26) / page.letter_px
+        x, y = page.letters[random.integers(len(page.letters))]
         size = round(1.5 * sheet.width / zoom), round(1.5 * sheet.height / zoom)
         shift = np.array([[1, 0, size[0] // 2 - x], [0, 1, size[1] // 2 - y]], float)
         window = np.asarray(cv2.warpAffine(page.cover, shift, size, flags=cv2.INTER_NEAREST), np.uint8)
@@ -65,7 +73,8 @@ def typescript(sheet: Sheet) -> None:
 
 def text(sheet: Sheet) -> None:
     """Lines of text through the signature, in a font."""
-    size, width = sheet.in_radii(0.15, 0.5), min(sheet.in_radii(4, 12), 1.6 * sheet.width)
+    size = sheet.in_radii(0.15, 0.5)
+    width = min(sheet.in_radii(4, 12), 1.6 * sheet.width)
     block = paragraph(sheet, size, width, int(sheet.random.integers(2, 9)))
     turn = _skew_deg(sheet) + sheet.random.choice([0, 90, 180, 270], p=[0.88, 0.05, 0.02, 0.05])
     sheet.print(sheet.pasted(block, sheet.place((0.2, 0.8), (-0.2, 1.2)), turn), _toner(sheet), sheet.some_colour(0.85))
@@ -89,7 +98,8 @@ def _straight_rule(sheet: Sheet, turn_deg: float) -> None:
 
 def dotted_line(sheet: Sheet) -> None:
     """A line of dots or dashes to sign on."""
-    random, width = sheet.random, sheet.in_radii(0.012, 0.04)
+    random = sheet.random
+    width = sheet.in_radii(0.012, 0.04)
     dash = 0.1 if random.random() < 0.6 else sheet.in_radii(0.03, 0.2)
     pitch = dash + width + max(sheet.in_radii(0.025, 0.1), 1.5)
     starts = np.arange(-sheet.in_radii(1.5, 4), sheet.in_radii(1.5, 4), pitch)
@@ -100,10 +110,14 @@ def dotted_line(sheet: Sheet) -> None:
 
 def notebook(sheet: Sheet) -> None:
     """Ruled paper that does not lie flat."""
-    random, reach = sheet.random, float(np.hypot(sheet.width, sheet.height))
-    across, pitch = np.linspace(-reach, reach, 80), max(sheet.in_radii(0.35, 0.9), 8)
+    random = sheet.random
+    reach = float(np.hypot(sheet.width, sheet.height))
+    across = np.linspace(-reach, reach, 80)
+    pitch = max(sheet.in_radii(0.35, 0.9), 8)
     bend = sheet.in_radii(0.02, 0.25) * np.sin(across / sheet.in_radii(1.2, 4) + random.uniform(0, 7))
-    centre, turn, spread = sheet.place((0.5, 0.5), (0, 1)), random.normal(0, 3), random.normal(0, 0.3)
+    centre = sheet.place((0.5, 0.5), (0, 1))
+    turn = random.normal(0, 3)
+    spread = random.normal(0, 0.3)
     rows = np.arange(-reach, reach, pitch)
     paths = [turned(np.column_stack([across, row + bend * (1 + spread * row / reach)]), centre, turn) for row in rows]
     colour = sheet.some_colour(0.5)
@@ -127,7 +141,8 @@ def box(sheet: Sheet) -> None:
 
 def grid(sheet: Sheet) -> None:
     """A table, or squared paper."""
-    random, reach = sheet.random, float(np.hypot(sheet.width, sheet.height))
+    random = sheet.random
+    reach = float(np.hypot(sheet.width, sheet.height))
     squared = random.random() < 0.4
     down = max(sheet.in_radii(0.2, 0.5) if squared else sheet.in_radii(0.6, 4), 7)
     across = down if squared else sheet.in_radii(1, 6)
@@ -142,19 +157,23 @@ def grid(sheet: Sheet) -> None:
 
 def logo(sheet: Sheet) -> None:
     """An emblem, large lettering or a bar code, at the signature's edge or faintly behind it."""
-    random, side = sheet.random, round(sheet.in_radii(0.6, 3)) + 4
+    random = sheet.random
+    side = round(sheet.in_radii(0.6, 3)) + 4
     cover = (_emblem, _large_letters, _bar_code)[random.choice(3, p=[0.5, 0.38, 0.12])](sheet, side)
     if random.random() < 0.35:
-        centre, strength = sheet.place((0.2, 0.8), (0.2, 0.8)), random.uniform(0.08, 0.3)
+        centre = sheet.place((0.2, 0.8), (0.2, 0.8))
+        strength = random.uniform(0.08, 0.3)
     else:
         side_offset = random.choice([-1, 1]) * (cover.shape[1] * 0.4 + (sheet.box[2] - sheet.box[0]) / 2)
-        centre, strength = sheet.place((0.5, 0.5), (0, 1)) + np.array([side_offset, 0]), _toner(sheet)
+        centre = sheet.place((0.5, 0.5), (0, 1)) + np.array([side_offset, 0])
+        strength = _toner(sheet)
     turn = random.uniform(-50, 50) if random.random() < 0.2 else 0
     sheet.print(sheet.pasted(cover, centre, turn), strength, sheet.some_colour(0.5))
 
 
 def _emblem(sheet: Sheet, side: int) -> Pixels:
-    random, cover = sheet.random, np.zeros((side, side), np.uint8)
+    random = sheet.random
+    cover = np.zeros((side, side), np.uint8)
     for number in range(random.integers(1, 5)):
         corners = int(random.choice([3, 4, 5, 6, 10, 60, 60]))
         angles = np.linspace(0, 2 * np.pi, corners + 1) + random.integers(4) * np.pi / 4

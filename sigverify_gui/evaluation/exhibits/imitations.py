@@ -21,9 +21,11 @@ def _noise(random: Generator, count: int, sigma: float) -> Floats:
 
 def traced(ink: Ink, random: Generator) -> Pixels:
     """Draw slowly over a signature's line: with a drift, a tremor, an even pressure and blunt ends."""
-    samples, strokes = ink.line.sampled(STEP_PX), []
+    samples = ink.line.sampled(STEP_PX)
+    strokes = []
     tremor_px, wave_px = random.uniform(0.3, 1.1), random.uniform(2.5, 5)
-    phases, ways = random.uniform(0, 7, 6), random.normal(0, 1 / 60, (2, 6))
+    phases = random.uniform(0, 7, 6)
+    ways = random.normal(0, 1 / 60, (2, 6))
     drift = np.sin(samples.points @ ways + phases) @ random.normal(0, random.uniform(0.4, 1.4), (6, 2))
     for stroke in np.split((samples.points + drift) @ (-1j, 1), samples.starts[1:-1]):
         shaken = [_noise(random, len(stroke), wave_px / STEP_PX) for _ in range(2)]
@@ -49,11 +51,9 @@ def pasted(grey: Pixels, random: Generator) -> Pixels:
 def doodle(random: Generator) -> Pixels:
     """Return a few seconds of aimless loops."""
     time = np.linspace(0, random.uniform(8, 20), 40_000)
-    sizes, speeds, phases = (
-        random.normal(0, 45, (2, 5, 1)),
-        random.uniform(0.3, 2.5, (2, 5, 1)),
-        random.uniform(0, 7, (2, 5, 1)),
-    )
+    sizes = random.normal(0, 45, (2, 5, 1))
+    speeds = random.uniform(0.3, 2.5, (2, 5, 1))
+    phases = random.uniform(0, 7, (2, 5, 1))
     waves = (sizes * np.sin(speeds * time + phases)).sum(1)
     path = waves[0] + 20 * time + 0.7j * waves[1]
     along = np.r_[0, np.abs(np.diff(path)).cumsum()]

@@ -49,24 +49,31 @@ def _rounded(points: Floats) -> Floats:
 
 def hand_lettered(text: str, height_px: float, pen_px: float, random: Generator) -> Pixels:
     """Return the cover of digits and capitals, as one hand might print them."""
-    slant, breadth, unsteadiness = random.normal(0.15, 0.15), random.uniform(0.7, 1.2), random.uniform(0.1, 0.45)
-    paths, left = [], 0.0
+    slant = random.normal(0.15, 0.15)
+    breadth = random.uniform(0.7, 1.2)
+    unsteadiness = random.uniform(0.1, 0.45)
+    paths = []
+    left = 0.0
     for character in text:
-        size, drop = random.lognormal(0, 0.08), random.normal(0, 0.4)
+        size = random.lognormal(0, 0.08)
+        drop = random.normal(0, 0.4)
         wobble = random.normal(0, unsteadiness, (7, 10, 2))
         for stroke in random.choice(GLYPHS[character]).split() if character != " " else ():
             x, y = np.array(list(stroke), int).reshape(-1, 2).T
             points = _rounded((np.column_stack([x, y]) + wobble[x, y]) * (breadth * size, size))
             paths.append(points + np.outer(9 - points[:, 1], (slant, 0)) + (left, drop))
         left += breadth * random.uniform(6.5, 9) * (0.6 if character in "1./ " else 1)
-    everything, zoom = np.vstack(paths), height_px / 9
+    everything = np.vstack(paths)
+    zoom = height_px / 9
     width, height = np.ptp(everything, axis=0) * zoom + 2 * pen_px + 4
     placed = [(path - everything.min(0)) * zoom + pen_px + 2 for path in paths]
     return stroked(np.zeros((int(height), int(width)), np.uint8), placed, pen_px)
 
 
 def some_date(random: Generator) -> str:
-    day, month, year = random.integers(1, 29), random.integers(1, 13), random.integers(1960, 2030)
+    day = random.integers(1, 29)
+    month = random.integers(1, 13)
+    year = random.integers(1960, 2030)
     digits = random.integers(1, 3)
     parts = f"{day:0{digits}}", f"{month:0{digits}}", str(year)[random.choice([0, 2]) :]
     return str(random.choice(["/", "/", "-", "."])).join(parts)
@@ -80,7 +87,9 @@ def some_label(random: Generator) -> str:
 
 def _beside(sheet: Sheet, cover: Pixels, is_signature: bool) -> None:
     """Write something to the signature's right, or else to its left or under it, mostly with the same pen."""
-    random, gap, (height, width) = sheet.random, sheet.in_radii(0.05, 0.6), cover.shape
+    random = sheet.random
+    gap = sheet.in_radii(0.05, 0.6)
+    height, width = cover.shape
     places = (
         sheet.place((1, 1), (0.35, 0.8)) + np.array([gap + width / 2, 0]),
         sheet.place((0, 0), (0.35, 0.8)) - np.array([gap + width / 2, 0]),
@@ -90,7 +99,8 @@ def _beside(sheet: Sheet, cover: Pixels, is_signature: bool) -> None:
     if sheet.pens and random.random() < 0.7:
         _, level, colour = sheet.pens[0]
     else:
-        level, colour = random.uniform(0.35, 0.9), (BLACK, BLUE)[random.integers(2)]
+        level = random.uniform(0.35, 0.9)
+        colour = (BLACK, BLUE)[random.integers(2)]
     sheet.write((layer * level).astype(np.uint8), level, colour, is_signature)
 
 

@@ -26,8 +26,10 @@ def _pitch(sheet: Sheet, low: float, high: float) -> float:
 
 def _repeated(sheet: Sheet, wave: Callable[[Floats], Floats]) -> Pixels:
     """Return a wave repeated down the sheet, and perhaps crossed by its mirror image."""
-    random, reach = sheet.random, _reach(sheet)
-    period, height = max(sheet.in_radii(0.25, 2.5), 10), sheet.in_radii(0.04, 0.45)
+    random = sheet.random
+    reach = _reach(sheet)
+    period = max(sheet.in_radii(0.25, 2.5), 10)
+    height = sheet.in_radii(0.04, 0.45)
     across = np.arange(-reach, reach, period / 16)
     rows = np.arange(-reach - height, reach + height, _pitch(sheet, 0.06, 0.4))[:, None]
     phases = across / period + random.choice([0, random.uniform(0, 0.3)]) * np.arange(len(rows))[:, None]
@@ -51,7 +53,8 @@ def _scallops(sheet: Sheet) -> Pixels:
 
 def _contours(sheet: Sheet) -> Pixels:
     """The level lines of a rippled surface, which thin and break where it is steep."""
-    random, pitch = sheet.random, _pitch(sheet, 0.06, 0.3)
+    random = sheet.random
+    pitch = _pitch(sheet, 0.06, 0.3)
     y, x = np.ogrid[: sheet.height, : sheet.width]
     ripple = sheet.in_radii(0.05, 0.5) * np.sin(x / sheet.in_radii(0.08, 0.6) + random.uniform(0, 7))
     ripple = ripple + sheet.in_radii(0.01, 0.2) * np.sin(y / sheet.in_radii(0.1, 0.8))
@@ -61,8 +64,11 @@ def _contours(sheet: Sheet) -> Pixels:
 
 
 def _rosette(sheet: Sheet) -> Pixels:
-    random, petals = sheet.random, sheet.random.integers(7, 40)
-    laps, reach, depth = random.integers(3, 12), sheet.in_radii(0.7, 3), random.uniform(0.15, 0.6)
+    random = sheet.random
+    petals = sheet.random.integers(7, 40)
+    laps = random.integers(3, 12)
+    reach = sheet.in_radii(0.7, 3)
+    depth = random.uniform(0.15, 0.6)
     angles = np.linspace(0, 2 * np.pi * laps, 16 * (petals + 8 * laps))
     rim = np.exp(1j * angles) + depth * np.exp(1j * angles * (1 + random.choice([-1, 1]) * (petals / laps + 1)))
     offset = sheet.place((0, 1), (0, 1)) - np.array([sheet.width, sheet.height]) / 2
@@ -70,7 +76,8 @@ def _rosette(sheet: Sheet) -> Pixels:
 
 
 def _hatching(sheet: Sheet) -> Pixels:
-    reach, turn = _reach(sheet), sheet.random.uniform(0, 180)
+    reach = _reach(sheet)
+    turn = sheet.random.uniform(0, 180)
     lines = np.array([[[-reach, y], [reach, y]] for y in np.arange(-reach, reach, _pitch(sheet, 0.04, 0.25))])
     cover = _drawn(sheet, lines, turn)
     return np.maximum(cover, _drawn(sheet, lines, -turn)) if sheet.random.random() < 0.5 else cover
@@ -94,7 +101,8 @@ def _microtext(sheet: Sheet) -> Pixels:
 
 def _motifs(sheet: Sheet) -> Pixels:
     """A small closed figure, repeated like wallpaper."""
-    random, side = sheet.random, round(max(sheet.in_radii(0.15, 0.8), 8))
+    random = sheet.random
+    side = round(max(sheet.in_radii(0.15, 0.8), 8))
     angles = np.linspace(0, 2 * np.pi, 80)
     rim = side * random.uniform(0.3, 0.6) * (1 + random.uniform(0, 0.5) * np.cos(random.integers(2, 7) * angles))
     figure = side / 2 + rim[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
@@ -143,7 +151,8 @@ def show_through(sheet: Sheet) -> None:
 
 def fold(sheet: Sheet) -> None:
     """A crease, with the shadow beside it."""
-    random, reach = sheet.random, 2 * _reach(sheet)
+    random = sheet.random
+    reach = 2 * _reach(sheet)
     along = np.linspace(-reach, reach, 120)
     wander = np.cumsum(random.normal(0, sheet.in_radii(0.001, 0.006), len(along)))
     turn = random.choice([0, 90, random.uniform(0, 180)]) + random.normal(0, 2)
@@ -158,7 +167,8 @@ def fold(sheet: Sheet) -> None:
 
 def specks(sheet: Sheet) -> None:
     """A copier's dirt, and perhaps a punched hole."""
-    random, cover = sheet.random, sheet.blank()
+    random = sheet.random
+    cover = sheet.blank()
     count = round(log_uniform(random, 10, 600))
     places = random.uniform(0, (sheet.width, sheet.height), (count, 2)).astype(int)
     for place, size in zip(places.tolist(), random.exponential(sheet.in_radii(0.003, 0.012), count), strict=True):
@@ -177,7 +187,8 @@ def scanner_bed(sheet: Sheet) -> None:
 
 def desk(sheet: Sheet) -> None:
     """A slip of paper on wood or cloth."""
-    random, shape = sheet.random, (sheet.height, sheet.width)
+    random = sheet.random
+    shape = (sheet.height, sheet.width)
     across = max(2, sheet.width // random.choice([1, 8, 30]))
     streaks = smooth_noise(random, (sheet.height, across), 2 + int(random.integers(8)))
     texture = 1 + random.uniform(0.02, 0.2) * cv2.resize(streaks, shape[::-1])

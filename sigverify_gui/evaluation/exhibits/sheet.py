@@ -87,11 +87,19 @@ def smooth_noise(random: Generator, shape: tuple[int, ...], grain_px: float) -> 
 
 
 class Sheet:
-    """Places are (x, y) in pixels. Clutter is placed about `box`, and sized by `radius`, the signature's."""
+    """A simulated piece of paper, built up in layers.
+
+    Places are (x, y) in pixels. Clutter is placed about the signature's `box`, and sized by its `radius`. A layer's
+    cover is how much of each pixel it covers, from 0 to 255.
+    """
 
     def __init__(self, width: int, height: int, box: Floats, radius: float, random: Generator, stock: Stock) -> None:
-        self.width, self.height, self.box, self.radius = width, height, box, radius
-        self.random, self.stock = random, stock
+        self.width = width
+        self.height = height
+        self.box = box
+        self.radius = radius
+        self.random = random
+        self.stock = stock
         self.paper = np.full(3, random.uniform(0.9, 0.99), np.float32)
         self.boxes: list[Floats] = []
         self.pens: list[tuple[Floats, float, Colour]] = []  # each one's darkness, usual level and colour
@@ -119,7 +127,8 @@ class Sheet:
         """Return a layer that holds a picture, turned anticlockwise about its centre."""
         if zoom < 0.8:
             size = max(1, round(cover.shape[1] * zoom)), max(1, round(len(cover) * zoom))
-            cover, zoom = np.asarray(cv2.resize(cover, size, interpolation=cv2.INTER_AREA)), 1.0
+            cover = np.asarray(cv2.resize(cover, size, interpolation=cv2.INTER_AREA))
+            zoom = 1.0
         middle = np.array(cover.shape[::-1]) // 2
         matrix = cv2.getRotationMatrix2D(middle.tolist(), turn_deg, zoom)
         matrix[:, 2] += np.rint(centre) - middle
@@ -146,8 +155,10 @@ class Sheet:
 
     def scan(self) -> Exhibit:
         """Return the sheet as a good scanner would give it."""
-        light, written = [one.copy() for one in self._light], np.zeros_like(self._print)
-        printed, print_darkness = self._print.copy(), 1 - sum(self._light) / 3
+        light = [channel.copy() for channel in self._light]
+        written = np.zeros_like(self._print)
+        printed = self._print.copy()
+        print_darkness = 1 - sum(self._light) / 3
         for darkness, level, colour in self.pens:
             np.maximum(written, darkness / np.float32(level), out=written)
             printed[(darkness > 0.3 * level) & (print_darkness < HIDES * level * np.mean(colour))] = 0
@@ -179,5 +190,6 @@ def stroked(layer: Pixels, paths: Sequence[Floats], width_px: float) -> Pixels:
 
 def turned(points: Floats, centre: Floats, turn_deg: float) -> Floats:
     """Turn (x, y) offsets anticlockwise as seen, and add them to a centre."""
-    cos, sin = math.cos(math.radians(turn_deg)), math.sin(math.radians(turn_deg))
+    cos = math.cos(math.radians(turn_deg))
+    sin = math.sin(math.radians(turn_deg))
     return np.asarray(points @ np.array([[cos, -sin], [sin, cos]]) + centre)

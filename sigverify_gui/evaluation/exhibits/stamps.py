@@ -41,9 +41,11 @@ def _ellipse(centre: Floats, half: Floats) -> Floats:
 
 
 def _centred_lines(sheet: Sheet, die: Pixels, width: float, height: float) -> None:
-    random, count = sheet.random, int(sheet.random.integers(1, 5))
+    random = sheet.random
+    count = int(sheet.random.integers(1, 5))
     size = max(min(height / count / 1.2, width / random.uniform(3.5, 8)), 2)
-    typeface, capitals = sheet.stock.typeface(random), random.random() < 0.8
+    typeface = sheet.stock.typeface(random)
+    capitals = random.random() < 0.8
     for number in range(count):
         line = line_of_text(random, typeface, size, width * random.uniform(0.55, 1), capitals)
         top = max(round(len(die) / 2 + (number - count / 2) * 1.2 * size - 0.15 * size), 0)
@@ -53,7 +55,8 @@ def _centred_lines(sheet: Sheet, die: Pixels, width: float, height: float) -> No
 
 
 def _office_stamp(sheet: Sheet) -> Pixels:
-    random, width_px = sheet.random, sheet.in_radii(0.012, 0.05)
+    random = sheet.random
+    width_px = sheet.in_radii(0.012, 0.05)
     half = sheet.in_radii(0.55, 1.6) * np.array([1, random.uniform(0.4, 1)])
     centre = half + width_px + 2
     die = np.zeros((2 * centre[::-1]).astype(int), np.uint8)
@@ -70,9 +73,13 @@ def _office_stamp(sheet: Sheet) -> Pixels:
 
 
 def _seal(sheet: Sheet) -> Pixels:
-    random, reach, width_px = sheet.random, sheet.in_radii(0.65, 1.5), sheet.in_radii(0.012, 0.05)
-    side, inner = round(2 * (reach + width_px + 2)), reach * random.uniform(0.6, 0.78)
-    size, centre = (reach - inner) * random.uniform(0.6, 0.8), np.full(2, side / 2)
+    random = sheet.random
+    reach = sheet.in_radii(0.65, 1.5)
+    width_px = sheet.in_radii(0.012, 0.05)
+    side = round(2 * (reach + width_px + 2))
+    inner = reach * random.uniform(0.6, 0.78)
+    size = (reach - inner) * random.uniform(0.6, 0.8)
+    centre = np.full(2, side / 2)
     words = line_of_text(random, sheet.stock.typeface(random), size, np.pi * (reach + inner), True)
     y, x = np.mgrid[:side, :side].astype(np.float32) - side / 2
     along = (np.arctan2(y, x) + np.pi) * np.float32((reach + inner) / 2 * random.uniform(1, 1.3))

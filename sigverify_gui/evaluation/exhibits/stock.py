@@ -102,7 +102,8 @@ def set_text(text: str, font: ImageFont.FreeTypeFont) -> Pixels:
 @lru_cache(maxsize=512)
 def _words(typeface: Typeface, capitals: bool) -> list[Pixels]:
     path, script = typeface
-    font, letters = load_font(path, SET_PX), list(SCRIPTS[script][0])
+    font = load_font(path, SET_PX)
+    letters = list(SCRIPTS[script][0])
     random = np.random.default_rng(list((path.name if path else "").encode(errors="replace")))
     words = []
     for _ in range(WORDS_TO_A_FONT):
@@ -116,9 +117,11 @@ def _words(typeface: Typeface, capitals: bool) -> list[Pixels]:
 
 def line_of_text(random: Generator, typeface: Typeface, size_px: float, width_px: float, capitals: bool) -> Pixels:
     """Return the cover of a line of made-up words that is at most about so wide."""
-    words, zoom = _words(typeface, capitals and typeface[1] == "Latin"), size_px / SET_PX
+    words = _words(typeface, capitals and typeface[1] == "Latin")
+    zoom = size_px / SET_PX
     space = np.zeros((len(words[0]), SET_PX // 3), np.uint8)
-    line, width = [space[:, :1]], 0
+    line = [space[:, :1]]
+    width = 0
     while width * zoom < width_px:
         line += [words[random.integers(len(words))], space]
         width += line[-2].shape[1] + space.shape[1]

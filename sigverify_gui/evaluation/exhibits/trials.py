@@ -35,7 +35,9 @@ from sigverify_gui.imaging.region import SignatureRegion
 from sigverify_gui.imaging.separation.network import serial_opencv
 from sigverify_gui.version import ENGINE_VERSION
 
-ACCEPTED, NO_VERDICT, REJECTED = 1, 0, -1
+ACCEPTED = 1
+NO_VERDICT = 0
+REJECTED = -1
 LARGEST_RADIUS_PX = 500  # a larger signature is reduced first, since its sheet would take gigabytes
 _STAGE = "Simulating exhibits"
 
@@ -65,7 +67,7 @@ class ExhibitTrials(Record):
 
     @property
     def cllr(self) -> float:
-        """A ratio that was withheld counts as 1."""
+        """The cost of the likelihood ratios. A ratio that was withheld counts as 1."""
         return cllr(np.nan_to_num(self.log10_lr), self.genuine)
 
     @property
@@ -77,7 +79,7 @@ class ExhibitTrials(Record):
 def exhibit_of(path: Path, condition: str, seed: int, stock: Stock) -> Source:
     """Return a file under a condition. The same pixels, condition and seed give the same exhibit.
 
-    A file that cannot be put under the condition gives a source that cannot be read, and so never passes for treated.
+    A file that cannot be put under the condition gives an unreadable source, so it never counts as treated.
     """
     source = Source.from_path(path)
     if condition == "clean":
@@ -102,12 +104,15 @@ def exhibit_of(path: Path, condition: str, seed: int, stock: Stock) -> Source:
 class _Enrolled:
     def __init__(self, references: dict[int, tuple[SignatureRegion, Ink | Message]], plan: ExhibitPlan) -> None:
         inks = [ink for ink in guided_by_one_another(dict(references.values())).values() if isinstance(ink, Ink)]
-        self.plan, self.guide = plan, Guide.of(inks)
+        self.plan = plan
+        self.guide = Guide.of(inks)
         self.model = enrol(inks, plan.profile.settings) if inks else None
 
     def judge(self, region: SignatureRegion, read: Ink | Message) -> tuple[float, float, int]:
-        ink, profile = guided(region, read, self.guide), self.plan.profile
-        finding, tier = Finding(), None
+        ink = guided(region, read, self.guide)
+        profile = self.plan.profile
+        finding = Finding()
+        tier = None
         if self.model and isinstance(ink, Ink):
             applicable = applicable_tier(len(self.model.digests), profile.settings, profile, ENGINE_VERSION)
             measured = measure(ink, self.model, with_strokes=self.plan.options.method == "combined")
@@ -131,7 +136,10 @@ class _Writer:
     """One writer's files, decoded only if some condition is not in the cache."""
 
     def __init__(self, writer: CorpusWriter, plan: ExhibitPlan, stock: Stock, heartbeat: Callable[[], None]) -> None:
-        self.writer, self.plan, self.stock, self.heartbeat = writer, plan, stock, heartbeat
+        self.writer = writer
+        self.plan = plan
+        self.stock = stock
+        self.heartbeat = heartbeat
         self.files = (*writer.genuine, *writer.forged)
         self._draws: list[_Draw] | None = None
 
@@ -141,7 +149,8 @@ class _Writer:
         return region, ink_or_reason(region)
 
     def _drawn(self) -> list[_Draw]:
-        plan, genuine = self.plan, range(len(self.writer.genuine))
+        plan = self.plan
+        genuine = range(len(self.writer.genuine))
         clean = {index: self.read(index, "clean") for index in genuine}
         usable = {ink.digest: index for index, (_, ink) in reversed(clean.items()) if isinstance(ink, Ink)}
         repeats = [index for index, (_, ink) in clean.items() if isinstance(ink, Ink) and usable[ink.digest] != index]
@@ -165,10 +174,12 @@ class _Writer:
             self._draws = self._drawn()
         rows = []
         for draw in self._draws:
-            enrolled, treatment = draw.clean, condition
+            enrolled = draw.clean
+            treatment = condition
             if condition == CLUTTERED_REFERENCES:
                 references = {index: self.read(index, kind) for index, kind in draw.clutter.items()}
-                enrolled, treatment = _Enrolled(references, self.plan), "clean"
+                enrolled = _Enrolled(references, self.plan)
+                treatment = "clean"
             rows += [(index, *enrolled.judge(*self.read(index, treatment))) for index in draw.questioned]
         return {"rows": np.array(rows, float).reshape(-1, 4)}
 
@@ -197,7 +208,7 @@ def under_conditions(
     stocked = stock.fingerprint() if cache else None
     settings = "exhibits", fingerprint(plan.profile), stocked, plan.options, plan.protocol, plan.most
 
-    def one_writer(number: int) -> dict[str, ExhibitTrials]:
+    def judge_writer(number: int) -> dict[str, ExhibitTrials]:
         writer = writers[number]
         signatures = _Writer(writer, plan, stock, heartbeat)
         content = writer.name, len(writer.genuine), [Source.from_path(file).sha256 for file in signatures.files]
@@ -205,13 +216,14 @@ def under_conditions(
         for condition in conditions:
             rows = cached(cache, (settings, content, condition), partial(signatures.run, condition))["rows"]
             file, score, ratio, verdict = rows.T
-            signature, genuine = first_files[number] + file.astype(int), file < len(writer.genuine)
+            signature = first_files[number] + file.astype(int)
+            genuine = file < len(writer.genuine)
             owner = np.full(len(rows), number)
             found[condition] = ExhibitTrials(owner, signature, genuine, score, ratio, verdict.astype(int))
             finished.append(condition)
         return found
 
-    done = list(in_parallel(one_writer, range(len(writers)), _STAGE, heartbeat))
+    done = list(in_parallel(judge_writer, range(len(writers)), _STAGE, heartbeat))
     if not any(len(trials.writer) for found in done for trials in found.values()):
         raise SigverifyError(f"No writer in {corpus.name} has both forgeries and enough genuine signatures.")
     return {condition: ExhibitTrials.pooled([found[condition] for found in done]) for condition in conditions}

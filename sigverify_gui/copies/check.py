@@ -17,17 +17,22 @@ __all__ = ["Imprint", "Registration", "copies_among", "copies_of", "imprint", "r
 
 LEAST_SHARE = 0.5
 # A hand repeats a plain loop far better than a name, so the gap allowed grows with the length of curve that coincides.
-LARGEST_GAP_PX, GAP_PER_BENT_PX, LEAST_BENT_PX = 0.42, 0.0014, 40.0
-MOST_TWINS, PAIRS_PER_TASK = 8, 128
+LARGEST_GAP_PX = 0.42
+GAP_PER_BENT_PX = 0.0014
+LEAST_BENT_PX = 40.0
+MOST_TWINS = 8
+PAIRS_PER_TASK = 128
 STAGE = "Looking for copies"
 
 
 @dataclass(frozen=True)
 class Registration(Record):
+    """How one signature lies on another, and whether the two are one act of writing."""
+
     matrix: Floats  # (2, 3), from (row, column, 1) in one's working pixels to the other's
     share: float  # of the line that coincides under the matrix, for whichever has more; straight stretches hardly count
     gap_px: float  # the mean distance between the lines where they run together
-    one_act: bool
+    one_act: bool  # both come from one act of writing, so at least one is a copy
 
 
 class _Fit(NamedTuple):
@@ -38,9 +43,12 @@ class _Fit(NamedTuple):
 
 
 def register(one: Imprint, other: Imprint, rigid: bool = False) -> Registration:
-    """Return the best alignment found. `rigid` allows no stretch in it, and leaves `one_act` as it is."""
+    """Return the best alignment of one imprint with another.
+
+    With `rigid`, the alignment has no stretch. That does not change the decision, `one_act`.
+    """
     first, second = sorted((one, other), key=Imprint.key)
-    fit = test = _tested(first, second)
+    fit = test = _test_pair(first, second)
     if not test.one_act:
         fit = _refined(first, second, by_outline(first, second, unstretched(first, test.pose)), rigid)
     elif rigid:
@@ -50,7 +58,7 @@ def register(one: Imprint, other: Imprint, rigid: bool = False) -> Registration:
 
 def copies_of(one: Imprint, others: Sequence[Imprint]) -> list[int]:
     """Return the indices of the others that come from the same act of writing."""
-    return [index for index, other in enumerate(others) if _tested(*sorted((one, other), key=Imprint.key)).one_act]
+    return [index for index, other in enumerate(others) if _test_pair(*sorted((one, other), key=Imprint.key)).one_act]
 
 
 def copies_among(imprints: Sequence[Imprint], progress: Progress = silent) -> list[tuple[int, int]]:
@@ -60,23 +68,32 @@ def copies_among(imprints: Sequence[Imprint], progress: Progress = silent) -> li
     identical imprints, the first ones stand for the rest.
     """
     identical = defaultdict(list)
-    for index, one in enumerate(imprints):
-        identical[one.key()].append(index)
-    twins = [identical[key] for key in sorted(identical)]
-    distinct = [imprints[group[0]] for group in twins]
+    for index, entry in enumerate(imprints):
+        identical[entry.key()].append(index)
+    duplicates = [identical[key] for key in sorted(identical)]
+    distinct = [imprints[group[0]] for group in duplicates]
     pairs = shortlist(distinct, STAGE, progress)
 
     def matching(start: int) -> list[tuple[int, int]]:
-        return [(i, j) for i, j in pairs[start : start + PAIRS_PER_TASK] if _tested(distinct[i], distinct[j]).one_act]
+        return [
+            (i, j) for i, j in pairs[start : start + PAIRS_PER_TASK] if _test_pair(distinct[i], distinct[j]).one_act
+        ]
 
     found = chain.from_iterable(in_parallel(matching, range(0, len(pairs), PAIRS_PER_TASK), STAGE, progress))
-    groups = [(twins[i], twins[j]) for i, j in found] + [(group, group) for group in twins]
-    linked = (chain(product(ours[:MOST_TWINS], theirs), product(ours, theirs[:MOST_TWINS])) for ours, theirs in groups)
-    return sorted({(min(i, j), max(i, j)) for i, j in chain.from_iterable(linked) if i != j})
+    groups = [(duplicates[i], duplicates[j]) for i, j in found] + [(group, group) for group in duplicates]
+    linked: set[tuple[int, int]] = set()
+    for ours, theirs in groups:
+        for i, j in chain(product(ours[:MOST_TWINS], theirs), product(ours, theirs[:MOST_TWINS])):
+            if i != j:
+                linked.add((min(i, j), max(i, j)))
+    return sorted(linked)
 
 
-def _tested(first: Imprint, second: Imprint) -> _Fit:
-    """Decide on a pair. It comes in the order of its keys, which makes the decision symmetric."""
+def _test_pair(first: Imprint, second: Imprint) -> _Fit:
+    """Decide whether two imprints are one act of writing.
+
+    Callers pass them in key order, so the decision is symmetric.
+    """
     if first.key() == second.key():
         return _Fit(UNMOVED, 1.0, 0.0, one_act=True)
     pose, _ = by_chords((first.landmarks, first.chords, first.codes), (second.landmarks, second.chords, second.codes))

@@ -9,9 +9,13 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Indices
 from sigverify_gui.base.kernels import kernel
 
-MOST_LANDMARKS, FAINTEST = 40, 1e-4
-LANDMARK_GAP, CROWDED = 5.0, 10.0
-MOST_CHORDS, SHORTEST, LONGEST = 224, 14.0, 75.0
+MOST_LANDMARKS = 40
+FAINTEST = 1e-4
+LANDMARK_GAP = 5.0
+CROWDED = 10.0
+MOST_CHORDS = 224
+SHORTEST = 14.0
+LONGEST = 75.0
 STATIONS = 32
 ASIDE, BEYOND = 0.1, 0.1  # of a chord's length: how far to its sides and past its ends the picture is read
 BITS = 4 * STATIONS
@@ -24,12 +28,14 @@ def find_landmarks(picture: Floats) -> Floats:
     Each one weakens those round it, or else a scribble would take them all.
     """
     rows, columns, strengths = _peaks(_blobs(picture))
-    kept, found = np.empty((MOST_LANDMARKS, 2)), 0
+    kept = np.empty((MOST_LANDMARKS, 2))
+    found = 0
     while found < MOST_LANDMARKS:
         best, most = -1, 0.0
         for at in range(len(strengths)):
             if strengths[at] > most:
-                best, most = at, strengths[at]
+                best = at
+                most = strengths[at]
         if best < 0:
             break
         row, column = rows[best], columns[best]
@@ -46,7 +52,10 @@ def _blobs(picture: Floats) -> Floats:
     """Return the determinant of the Hessian, which is near zero along a plain stroke."""
     blobs = np.zeros(picture.shape, np.float32)
     for row in range(1, len(picture) - 1):
-        above, here, below, out = picture[row - 1], picture[row], picture[row + 1], blobs[row]
+        above = picture[row - 1]
+        here = picture[row]
+        below = picture[row + 1]
+        out = blobs[row]
         for at in range(len(here) - 2):
             twice = here[at + 1] + here[at + 1]
             twist = (below[at + 2] + above[at] - below[at] - above[at + 2]) * np.float32(0.25)
@@ -56,12 +65,21 @@ def _blobs(picture: Floats) -> Floats:
 
 @kernel
 def _peaks(blobs: Floats) -> tuple[Floats, Floats, Floats]:
-    most, count = blobs.size // 2, 0
-    rows, columns, strengths = np.empty(most), np.empty(most), np.empty(most)
+    most = blobs.size // 2
+    count = 0
+    rows = np.empty(most)
+    columns = np.empty(most)
+    strengths = np.empty(most)
     for row in range(1, len(blobs) - 1):
-        above, here, below = blobs[row - 1], blobs[row], blobs[row + 1]
+        above = blobs[row - 1]
+        here = blobs[row]
+        below = blobs[row + 1]
         for at in range(len(here) - 2):
-            peak, up, down, left, right = here[at + 1], above[at + 1], below[at + 1], here[at], here[at + 2]
+            peak = here[at + 1]
+            up = above[at + 1]
+            down = below[at + 1]
+            left = here[at]
+            right = here[at + 2]
             if (peak > FAINTEST) & (peak > up) & (peak > down) & (peak > left) & (peak > right):
                 rows[count] = row + (down - up) / (2 * (2 * peak - up - down))
                 columns[count] = at + 1 + (right - left) / (2 * (2 * peak - left - right))
@@ -73,13 +91,16 @@ def _peaks(blobs: Floats) -> tuple[Floats, Floats, Floats]:
 @kernel
 def coded_chords(picture: Floats, landmarks: Floats) -> tuple[Indices, Indices]:
     """Return the chords among the best landmarks, as (chords, 2) indices, and their codes as (2, chords) words."""
-    chords, codes, count = np.empty((MOST_CHORDS, 2), np.uint8), np.empty((2, MOST_CHORDS), np.uint64), 0
+    chords = np.empty((MOST_CHORDS, 2), np.uint8)
+    codes = np.empty((2, MOST_CHORDS), np.uint64)
+    count = 0
     tracks = np.empty((3, STATIONS + 1), np.float32)
     for later in range(len(landmarks)):
         for earlier in range(later):
-            down, right = landmarks[later, 0] - landmarks[earlier, 0], landmarks[later, 1] - landmarks[earlier, 1]
+            down = landmarks[later, 0] - landmarks[earlier, 0]
+            right = landmarks[later, 1] - landmarks[earlier, 1]
             if count < MOST_CHORDS and SHORTEST**2 < down**2 + right**2 < LONGEST**2:
-                _read(picture, landmarks[earlier, 0], landmarks[earlier, 1], down, right, tracks)
+                _sample_tracks(picture, landmarks[earlier, 0], landmarks[earlier, 1], down, right, tracks)
                 # A chord runs towards its inkier half, so that a copy's runs the same way.
                 moment = 0.0
                 for at in range(STATIONS + 1):
@@ -92,7 +113,7 @@ def coded_chords(picture: Floats, landmarks: Floats) -> tuple[Indices, Indices]:
 
 
 @kernel
-def _read(picture: Floats, top: float, left: float, down: float, right: float, tracks: Floats) -> None:
+def _sample_tracks(picture: Floats, top: float, left: float, down: float, right: float, tracks: Floats) -> None:
     """Fill `tracks` with the picture along one side of a chord, along the chord, and along its other side."""
     one = np.uint64(1)  # unsigned indices spare the check for negative ones
     for track in range(3):

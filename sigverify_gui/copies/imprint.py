@@ -12,17 +12,30 @@ from sigverify_gui.copies.chords import MOST_CHORDS, coded_chords, find_landmark
 from sigverify_gui.imaging.refusals import refused
 from sigverify_gui.imaging.tracing.line import CentreLine
 
-SPACING_PX, LEAST_POINTS, MOST_POINTS = 2.0, 8, 560
-PER_PX, UNIT = 16, 127  # fixed point: for places, and for directions and bends
-BOW_SAMPLES, STRAIGHT_PX, FULL_BOW_PX, SHORT_BEND = 10, 0.8, 6.0, 0.6
-RADIUS_CELLS, CELL_LIMITS_PX, MARGIN_CELLS, BLUR_CELLS = 37.0, (1.6, 5.0), 7, 1.3
+SPACING_PX = 2.0
+LEAST_POINTS = 8
+MOST_POINTS = 560
+# Fixed-point scales.
+PER_PX = 16  # for places
+UNIT = 127  # for directions and bends
+BOW_SAMPLES = 10
+STRAIGHT_PX = 0.8
+FULL_BOW_PX = 6.0
+SHORT_BEND = 0.6
+RADIUS_CELLS = 37.0
+CELL_LIMITS_PX = (1.6, 5.0)
+MARGIN_CELLS = 7
+BLUR_CELLS = 1.3
 STRAIGHT_DARKNESS = 0.2
 _TYPES = [np.dtype(name) for name in ("int16", "int8", "int8", "int16", "uint8", "uint64")]
 
 
 @dataclass(frozen=True)
 class Imprint(Record):
-    """Under 8 KB. Places are (row, column) in sixteenths of a working pixel."""
+    """What the copy check keeps of one signature, in under 8 KB.
+
+    Places are (row, column) in 1/16 of a working pixel.
+    """
 
     points: Indices  # (n, 2) int16, spread evenly along the line
     directions: Indices  # (n, 2) int8, of the line at each point
@@ -33,7 +46,7 @@ class Imprint(Record):
     codes: Indices  # (2, chords) uint64
 
     def __post_init__(self) -> None:
-        """The kernels check no index, and an imprint may come from a file."""
+        """Check the shapes and the indices, since the kernels do not, and an imprint may come from a file."""
         super().__post_init__()
         points, chords = len(self.points), len(self.chords)
         arrays = self.points, self.directions, self.bends, self.landmarks, self.chords, self.codes
@@ -72,11 +85,14 @@ def _bends(points: Floats, starts: Indices) -> Floats:
     """Return, from 0 to 1, how far the 40 pixels of stroke round each point bow. Shorter strokes count as well bent."""
     bends = np.full(len(points), SHORT_BEND)
     for stroke in range(len(starts) - 1):
-        first, last = starts[stroke] + BOW_SAMPLES, starts[stroke + 1] - 1 - BOW_SAMPLES
+        first = starts[stroke] + BOW_SAMPLES
+        last = starts[stroke + 1] - 1 - BOW_SAMPLES
         for at in range(starts[stroke], starts[stroke + 1] if first <= last else 0):
             middle = min(max(at, first), last)
-            top, left = points[middle - BOW_SAMPLES, 0], points[middle - BOW_SAMPLES, 1]
-            down, right = points[middle + BOW_SAMPLES, 0] - top, points[middle + BOW_SAMPLES, 1] - left
+            top = points[middle - BOW_SAMPLES, 0]
+            left = points[middle - BOW_SAMPLES, 1]
+            down = points[middle + BOW_SAMPLES, 0] - top
+            right = points[middle + BOW_SAMPLES, 1] - left
             area = 0.0
             for inner in (middle - BOW_SAMPLES // 2, middle, middle + BOW_SAMPLES // 2):
                 area += abs((points[inner, 0] - top) * right - (points[inner, 1] - left) * down) / 3
@@ -96,14 +112,25 @@ def _density(points: Floats, lengths: Floats, bends: Floats) -> tuple[Floats, Fl
 
     The freehand parts set the scale, so that a printed box left round a signature does not shrink it.
     """
-    corner, span, spread = np.zeros(2), np.zeros(2), 0.0
+    corner = np.zeros(2)
+    span = np.zeros(2)
+    spread = 0.0
     for axis in range(2):
-        low, high, total, first, second = np.inf, -np.inf, 0.0, 0.0, 0.0
+        low = np.inf
+        high = -np.inf
+        total = 0.0
+        first = 0.0
+        second = 0.0
         for at in range(len(points)):
-            place, weight = points[at, axis], lengths[at] * freehand(bends[at])
-            low, high = min(low, place), max(high, place)
-            total, first, second = total + weight, first + weight * place, second + weight * place**2
-        corner[axis], span[axis] = low, high - low
+            place = points[at, axis]
+            weight = lengths[at] * freehand(bends[at])
+            low = min(low, place)
+            high = max(high, place)
+            total = total + weight
+            first = first + weight * place
+            second = second + weight * place**2
+        corner[axis] = low
+        span[axis] = high - low
         spread += max(second / total - (first / total) ** 2, 0.0)
     cell_px = min(max(np.sqrt(spread) / RADIUS_CELLS, CELL_LIMITS_PX[0]), CELL_LIMITS_PX[1])
     for axis in range(2):
@@ -111,7 +138,8 @@ def _density(points: Floats, lengths: Floats, bends: Floats) -> tuple[Floats, Fl
         span[axis] = span[axis] / cell_px + 2 * MARGIN_CELLS
     density = np.zeros((int(span[0]), int(span[1])), np.float32)
     for at in range(len(points)):
-        y, x = (points[at, 0] - corner[0]) / cell_px, (points[at, 1] - corner[1]) / cell_px
+        y = (points[at, 0] - corner[0]) / cell_px
+        x = (points[at, 1] - corner[1]) / cell_px
         ink = lengths[at] / cell_px * (STRAIGHT_DARKNESS + (1 - STRAIGHT_DARKNESS) * freehand(bends[at]))
         for row in (int(y), int(y) + 1):
             for column in (int(x), int(x) + 1):
@@ -122,7 +150,9 @@ def _density(points: Floats, lengths: Floats, bends: Floats) -> tuple[Floats, Fl
 @kernel
 def _thinned(points: Floats, steps: Floats, lengths: Floats, bends: Floats) -> tuple[Indices, Indices, Indices]:
     count = min(len(points) // 2, MOST_POINTS)
-    places, directions, bows = np.empty((count, 2), np.int16), np.empty((count, 2), np.int8), np.empty(count, np.int8)
+    places = np.empty((count, 2), np.int16)
+    directions = np.empty((count, 2), np.int8)
+    bows = np.empty(count, np.int8)
     for kept in range(count):
         at = kept * len(points) // count
         bows[kept] = round(bends[at] * UNIT)

@@ -17,13 +17,21 @@ Pose = tuple[complex, complex, complex]
 Chords = tuple[Indices, Indices, Indices]  # an imprint's landmarks, chords and codes
 
 UNMOVED: Pose = 1 + 0j, 0j, 0j
-UNRELATED_BITS, SEEDS, LARGEST_ZOOM = 40, 12, 3.0
-AGREED_PX, AGREED_SHARE = 4.2, 0.057  # the second is of the distance from the seed, and allows for a stretch
-TURNS, OUTLINE_POINTS, ROUNDS, SLACK = 24, 96, 16, 0.15
+UNRELATED_BITS = 40
+SEEDS = 12
+LARGEST_ZOOM = 3.0
+# How far a chord's end may lie from where a seed's pose puts it.
+AGREED_PX = 4.2
+AGREED_SHARE = 0.057  # of the distance from the seed; it allows for a stretch
+TURNS = 24
+OUTLINE_POINTS = 96
+ROUNDS = 16
+SLACK = 0.15
 
 
 @kernel
 def places(pairs: Indices, unit: int) -> Places:
+    """Return (n, 2) fixed-point (row, column) pairs as complex numbers. `unit` is the fixed point's scale."""
     out = np.empty(len(pairs), np.complex128)
     for at in range(len(pairs)):
         out[at] = complex(pairs[at, 0] / unit, pairs[at, 1] / unit)
@@ -39,7 +47,8 @@ def squared(z: complex) -> float:
 def inverse(pose: Pose) -> Pose:
     a, b, t = pose
     shrink = 1 / (squared(a) - squared(b))
-    a, b = a.conjugate() * shrink, -b * shrink
+    a = a.conjugate() * shrink
+    b = -b * shrink
     return a, b, -(a * t + b * t.conjugate())
 
 
@@ -57,31 +66,40 @@ def _similarity(here: Places, there: Places, weights: Floats) -> tuple[Pose, flo
     for at in range(len(weights)):
         if weights[at]:
             weighted = weights[at] * here[at]
-            total, power = total + weights[at], power + weights[at] * squared(here[at])
-            start, end, cross = (
-                start + weighted,
-                end + weights[at] * there[at],
-                cross + there[at] * weighted.conjugate(),
-            )
+            total = total + weights[at]
+            power = power + weights[at] * squared(here[at])
+            start = start + weighted
+            end = end + weights[at] * there[at]
+            cross = cross + there[at] * weighted.conjugate()
     a = (cross - end * start.conjugate() * (1 / total)) * (1 / (power - squared(start) / total))
     return (a, 0j, (end - a * start) * (1 / total)), total
 
 
 @kernel
 def by_chords(one: Chords, other: Chords) -> tuple[Pose, float]:
-    """Return the pose on which most pairs of like chords agree, and their weight. Each of the likest seeds one."""
+    """Return the pose on which most pairs of similar chords agree, and the total weight of those pairs.
+
+    Up to `SEEDS` of the most similar pairs each propose a pose.
+    """
     here, there, weights = _like_chords(one, other)
-    pose, most, untried, agreeing = UNMOVED, 0.0, weights.copy(), np.empty(len(weights))
+    pose = UNMOVED
+    most = 0.0
+    untried = weights.copy()
+    agreeing = np.empty(len(weights))
     for _ in range(SEEDS):
-        seed, likest = -1, 0.0
+        seed, best_weight = -1, 0.0
         for at in range(0, len(untried), 2):
-            if untried[at] > likest:
-                seed, likest = at, untried[at]
+            if untried[at] > best_weight:
+                seed = at
+                best_weight = untried[at]
         if seed < 0:
             break
-        untried[seed], chord = 0, here[seed + 1] - here[seed]
+        untried[seed] = 0
+        chord = here[seed + 1] - here[seed]
         a = (there[seed + 1] - there[seed]) * chord.conjugate() * (1 / squared(chord))
-        t, middle, support = there[seed] - a * here[seed], here[seed] + 0.5 * chord, 0.0
+        t = there[seed] - a * here[seed]
+        middle = here[seed] + 0.5 * chord
+        support = 0.0
         for at in range(0, len(weights), 2):
             agreed = True
             for end in (at, at + 1):
@@ -91,28 +109,33 @@ def by_chords(one: Chords, other: Chords) -> tuple[Pose, float]:
             untried[at] *= not agreed
             support += agreeing[at]
         if support > most and LARGEST_ZOOM**-2 < squared(a) < LARGEST_ZOOM**2:
-            pose, most = _similarity(here, there, agreeing)[0], support
+            pose = _similarity(here, there, agreeing)[0]
+            most = support
     return pose, most
 
 
 @kernel
 def _like_chords(one: Chords, other: Chords) -> tuple[Places, Places, Floats]:
-    """Return the two ends of each chord, the ends of the other's likest chord, and how alike they are."""
-    (landmarks, chords, codes), (their_landmarks, their_chords, their_codes) = one, other
-    ours, theirs, along, across = (
-        places(landmarks, PER_PX),
-        places(their_landmarks, PER_PX),
-        their_codes[0],
-        their_codes[1],
-    )
-    here, there = np.empty(chords.size, np.complex128), np.empty(chords.size, np.complex128)
-    weights, found = np.empty(chords.size), 0
+    """Return the two ends of each chord, the ends of the other's most similar chord, and how alike the two are."""
+    landmarks, chords, codes = one
+    their_landmarks, their_chords, their_codes = other
+    ours = places(landmarks, PER_PX)
+    theirs = places(their_landmarks, PER_PX)
+    along = their_codes[0]
+    across = their_codes[1]
+    here = np.empty(chords.size, np.complex128)
+    there = np.empty(chords.size, np.complex128)
+    weights = np.empty(chords.size)
+    found = 0
     for chord in range(len(chords)):
-        best, first, second = BITS << 8, codes[0, chord], codes[1, chord]
+        best = BITS << 8
+        first = codes[0, chord]
+        second = codes[1, chord]
         for at in range(len(along)):  # with the index in the low byte, a plain minimum finds it, and vectorises
             best = min(best, (ones(first ^ along[at]) + ones(second ^ across[at])) << 8 | at)
         for end in range(2 if best >> 8 < UNRELATED_BITS else 0):
-            here[found], there[found] = ours[chords[chord, end]], theirs[their_chords[best & 255, end]]
+            here[found] = ours[chords[chord, end]]
+            there[found] = theirs[their_chords[best & 255, end]]
             weights[found] = (1 - (best >> 8) / UNRELATED_BITS) ** 2
             found += 1
     return here[:found], there[:found], weights[:found]
@@ -120,7 +143,8 @@ def _like_chords(one: Chords, other: Chords) -> tuple[Places, Places, Floats]:
 
 def unstretched(one: Imprint, pose: Pose) -> Pose:
     """Return the turn, scale and shift that move a line most nearly as a pose does."""
-    line, (a, b, t) = places(one.points, PER_PX), pose
+    line = places(one.points, PER_PX)
+    a, b, t = pose
     return _similarity(line, a * line + b * line.conj() + t, np.ones(len(line)))[0]
 
 
@@ -133,14 +157,21 @@ def by_outline(one: Imprint, other: Imprint, hint: Pose) -> Pose:
     zoom = theirs.std() / ours.std()
     turns = zoom * np.exp(2j * np.pi * np.arange(TURNS) / TURNS)
     starts = [hint, *((a, 0j, theirs.mean() - a * ours.mean()) for a in turns)]
-    return min((_settled(ours, theirs, start, SLACK * theirs.std()) for start in starts), key=lambda fit: fit[1])[0]
+    return min(
+        (_closest_point_fit(ours, theirs, start, SLACK * theirs.std()) for start in starts), key=lambda fit: fit[1]
+    )[0]
 
 
 @kernel
-def _settled(ours: Places, theirs: Places, pose: Pose, slack: float) -> tuple[Pose, float]:
-    """Iterate closest points, and return the misfit too. Pairing both ways keeps either line from shrinking."""
-    count, misfit = len(ours), 0.0
-    here, there = np.empty(2 * count, np.complex128), np.empty(2 * count, np.complex128)
+def _closest_point_fit(ours: Places, theirs: Places, pose: Pose, slack: float) -> tuple[Pose, float]:
+    """Refine a pose by iterated closest points, and return it with its misfit.
+
+    Points are paired both ways, which keeps either line from shrinking.
+    """
+    count = len(ours)
+    misfit = 0.0
+    here = np.empty(2 * count, np.complex128)
+    there = np.empty(2 * count, np.complex128)
     for _ in range(ROUNDS):
         gaps = np.full(2 * count, np.inf)
         for i in range(count):
@@ -149,7 +180,9 @@ def _settled(ours: Places, theirs: Places, pose: Pose, slack: float) -> tuple[Po
                 gap = squared(moved - theirs[j])
                 for at in (i, count + j):
                     if gap < gaps[at]:
-                        gaps[at], here[at], there[at] = gap, ours[i], theirs[j]
+                        gaps[at] = gap
+                        here[at] = ours[i]
+                        there[at] = theirs[j]
         for at in range(2 * count):
             gaps[at] = 1 / (1 + gaps[at] / slack**2)
         pose, nearness = _similarity(here, there, gaps)

@@ -8,10 +8,12 @@ from sigverify_gui.copies.imprint import PER_PX, UNIT, freehand
 from sigverify_gui.copies.poses import Places, Pose, inverse, places, squared
 
 Line = tuple[Indices, Indices, Indices]  # an imprint's points, directions and bends
-Laid = tuple[Places, Places, Indices, Indices]  # places, directions, each cell's first point, each point's next
+GriddedLine = tuple[Places, Places, Indices, Indices]  # places, directions, each cell's first point, each point's next
 
-REACH_PX, PARALLEL = 5.0, 0.9  # a counterpart is within this distance, and its direction within this cosine
-COINCIDENT_PX, WIDEST_GAP_PX = 0.7, 1.5
+REACH_PX = 5.0  # a point's counterpart is within this distance
+PARALLEL = 0.9  # and the cosine between their directions is above this
+COINCIDENT_PX = 0.7
+WIDEST_GAP_PX = 1.5
 GRID = 64
 # For each step: the points used, the slack in pixels, and the share under the slack below which a copy is hopeless,
 # first of all points and then of those with a counterpart.
@@ -24,7 +26,8 @@ STEPS = (
     (128, 1.0, 0.3, 0.65),
     (256, 1.0, 0.3, 0.7),
 )
-STIFFNESS, LARGEST_STRETCH = 2000.0, 0.06  # of b to a, which makes one axis 13% longer than the other
+STIFFNESS = 2000.0
+LARGEST_STRETCH = 0.06  # the ratio of a pose's b to its a; it makes one axis 13% longer than the other
 
 
 @kernel
@@ -33,7 +36,7 @@ def fitted(one: Line, other: Line, pose: Pose, rigid: bool, may_give_up: bool) -
 
     It gives up, with a share of 0, where a rough fit is far from what a copy's would be.
     """
-    ours, theirs = _laid(one), _laid(other)
+    ours, theirs = _on_grid(one), _on_grid(other)
     for points, slack, least_share, least_of_near in STEPS:
         pose, close, near = _closer(ours, theirs, pose, max(1, len(ours[0]) // points), slack, rigid)
         if may_give_up and close < max(least_share, least_of_near * near):
@@ -45,32 +48,43 @@ def fitted(one: Line, other: Line, pose: Pose, rigid: bool, may_give_up: bool) -
 
 
 @kernel
-def _laid(line: Line) -> Laid:
+def _on_grid(line: Line) -> GriddedLine:
+    """Sort a line's points into a grid of cells, so that the neighbours of a place are quick to find."""
     points = places(line[0], PER_PX)
-    firsts, nexts = np.full(GRID * GRID, -1, np.int16), np.empty(len(points), np.int16)
+    firsts = np.full(GRID * GRID, -1, np.int16)
+    nexts = np.empty(len(points), np.int16)
     for at in range(len(points)):
         cell = _cell(points[at].real, points[at].imag)
-        nexts[at], firsts[cell] = firsts[cell], at
+        nexts[at] = firsts[cell]
+        firsts[cell] = at
     return points, places(line[1], UNIT), firsts, nexts
 
 
 @kernel
 def _cell(row: float, column: float) -> int:
-    """The grid wraps round, so every place has a cell."""
-    down, right = int(np.floor(row / (2 * REACH_PX))), int(np.floor(column / (2 * REACH_PX)))
+    """Return the index of a place's cell. The grid wraps round, so every place has one."""
+    down = int(np.floor(row / (2 * REACH_PX)))
+    right = int(np.floor(column / (2 * REACH_PX)))
     return down % GRID * GRID + right % GRID
 
 
 @kernel
-def _gaps(one: Laid, other: Laid, pose: Pose, every: int | np.int64) -> tuple[Places, Floats]:
+def _gaps(one: GriddedLine, other: GriddedLine, pose: Pose, every: int | np.int64) -> tuple[Places, Floats]:
     """Return, beside some points of a line, the normal of the other line and the gap along it, or infinity."""
-    (points, directions, _, _), (their_points, their_directions, firsts, nexts), (a, b, t) = one, other, pose
+    points, directions, _, _ = one
+    their_points, their_directions, firsts, nexts = other
+    a, b, t = pose
     count = (len(points) + every - 1) // every
-    normals, gaps = np.empty(count, np.complex128), np.full(count, np.inf)
+    normals = np.empty(count, np.complex128)
+    gaps = np.full(count, np.inf)
     for at in range(count):
-        z, way = points[at * every], directions[at * every]
-        z, way = a * z + b * z.conjugate() + t, a * way + b * way.conjugate()
-        nearest, least, parallel = -1, REACH_PX**2, PARALLEL**2 * squared(way)
+        z = points[at * every]
+        way = directions[at * every]
+        z = a * z + b * z.conjugate() + t
+        way = a * way + b * way.conjugate()
+        nearest = -1
+        least = REACH_PX**2
+        parallel = PARALLEL**2 * squared(way)
         for down in (-REACH_PX, REACH_PX):
             for right in (-REACH_PX, REACH_PX):
                 near = firsts[_cell(z.real + down, z.imag + right)]
@@ -89,18 +103,30 @@ def _gaps(one: Laid, other: Laid, pose: Pose, every: int | np.int64) -> tuple[Pl
 
 
 @kernel
-def _closer(one: Laid, other: Laid, pose: Pose, every: int, slack: float, rigid: bool) -> tuple[Pose, float, float]:
-    """Take a Gauss-Newton step that discounts gaps over `slack`. Return also the shares under it, and in reach."""
+def _closer(
+    one: GriddedLine, other: GriddedLine, pose: Pose, every: int, slack: float, rigid: bool
+) -> tuple[Pose, float, float]:
+    """Refine a pose by one Gauss-Newton step that discounts gaps over `slack` pixels.
+
+    Return the pose, the share of the points whose gap is under `slack`, and the share that have a counterpart.
+    """
     normals, gaps = _gaps(one, other, pose, every)
-    points, (a, b, t) = one[0], pose
-    centre, system, close, near = points[len(points) // 2], np.zeros((6, 7)), 0, 0
+    points = one[0]
+    a, b, t = pose
+    centre = points[len(points) // 2]
+    system = np.zeros((6, 7))
+    close = 0
+    near = 0
     for at in range(len(gaps)):
         if gaps[at] < np.inf:
-            normal, z = normals[at], points[at * every] - centre
-            turn, stretch = normal * z.conjugate(), normal * z * (not rigid)
+            normal = normals[at]
+            z = points[at * every] - centre
+            turn = normal * z.conjugate()
+            stretch = normal * z * (not rigid)
             row = normal.real, normal.imag, turn.real, turn.imag, stretch.real, stretch.imag, gaps[at]
             weight = 1 / (1 + (gaps[at] / slack) ** 2) ** 2
-            close, near = close + (abs(gaps[at]) < slack), near + 1
+            close = close + (abs(gaps[at]) < slack)
+            near = near + 1
             for i in range(6):
                 for j in range(7):
                     system[i, j] += weight * row[i] * row[j]
@@ -113,14 +139,15 @@ def _closer(one: Laid, other: Laid, pose: Pose, every: int, slack: float, rigid:
                 system[k, j] -= factor * system[i, j]
     for i in range(6):
         system[i, 6] /= system[i, i]
-    turned, stretched = a + complex(system[2, 6], system[3, 6]), b + complex(system[4, 6], system[5, 6])
+    turned = a + complex(system[2, 6], system[3, 6])
+    stretched = b + complex(system[4, 6], system[5, 6])
     stretched *= min(1.0, LARGEST_STRETCH * np.sqrt(squared(turned) / (squared(stretched) + 1e-12)))
     shifted = t + complex(system[0, 6], system[1, 6]) - (turned - a) * centre - (stretched - b) * centre.conjugate()
     return (turned, stretched, shifted), close / len(gaps), near / len(gaps)
 
 
 @kernel
-def _tally(one: Laid, other: Laid, pose: Pose, bends: Indices) -> tuple[float, float, float, float]:
+def _tally(one: GriddedLine, other: GriddedLine, pose: Pose, bends: Indices) -> tuple[float, float, float, float]:
     """Return the share of a line's freehand part that coincides, and three means over all its points.
 
     They are of having a counterpart, of the gap to it, and of the bend where it coincides.
@@ -129,10 +156,13 @@ def _tally(one: Laid, other: Laid, pose: Pose, bends: Indices) -> tuple[float, f
     scale = squared(pose[0]) ** 0.25  # half of the zoom, so that a gap counts the same from either side
     written = shared = near = apart = bent = 0.0
     for at in range(len(gaps)):
-        gap, bend = abs(gaps[at]) / scale, bends[at] / UNIT
+        gap = abs(gaps[at]) / scale
+        bend = bends[at] / UNIT
         written += freehand(bend)
         if gap < np.inf:
-            near, apart = near + 1, apart + min(gap, WIDEST_GAP_PX)
+            near = near + 1
+            apart = apart + min(gap, WIDEST_GAP_PX)
         if gap < COINCIDENT_PX:
-            shared, bent = shared + freehand(bend), bent + bend
+            shared = shared + freehand(bend)
+            bent = bent + bend
     return shared / written, near / len(gaps), apart / len(gaps), bent / len(gaps)

@@ -1,7 +1,7 @@
 """For each of many imprints, the few others that it might be a copy of, without comparing all with all.
 
 Sorting every chord's code by a random choice of its bits brings like codes together. After several such sorts each
-chord knows the likest chord that it has met, and votes for that chord's signature.
+chord has met some similar chords, and votes for the signature of the most similar.
 """
 
 from collections.abc import Sequence
@@ -15,8 +15,11 @@ from sigverify_gui.base.parallel import Progress, in_parallel
 from sigverify_gui.copies.chords import BITS, ones
 from sigverify_gui.copies.imprint import Imprint
 
-FEW, CANDIDATES = 32, 4
-SORTS, NEIGHBOURS, BLOCK = 16, 4, 4096
+FEW = 32
+CANDIDATES = 4
+SORTS = 16
+NEIGHBOURS = 4
+BLOCK = 4096
 FARTHEST_BITS = 24
 OWNER_BITS = 24
 
@@ -25,8 +28,8 @@ def shortlist(imprints: Sequence[Imprint], stage: str, progress: Progress) -> li
     """Return pairs (i < j): all of them for a few imprints, and about n (`CANDIDATES` + ln n) for many."""
     if len(imprints) <= FEW:
         return list(combinations(range(len(imprints)), 2))
-    counts = np.array([len(one.chords) for one in imprints])
-    codes = np.concatenate([one.codes.T for one in imprints])
+    counts = np.array([len(entry.chords) for entry in imprints])
+    codes = np.concatenate([entry.codes.T for entry in imprints])
     owners = np.repeat(np.arange(len(imprints), dtype=np.int32), counts)
     index_bits = max(OWNER_BITS, len(codes).bit_length())
 
@@ -35,17 +38,18 @@ def shortlist(imprints: Sequence[Imprint], stage: str, progress: Progress) -> li
         keys = _keys(codes, np.random.RandomState(seed).permutation(BITS)[: 64 - index_bits])
         keys.sort()
         keys &= np.uint64(2**index_bits - 1)
-        return _likest(codes, owners, keys.view(np.int64))
+        return _nearest_codes(codes, owners, keys.view(np.int64))
 
-    likest = np.full(len(codes), FARTHEST_BITS << OWNER_BITS, np.int32)
+    nearest = np.full(len(codes), FARTHEST_BITS << OWNER_BITS, np.int32)
     for met in in_parallel(meet, range(SORTS), stage, progress):
-        np.minimum(likest, met, out=likest)
+        np.minimum(nearest, met, out=nearest)
     # Among hundreds by one steady hand, an overwritten copy votes almost at random. It also stands out as the one
     # least like any other, so the r-th oddest is compared with a further 1/r of the batch.
-    oddness = np.bincount(owners, likest >> OWNER_BITS, len(imprints)) / np.maximum(counts, 1)
+    oddness = np.bincount(owners, nearest >> OWNER_BITS, len(imprints)) / np.maximum(counts, 1)
     ranks = 1 + np.argsort(np.argsort(-oddness, kind="stable"))
     allowed = np.minimum(CANDIDATES + len(imprints) // ranks, len(imprints) - 1)
-    voters, chosen = np.repeat(np.arange(len(imprints)), allowed), _elected(likest, counts, allowed)
+    voters = np.repeat(np.arange(len(imprints)), allowed)
+    chosen = _most_voted(nearest, counts, allowed)
     return sorted(set(zip(np.minimum(voters, chosen).tolist(), np.maximum(voters, chosen).tolist(), strict=True)))
 
 
@@ -66,44 +70,59 @@ def _keys(codes: Indices, bits: Indices) -> Indices:
 
 
 @kernel
-def _likest(codes: Indices, owners: Indices, order: Indices) -> Indices:
-    """Return each chord's least distance to a neighbour in the order, followed by the neighbour's owner."""
-    likest = np.full(len(order), FARTHEST_BITS << OWNER_BITS, np.int32)
+def _nearest_codes(codes: Indices, owners: Indices, order: Indices) -> Indices:
+    """Return, for each chord, its nearest code among its neighbours in `order`.
+
+    Each result holds the Hamming distance in its high bits, and that neighbour's imprint in its low `OWNER_BITS`.
+    """
+    nearest = np.full(len(order), FARTHEST_BITS << OWNER_BITS, np.int32)
     for start in range(0, len(order), BLOCK):
         block = order[start : start + BLOCK + NEIGHBOURS]
         count = len(block)
         along, across = np.empty(count, np.uint64), np.empty(count, np.uint64)
         whose, best = np.empty(count, np.int32), np.empty(count, np.int32)
         for at, chord in enumerate(block):
-            along[at], across[at], whose[at], best[at] = codes[chord, 0], codes[chord, 1], owners[chord], likest[chord]
+            along[at] = codes[chord, 0]
+            across[at] = codes[chord, 1]
+            whose[at] = owners[chord]
+            best[at] = nearest[chord]
         for at in range(count):
             for later in range(at + 1, min(at + 1 + NEIGHBOURS, count)):
                 if whose[at] != whose[later]:
                     apart = ones(along[at] ^ along[later]) + ones(across[at] ^ across[later]) << OWNER_BITS
-                    best[at], best[later] = min(best[at], apart | whose[later]), min(best[later], apart | whose[at])
+                    best[at] = min(best[at], apart | whose[later])
+                    best[later] = min(best[later], apart | whose[at])
         for at, chord in enumerate(block):
-            likest[chord] = best[at]
-    return likest
+            nearest[chord] = best[at]
+    return nearest
 
 
 @kernel
-def _elected(likest: Indices, counts: Indices, allowed: Indices) -> Indices:
+def _most_voted(nearest: Indices, counts: Indices, allowed: Indices) -> Indices:
     """Return, imprint after imprint, the `allowed` others for which its chords cast most votes."""
-    chosen, filled, first = np.empty(allowed.sum(), np.int64), 0, 0
-    votes, taken_by = np.zeros(len(counts)), np.full(len(counts), -1, np.int64)
+    chosen = np.empty(allowed.sum(), np.int64)
+    filled = 0
+    first = 0
+    votes = np.zeros(len(counts))
+    taken_by = np.full(len(counts), -1, np.int64)
     for voter in range(len(counts)):
-        ballots, unvoted = likest[first : first + counts[voter]], voter
-        first, taken_by[voter] = first + counts[voter], voter
+        ballots = nearest[first : first + counts[voter]]
+        unvoted = voter
+        first = first + counts[voter]
+        taken_by[voter] = voter
         for ballot in ballots:
             votes[ballot % 2**OWNER_BITS] += (FARTHEST_BITS - (ballot >> OWNER_BITS)) ** 2
         for _ in range(allowed[voter]):
             best, most = -1, 0.0
             for ballot in ballots:
                 if votes[ballot % 2**OWNER_BITS] > most:
-                    best, most = ballot % 2**OWNER_BITS, votes[ballot % 2**OWNER_BITS]
+                    best = ballot % 2**OWNER_BITS
+                    most = votes[ballot % 2**OWNER_BITS]
             while best < 0 or taken_by[best] == voter:
                 best = unvoted = (unvoted + 1) % len(counts)
-            chosen[filled], votes[best], taken_by[best] = best, 0, voter
+            chosen[filled] = best
+            votes[best] = 0
+            taken_by[best] = voter
             filled += 1
         for ballot in ballots:
             votes[ballot % 2**OWNER_BITS] = 0

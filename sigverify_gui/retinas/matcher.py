@@ -17,7 +17,8 @@ from sigverify_gui.retinas.settings import RetinaSettings
 from sigverify_gui.retinas.zoning import Drawing
 
 LEAST_INK = 0.1  # a retina with a shorter line than this share of its radius is empty
-ASKEW_DEG, SINGLE_STARTS = 25.0, 3
+ASKEW_DEG = 25.0
+SINGLE_STARTS = 3
 FEWEST_FOR_SPREAD = 3  # two references are always equally far from their mean
 
 
@@ -43,7 +44,7 @@ class RetinaModel(Record):
     @cached_property
     def _local(self) -> tuple[Indices, Floats, Floats, Floats]:
         """The local retinas that have a ring, and those rings' folded means in stacks."""
-        voting = {index: one.folded for index, one in enumerate(self.rings[:-1]) if one}
+        voting = {index: model.folded for index, model in enumerate(self.rings[:-1]) if model}
         evens, odds, squares = (np.array([means[part] for means in voting.values()]) for part in range(3))
         return np.array(list(voting), int), evens, odds, squares
 
@@ -109,9 +110,10 @@ def _align_references(
         return np.array([rotation_deg(model.periodic_path(frames), settings.states) for frames in as_scanned])
 
     def retrained(rough: Floats) -> RingModel:
-        """A first ring is blurred by the references' own turns, so a second is trained once they are undone."""
+        """Train a second ring with the rough turns undone, since those turns blurred the first."""
         typical = rough[np.abs(half_turns(rough[:, None] - rough)).sum(1).argmin()]
-        pairs = list(zip(lines, rough - typical * (abs(typical) > ASKEW_DEG), strict=True))
+        offset = typical if abs(typical) > ASKEW_DEG else 0.0
+        pairs = list(zip(lines, rough - offset, strict=True))
         return _train(list(in_parallel(lambda pair: _whole_frames(*pair, settings), pairs, stage, progress)), settings)
 
     rough = turns(_train(as_scanned, settings))
@@ -129,13 +131,15 @@ def enrol(lines: Sequence[CentreLine], settings: RetinaSettings, progress: Progr
     centres = [retina_centres(drawing, settings) for drawing in drawings]
 
     def fit_retina(retina: int) -> tuple[RingModel | None, list[float]]:
-        seen = [observations(one, at[retina], settings) for one, at in zip(drawings, centres, strict=True)]
+        seen = [observations(drawing, at[retina], settings) for drawing, at in zip(drawings, centres, strict=True)]
         inked = [frames for frames in seen if frames is not None]
         enough = len(inked) >= max(len(seen) / 2, min(FEWEST_FOR_SPREAD, len(seen)))
         model = _train(inked, settings) if enough else None
         return model, [_distance(model, frames) for frames in seen]
 
-    ink = [[_ink_in(one, centre, settings)[2] for centre in at] for one, at in zip(drawings, centres, strict=True)]
+    ink = [
+        [_ink_in(drawing, centre, settings)[2] for centre in at] for drawing, at in zip(drawings, centres, strict=True)
+    ]
     fitted = in_parallel(fit_retina, range(settings.retinas), "Training the retinas", progress)
     rings, distances = zip(*fitted, strict=True)
     return RetinaModel(settings, rings, aligner, turns, np.array(distances).T, np.mean(ink, axis=0))
@@ -145,7 +149,8 @@ def measure(line: CentreLine, model: RetinaModel, turn_deg: float | None = None)
     """Align a signature with the references, unless its turn is given; then zone it, and decode each retina."""
     settings = model.settings
     turn = align(line, model.aligner, settings)[0] if turn_deg is None else turn_deg
-    drawing, distances = zoning.draw(line, turn, settings), np.full(settings.retinas, np.inf)
+    drawing = zoning.draw(line, turn, settings)
+    distances = np.full(settings.retinas, np.inf)
     distances[-1] = _distance(model.rings[-1], observations(drawing, None, settings))
     voting, *means = model._local
     if len(voting):
@@ -160,14 +165,15 @@ def _decode_all(
     points: Floats, lengths: Floats, centres: Floats, means: tuple[Floats, ...], sizes: tuple[int, ...], stay: float
 ) -> Floats:
     """Do for many retinas what `observations` and `RingModel.decode` do, without stopping for the GIL."""
-    (evens, odds, squares), (radius_px, angles, pen_px, beams) = means, sizes
+    evens, odds, squares = means
+    radius_px, angles, pen_px, beams = sizes
     found = np.empty(len(centres))
-    for one in range(len(centres)):
-        inside, weights, total = radon.within(points, lengths, centres[one], float(radius_px))
-        found[one] = np.inf
+    for retina in range(len(centres)):
+        inside, weights, total = radon.within(points, lengths, centres[retina], float(radius_px))
+        found[retina] = np.inf
         if total >= LEAST_INK * radius_px:
             frames = radon.observe(radon.sinogram(inside, weights, angles, pen_px), beams)
-            found[one] = ring.viterbi(ring.distances(frames, evens[one], odds[one], squares[one]), stay)[0]
+            found[retina] = ring.viterbi(ring.distances(frames, evens[retina], odds[retina], squares[retina]), stay)[0]
     return found
 
 

@@ -21,28 +21,36 @@ def sinogram(points: Floats, weights: Floats, angles: int, pen_px: int) -> Float
         farthest = max(farthest, points[point, 0] ** 2 + points[point, 1] ** 2)
         total += weights[point]
     middle = int(np.sqrt(farthest)) + pen_px // 2 + 2
-    beams, unit = 2 * middle + 1, total / _WHOLE
+    beams = 2 * middle + 1
+    unit = total / _WHOLE
     cos, sin = np.empty(angles, np.float32), np.empty(angles, np.float32)
     for angle in range(angles):
-        cos[angle], sin[angle] = np.cos(angle * np.pi / angles), np.sin(angle * np.pi / angles)
+        cos[angle] = np.cos(angle * np.pi / angles)
+        sin[angle] = np.sin(angle * np.pi / angles)
     # A point is shared by two beams. Its cell holds both shares, 32 bits each, so that it takes one addition.
     thin = np.zeros((beams + pen_px + 1) * angles, np.uint64)
     origin = np.float32(middle + (pen_px - 1) / 2)
     cells, shares = np.empty(angles, np.uint32), np.empty(angles, np.uint64)
     for point in range(len(points)):
-        row, column, weight = np.float32(points[point, 0]), np.float32(points[point, 1]), round(weights[point] / unit)
+        row = np.float32(points[point, 0])
+        column = np.float32(points[point, 1])
+        weight = round(weights[point] / unit)
         # Angles are the inner loop: the first half vectorises, and no two of the sums wait for each other.
         for angle in range(angles):
             position = origin + column * cos[angle] - row * sin[angle]
             lower = np.int32(position)
             upper = np.int32(np.float32(weight) * (position - np.float32(lower)))
-            cells[angle], shares[angle] = (lower + 1) * angles + angle, (np.int64(upper) << 32) + weight - upper
+            cells[angle] = (lower + 1) * angles + angle
+            shares[angle] = (np.int64(upper) << 32) + weight - upper
         for angle in range(angles):
             thin[cells[angle]] += shares[angle]
     # A row's odd length keeps a column, which is read next, from crowding into a few lines of the cache.
-    spread, running = np.empty((beams + pen_px, angles | 1), np.float32), np.zeros(angles, np.uint64)
+    spread = np.empty((beams + pen_px, angles | 1), np.float32)
+    running = np.zeros(angles, np.uint64)
     for beam in range(beams + pen_px):
-        entering, leaving, out = thin[(beam + 1) * angles :], thin[max(beam + 1 - pen_px, 0) * angles :], spread[beam]
+        entering = thin[(beam + 1) * angles :]
+        leaving = thin[max(beam + 1 - pen_px, 0) * angles :]
+        out = spread[beam]
         for angle in range(angles):
             before = running[angle]
             now = running[angle] = before + entering[angle] - leaving[angle]
@@ -57,19 +65,24 @@ def observe(projections: Floats, dimension: int) -> Floats:
     The second half of the turn is the first half mirrored, so it is never stored. No ink gives zeros.
     """
     frames = np.empty((len(projections), dimension), np.float32)
-    kept, lefts = np.zeros(projections.shape[1] + 2, np.float32), np.empty(dimension, np.uint32)
+    kept = np.zeros(projections.shape[1] + 2, np.float32)
+    lefts = np.empty(dimension, np.uint32)
     # A value and the rise to the next move as one word, since fetching is all that cannot be vectorised.
-    ramps, fetched = np.empty(2 * len(kept), np.float32), np.empty(2 * dimension, np.float32)
-    ramp_words, fetched_words = ramps.view(np.uint64), fetched.view(np.uint64)
+    ramps = np.empty(2 * len(kept), np.float32)
+    fetched = np.empty(2 * dimension, np.float32)
+    ramp_words = ramps.view(np.uint64)
+    fetched_words = fetched.view(np.uint64)
     for angle in range(len(frames)):
         count = 0
         for beam in range(projections.shape[1]):
             value = kept[np.uint64(count)] = projections[angle, beam]
             count += value > 0
         kept[count] = 0
-        step, frame = np.float32(max(count - 1, 0) / (dimension - 1)), frames[angle]
+        step = np.float32(max(count - 1, 0) / (dimension - 1))
+        frame = frames[angle]
         for index in range(count + 1):
-            ramps[2 * index], ramps[2 * index + 1] = kept[index], kept[index + 1] - kept[index]
+            ramps[2 * index] = kept[index]
+            ramps[2 * index + 1] = kept[index + 1] - kept[index]
         for index in range(dimension):
             lefts[index] = np.int32(np.float32(np.int32(index)) * step)
         for index in range(dimension):
@@ -107,6 +120,9 @@ def within(points: Floats, weights: Floats, centre: Floats, radius: float) -> tu
     for point in range(len(points)):
         row, column = points[point, 0] - centre[0], points[point, 1] - centre[1]
         if row * row + column * column <= radius * radius:
-            inside[count, 0], inside[count, 1], kept[count] = row, column, weights[point]
-            count, total = count + 1, total + weights[point]
+            inside[count, 0] = row
+            inside[count, 1] = column
+            kept[count] = weights[point]
+            count = count + 1
+            total = total + weights[point]
     return inside[:count], kept[:count], total

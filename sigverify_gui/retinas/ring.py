@@ -66,7 +66,8 @@ def _estimate(sequences: Sequence[Floats], paths: Sequence[Indices], before: Rin
 def _add_frames(sums: Floats, frames: Floats, path: Indices) -> None:
     for time in range(len(path)):
         half, angle = divmod(time, len(frames))
-        total, frame = sums[half, path[time]], frames[angle]
+        total = sums[half, path[time]]
+        frame = frames[angle]
         for beam in range(len(frame)):
             total[beam] += frame[beam]
 
@@ -78,12 +79,16 @@ def _fold(vectors: Floats) -> tuple[Floats, Floats, Floats]:
     Mirroring a vector only turns the sign of the differences, so one product serves a frame and its mirror image.
     """
     count, beams = vectors.shape
-    even, odd = np.empty((count, (beams + 1) // 2), np.float32), np.empty((count, (beams + 1) // 2), np.float32)
+    even = np.empty((count, (beams + 1) // 2), np.float32)
+    odd = np.empty((count, (beams + 1) // 2), np.float32)
     squares = np.empty(count, np.float32)
     for row in range(count):
-        vector, sums, differences = vectors[row], even[row], odd[row]
+        vector = vectors[row]
+        sums = even[row]
+        differences = odd[row]
         for beam in range(len(sums)):
-            near, far = vector[beam], vector[np.uint64(beams - 1 - beam)]
+            near = vector[beam]
+            far = vector[np.uint64(beams - 1 - beam)]
             sums[beam], differences[beam] = near + far, near - far
         if beams % 2:  # the middle beam is its own opposite, and must count once
             sums[-1] *= np.sqrt(0.5)
@@ -95,11 +100,15 @@ def _fold(vectors: Floats) -> tuple[Floats, Floats, Floats]:
 def distances(frames: Floats, even_means: Floats, odd_means: Floats, mean_squares: Floats) -> Floats:
     """Return the distance from each frame, and then from each one's mirror image, to each folded mean."""
     even_frames, odd_frames, squares = _fold(frames)
-    evens, odds = product(even_frames, even_means), product(odd_frames, odd_means)
+    evens = product(even_frames, even_means)
+    odds = product(odd_frames, odd_means)
     costs = np.empty((2 * len(frames), len(mean_squares)), np.float32)
     for time in range(len(costs)):
         angle, sign = (time, np.float32(1)) if time < len(frames) else (time - len(frames), np.float32(-1))
-        cost, even, odd, square = costs[time], evens[angle], odds[angle], squares[angle]
+        cost = costs[time]
+        even = evens[angle]
+        odd = odds[angle]
+        square = squares[angle]
         for state in range(len(cost)):
             gap = square + mean_squares[state] - even[state] - sign * odd[state]
             cost[state] = np.sqrt(gap if gap > 0 else np.float32(0))
@@ -116,7 +125,10 @@ def viterbi(costs: Floats, stay: float) -> tuple[float, Indices]:
         best[0, state + 1] = costs[0, state] + np.log(states)
     for time in range(1, frames):
         best[time - 1, 0] = best[time - 1, states]
-        behind, here, now, cost = best[time - 1], best[time - 1, 1:], best[time, 1:], costs[time]
+        behind = best[time - 1]
+        here = best[time - 1, 1:]
+        now = best[time, 1:]
+        cost = costs[time]
         for state in range(states):
             stayed, advanced = here[state] + staying, behind[state] + advancing
             now[state] = cost[state] + (stayed if stayed <= advanced else advanced)
@@ -124,7 +136,8 @@ def viterbi(costs: Floats, stay: float) -> tuple[float, Indices]:
     state = 0
     for other in range(states):
         state = other if best[-1, other + 1] < best[-1, state + 1] else state
-    total, path[-1] = best[-1, state + 1], state
+    total = best[-1, state + 1]
+    path[-1] = state
     for time in range(frames - 2, -1, -1):
         if best[time, state] + advancing < best[time, state + 1] + staying:
             state = (state - 1) % states

@@ -26,9 +26,11 @@ def draw(line: CentreLine, rotation_deg: float, settings: RetinaSettings) -> Dra
     """Turn a centre line and then scale it, since turning changes which side is the longer."""
     turn = turn_matrix(rotation_deg)
     turned = turn @ line.points.T
-    low, high = turned.min(1), turned.max(1)
+    low = turned.min(1)
+    high = turned.max(1)
     scale = max(settings.side_px - settings.pen_px, 1) / (high - low).max()
-    matrix, offset = scale * turn, -scale * (low + high) / 2
+    matrix = scale * turn
+    offset = -scale * (low + high) / 2
     samples = line.moved(matrix, offset).sampled(SPACING_PX)
     return Drawing(samples.points, samples.lengths, scale * (high - low), matrix, offset)
 
@@ -56,10 +58,13 @@ def centres(drawing: Drawing, settings: RetinaSettings) -> Floats:
 def _dividers(positions: Floats, ink: Floats, shares: tuple[float, ...]) -> Floats:
     """Return the lines that have each share of one side's ink between them and the gravity centre."""
     order = np.argsort(positions)
-    sorted_positions, before = positions[order], np.cumsum(ink[order]) - ink[order] / 2
-    total, centre = ink.sum(), positions @ ink / ink.sum()
+    sorted_positions = positions[order]
+    before = np.cumsum(ink[order]) - ink[order] / 2
+    total = ink.sum()
+    centre = positions @ ink / ink.sum()
     first_side = np.interp(centre, sorted_positions, before)
     outward = np.array([share for share in shares if share]) / 100
     wanted = first_side * (1 - outward[::-1]), first_side + (total - first_side) * outward
     low, high = (np.interp(amounts, before, sorted_positions) for amounts in wanted)
-    return np.concatenate([low, [centre] * (shares[0] == 0), high])
+    middle = [centre] if shares[0] == 0 else []
+    return np.concatenate([low, middle, high])

@@ -36,7 +36,7 @@ class Attempts(Record):
         return np.broadcast_to(np.arange(self.scores.shape[1]) == 0, self.writers.shape)
 
     def among(self, writers: Indices) -> "Attempts":
-        """Return the attempts without a trace of any other writer, whether as the signer or as an impostor."""
+        """Return the attempts that involve only these writers, whether as the signer or as an impostor."""
         kept = np.isin(self.writers, writers)
         counts = kept.sum(1) * kept[:, 0]
         width = int(np.quantile(counts[counts > 1], SHORT_ROWS, method="lower")) if (counts > 1).any() else 2
@@ -63,7 +63,11 @@ def cmc(places: Floats | Indices, candidates: int) -> Floats:
 
 
 def open_set(with_writer: Floats, without: Floats) -> tuple[Floats, Floats]:
-    """Return the highest threshold at which each attempt names its writer and, without that writer, anyone."""
+    """Return two (attempts,) arrays of the highest threshold at which an attempt gives a name.
+
+    The first is for naming the true writer, who is in the gallery. The second is for naming anyone, when that writer is
+    not.
+    """
     return np.where(ranks(with_writer) == 1, with_writer[:, 0], -np.inf), without.max(1)
 
 

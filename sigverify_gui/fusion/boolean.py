@@ -13,7 +13,9 @@ from sigverify_gui.fusion.hull import upper_hull
 from sigverify_gui.fusion.training import Training, Transform
 from sigverify_gui.fusion.vote import aucs
 
-THRESHOLDS, MOST_PASSES, LEAST_GAIN = 24, 3, 1e-3
+THRESHOLDS = 24
+MOST_PASSES = 3
+LEAST_GAIN = 1e-3
 # A truth table gives the answer for (rule, classifier) = (no, no), (no, yes), (yes, no) and (yes, yes).
 _TABLES = np.array([[code >> bit & 1 for bit in range(4)] for code in range(16)], bool)
 
@@ -34,7 +36,8 @@ class _Step:
 
 def _cells(rules: Mask, passed: Mask, independent: bool) -> Floats:
     """Return (rules, thresholds, 4): the share of one class that falls in each cell of a truth table."""
-    first, second = rules.mean(1)[:, None], passed.mean(1)
+    first = rules.mean(1)[:, None]
+    second = passed.mean(1)
     both = first * second if independent else rules.astype(np.float32) @ passed.T.astype(np.float32) / rules.shape[1]
     return np.stack([1 - first - second + both, second - both, first - both, both], axis=-1)
 
@@ -56,7 +59,9 @@ def _improve(accepted: Mask, scores: Floats, genuine: Mask, column: int, haker: 
 
 def _fit(training: Training, haker: bool) -> Transform:
     fill = training.filler()
-    scores, steps, area = fill(training.scores), [], 0.0
+    scores = fill(training.scores)
+    steps = []
+    area = 0.0
     accepted: Mask = np.ones((1, len(scores)), bool)
     for _ in range(1 if haker else MOST_PASSES):  # independence does not hold for a classifier that is used twice
         before = area

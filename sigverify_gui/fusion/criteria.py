@@ -63,8 +63,17 @@ def stability(criterion: RocCriterion, fitted: Floats, tested: Floats) -> Stabil
     """Summarise each iteration's (false, true) accepts on its optimisation and on its evaluation writers."""
     operational, performance = criterion.axes(tested)
     expected = float(criterion.axes(fitted)[1].mean())
-    first, second = (
-        1 / spread**2 if (spread := float(deviation(v))) > 1e-9 else None for v in (operational, performance)
+    operational_stability, performance_stability = (
+        1 / spread**2 if (spread := float(deviation(values))) > 1e-9 else None for values in (operational, performance)
     )
-    held, reached = float(operational.mean()), float(performance.mean())
-    return Stability(held, first, held - criterion.value, expected, reached, second, reached - expected)
+    operational_mean = float(operational.mean())
+    performance_mean = float(performance.mean())
+    return Stability(
+        operational_mean=operational_mean,
+        operational_stability=operational_stability,
+        operational_predictability=operational_mean - criterion.value,
+        fitted_performance=expected,
+        performance_mean=performance_mean,
+        performance_stability=performance_stability,
+        performance_predictability=performance_mean - expected,
+    )

@@ -20,7 +20,8 @@ from sigverify_gui.fusion.roc import Roc, roc
 from sigverify_gui.fusion.thresholds import FITTED_BOUND
 from sigverify_gui.fusion.vote import aucs, majority
 
-MOST_CLASSIFIERS, MOST_CANDIDATES = 20, 2_000_000
+MOST_CLASSIFIERS = 20
+MOST_CANDIDATES = 2_000_000
 _EVEN = np.linspace(-1, 1, 101)
 THRESHOLDS = FITTED_BOUND * _EVEN * (0.25 + 0.75 * _EVEN**2)
 """The thresholds that are tried. They are closest near equal errors, where the scores crowd."""
@@ -71,7 +72,9 @@ def _accepted(columns: Floats, thresholds: Floats) -> Mask:
     tally = np.zeros((len(thresholds), columns.shape[1]), np.int32)
     for row in range(len(thresholds)):
         for member in range(len(columns)):
-            threshold, scores, votes = thresholds[row, member], columns[member], tally[row]
+            threshold = thresholds[row, member]
+            scores = columns[member]
+            votes = tally[row]
             for trial in range(0 if np.isnan(threshold) else len(scores)):
                 votes[trial] += np.int32(scores[trial] >= threshold) - np.int32(scores[trial] < threshold)
     return tally >= 0
@@ -90,7 +93,8 @@ def _vote_curve(scores: Floats, genuine: Mask) -> Roc:
 def efficiency_cautious(scores: Floats, genuine: Mask, sizes: Sequence[int]) -> dict[int, Candidates]:
     """For each size, take the best classifiers by area under the curve, at each common threshold."""
     _check_sizes(sizes, scores.shape[1])
-    ranking, found = np.argsort(-aucs(scores, genuine), kind="stable"), {}
+    ranking = np.argsort(-aucs(scores, genuine), kind="stable")
+    found = {}
     for size in sizes:
         false_accepts, rejects = _vote_curve(scores[:, ranking[:size]], genuine).at(THRESHOLDS)
         thresholds = np.where(np.isin(np.arange(len(ranking)), ranking[:size]), THRESHOLDS[:, None], np.nan)
@@ -100,7 +104,8 @@ def efficiency_cautious(scores: Floats, genuine: Mask, sizes: Sequence[int]) -> 
 
 def performance_cautious(scores: Floats, genuine: Mask, sizes: Sequence[int]) -> dict[int, Candidates]:
     """For each size, try every set of classifiers at each common threshold."""
-    count, forgeries = scores.shape[1], int((~genuine).sum())
+    count = scores.shape[1]
+    forgeries = int((~genuine).sum())
     if count > MOST_CLASSIFIERS:
         raise SigverifyError(f"Every set of {count} classifiers is too many to try; the limit is {MOST_CLASSIFIERS}.")
     _check_sizes(sizes, count)
@@ -124,10 +129,10 @@ def performance_cautious(scores: Floats, genuine: Mask, sizes: Sequence[int]) ->
 def _accepted_by_every_set(ballots: Ballots) -> Indices:
     """Return how many trials each set of columns accepts; bit i of a set's index says whether column i is in it."""
     always, never = (ballots >= 0).all(1), (ballots < 0).all(1)
-    open_ = ballots[~always & ~never]
+    undecided = ballots[~always & ~never]
     # Padding that every set rejects makes whole blocks, which vectorise.
-    columns = np.full((ballots.shape[1], -(-len(open_) // 64) * 64), -1, np.int8)
-    columns[:, : len(open_)] = open_.T
+    columns = np.full((ballots.shape[1], -(-len(undecided) // 64) * 64), -1, np.int8)
+    columns[:, : len(undecided)] = undecided.T
     return _walk_sets(columns) + int(always.sum())
 
 
@@ -135,12 +140,15 @@ def _accepted_by_every_set(ballots: Ballots) -> Indices:
 def _walk_sets(columns: Ballots) -> Indices:
     """Visit the sets in Gray-code order, so that each differs from the last by one column."""
     both = np.concatenate((columns, -columns))
-    tally, accepted = np.zeros(columns.shape[1], np.int8), np.zeros(1 << len(columns), np.int64)
+    tally = np.zeros(columns.shape[1], np.int8)
+    accepted = np.zeros(1 << len(columns), np.int64)
     for number in range(1, len(accepted)):
-        chosen, column = number ^ (number >> 1), 0
+        chosen = number ^ (number >> 1)
+        column = 0
         while not number >> column & 1:
             column += 1
-        change, count = both[column if chosen >> column & 1 else column + len(columns)], np.int32(0)
+        change = both[column if chosen >> column & 1 else column + len(columns)]
+        count = np.int32(0)
         for trial in range(len(tally)):
             tally[trial] += change[trial]
             count = np.int32(count + np.int32(tally[trial] >= 0))
@@ -155,7 +163,8 @@ def _keep_best(best: Indices, false_accepts: Indices, true_accepts: Indices, ste
         size = sizes[chosen] = sizes[chosen >> 1] + (chosen & 1)
         if true_accepts[chosen] > best[0, size, false_accepts[chosen]]:
             best[0, size, false_accepts[chosen]] = true_accepts[chosen]
-            best[1, size, false_accepts[chosen]], best[2, size, false_accepts[chosen]] = chosen, step
+            best[1, size, false_accepts[chosen]] = chosen
+            best[2, size, false_accepts[chosen]] = step
 
 
 def exhaustive(scores: Floats, genuine: Mask, size: int, thresholds: Floats) -> Candidates:
@@ -183,7 +192,8 @@ def exhaustive(scores: Floats, genuine: Mask, size: int, thresholds: Floats) -> 
 def _counts_accepted(ballots: Ballots) -> Indices:
     """Take (members, thresholds, trials); return how many are accepted under each choice, in C order."""
     members, thresholds, trials = ballots.shape
-    counts, tally = np.empty(thresholds**members, np.int64), np.empty(trials, np.int8)
+    counts = np.empty(thresholds**members, np.int64)
+    tally = np.empty(trials, np.int8)
     for choice in range(len(counts)):
         tally[:] = 0
         for member in range(members):

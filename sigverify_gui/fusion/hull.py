@@ -15,7 +15,8 @@ def undominated(false_accepts: Floats, true_accepts: Floats) -> Indices:
 
 def upper_hull(false_accepts: Floats, true_accepts: Floats) -> Indices:
     """Return the corners of the hull, from the lowest point on the left to the rightmost point at the top."""
-    first, last = np.lexsort((true_accepts, false_accepts))[0], np.lexsort((false_accepts, true_accepts))[-1]
+    first = np.lexsort((true_accepts, false_accepts))[0]
+    last = np.lexsort((false_accepts, true_accepts))[-1]
     order = undominated(false_accepts, true_accepts)
     corners = order[_left_turns_dropped(false_accepts[order], true_accepts[order])]
     return np.array(list(dict.fromkeys([first, *corners, last])))
@@ -23,8 +24,12 @@ def upper_hull(false_accepts: Floats, true_accepts: Floats) -> Indices:
 
 @kernel
 def _left_turns_dropped(x: Floats, y: Floats) -> Indices:
-    """Andrew's monotone chain. Qhull refuses the straight or two-point curves that small corpora give."""
-    kept, count = np.empty(len(x), np.int64), 0
+    """Return the indices of the upper hull of points in rising order, by Andrew's monotone chain.
+
+    Qhull is not used, since it refuses the straight or two-point curves that small corpora give.
+    """
+    kept = np.empty(len(x), np.int64)
+    count = 0
     for point in range(len(x)):
         while count >= 2:
             a, b = kept[count - 2], kept[count - 1]

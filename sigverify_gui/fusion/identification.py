@@ -21,7 +21,9 @@ Combine = Callable[[Floats, Indices], Floats]
 RIVALS = 8  # weights are fitted against each attempt's strongest impostors, since the others never come first
 RIVAL_QUANTILES = 0.5, 0.9
 PRIOR_SCORES = 3.0  # a writer's own mean and spread start from the pooled ones, which count as this many scores
-IMPOSTOR_ROUNDS, EPOCHS, STEP_WIDTH = 8, 5, 1.0
+IMPOSTOR_ROUNDS = 8
+EPOCHS = 5
+STEP_WIDTH = 1.0
 
 
 def _alone(scores: Floats) -> Floats:
@@ -36,19 +38,21 @@ def _with_second_best(scores: Floats) -> Floats:
 
 def _log_density(points: Floats, everything: Floats) -> Callable[[Floats], Floats]:
     """Fit the product of the matchers' Parzen densities to (..., matchers, dimensions) points."""
-    points, everything = (one.reshape(-1, *one.shape[-2:]) for one in (points, everything))
+    points, everything = (array.reshape(-1, *array.shape[-2:]) for array in (points, everything))
     densities = list(map(fit_density, points.swapaxes(0, 1), everything.min(0), everything.max(0)))
 
     def log_density(at: Floats) -> Floats:
         columns = at.reshape(-1, *at.shape[-2:]).swapaxes(0, 1)
-        return np.sum([one(column) for one, column in zip(densities, columns, strict=True)], 0).reshape(at.shape[:-2])  # type: ignore[no-any-return]
+        logs = [density(column) for density, column in zip(densities, columns, strict=True)]
+        return np.sum(logs, 0).reshape(at.shape[:-2])  # type: ignore[no-any-return]
 
     return log_density
 
 
 def _ratio(attempts: Attempts, view: Callable[[Floats], Floats]) -> Combine:
     points = view(attempts.scores)
-    genuine, impostor = _log_density(points[:, 0], points), _log_density(points[:, 1:], points)
+    genuine = _log_density(points[:, 0], points)
+    impostor = _log_density(points[:, 1:], points)
     return lambda scores, _: genuine(view(scores)) - impostor(view(scores))
 
 
@@ -68,8 +72,11 @@ def density_with_model(attempts: Attempts) -> Combine:
 
 def best_impostor_ratio(attempts: Attempts) -> Combine:
     """Start from the plain ratio. Each round adds every attempt's best impostor under the ratio so far, and refits."""
-    points, rows = _alone(attempts.scores), np.arange(len(attempts.scores))
-    genuine, impostor, best = _log_density(points[:, 0], points), _log_density(points[:, 1:], points), []
+    points = _alone(attempts.scores)
+    rows = np.arange(len(attempts.scores))
+    genuine = _log_density(points[:, 0], points)
+    impostor = _log_density(points[:, 1:], points)
+    best = []
     for _ in range(IMPOSTOR_ROUNDS):
         best.append(points[rows, 1 + (genuine(points[:, 1:]) - impostor(points[:, 1:])).argmax(1)])
         impostor = _log_density(np.array(best), points)
@@ -100,10 +107,10 @@ def weighted_sum_with_model(attempts: Attempts) -> Combine:
 
 @dataclass(frozen=True)
 class BoundedSum(Record):
-    """The weighted sum with the identification model, whose best of the rest is held within its usual range.
+    """The weighted sum with the identification model, with the best rival's score clipped to its usual range.
 
-    Unbounded, a gallery of one or two would have no rival worth the name, and any stranger would stand out in it;
-    and a writer who is enrolled twice would be their own rival.
+    Without the lower bound, a gallery of one or two writers would have no real rival, and any stranger would stand out
+    in it. Without the upper bound, a writer who is enrolled twice would be their own rival.
     """
 
     weigh: Linear  # the scores, and then minus the best of the rest
@@ -119,9 +126,14 @@ def _bounded(scores: Floats, low: Floats, high: Floats) -> Floats:
 
 
 def bounded_sum(attempts: Attempts) -> BoundedSum:
-    """The impostors are seen without the true writer, as a stranger's are: that is when one could be named."""
+    """Fit a `BoundedSum`.
+
+    The impostors' features are computed without the true writer, as they are for a stranger's signature, since that is
+    when an impostor could be named.
+    """
     low, high = np.quantile(attempts.scores[:, 1:].max(1), RIVAL_QUANTILES, axis=0)
-    genuine, impostors = _bounded(attempts.scores, low, high)[:, 0], _bounded(attempts.scores[:, 1:], low, high)
+    genuine = _bounded(attempts.scores, low, high)[:, 0]
+    impostors = _bounded(attempts.scores[:, 1:], low, high)
     return BoundedSum(_weights(attempts, genuine, impostors), low, high)
 
 
@@ -139,7 +151,8 @@ def per_writer(attempts: Attempts) -> Combine:
     genuine, impostor = (shrunk(attempts.scores[side], owner[side]) for side in sides)
     squares = np.square(attempts.scores - np.where(attempts.genuine[..., None], genuine[owner], impostor[owner]))
     variance = shrunk(np.vstack(list(squares)), owner.ravel()) + 1e-12
-    slopes, middles = (genuine - impostor).clip(0) / variance, (genuine + impostor) / 2
+    slopes = (genuine - impostor).clip(0) / variance
+    middles = (genuine + impostor) / 2
 
     def combine(scores: Floats, writers: Indices) -> Floats:
         own = np.where(np.isin(writers, known), np.searchsorted(known, writers), -1)
@@ -160,9 +173,11 @@ def logistic_sum(attempts: Attempts, epochs: int = EPOCHS) -> Combine:
 
     The step lies along the matcher that most prefers the true writer, so the function never falls as a score rises.
     """
-    low, span = attempts.scores.min((0, 1)), np.ptp(attempts.scores, axis=(0, 1)) + 1e-12
+    low = attempts.scores.min((0, 1))
+    span = np.ptp(attempts.scores, axis=(0, 1)) + 1e-12
     unit = (attempts.scores - low) / span
-    total, steps = unit.sum(-1), list[tuple[int, float, float]]()
+    total = unit.sum(-1)
+    steps = list[tuple[int, float, float]]()
 
     def step(scores: Floats, matcher: int, a: float, b: float) -> Floats:
         return np.asarray(0.5 + 0.5 * np.tanh((scores[..., matcher] - (a + b) / 2) / (2 * STEP_WIDTH * (a - b))))
@@ -177,7 +192,7 @@ def logistic_sum(attempts: Attempts, epochs: int = EPOCHS) -> Combine:
 
     def combine(scores: Floats, _: Indices) -> Floats:
         scaled = (scores - low) / span
-        return np.asarray(sum((step(scaled, *one) for one in steps), scaled.sum(-1)) / (len(steps) + 1))
+        return np.asarray(sum((step(scaled, *fitted) for fitted in steps), scaled.sum(-1)) / (len(steps) + 1))
 
     return combine
 

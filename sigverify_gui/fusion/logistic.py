@@ -9,6 +9,8 @@ from sigverify_gui.base.arrays import Floats, Mask, Record
 
 @dataclass(frozen=True)
 class Linear(Record):
+    """A weighted sum plus a constant, from (..., features) to (...)."""
+
     weights: Floats
     constant: float
 

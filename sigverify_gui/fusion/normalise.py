@@ -11,13 +11,14 @@ from sigverify_gui.fusion.roc import roc
 from sigverify_gui.fusion.thresholds import BOUND, Calibration, ThresholdMap, fit_map, g_fpr, g_r
 from sigverify_gui.fusion.training import Entry, Training, Transform, abstain, by_column, varies
 
-_PARTING = 1e-9
+_TIE_BREAK = 1e-9
 
 
 def _z(samples: Floats) -> Transform:
     if not varies(samples):
         return abstain
-    mean, deviation = samples.mean(), samples.std(ddof=1)
+    mean = samples.mean()
+    deviation = samples.std(ddof=1)
     return lambda scores: (scores - mean) / deviation
 
 
@@ -25,7 +26,7 @@ def _rising(knots: Floats, values: Floats) -> Transform:
     """Return the map through the knots on the scale of `ThresholdMap`, so that scores past them never tie."""
     if not varies(knots):
         return abstain
-    slope = _PARTING * np.arange(len(knots))
+    slope = _TIE_BREAK * np.arange(len(knots))
     return ThresholdMap(knots + slope, values + slope)
 
 
@@ -67,7 +68,8 @@ WRITER_NORMALISATIONS = {
 
 
 def _linear(scores: Floats, _: Mask) -> Transform:
-    low, span = scores.min(), np.ptp(scores)
+    low = scores.min()
+    span = np.ptp(scores)
     return lambda new: np.clip((new - low) / span, 0, 1)
 
 
@@ -86,7 +88,12 @@ def _calibrated(calibration: Calibration, training: Training) -> Transform:
         fit_map(column, training.genuine, calibration=calibration) if varies(column) else abstain
         for column in training.scores.T
     ]
-    return lambda s: np.column_stack([one(column) for one, column in zip(maps, s.T, strict=True)]) / (2 * BOUND) + 0.5
+
+    def transform(scores: Floats) -> Floats:
+        calibrated = np.column_stack([mapping(column) for mapping, column in zip(maps, scores.T, strict=True)])
+        return calibrated / (2 * BOUND) + 0.5
+
+    return transform
 
 
 NORMALISATIONS = {

@@ -32,11 +32,13 @@ def fit_density(points: Floats, low: Floats, high: Floats) -> Density:
 
     The points are counted on a grid first, so the cost does not grow with the square of their number.
     """
-    dimensions, cells = points.shape[1], CELLS[points.shape[1]]
+    dimensions = points.shape[1]
+    cells = CELLS[points.shape[1]]
     margin = 0.1 * np.where(high > low, high - low, np.abs(low) + 1)
     low, high = low - margin, high + margin
     counts = np.histogramdd(points, cells, list(zip(low, high, strict=True)))[0]
-    gaps, floor = np.arange(cells), FLOOR / counts.size
+    gaps = np.arange(cells)
+    floor = FLOOR / counts.size
 
     def smoothed(width: float) -> tuple[float, Floats, float]:
         bell = (np.exp(-0.5 * (gaps / width) ** 2) / (width * np.sqrt(2 * np.pi)))[np.abs(gaps[:, None] - gaps)]

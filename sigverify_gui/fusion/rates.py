@@ -7,16 +7,18 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Record
 from sigverify_gui.fusion.roc import Roc, roc
 
-STEPS, RESAMPLES = 201, 400
-FEWEST_ERRORS, FEWEST_IN_A_GROUP = 10, 25  # distinct signatures
-MARGIN = 0.12  # the top of an interval is the worst of many corpora and conditions
+STEPS = 201
+RESAMPLES = 400
+FEWEST_ERRORS = 10  # distinct signatures
+FEWEST_IN_A_GROUP = 25  # distinct signatures
+MARGIN = 0.12  # for `verdict.guarded`; small, as the top of an interval is the worst of many corpora and conditions
 _SMALL_RATE = 1e-3
 _NORMAL_95 = 1.96
 
 
 @dataclass(frozen=True)
 class Labels(Record):
-    """Who and what is behind each trial's score."""
+    """The class, weight and identities of each trial. Every array is (trials,)."""
 
     genuine: Mask
     weights: Floats
@@ -60,7 +62,8 @@ def error_rates(scores: Floats, labels: Labels) -> ErrorRates:
     """Measure both error rates. Pass only scores from writers that nothing was fitted on."""
     whole = roc(scores, labels.genuine, labels.weights)
     curve = thinned(whole, STEPS)
-    intervals, supported = [], np.ones(len(curve.thresholds), bool)
+    intervals = []
+    supported = np.ones(len(curve.thresholds), bool)
     for genuine, rate in ((False, curve.forgeries_accepted), (True, curve.genuine_rejected)):
         side = (labels.genuine == genuine) & ~np.isnan(scores)
         accepted_at = np.searchsorted(curve.thresholds, scores[side], side="right")
@@ -69,7 +72,15 @@ def error_rates(scores: Floats, labels: Labels) -> ErrorRates:
         supported &= errors >= FEWEST_ERRORS
     supported[np.abs(balance(curve)).argmin()] = True  # equal errors can always be chosen
     first, last = np.flatnonzero(supported)[[0, -1]].tolist()
-    return ErrorRates(curve, intervals[0], intervals[1], first, last, whole.eer, MARGIN)
+    return ErrorRates(
+        curve=curve,
+        forgeries_interval=intervals[0],
+        genuine_interval=intervals[1],
+        first=first,
+        last=last,
+        eer=whole.eer,
+        margin=MARGIN,
+    )
 
 
 def _interval(accepted_at: Indices, labels: Labels, rate: Floats, wrong_if_accepted: bool) -> tuple[Floats, Floats]:

@@ -39,9 +39,9 @@ def pav(scores: Floats, genuine: Mask) -> Floats:
     curve = roc(scores, genuine)
     corners = np.sort(upper_hull(curve.forgeries_accepted, 1 - curve.genuine_rejected))
     with np.errstate(divide="ignore"):
-        slopes = np.log10(np.diff(curve.genuine_rejected[corners])) - np.log10(
-            np.abs(np.diff(curve.forgeries_accepted[corners]))
-        )
+        rises = np.diff(curve.genuine_rejected[corners])
+        runs = np.abs(np.diff(curve.forgeries_accepted[corners]))
+        slopes = np.log10(rises) - np.log10(runs)
     return np.asarray(slopes[np.searchsorted(curve.thresholds[corners[:-1]], scores, side="right") - 1])
 
 
@@ -90,5 +90,6 @@ class RatioMap(Record):
 def fit_ratio(scores: Floats, labels: Labels) -> RatioMap:
     """Calibrate and bound scores. Pass only scores from writers that the scoring was not fitted on."""
     line = fit_logistic(scores[:, None], labels.genuine, labels.weights, ridge=1e-4)
-    slope, constant = float(line.weights[0]) / LN10, line.constant / LN10
+    slope = float(line.weights[0]) / LN10
+    constant = line.constant / LN10
     return RatioMap(slope, constant, *elub(slope * scores + constant, labels))

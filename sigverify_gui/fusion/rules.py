@@ -29,14 +29,16 @@ def _mean(scores: Floats, weights: Floats | float = 1.0) -> Floats:
     return np.asarray((np.where(mass > 0, scores, 0) * mass).sum(1) / np.where(total > 0, total, np.nan))
 
 
-def _middle(share: float, scores: Floats) -> Floats:
+def _trimmed_mean(share: float, scores: Floats) -> Floats:
     """Return each row's mean without a share of its voters at each end. A half leaves the median."""
     voters = np.count_nonzero(~np.isnan(scores), axis=1, keepdims=True)
-    cut, place = np.minimum(np.floor(share * voters), (voters - 1) // 2), np.arange(scores.shape[1])
+    cut = np.minimum(np.floor(share * voters), (voters - 1) // 2)
+    place = np.arange(scores.shape[1])
     return _mean(np.sort(scores, axis=1), ((place >= cut) & (place < voters - cut)).astype(float))
 
 
-_lowest, _highest = partial(np.fmin.reduce, axis=1), partial(np.fmax.reduce, axis=1)
+_lowest = partial(np.fmin.reduce, axis=1)
+_highest = partial(np.fmax.reduce, axis=1)
 
 
 def _fixed(rule: Transform) -> Fit:
@@ -116,20 +118,22 @@ def _parzen_joint(training: Training) -> Transform:
 RULES = {
     "min": Entry(_fixed(_lowest)),
     "max": Entry(_fixed(_highest)),
-    "median": Entry(_fixed(partial(_middle, 0.5))),
+    "median": Entry(_fixed(partial(_trimmed_mean, 0.5))),
     "sum": Entry(_fixed(_mean)),
-    "trimmed-mean": Entry(_fixed(partial(_middle, TRIMMED_SHARE))),
-    "product": Entry(_fixed(lambda s: np.exp(_mean(np.log(np.maximum(s, LEAST_FACTOR))))), needs_unit_scores=True),
-    "rms": Entry(_fixed(lambda s: np.sqrt(_mean(np.square(s)))), needs_unit_scores=True),
+    "trimmed-mean": Entry(_fixed(partial(_trimmed_mean, TRIMMED_SHARE))),
+    "product": Entry(
+        _fixed(lambda scores: np.exp(_mean(np.log(np.maximum(scores, LEAST_FACTOR))))), needs_unit_scores=True
+    ),
+    "rms": Entry(_fixed(lambda scores: np.sqrt(_mean(np.square(scores)))), needs_unit_scores=True),
     "and": Entry(_on_decisions(_fixed(_lowest)), orders_only=True),
     "or": Entry(_on_decisions(_fixed(_highest)), orders_only=True),
     "majority": Entry(_on_decisions(_fixed(majority)), orders_only=True),
     "weighted-majority": Entry(_on_decisions(_weighted_majority), orders_only=True),
     "haker": Entry(boolean.haker, orders_only=True),
     "iterative-boolean": Entry(boolean.iterative_boolean, orders_only=True),
-    "weighted-mean": Entry(lambda t: partial(_mean, weights=_competence(t))),
+    "weighted-mean": Entry(lambda training: partial(_mean, weights=_competence(training))),
     "weighted-sum": Entry(_on_finite(_weighted_sum)),
-    "logistic": Entry(_on_finite(lambda t: fit_logistic(t.scores, t.genuine, t.balanced))),
+    "logistic": Entry(_on_finite(lambda training: fit_logistic(training.scores, training.genuine, training.balanced))),
     "parzen-product": Entry(_on_finite(_parzen_product)),
     "parzen-joint": Entry(_on_finite(_after(_two_columns, _parzen_joint))),
 }
@@ -150,7 +154,8 @@ def fit_rule(rule: str, scores: ArrayLike, genuine: ArrayLike, normalisation: st
     training = Training(np.asarray(scores, float), np.asarray(genuine))
     if training.genuine.all() or not training.genuine.any():
         raise SigverifyError("Fitting a rule needs both genuine signatures and forgeries.")
-    fuse, columns = fit(training), training.scores.shape[1]
+    fuse = fit(training)
+    columns = training.scores.shape[1]
 
     def checked(new: Floats) -> Floats:
         new = np.asarray(new, float)
@@ -162,4 +167,5 @@ def fit_rule(rule: str, scores: ArrayLike, genuine: ArrayLike, normalisation: st
 
 
 def suits(rule: str, normalisation: str) -> bool:
+    """Say whether a normalisation gives scores in the range that a rule needs."""
     return not (RULES[rule].needs_unit_scores and normalisation == "z")

@@ -9,8 +9,9 @@ from sigverify_gui.base.arrays import Floats, Mask, Record
 from sigverify_gui.fusion.roc import roc
 
 KNOTS = 41
-FITTED_BOUND, BOUND = 45.0, 50.0
-"""Calibrated scores lie within the first over the fitted range, and approach the second beyond it."""
+FITTED_BOUND = 45.0
+BOUND = 50.0
+"""Calibrated scores lie within ±`FITTED_BOUND` over the fitted range, and approach ±`BOUND` beyond it."""
 
 Calibration = Callable[[Floats, Floats], Floats]
 """From the shares of forgeries accepted and of genuine rejected at a threshold, to its calibrated value."""
@@ -73,9 +74,9 @@ def fit_map(
 
 def on_one_scale(maps: Sequence[ThresholdMap], scores: Floats) -> Floats:
     """Return scores of shape (..., classifiers) on the common scale, each by its own map."""
-    low, high = np.array([(one.scores[0], one.scores[-1]) for one in maps]).T
+    low, high = np.array([(mapping.scores[0], mapping.scores[-1]) for mapping in maps]).T
     inside = np.empty(scores.shape)
-    for column, one in enumerate(maps):
-        inside[..., column] = np.interp(scores[..., column], one.scores, one.calibrated)
+    for column, mapping in enumerate(maps):
+        inside[..., column] = np.interp(scores[..., column], mapping.scores, mapping.calibrated)
     beyond = np.abs(scores - np.clip(scores, low, high)) / (high - low)
     return np.asarray(inside + (np.where(scores > high, BOUND, -BOUND) - inside) * (1 - 1 / (1 + beyond)))

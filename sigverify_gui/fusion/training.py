@@ -41,7 +41,12 @@ class Training(Record):
         finite = np.ma.masked_invalid(self.scores)
         middle = (finite[self.genuine].mean(0) + finite[~self.genuine].mean(0)) / 2
         neutral, low, high = (np.ma.filled(values, 0) for values in (middle, finite.min(0), finite.max(0)))
-        return lambda s: np.where(np.isnan(s), neutral, np.where(np.isinf(s), np.clip(s, low, high), s))
+
+        def fill(scores: Floats) -> Floats:
+            bounded = np.where(np.isinf(scores), np.clip(scores, low, high), scores)
+            return np.where(np.isnan(scores), neutral, bounded)
+
+        return fill
 
 
 @dataclass(frozen=True)
@@ -62,12 +67,15 @@ def by_column(fit_one: Callable[[Floats, Mask], Transform]) -> Callable[[Trainin
         for column in training.scores.T:
             finite = np.isfinite(column)
             maps.append(fit_one(column[finite], training.genuine[finite]) if varies(column) else abstain)
-        return lambda scores: np.column_stack([one(column) for one, column in zip(maps, scores.T, strict=True)])
+        return lambda scores: np.column_stack(
+            [transform(column) for transform, column in zip(maps, scores.T, strict=True)]
+        )
 
     return fit
 
 
 def varies(scores: Floats) -> bool:
+    """Say whether the finite scores differ at all."""
     finite = scores[np.isfinite(scores)]
     return bool(len(finite) and np.ptp(finite))
 

@@ -23,7 +23,9 @@ def aucs(scores: Floats, genuine: Mask, weights: Floats | None = None) -> Floats
     """Return each column's area under the ROC curve. One that abstains on a whole class gets a half."""
     voted = ~np.isnan(scores)
     usable = np.asarray(voted[genuine].any(0) & voted[~genuine].any(0))
-    return np.array([roc(one, genuine, weights).auc if ok else 0.5 for one, ok in zip(scores.T, usable, strict=True)])
+    return np.array(
+        [roc(column, genuine, weights).auc if ok else 0.5 for column, ok in zip(scores.T, usable, strict=True)]
+    )
 
 
 @dataclass(frozen=True)

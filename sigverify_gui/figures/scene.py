@@ -82,7 +82,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Picture:
-    """The corner (x, y) of the pixel grid lies at `matrix @ (x, y, 1)`."""
+    """An image in a figure. The corner (x, y) of its pixel grid lies at `matrix @ (x, y, 1)`."""
 
     pixels: Pixels  # grey or RGB
     matrix: Floats
@@ -111,11 +111,11 @@ class Picture:
         """Return what lies within a left, top, right and bottom, resampled to stand square on white."""
         left, top, right, bottom = bounds
         scale = pixels_per_unit * np.hypot(*self.matrix[:, :2]).max()
-        pixels, reduced = self.at_most(scale), self._factor(scale)
+        pixels = self.at_most(scale)
+        reduced = self._factor(scale)
         to_patch = pixels_per_unit * np.column_stack([self.matrix[:, :2] * reduced, self.matrix[:, 2] - (left, top)])
-        to_patch[:, 2] += (
-            to_patch[:, :2].sum(1) / 2 - 0.5
-        )  # OpenCV counts from the centres of pixels, not their corners
+        # OpenCV counts from the centres of pixels, not their corners.
+        to_patch[:, 2] += to_patch[:, :2].sum(1) / 2 - 0.5
         size = round(pixels_per_unit * (right - left)), round(pixels_per_unit * (bottom - top))
         patch = cv2.warpAffine(pixels, to_patch, size, flags=cv2.INTER_LINEAR, borderValue=(255, 255, 255))
         return Picture.spanning(np.asarray(patch, np.uint8), self.CORNERS[:, ::-1] / pixels_per_unit + (left, top))

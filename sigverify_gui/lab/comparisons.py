@@ -53,9 +53,16 @@ def rules(study: Study) -> Section:
     def pair(rule: str, normalisation: str) -> tuple[str, str]:
         return rule, "g-r" if RULES[rule].orders_only else normalisation
 
-    pairs = list(dict.fromkeys(pair(rule, one) for rule in RULES for one in NORMALISATIONS if suits(rule, one)))
+    pairs = list(
+        dict.fromkeys(
+            pair(rule, normalisation)
+            for rule in RULES
+            for normalisation in NORMALISATIONS
+            if suits(rule, normalisation)
+        )
+    )
     eers = dict(zip(pairs, in_parallel(eer, pairs, "Comparing rules", study.progress), strict=True))
-    rows = ([rule, *(eers.get(pair(rule, one)) for one in NORMALISATIONS)] for rule in RULES)
+    rows = ([rule, *(eers.get(pair(rule, normalisation)) for normalisation in NORMALISATIONS)] for rule in RULES)
     note = (
         f"{NOTE} Every rule fuses all the retinas' Z_P scores, after the normalisation that heads the column. Rules "
         "that threshold each retina do not depend on it."
@@ -68,7 +75,8 @@ def rules(study: Study) -> Section:
 def _per_writer(trials: Trials, entry: Entry) -> Floats:
     """Return the retinas' scores, normalised for each enrolment by its references or by its own trials."""
     likeness = np.where(np.isnan(trials.raw.means), np.nan, -trials.raw.distances)
-    learnable, normalised = trials.assessed & trials.against(Kind.SKILLED), np.empty(likeness.shape)
+    learnable = trials.assessed & trials.against(Kind.SKILLED)
+    normalised = np.empty(likeness.shape)
     for rows in grouped(trials.draw):
         own = -trials.draws[trials.draw[rows[0]]].distances
         known = rows[learnable[rows]]
@@ -106,7 +114,8 @@ def normalisations(study: Study) -> Section:
 
 def per_writer_retinas(study: Study) -> Section:
     """Section 11.2: choosing each writer's retinas from the references alone."""
-    trials, size = study.trials, min(THESIS_SIZE, study.plan.settings.retinas.retinas)
+    trials = study.trials
+    size = min(THESIS_SIZE, study.plan.settings.retinas.retinas)
     beams = np.full(trials.raw.means.shape[1], study.plan.settings.retinas.local_beams)
     beams[-1] = study.plan.settings.retinas.global_beams
     # A distance grows as the root of the number of beams, so the global retina's is brought to the local scale.
@@ -133,7 +142,8 @@ def per_writer_retinas(study: Study) -> Section:
 
 def evolution(study: Study) -> Section:
     """Section 11.2.2: an evolutionary search over retinas of several radii. Each new radius is scored afresh."""
-    settings, columns = study.plan.settings, []
+    settings = study.plan.settings
+    columns = []
     radii = [round(factor * settings.retinas.radius_px) for factor in RADIUS_FACTORS]
     for radius in radii:
         beams = round(settings.retinas.local_beams * radius / settings.retinas.radius_px)
@@ -141,7 +151,8 @@ def evolution(study: Study) -> Section:
         (trials,) = study.scored((study.plan.references,), changed)
         assert trials is not None
         columns.append(trials.raw.z_p[:, :-1])
-    pool, chosen = np.column_stack([*columns, study.trials.raw.z_p[:, -1]]), []
+    pool = np.column_stack([*columns, study.trials.raw.z_p[:, -1]])
+    chosen = []
 
     def search(train: Trials) -> Scorer:
         ensemble = fit_ensemble(pool[train.row], train.genuine, size=1)

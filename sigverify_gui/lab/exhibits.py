@@ -44,7 +44,8 @@ _INTERVALS = {"Condition": ""} | {
 
 def exhibits(study: Study) -> Section:
     """Question the corpus's signatures under each of the plan's conditions, as a case would."""
-    plan, stock = study.plan, Stock()
+    plan = study.plan
+    stock = Stock()
     profile = plan.profile or default_profile()
     plan.check_profile(profile)
     protocol = Protocol(plan.references, plan.draws, plan.partition.seed, earliest=plan.later_sitting)

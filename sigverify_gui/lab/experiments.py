@@ -45,7 +45,7 @@ def usual_experiments(study: Study) -> tuple[str, ...]:
 
 def chosen_experiments(names: Iterable[str]) -> list[str]:
     """Return the names, each once and with "all" spelt out."""
-    chosen = [one for name in names for one in (ALL if name == "all" else [name])]
+    chosen = [expanded for name in names for expanded in (ALL if name == "all" else [name])]
     if unknown := [name for name in chosen if name not in EXPERIMENTS]:
         raise SigverifyError(f"There is no experiment “{unknown[0]}”; choose from {', '.join(EXPERIMENTS)}, or all.")
     return list(dict.fromkeys(chosen))

@@ -14,7 +14,9 @@ from sigverify_gui.fusion.attempts import Attempts, cmc, open_set, open_set_curv
 from sigverify_gui.fusion.identification import COMBINATIONS, DEFAULT_COMBINATION, Combination
 from sigverify_gui.lab.section import Section, Table, table
 
-QUESTIONED, IMPOSTORS = 6, 50  # at most: for each writer, and for each signature. The cost is then linear in writers
+# With these two limits, the cost is linear in the number of writers.
+QUESTIONED = 6  # at most, for each writer
+IMPOSTORS = 50  # at most, for each signature
 _COLUMNS = {"Combination": "", "Class": "", "First choice": ".1%", "Among three": ".1%", "Open-set error": ".1%"}
 
 
@@ -23,8 +25,10 @@ def held_out(attempts: Attempts, combination: Combination, partition: Partition)
 
     A combination that needs the writer is fitted on other signatures instead.
     """
-    everyone, folds = np.unique(attempts.writers), max(partition.folds, FEWEST_WRITERS)
-    with_writer, without = np.empty(attempts.writers.shape), np.empty(attempts.writers[:, 1:].shape)
+    everyone = np.unique(attempts.writers)
+    folds = max(partition.folds, FEWEST_WRITERS)
+    with_writer = np.empty(attempts.writers.shape)
+    without = np.empty(attempts.writers[:, 1:].shape)
     for number, fold in enumerate(dealt := writer_folds(everyone, folds, partition.seed)):
         if combination.needs_the_writer:
             rows = np.arange(len(with_writer)) % len(dealt) == number
@@ -33,12 +37,14 @@ def held_out(attempts: Attempts, combination: Combination, partition: Partition)
             rows = np.isin(attempts.writers[:, 0], fold)
             combine = combination.fit(attempts.among(np.setdiff1d(everyone, fold)))
         scores, writers = attempts.scores[rows], attempts.writers[rows]
-        with_writer[rows], without[rows] = combine(scores, writers), combine(scores[:, 1:], writers[:, 1:])
+        with_writer[rows] = combine(scores, writers)
+        without[rows] = combine(scores[:, 1:], writers[:, 1:])
     return with_writer, without
 
 
 def _compared(study: Study, title: str, about: str, scored: Scored) -> tuple[Table, Figure]:
-    attempts, failures = scored.attempts, np.full(scored.failed, np.inf)
+    attempts = scored.attempts
+    failures = np.full(scored.failed, np.inf)
     count, size = attempts.writers.shape
 
     def measured(name: str) -> tuple[Floats, float]:
@@ -64,7 +70,9 @@ def _compared(study: Study, title: str, about: str, scored: Scored) -> tuple[Tab
 
 def identification(study: Study) -> Section:
     """Score the corpus again as a gallery: with every matcher, and with few references and the retinas alone."""
-    plan, few, parts = study.plan, REFERENCE_COUNTS[0], []
+    plan = study.plan
+    few = REFERENCE_COUNTS[0]
+    parts = []
     cases = {
         f"full scores, {plan.references} references": (
             "the sketch, the strokes and the retinas",

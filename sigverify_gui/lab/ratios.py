@@ -11,7 +11,8 @@ from sigverify_gui.figures.validation import ratio_plots
 from sigverify_gui.fusion.ratios import cllr, cllr_min, misleading
 from sigverify_gui.lab.section import Cell, Section, table
 
-_SHAPE, _INK = ("shape", "shape baseline"), ("ink", "ink baseline")
+_SHAPE = ("shape", "shape baseline")
+_INK = ("ink", "ink baseline")
 PARTS = {
     "Retinas alone": ("retinas",),
     "Stroke shape, without the writer's baseline as a term": ("shape",),
@@ -25,7 +26,8 @@ PARTS = {
 
 
 def ratios(study: Study) -> Section:
-    tested, title = study.tested.against(Kind.SKILLED), "Likelihood ratios"
+    tested = study.tested.against(Kind.SKILLED)
+    title = "Likelihood ratios"
     columns = {"Ratios": "", "Cllr": ".3f", "Cllr_min": ".3f"} | {f"Wrong by {10**n}": ".2%" for n in range(3)}
     if tested.log10_lr is None:
         return Section(

@@ -35,11 +35,15 @@ def table(title: str, note: str, columns: dict[str, str], rows: Iterable[Sequenc
 
 
 def _text(cell: Cell, form: str) -> str:
-    return "–" if cell is None else cell if isinstance(cell, str) else format(cell, form)
+    if cell is None:
+        return "–"
+    return cell if isinstance(cell, str) else format(cell, form)
 
 
 @dataclass(frozen=True)
 class Section:
+    """The tables, figures and warnings of one experiment."""
+
     title: str
     tables: tuple[Table, ...] = ()
     figures: tuple[Figure, ...] = ()

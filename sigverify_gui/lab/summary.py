@@ -20,17 +20,20 @@ NAMES = {Kind.GENUINE: "Genuine", Kind.SKILLED: "Skilled forgeries", Kind.RANDOM
 
 
 def protocol_in_words(study: Study) -> str:
-    plan, writers = study.plan, study.trials.writer_count
+    plan = study.plan
+    writers = study.trials.writer_count
     fitting = f"the profile “{plan.profile.name}” as it stands" if plan.profile else f"partition: {plan.partition}"
     drawn = "the first" if plan.later_sitting else f"{wording.counted(plan.draws, 'draw')} of"
-    basis = " (originals)" * (plan.originals and plan.method == "combined")
+    basis = " (originals)" if plan.originals and plan.method == "combined" else ""
     people = wording.counted(writers, "writer")
     return f"{plan.method}{basis} on {people}, with {drawn} {plan.references} references each; {fitting}."
 
 
 def headline(study: Study) -> dict[str, Any]:
     """Return what `sigverify evaluate --json` prints."""
-    skilled, random, problems = study.accuracy[Kind.SKILLED], study.accuracy.get(Kind.RANDOM), study.trials.problems
+    skilled = study.accuracy[Kind.SKILLED]
+    random = study.accuracy.get(Kind.RANDOM)
+    problems = study.trials.problems
     return {
         "corpus": study.corpus.name,
         "method": study.plan.method,
@@ -64,11 +67,18 @@ def summary(study: Study) -> Section:
             "Forged": ",",
         },
         (
-            (NAMES[kind], one.curve.eer, *one.interval, one.own_threshold_eer, one.genuine, one.forged)
-            for kind, one in study.accuracy.items()
+            (
+                NAMES[kind],
+                accuracy.curve.eer,
+                *accuracy.interval,
+                accuracy.own_threshold_eer,
+                accuracy.genuine,
+                accuracy.forged,
+            )
+            for kind, accuracy in study.accuracy.items()
         ),
     )
-    named = {NAMES[kind]: one.curve for kind, one in study.accuracy.items()}
+    named = {NAMES[kind]: accuracy.curve for kind, accuracy in study.accuracy.items()}
     scores = {name: study.tested.scores[study.tested.trials.kind == kind] for kind, name in NAMES.items()}
     figures = curves.roc_curves(named), curves.det_curves(named), curves.distributions(scores)
     return Section("Accuracy", (rates,), figures)
@@ -79,7 +89,7 @@ def errors(study: Study) -> Section:
         "Worst errors",
         "The lowest genuine and highest forged scores that are wrong at the threshold of equal errors.",
         {"Error": "", "Writer": "", "File": "", "Score": "+.2f"},
-        ((one.kind, one.draw.writer, one.name, one.score) for one in study.worst_errors()),
+        ((error.kind, error.draw.writer, error.name, error.score) for error in study.worst_errors()),
     )
     return Section("Worst errors", (worst,))
 
@@ -122,7 +132,8 @@ def scores_csv(studies: list[Study]) -> bytes:
         trials = study.trials
         values = np.column_stack([study.scores, trials.raw.z_p]).round(6).tolist()
         for number, file, kind, scores in zip(trials.draw, trials.file, trials.kind, values, strict=True):
-            draw, label = trials.draws[number], ("genuine", "forged", "random")[kind]
+            draw = trials.draws[number]
+            label = ("genuine", "forged", "random")[kind]
             # A spreadsheet has no infinity: a retina that is empty rejects at every threshold.
             cells = [None if np.isnan(value) else "empty" if np.isinf(value) else value for value in scores]
             known = " | ".join(printable(path.name) for path in draw.references)

@@ -21,7 +21,9 @@ EER = RocCriterion("eer")
 CRITERIA = (RocCriterion("fpr", 0.1), RocCriterion("tpr", 0.9), EER)
 SWEEP = tuple(RocCriterion("fpr", rate) for rate in (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6))
 THESIS_SIZE = 11
-EXHAUSTIVE_POOL, EXHAUSTIVE_SIZE, EXHAUSTIVE_THRESHOLDS = 5, 3, ensembles.THRESHOLDS[20:81:6]
+EXHAUSTIVE_POOL = 5
+EXHAUSTIVE_SIZE = 3
+EXHAUSTIVE_THRESHOLDS = ensembles.THRESHOLDS[20:81:6]
 _STABILITY = {
     "Size": "d",
     "μξ": ".3f",
@@ -46,17 +48,20 @@ def _stability_table(number: str, name: str, selection: EnsembleSelection, crite
         "μξ is the constrained rate on unseen writers, with its stability OS and predictability OP. ζ is the "
         "performance on the fitted writers and μζ on unseen ones, with PS and PP. The best size is chosen by ζ."
     )
-    rows = ((size, *astuple(selection.stability(criterion, size)), "◀" * (size == best)) for size in selection.sizes)
+    rows = [
+        (size, *astuple(selection.stability(criterion, size)), "◀" if size == best else "") for size in selection.sizes
+    ]
     return table(f"{number}{name}, {criterion}", note, _STABILITY, rows)
 
 
 def _size_figure(selections: dict[str, EnsembleSelection]) -> Figure:
     series = []
     for name, selection in selections.items():
-        x, results = np.array(selection.sizes), [selection.stability(EER, size) for size in selection.sizes]
-        series.append(Series(name, x, np.array([one.performance_mean for one in results])))
+        x = np.array(selection.sizes)
+        results = [selection.stability(EER, size) for size in selection.sizes]
+        series.append(Series(name, x, np.array([result.performance_mean for result in results])))
         series.append(
-            Series("on fitted writers", x, np.array([one.fitted_performance for one in results]), dashed=True)
+            Series("on fitted writers", x, np.array([result.fitted_performance for result in results]), dashed=True)
         )
     caption = "Solid lines are unseen writers. The gap down to a dashed line is overfitting."
     return curves.error_plot("Error against the size of the ensemble", caption, "Retinas in the vote", series)
@@ -69,7 +74,9 @@ def ensemble_size(study: Study) -> Section:
 
 
 def _frequencies(number: str, name: str, selection: EnsembleSelection, size: int) -> Table:
-    chosen = Counter(one.by_size[size].members(EER.select(one.by_size[size])) for one in selection.iterations)
+    chosen = Counter(
+        iteration.by_size[size].members(EER.select(iteration.by_size[size])) for iteration in selection.iterations
+    )
     rows = ((" ".join(str(member + 1) for member in members), times) for members, times in chosen.most_common())
     note = "Many different ensembles, each chosen rarely, are a sign of overfitting."
     return table(f"{number}{name} ensembles of {size} chosen for EER", note, {"Retinas": "", "Times": "d"}, rows)
@@ -92,7 +99,7 @@ def thesis_tables(study: Study) -> Section:
     tables.append(
         table("10.7 The best of each", "Each at the size that did best on the fitted writers.", columns, rows)
     )
-    size = max(one for one in selections["Efficiency-cautious"].sizes if one <= THESIS_SIZE)
+    size = max(candidate for candidate in selections["Efficiency-cautious"].sizes if candidate <= THESIS_SIZE)
     tables += [_frequencies(f"10.{number} ", *named, size) for number, named in enumerate(selections.items(), 8)]
     tables.append(_ranking("10.10 ", study)[0])
     attainable = {name: selection.iterations[0].attainable() for name, selection in selections.items()}
@@ -104,16 +111,16 @@ def thesis_tables(study: Study) -> Section:
 def _ranking(number: str, study: Study) -> tuple[Table, Figure]:
     areas = np.array([aucs(train.raw.z_p, train.genuine) for train, _ in study.plan.partition.splits(study.trials)])
     ranks = (np.argsort(np.argsort(-areas, kind="stable")) + 1).mean(0)
-    eers, abstains = study.retina_eers(), np.isnan(study.trials.raw.z_p[study.trials.assessed]).mean(0)
+    eers = study.retina_eers()
+    abstains = np.isnan(study.trials.raw.z_p[study.trials.assessed]).mean(0)
     rows = (
         (i + 1, ranks[i].item(), areas[:, i].mean().item(), eers[i], abstains[i].item())
         for i in np.argsort(ranks).tolist()
     )
     columns = {"Retina": "d", "Mean rank": ".1f", "AUC": ".3f", "EER alone": ".1%", "Abstains": ".0%"}
     note = f"Ranked by AUC on each iteration's fitted writers. Retina {len(ranks)} is the whole signature."
-    return table(f"{number}The retinas' ranks", note, columns, rows), curves.retina_map(
-        study.plan.settings.retinas.grid, ranks, eers
-    )
+    ranking = table(f"{number}The retinas' ranks", note, columns, rows)
+    return ranking, curves.retina_map(study.plan.settings.retinas.grid, ranks, eers)
 
 
 def retinas(study: Study) -> Section:
@@ -159,7 +166,8 @@ def exhaustive(study: Study) -> Section:
         "Performance-cautious": ensembles.performance_cautious,
         "Efficiency-cautious": ensembles.efficiency_cautious,
     }
-    size, rows = min(EXHAUSTIVE_SIZE, study.plan.settings.retinas.retinas), []
+    size = min(EXHAUSTIVE_SIZE, study.plan.settings.retinas.retinas)
+    rows = []
     for name, generate in generators.items():
         selection = select(study.trials, study.plan.partition, generate, [size], study.progress, EXHAUSTIVE_POOL)
         result = selection.stability(EER, size)

@@ -18,7 +18,7 @@ def cmc_figure(title: str, curves: dict[str, Floats]) -> Figure:
         for number, (name, curve) in enumerate(shown.items())
     )
     span = max(100 - min(curve[0] for curve in shown.values()), 1.0)
-    x = Axis(0.8, places[-1] + 0.2, "Places considered", tuple((float(one), str(one)) for one in places))
+    x = Axis(0.8, places[-1] + 0.2, "Places considered", tuple((float(place), str(place)) for place in places))
     y = linear_axis(100 - 1.08 * span, 100 + 0.04 * span, "True writer among them", "%", 6)
     caption = "How often the true writer is among the first so many candidates. Higher at the left is better."
     return Figure(title, caption, x, y, lines)

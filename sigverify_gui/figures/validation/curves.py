@@ -43,7 +43,9 @@ def _roc_axes(span: float = 100) -> tuple[Axis, Axis]:
 def _two_curves(curves: dict[str, Roc], place: Callable[[Floats, Floats], Floats]) -> list[Layer]:
     layers: list[Layer] = []
     for number, (name, whole) in enumerate(curves.items()):
-        curve, (role, shape), eer = thinned(whole, 301), STYLES[number + 1], np.array([whole.eer])
+        curve = thinned(whole, 301)
+        role, shape = STYLES[number + 1]
+        eer = np.array([whole.eer])
         layers.append(Line(place(curve.forgeries_accepted, curve.genuine_rejected), role, 2, dashed=number > 0))
         layers.append(Markers(place(eer, eer), role, shape, 10, f"{name}, {whole.eer:.1%}"))
     return layers
@@ -70,8 +72,10 @@ def histograms(edges: Floats, shares: dict[str, Floats]) -> list[Layer]:
     """Return each class's percentages as a shaded outline."""
     layers: list[Layer] = []
     for number, (name, heights) in enumerate(shares.items()):
-        outline, role = xy(np.repeat(edges, 2), np.pad(np.repeat(heights, 2), 1)), STYLES[number][0]
-        layers += [Area(outline, role, 0.16), Line(outline, role, 1.5 + 0.5 * (number == 0), number == 1, name)]
+        outline = xy(np.repeat(edges, 2), np.pad(np.repeat(heights, 2), 1))
+        role = STYLES[number][0]
+        width = 2.0 if number == 0 else 1.5
+        layers += [Area(outline, role, 0.16), Line(outline, role, width, dashed=number == 1, label=name)]
     return layers
 
 
@@ -79,7 +83,7 @@ def distributions(scores: dict[str, Floats]) -> Figure:
     finite = {name: values[np.isfinite(values)] for name, values in scores.items() if np.isfinite(values).any()}
     edges = np.histogram_bin_edges(np.concatenate(list(finite.values())), 40)
     shares = {name: 100 * np.histogram(values, edges)[0] / len(values) for name, values in finite.items()}
-    y = linear_axis(0, 1.08 * max(one.max() for one in shares.values()), "Share of the class", "%", 5)
+    y = linear_axis(0, 1.08 * max(heights.max() for heights in shares.values()), "Share of the class", "%", 5)
     caption = "A higher score is more like the writer. Errors happen where the classes overlap."
     return Figure(
         "Score distributions", caption, linear_axis(edges[0], edges[-1], "Score"), y, tuple(histograms(edges, shares))
@@ -100,19 +104,20 @@ class Series:
 def error_plot(title: str, caption: str, x_label: str, series: Sequence[Series]) -> Figure:
     layers: list[Layer] = []
     style = -1
-    for one in series:
-        points = xy(one.x, 100 * one.y)
-        style += not one.dashed
+    for rates in series:
+        points = xy(rates.x, 100 * rates.y)
+        if not rates.dashed:
+            style += 1
         role, shape = STYLES[style]
-        if one.dashed:
-            layers.append(Line(points, role, 1.2, True, one.name))
+        if rates.dashed:
+            layers.append(Line(points, role, 1.2, True, rates.name))
             continue
-        if one.band is not None:
-            layers.append(
-                Area(np.vstack([xy(one.x, 100 * one.band[0]), xy(one.x, 100 * one.band[1])[::-1]]), role, 0.14)
-            )
-        layers += [Line(points, role, 2), Markers(points, role, shape, 8, one.name)]
-    top = 110 * max(max(one.y.max(), 0.005 if one.band is None else one.band.max()) for one in series)
+        if rates.band is not None:
+            low = xy(rates.x, 100 * rates.band[0])
+            high = xy(rates.x, 100 * rates.band[1])
+            layers.append(Area(np.vstack([low, high[::-1]]), role, 0.14))
+        layers += [Line(points, role, 2), Markers(points, role, shape, 8, rates.name)]
+    top = 110 * max(max(rates.y.max(), 0.005 if rates.band is None else rates.band.max()) for rates in series)
     ticks = tuple((float(at), f"{at:g}") for at in series[0].x)
     x = Axis(ticks[0][0] - 0.5, ticks[-1][0] + 0.5, x_label, ticks)
     return Figure(title, caption, x, linear_axis(0, top, "Equal error rate", "%", 6), tuple(layers))
@@ -147,11 +152,9 @@ def retina_map(grid: tuple[int, int], ranks: Floats, eers: Sequence[float | None
         width, height = (columns, 0.7) if whole else (1, 1)
         strength = 0.62 - 0.58 * (rank - 1) / len(ranks)
         corners = box(left + 0.03, left + width - 0.03, top + 0.03, top + height - 0.03)
-        x, y, name = (
-            left + width / 2,
-            top + height / 2,
-            f"{index + 1}, the whole signature" if whole else str(index + 1),
-        )
+        x = left + width / 2
+        y = top + height / 2
+        name = f"{index + 1}, the whole signature" if whole else str(index + 1)
         layers += [Area(corners, "accept", strength), Text(x, y, name, size=10, offset=(0, -7))]
         layers.append(Text(x, y, "–" if eer is None else f"{eer:.0%}", size=12, offset=(0, 7), bold=True))
     caption = "The retinas as they lie on a signature, each with its equal error rate alone. Darker ranks higher."

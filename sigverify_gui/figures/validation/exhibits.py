@@ -8,10 +8,12 @@ from sigverify_gui.base.arrays import Pixels
 from sigverify_gui.evaluation.exhibits.rates import ExhibitRates, Outcomes
 from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Line, Picture, Text, box, xy
 
-ROW_PX, FRAME_PX = 18, 90
+ROW_PX = 18
+FRAME_PX = 90
 LONGEST_TITLE = 42  # characters
 # Across the figure, a panel is 1 wide.
-_TITLES_WIDTH, _SECOND_PANEL = 1.3, 1.2
+_TITLES_WIDTH = 1.3
+_SECOND_PANEL = 1.2
 _HALF_BAR = 0.33  # in rows
 
 

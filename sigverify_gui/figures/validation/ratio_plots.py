@@ -38,7 +38,8 @@ def pav_plot(log10_lr: Floats, genuine: Mask) -> Figure:
 def ece_plot(log10_lr: Floats, genuine: Mask) -> Figure:
     priors = _GRID[::8]
     neutral, stated, best = (
-        xy(priors, cross_entropy(one, genuine, priors)) for one in (0 * log10_lr, log10_lr, pav(log10_lr, genuine))
+        xy(priors, cross_entropy(ratios, genuine, priors))
+        for ratios in (0 * log10_lr, log10_lr, pav(log10_lr, genuine))
     )
     layers = (
         Line(neutral, "muted", 1, label="No evidence"),

@@ -1,6 +1,7 @@
-"""Checking an installation: stored signatures are worked through, and must give the stored answers.
+"""Checking an installation: stored signatures go through each part of the program, and must give the stored answers.
 
-The signatures are generated ones, kept as lossless files, since generating them again rests on libraries' versions.
+The signatures are synthetic. They are kept as lossless files, since generating them again depends on libraries'
+versions.
 """
 
 import hashlib
@@ -32,7 +33,8 @@ from sigverify_gui.report.results import Result
 from sigverify_gui.version import ENGINE_VERSION, __version__
 
 FOLDER = resource("selftest")
-ANSWERS, SAVED = "answers.json", "questioned/same-writer.png"
+ANSWERS = "answers.json"
+SAVED = "questioned/same-writer.png"
 TOLERANCE = 0.001  # a tenth of the last digit that a report prints
 LIBRARIES = (
     "click", "llvmlite", "markdown-it-py", "filelock", "msgspec", "numba", "numpy", "opencv-python-headless", "pillow",
@@ -123,7 +125,7 @@ def _saving(scratch: Path) -> Answers:
 
 
 def _typesetting(scratch: Path) -> Answers:
-    """The report on the case that was just saved is read back, to see that it prints that case."""
+    """Write a report on the case that `_saving` saved, and read it back to check that it prints that case."""
     import pypdfium2
 
     case, pdf = scratch / "case.sigcase", scratch / "report.pdf"

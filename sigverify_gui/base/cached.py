@@ -7,10 +7,11 @@ Value = TypeVar("Value")
 
 
 class cached_property(Generic[Value]):
-    """Like the standard one, which in Python 3.11 holds one lock for all objects and so makes threads take turns."""
+    """Like `functools.cached_property`, but without the lock that Python 3.11 shares among all objects and threads."""
 
     def __init__(self, function: Callable[[Any], Value]) -> None:
-        self._function, self.__doc__ = function, function.__doc__
+        self._function = function
+        self.__doc__ = function.__doc__
 
     def __get__(self, instance: object, owner: type | None = None) -> Value:
         if instance is None:

@@ -7,6 +7,8 @@ from sigverify_gui.base.messages import Argument, Message
 
 @dataclass(frozen=True)
 class Caveat:
+    """A warning on a finding: its code, its message, and whether it withholds the verdict."""
+
     code: str  # as the manual lists it
     content: Message
     withholds: bool = False  # no verdict and no ratio are given while it stands

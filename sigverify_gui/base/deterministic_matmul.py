@@ -21,7 +21,8 @@ _ROWS, _COLUMNS = 4, 16  # of a tile
 @kernel
 def product(left: Floats, right: Floats) -> Floats:
     """Return `left @ right` for C-ordered float32 matrices, with the same bits on every processor."""
-    rows, columns = len(left), right.shape[1]
+    rows = len(left)
+    columns = right.shape[1]
     if left.shape[1] != len(right):
         raise ValueError("the matrices do not fit")
     out = np.empty((rows, columns), np.float32)
@@ -51,7 +52,8 @@ def _tile_code(context: Any, code: Any, signature: Any, arguments: Any) -> None:
     out, left, right = (context.make_array(signature.args[at])(context, code, arguments[at]) for at in range(3))
     top, column = arguments[3:]
     terms, columns = cgutils.unpack_tuple(code, right.shape)
-    vector, lane = ir.VectorType(ir.FloatType(), _COLUMNS), ir.IntType(32)
+    vector = ir.VectorType(ir.FloatType(), _COLUMNS)
+    lane = ir.IntType(32)
 
     def entry(matrix: Any, width: Any, down: Any, across: Any) -> Any:
         return code.gep(matrix.data, [code.add(code.mul(down, width), across)])
@@ -63,15 +65,15 @@ def _tile_code(context: Any, code: Any, signature: Any, arguments: Any) -> None:
     with cgutils.for_range(code, terms) as term:
         factors = code.load(entries(right, term.index), align=4)
         for row, total in sums:
-            one = code.insert_element(vector(None), code.load(entry(left, terms, row, term.index)), lane(0))
-            repeated = code.shuffle_vector(one, one, ir.VectorType(lane, _COLUMNS)(None))
+            scalar = code.insert_element(vector(None), code.load(entry(left, terms, row, term.index)), lane(0))
+            repeated = code.shuffle_vector(scalar, scalar, ir.VectorType(lane, _COLUMNS)(None))
             code.store(code.fadd(code.load(total), code.fmul(repeated, factors)), total)
     for row, total in sums:
         code.store(code.load(total), entries(out, row), align=4)
 
 
 def _typed_tile(_: Any, out: Any, left: Any, right: Any, row: Any, column: Any) -> Any:
-    fits = all((one.dtype, one.ndim, one.layout) == (numba.float32, 2, "C") for one in (out, left, right))
+    fits = all((matrix.dtype, matrix.ndim, matrix.layout) == (numba.float32, 2, "C") for matrix in (out, left, right))
     return (numba.void(out, left, right, numba.intp, numba.intp), _tile_code) if fits else None
 
 

@@ -1,7 +1,7 @@
 """How loops are compiled.
 
 Matching makes thousands of close choices, so a last bit that differed between processors would show in a score.
-Single precision is therefore only used where its result is fixed: in a `kernel`, or in `products.product`.
+Single precision is therefore only used where its result is fixed: in a `kernel`, or in `deterministic_matmul.product`.
 Double precision is too fine to tip a choice, and may be summed in any order.
 """
 
@@ -16,11 +16,8 @@ import numba
 from sigverify_gui.base.shipped_kernels import ShippedKernel, are_shipped
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_LENDERS = (
-    "base/kernels.py",
-    "base/deterministic_matmul.py",
-    "imaging/tracing/line.py",
-)  # kernels in other packages may draw on these
+# Kernels in other packages may call the kernels in these files.
+_SHARED_KERNEL_FILES = ("base/kernels.py", "base/deterministic_matmul.py", "imaging/tracing/line.py")
 
 
 def kernel(function: Function) -> Function:
@@ -38,14 +35,17 @@ def summing_kernel(function: Function) -> Function:
 
 @cache
 def _stamp(folder: Path) -> list[tuple[str, int]]:
-    """A stored kernel has other files' kernels and constants built in, but numba would watch only its own file."""
+    """Return the name and modification time of every file that a folder's compiled kernels may depend on.
+
+    A cached kernel has other files' kernels and constants built in, but numba would watch only its own file.
+    """
     package = Path(__file__).parent.parent
-    files = {*folder.glob("*.py"), *(package / name for name in _LENDERS)}
+    files = {*folder.glob("*.py"), *(package / name for name in _SHARED_KERNEL_FILES)}
     return [(file.name, file.stat().st_mtime_ns) for file in sorted(files)]
 
 
-def _compiled(function: Function, liberties: set[str] | bool) -> Function:
-    compiled = numba.njit(nogil=True, fastmath=liberties, error_model="numpy", no_cfunc_wrapper=True)(function)
+def _compiled(function: Function, fastmath: set[str] | bool) -> Function:
+    compiled = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy", no_cfunc_wrapper=True)(function)
     if are_shipped():
         compiled._cache = ShippedKernel(function)
     else:

@@ -10,12 +10,18 @@ Value = TypeVar("Value")
 
 
 class LruCache(Generic[Key, Value]):
-    """Lets go of what was used longest ago, but never of the last few. Any thread may use it."""
+    """A thread-safe cache that evicts the least recently used values once their sizes sum to over `most_bytes`.
+
+    The `fewest` most recent values are always kept.
+    """
 
     def __init__(self, size_of: Callable[[Value], int], most_bytes: int, fewest: int) -> None:
-        self._size_of, self._most_bytes, self._fewest = size_of, most_bytes, fewest
+        self._size_of = size_of
+        self._most_bytes = most_bytes
+        self._fewest = fewest
         self._held: OrderedDict[Key, Value] = OrderedDict()
-        self._bytes, self._lock = 0, threading.Lock()
+        self._bytes = 0
+        self._lock = threading.Lock()
 
     def get(self, key: Key) -> Value | None:
         with self._lock:

@@ -8,12 +8,12 @@ from typing import Any
 
 from sigverify_gui.base.resources import resource
 
-MOST_NAMED = 3  # by the format `some`
+MOST_NAMED = 3  # items that the format `some` lists before "and others"
 
 
 @dataclass(frozen=True)
 class Message:
-    """Decisions may rest on the code and the arguments, and never on the words."""
+    """A code and its arguments. `str` gives the sentence, but code must decide by the fields and never by the words."""
 
     code: str  # a section of the catalogue, a dot, and a key
     arguments: "dict[str, Argument]" = field(default_factory=dict, hash=False)

@@ -20,12 +20,12 @@ def _to_array(_: type, parts: Any) -> Any:
 
 
 def pack(record: object) -> bytes:
-    """An array becomes a list of its NumPy type string, its shape and its bytes."""
+    """Encode a record. An array becomes a list of its NumPy type string, its shape and its bytes."""
     return msgspec.msgpack.encode(record, enc_hook=_from_array, order="deterministic")
 
 
 def unpack(content: bytes, kind: type[Kind]) -> Kind:
-    """Raises `msgspec.DecodeError` if the bytes are not a record of that type."""
+    """Decode a record, or raise `msgspec.DecodeError` if the bytes are not one of that type."""
     return msgspec.msgpack.decode(content, type=kind, dec_hook=_to_array)
 
 
@@ -35,5 +35,5 @@ def to_plain(record: object) -> Any:
 
 
 def from_plain(plain: object, kind: type[Kind]) -> Kind:
-    """Raises `msgspec.ValidationError` if what `to_plain` gave is not a record of that type."""
+    """Rebuild a record from what `to_plain` gave, or raise `msgspec.ValidationError` if it is not of that type."""
     return msgspec.convert(plain, kind, dec_hook=_to_array, builtin_types=(bytes,), str_keys=True)

@@ -20,7 +20,10 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
 """Called with (stage, done, total). It cancels the work by raising `Cancelled`. Any thread may call it."""
 
-MOST_THREADS, RUNS_PER_THREAD, LONGEST_RUN, TRIM_EVERY = 8, 32, 8, 1000
+MOST_THREADS = 8
+RUNS_PER_THREAD = 32
+LONGEST_RUN = 8
+TRIM_EVERY = 1000
 
 # glibc gives memory back once more is free than twice the largest block so far, and each signature then faults it
 # in again, which stalls every thread. This block is never touched, and is under the 32 MB that glibc heeds.
@@ -43,7 +46,10 @@ def _thread_pools() -> ThreadpoolController:
 
 
 class Held(ContextDecorator):
-    """Keeps a library's global setting while any thread is inside, and then gives the user's back."""
+    """A context manager and decorator that holds a library's global setting while any thread is inside.
+
+    The last thread to leave restores the user's own setting.
+    """
 
     def __init__(self, hold: Callable[[], Callable[[], object]]) -> None:
         """`hold` changes the setting, and returns the function that restores it."""
@@ -77,8 +83,11 @@ def _one_blas_thread() -> Callable[[], None]:
 
 
 serial_blas = Held(_one_blas_thread)
-"""Our matrices are small, so we share out whole signatures instead. One thread to a product also keeps the order
-of every sum, and so every score, the same on any number of cores."""
+"""Holds BLAS to one thread.
+
+Our matrices are small, so whole signatures run in parallel instead. One thread to a product also keeps the order of
+every sum, and so every score, the same on any number of cores.
+"""
 
 _worker = threading.local()
 
@@ -99,16 +108,23 @@ def in_parallel(
 
 
 def give_back_memory() -> None:
-    """Small results pin the heap between large passing pictures, and glibc keeps the gaps unless it is asked."""
+    """Ask glibc to return free memory to the system.
+
+    Small results pin the heap between large temporary pictures, and glibc keeps the gaps unless it is asked.
+    """
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
 
 
 def _pooled(function: Callable[[Task], Result], tasks: Sequence[Task], threads: int) -> Iterator[Result]:
-    """Many tasks go out in runs. Handed over one by one, each would cost the workers a turn with the interpreter."""
+    """Yield each task's result in order, from a pool of threads.
+
+    Many tasks are submitted in short runs. Submitted singly, each would make the workers wait for the GIL.
+    """
     pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True))
     ahead: deque[Future[list[Result]]] = deque()
-    run, stopped = min(1 + len(tasks) // (RUNS_PER_THREAD * threads), LONGEST_RUN), threading.Event()
+    run = min(1 + len(tasks) // (RUNS_PER_THREAD * threads), LONGEST_RUN)
+    stopped = threading.Event()
 
     def work(start: int) -> list[Result]:
         return [function(task) for task in tasks[start : start + run] if not stopped.is_set()]

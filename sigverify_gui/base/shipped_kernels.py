@@ -32,10 +32,11 @@ def _stamp() -> str:
 
 
 class ShippedKernel(NullCache):  # type: ignore[misc]
-    """One kernel's store. A form of it that did not ship is compiled once, and kept in the user's own cache."""
+    """One kernel's cache. A type signature that did not ship is compiled once, and kept in the user's own cache."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        level, name = numba.config.CPU_NAME, f"{function.__module__}.{function.__qualname__}"
+        level = numba.config.CPU_NAME
+        name = f"{function.__module__}.{function.__qualname__}"
         self._own = Path(numba.config.CACHE_DIR or Path(user_cache_dir("Sigverify", False), _stamp()), level)
         self._stores = [IndexDataCacheFile(str(folder), name, _stamp()) for folder in (SHIPPED / level, self._own)]
 

@@ -26,13 +26,15 @@ class PenPath(Record):
 def scan(path: PenPath, random: Generator, scale: float, pen: float) -> Pixels:
     """Return the grey image of a pen's path.
 
-    Pen and paper are drawn here, where nothing says who wrote, so that they cannot give an imitation away.
+    The pen and the paper are chosen at random here, where the writer is unknown, so they cannot reveal an imitation.
     """
     paper = random.uniform(240, 251)
     density = random.uniform(1.5, 2.0)
     radius_px = random.uniform(1.8, 2.15) * pen
-    left, top = path.points.real.min() - MARGIN_PX, path.points.imag.max() + MARGIN_PX
-    columns, rows = path.points.real - left, top - path.points.imag
+    left = path.points.real.min() - MARGIN_PX
+    top = path.points.imag.max() + MARGIN_PX
+    columns = path.points.real - left
+    rows = top - path.points.imag
     shape = (_pixels(rows.max() + MARGIN_PX, scale), _pixels(columns.max() + MARGIN_PX, scale))
 
     radii_px = radius_px * path.flow**0.4
@@ -57,7 +59,8 @@ def _stamp(shape: tuple[int, int], rows: Floats, columns: Floats, radii: Floats,
     """Add up soft-edged discs, and return the flattened image."""
     reach = math.ceil(radii.max() + 0.5)
     down, across = np.mgrid[1 - reach : reach + 1, 1 - reach : reach + 1].reshape(2, -1)
-    whole_rows, whole_columns = np.floor(rows).astype(np.intp), np.floor(columns).astype(np.intp)
+    whole_rows = np.floor(rows).astype(np.intp)
+    whole_columns = np.floor(columns).astype(np.intp)
     dy = down.astype(np.float32) - (rows - whole_rows).astype(np.float32)[:, None]
     dx = across.astype(np.float32) - (columns - whole_columns).astype(np.float32)[:, None]
     cover = np.minimum((radii + 0.5).astype(np.float32)[:, None] - np.sqrt(dx * dx + dy * dy), 1)

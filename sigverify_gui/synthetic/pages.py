@@ -10,8 +10,10 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 from sigverify_gui.imaging.region import Box
 from sigverify_gui.synthetic.writer import Writer
 
-A4_INCHES, CHEQUE_INCHES = (8.27, 11.69), (8.0, 3.6)
-SIGNATURE_INCHES, WRITER_PX = 2.0, 730
+A4_INCHES = (8.27, 11.69)
+CHEQUE_INCHES = (8.0, 3.6)
+SIGNATURE_INCHES = 2.0
+WRITER_PX = 730
 CLAUSES = (
     "I revoke all former wills and declare this to be my last will and testament.",
     "My executors shall pay my debts and funeral expenses out of my estate.",
@@ -53,7 +55,8 @@ class _Paper:
         cover = np.where(cover > 0.08, cover / cover.max(), 0)
         rows, columns = np.nonzero(cover > 0.25)
         cover = cover[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
-        left, top = round(across * self.dpi - cover.shape[1] / 2), round(down * self.dpi - len(cover) / 2)
+        left = round(across * self.dpi - cover.shape[1] / 2)
+        top = round(down * self.dpi - len(cover) / 2)
         box = left, top, left + cover.shape[1], top + len(cover)
         tinted = ImageOps.colorize(Image.fromarray((255 * cover).astype(np.uint8)), "white", ink)
         self.image.paste(ImageChops.multiply(self.image.crop(box), tinted.convert(self.image.mode)), box)
@@ -75,7 +78,8 @@ def letter(seed: int, *, signatures: int = 1, lines: int = 18, dpi: int = 200) -
     for line in range(lines):
         paper.type(1, 1.7 + 0.24 * line, CLAUSES[random.integers(len(CLAUSES))])
     for index in range(signatures):
-        left, top = 1 + 3.6 * (index % 2), 2.1 + 0.24 * lines + 1.9 * (index // 2)
+        left = 1 + 3.6 * (index % 2)
+        top = 2.1 + 0.24 * lines + 1.9 * (index // 2)
         paper.type(left, top, "Witnessed by" if index else "Signed by")
         paper.rule(left, top + 1.1, left + 2.7, top + 1.105)
         paper.type(left, top + 1.3, "Witness" if index else "Testator")
@@ -95,7 +99,8 @@ def tiled(signatures: Sequence[Image.Image], *, columns: int = 3, ruled: bool = 
     if ruled:
         paper.type(0.5, 0.4, "Specimen signatures")
     for index, signature in enumerate(signatures):
-        left, top = 0.5 + width * (index % columns), 1 + height * (index // columns)
+        left = 0.5 + width * (index % columns)
+        top = 1 + height * (index // columns)
         if ruled:
             paper.rule(left, top, left + width, top + height)
         paper.sign(signature, left + width / 2, top + height / 2)

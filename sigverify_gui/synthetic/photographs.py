@@ -12,7 +12,9 @@ from sigverify_gui.base.arrays import Floats
 from sigverify_gui.imaging.region import Box
 
 FILM_DIAGONAL_MM = 43.27
-PAPER_LEVEL, SHADING, NOISE_LEVELS = 0.88, 0.2, 2.0
+PAPER_LEVEL = 0.88
+SHADING = 0.2
+NOISE_LEVELS = 2.0
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ class Photograph:
         """Return the box round what a box of the flat page holds, as far as that is in frame."""
         left, top, right, bottom = box
         corners = self.at([(left, top), (right, top), (right, bottom), (left, bottom)]).clip(0, self.image.size)
-        (left, top), (right, bottom) = corners.min(0).astype(int).tolist(), corners.max(0).astype(int).tolist()
+        left, top = corners.min(0).astype(int).tolist()
+        right, bottom = corners.max(0).astype(int).tolist()
         return left, top, right, bottom
 
 

@@ -91,7 +91,8 @@ class _Draft:
 
     def ending(self) -> None:
         """Run out of the last letter in a tail or a loop, and perhaps underline the whole."""
-        end, uniform = self.cursor, self.random.uniform
+        end = self.cursor
+        uniform = self.random.uniform
         style = self.random.choice(["tail", "sweep", "underline", "loop", "zigzag"], p=_ENDING_ODDS)
         left = complex(end * uniform(0.05, 0.4), uniform(-1.7, -1.1))
         self.steps.pop()

@@ -117,12 +117,15 @@ def _lengths(plan: ActionPlan) -> Floats:
 
 
 def _aiming_error(plan: ActionPlan) -> Floats:
-    """A longer reach misses by more."""
+    """Return the standard deviation of the miss at each target, in x-heights. A longer reach misses by more."""
     return 0.035 * np.sqrt(np.where(plan.landings, 1, _lengths(plan)))
 
 
 def _freedom(plan: ActionPlan) -> Floats:
-    """A long stroke's bend varies less, or an underline would swing through the letters."""
+    """Return how freely each stroke's bend varies, from 0 to 1.
+
+    A long stroke's varies less, or an underline would swing through the letters.
+    """
     return 1 / np.maximum(1, _lengths(plan) / 3)
 
 

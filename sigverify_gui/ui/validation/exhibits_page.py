@@ -31,7 +31,10 @@ _stock = cache(Stock)  # so that the fonts are searched once
 
 
 class ExhibitsPage(QWidget):
-    """Its owner lays out `beside`, which holds the example and the table's note."""
+    """The tables and the plot of the exhibits experiment.
+
+    `beside` holds the example and the table's note. It is not in this page's layout, and the owner places it.
+    """
 
     def __init__(self, run: LabRun) -> None:
         super().__init__()
@@ -43,7 +46,8 @@ class ExhibitsPage(QWidget):
         self.note, self._empty = label(style="caption"), label(style="muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.views = choices(self, _VIEWS, self._show_view, flat=True)
-        self._stack, plotted = QStackedWidget(), QWidget()
+        self._stack = QStackedWidget()
+        plotted = QWidget()
         plotted.setLayout(column((self.plot, 100), None))
         for view in (*self.tables, plotted):
             self._stack.addWidget(view)
@@ -86,7 +90,7 @@ class ExhibitsPage(QWidget):
             self.note.setText(table.note.replace("\n", "\n\n"))
 
     def _select(self, number: int) -> None:
-        """Keep both tables on one row, and picture it."""
+        """Select the same row in both tables, and show an example of its condition."""
         if number < 0:
             return
         if behind := [table for table in self.tables if table.currentRow() != number]:

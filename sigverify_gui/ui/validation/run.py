@@ -20,7 +20,7 @@ from sigverify_gui.ui.app.jobs import JobRunner
 
 
 class LabRun(QObject):
-    """It has a worker of its own, so that a long validation never holds up a case."""
+    """A validation's inputs and results. It has a worker of its own, so that a long run never holds up a case."""
 
     changed = Signal()
     noticed = Signal(str)
@@ -46,7 +46,11 @@ class LabRun(QObject):
 
     def _forget(self) -> None:
         self.jobs.cancel()
-        self.study, self.sections, self.errors, self.status, self.asked = None, {}, [], "", None
+        self.study = None
+        self.sections = {}
+        self.errors = []
+        self.status = ""
+        self.asked = None
 
     def start(self, plan: Plan, extra: tuple[str, ...] = ()) -> None:
         """Run the usual experiments, and then any others."""
@@ -75,8 +79,9 @@ class LabRun(QObject):
 
     def save_profile(self, path: Path, script: str) -> None:
         writers = len(self.study.corpus.writers) if self.study else 0
-        small = f" With under {FEWEST_OF_A_SCRIPT} writers, it gives verdicts but no likelihood ratio."
-        done = f"Saved {path.name}. To use it, pick Case › Choose a profile." + small * (writers < FEWEST_OF_A_SCRIPT)
+        done = f"Saved {path.name}. To use it, pick Case › Choose a profile."
+        if writers < FEWEST_OF_A_SCRIPT:
+            done += f" With under {FEWEST_OF_A_SCRIPT} writers, it gives verdicts but no likelihood ratio."
 
         def write(study: Study) -> None:
             study.corpus = replace(study.corpus, script=script or "another or several")

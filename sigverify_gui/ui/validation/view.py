@@ -63,9 +63,12 @@ _OUTDATED = "⚠ The options have changed. These results are of the earlier ones
 class ValidationView(QWidget):
     def __init__(self, workspace: Workspace, open_error: Callable[[Error], None]) -> None:
         super().__init__()
-        self._workspace, self.run = workspace, LabRun(self)
-        self.notice, self.progress = Notice(self.run.noticed), JobProgress(self.run.jobs, self.run.cancel)
-        self.headline, self.details = label(style="headline"), label(style="muted")
+        self._workspace = workspace
+        self.run = LabRun(self)
+        self.notice = Notice(self.run.noticed)
+        self.progress = JobProgress(self.run.jobs, self.run.cancel)
+        self.headline = label(style="headline")
+        self.details = label(style="muted")
         self.errors = described(QListWidget(), "Worst errors", "Open a signature against its references.")
         for signal in (self.errors.itemClicked, self.errors.itemActivated):
             signal.connect(lambda item: open_error(self.run.errors[self.errors.row(item)]))
@@ -75,7 +78,8 @@ class ValidationView(QWidget):
         self.left_out.hide()
         self._empty = label(_INTRODUCTION, "muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.tabs, self.canvases = QTabWidget(), dict[tuple[str, int], Canvas]()
+        self.tabs = QTabWidget()
+        self.canvases = dict[tuple[str, int], Canvas]()
         self.tables: dict[tuple[str, int], TableGrid] = {}
         self.outdated = label(_OUTDATED, "warning")
         results = card(column(self.outdated, self.headline, self.details, (self.tabs, 1), (self._empty, 1), margin=12))
@@ -191,7 +195,10 @@ class ValidationView(QWidget):
         return options
 
     def _add_page(self) -> None:
-        """Plots are slow to make, so they are made a page at a time while the first corpus is scored."""
+        """Add the next tab.
+
+        Plots are slow to make, so the tabs are added one by one while the first corpus is scored.
+        """
         if self.tabs.count() == _TABS:
             return
         if self.tabs.count() == len(PAGES):
@@ -216,7 +223,10 @@ class ValidationView(QWidget):
         self.tabs.addTab(page, name)
 
     def _show_side(self) -> None:
-        """The worst errors are of the corpus as it is, so beside the exhibits they give way to an example."""
+        """Show the worst errors beside the tabs or, on the Exhibits tab, an example.
+
+        The errors are of unaltered scans.
+        """
         simulated = "exhibits" in self.run.sections and self.tabs.currentWidget() is self.exhibits_page
         self._worst.setVisible(bool(self.run.study) and not simulated)
         self._example.setVisible(simulated)
@@ -234,7 +244,8 @@ class ValidationView(QWidget):
 
     def _options(self) -> tuple[Plan, tuple[str, ...]]:
         profile = self._workspace.now.state.profile if self.fitting.currentIndex() else None
-        method, originals = METHODS[self.method.currentIndex()], self.originals.isChecked()
+        method = METHODS[self.method.currentIndex()]
+        originals = self.originals.isChecked()
         plan = Plan(self.references.value(), method, profile, originals, self.later.isChecked())
         extra = ["identification"] if self.identification.isChecked() else []
         if self.exhibits.isChecked():
@@ -264,7 +275,9 @@ class ValidationView(QWidget):
         return figures[index] if index < len(figures) else None
 
     def _show(self) -> None:
-        run, study, busy = self.run, self.run.study, self.run.jobs.busy
+        run = self.run
+        study = self.run.study
+        busy = self.run.jobs.busy
         self._corpus.setText(run.corpus.name if run.corpus else "None chosen")
         self._out.setText(f"Kept in {run.out.name}" if run.out else "Scores stay in memory")
         self.start.setEnabled(bool(run.corpus) and not busy)
@@ -280,7 +293,8 @@ class ValidationView(QWidget):
             return
         while self.tabs.count() < _TABS:
             self._add_page()
-        skilled, random = study.accuracy[Kind.SKILLED], study.accuracy.get(Kind.RANDOM)
+        skilled = study.accuracy[Kind.SKILLED]
+        random = study.accuracy.get(Kind.RANDOM)
         self.headline.setText(f"{study.corpus.name}: equal error rate {study.eer:.1%} on skilled forgeries")
         sentences = [
             f"One threshold for all writers; 95% interval {skilled.interval[0]:.1%} to {skilled.interval[1]:.1%}.",
@@ -294,7 +308,7 @@ class ValidationView(QWidget):
         ]
         self.details.setText(" ".join(filter(None, sentences)))
         for place, canvas in self.canvases.items():
-            hint = " Tick “Compare identification” and run again." * (place[0] == "identification")
+            hint = " Tick “Compare identification” and run again." if place[0] == "identification" else ""
             canvas.show_figure(self._figure(*place), "Working…" if busy else f"Not measured.{hint}")
         for (name, index), grid in self.tables.items():
             grid.show_table(run.sections[name].tables[index] if name in run.sections else None)

@@ -17,14 +17,16 @@ HELP = "The arrow keys move this corner, by one pixel with Shift. Space goes to 
 
 
 class CornerHandles(QPushButton):
-    """The button names the corner that the arrow keys move while it has the focus."""
+    """Four handles on a canvas, and a button that names the corner which the arrow keys move while it has the focus."""
 
     moved = Signal()
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
         described(self, "Corner to move", HELP)
-        self._canvas, self._size, self.current = canvas, (0, 0), 0
+        self._canvas = canvas
+        self._size = (0, 0)
+        self.current = 0
         self.handles = [pg.TargetItem(size=HANDLE_PX, symbol="o") for _ in range(4)]
         for handle in self.handles:
             handle.setPen(pg.mkPen(LIGHT["paper"], width=2))

@@ -17,7 +17,10 @@ def local_paths(content: QMimeData | None) -> list[Path]:
 
 
 def _path(url: QUrl) -> Path:
-    """Outside Windows a name is bytes, and Qt's own decoding would lose any that are not UTF-8."""
+    """Return a local URL's path.
+
+    Outside Windows a name is bytes, and Qt's decoding would lose any that are not UTF-8.
+    """
     if os.name == "nt":
         return Path(url.toLocalFile())
     return Path(os.fsdecode(unquote_to_bytes(url.path(QUrl.ComponentFormattingOption.FullyEncoded))))

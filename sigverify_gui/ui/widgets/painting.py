@@ -12,7 +12,9 @@ from sigverify_gui.base.arrays import Floats, Pixels
 from sigverify_gui.figures.scene import Area, Layer, Line, Markers, Picture, Role, Text
 
 _SHIFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
-MANY_POINTS, UNSEEN_PX = 200, 0.1  # Qt is slow to stroke a long line, most of whose corners cannot be seen
+# Qt is slow to stroke a long line, so one of many points is first simplified by less than can be seen.
+MANY_POINTS = 200
+UNSEEN_PX = 0.1
 
 
 def to_image(pixels: Pixels) -> QImage:
@@ -29,7 +31,8 @@ def _polygon(points: Floats) -> QPolygonF:
 def paint(painter: QPainter, layers: Iterable[Layer], colours: dict[Role, str], font: QFont) -> None:
     """Paint through the painter's transform. Widths, markers and text keep their size in pixels."""
     view = painter.worldTransform()
-    scale, shift = np.array([view.m11(), view.m22()]), np.array([view.dx(), view.dy()])
+    scale = np.array([view.m11(), view.m22()])
+    shift = np.array([view.dx(), view.dy()])
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     painter.setWorldTransform(QTransform())
     for layer in layers:
@@ -63,7 +66,8 @@ def _shape(painter: QPainter, layer: Line | Area | Markers, points: Floats, colo
         painter.setBrush(colour)
         painter.drawPolygon(_polygon(points))
         return
-    ring, outline = layer.shape == "ring", layer.outline
+    ring = layer.shape == "ring"
+    outline = layer.outline
     painter.setBrush(QColor(colours["paper"]) if ring else colour)
     if ring:
         painter.setPen(QPen(colour, 2))
@@ -79,7 +83,8 @@ def _text(painter: QPainter, text: Text, at: QPointF, colours: dict[Role, str], 
     font.setPixelSize(round(text.size))
     font.setBold(text.bold)
     painter.setFont(font)
-    width, height = painter.fontMetrics().horizontalAdvance(text.text) + 2, text.size + 4
+    width = painter.fontMetrics().horizontalAdvance(text.text) + 2
+    height = text.size + 4
     box = QRectF(at.x() - _SHIFT[text.align] * width, at.y() - height / 2, width, height)
     if text.halo:
         ground = QColor(colours["paper"])

@@ -10,7 +10,10 @@ ROW_PX = 17
 
 
 class TableGrid(QTableWidget):
-    """It is as tall as its rows and hidden without a table, unless it is `scrolling`. Its note is its tooltip."""
+    """Shows a `Table`, with its note as the tooltip.
+
+    Unless it is `scrolling`, it is as tall as its rows, and hidden while it has no table.
+    """
 
     def __init__(self, scrolling: bool = False) -> None:
         super().__init__()
@@ -31,11 +34,11 @@ class TableGrid(QTableWidget):
             self.setHorizontalHeaderLabels([name.replace(" ", "\n", 1) for name in table.columns])
             self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
             fill(self, table.text())
-            self._dress(table)
+            self._style_cells(table)
             if not self._scrolling:
                 self.setFixedHeight(self.horizontalHeader().sizeHint().height() + ROW_PX * len(table.rows) + 2)
 
-    def _dress(self, table: Table) -> None:
+    def _style_cells(self, table: Table) -> None:
         """Set numbers to the right, and totals in bold."""
         bold = self.font()
         bold.setBold(True)

@@ -115,7 +115,9 @@ def switch() -> None:
 
 
 def apply(dark: bool) -> None:
-    roles, ground, kinds = DARK if dark else LIGHT, _GROUND[dark], QPalette.ColorRole
+    roles = DARK if dark else LIGHT
+    ground = _GROUND[dark]
+    kinds = QPalette.ColorRole
     palette = QPalette(QColor(roles["paper"]), QColor(ground))
     painted = {
         roles["ink"]: (kinds.WindowText, kinds.Text, kinds.ButtonText, kinds.ToolTipText),

@@ -1,4 +1,4 @@
-"""A signature, small and framed. Drawn from its line, it needs no picture in memory, so a list can be any length."""
+"""A small framed picture of a signature. It is drawn from the line, so a long list keeps no scans in memory."""
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QFont, QPainter, QPixmap, QPixmapCache
@@ -8,13 +8,15 @@ from sigverify_gui.case.ink_summary import InkSummary
 from sigverify_gui.figures.scene import LIGHT, Layer, Line, Picture
 from sigverify_gui.ui.widgets.painting import paint
 
-THUMBNAIL, INSET = QSize(88, 40), 4
+THUMBNAIL = QSize(88, 40)
+INSET = 4
 
 
 def thumbnail(content: InkSummary | Pixels | None, density: float) -> QPixmap:
     layers: list[Layer] = []
     height = width = 1
-    key, picture = f"{content.digest} {density}" if isinstance(content, InkSummary) else "", QPixmap()
+    key = f"{content.digest} {density}" if isinstance(content, InkSummary) else ""
+    picture = QPixmap()
     if key and QPixmapCache.find(key, picture):
         return picture
     if isinstance(content, InkSummary):

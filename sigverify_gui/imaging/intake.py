@@ -31,13 +31,13 @@ def known_signatures(sources: Sequence[Source], progress: Progress = silent) -> 
         inks = in_parallel(lambda boxed: ink_or_reason(boxed, page) if read else None, regions)
         return list(zip(regions, inks, strict=True))
 
-    return _search_files(sources, on_page, progress)
+    return _taken(sources, on_page, progress)
 
 
-def _search_files(
+def _taken(
     sources: Sequence[Source], on_page: Callable[[SignatureRegion, bool], list[Taken]], progress: Progress
 ) -> list[Taken]:
-    """Run `on_page` on every page. A file in which nothing is found keeps its first page, so that it is reported."""
+    """A file in which nothing is found keeps its first page, so that it is reported and not passed over."""
     files = [pages(source) for source in sources]
     every_page = [page for file in files for page in file]
 

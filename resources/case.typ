@@ -66,7 +66,7 @@
 #let question() = {
   heading[The question]
   set text(10pt)
-  block(below: 0.8em, if case.request == "" { stated("", otherwise: "No request is recorded.") } else { prose(briefly("request")) })
+  block(below: 0.8em, if case.request == "" [Did the known writer write each questioned signature? #stated("", otherwise: "No other request is recorded.")] else { prose(briefly("request")) })
   set text(9.5pt)
   set par(leading: 0.5em)
   let writer = if several [the person whose name a signature bears (the _known writer_)] else [the known writer]
@@ -97,11 +97,14 @@
 #let reliance = block(width: 100%, inset: 8pt, fill: colours.wash, {
   set align(left)
   set text(9.5pt)
-  set par(spacing: 0.6em, leading: 0.48em)
+  set par(spacing: 0.75em, leading: 0.44em)
   par(text(10.5pt, weight: "semibold")[How far the program can be relied on])
   par[
     #data.plain.errors No figure here is the probability that a signature is genuine, or that a finding is wrong.
-    A disguised signature, illness and age were not tested. #data.copying
+    A disguised signature, illness and age were not tested.
+  ]
+  par[
+    The program also checks whether any signature in the case is a copy of another. #data.copying
   ]
   if data.plain.history != none { par[*In the course of the work.* #data.plain.history See page #page-of(<history>).] }
   par[
@@ -154,7 +157,7 @@
   if data.printed_sets == () {
     par[The log records no result for these signatures with any other set of references.]
   } else {
-    block(sticky: true)[*Every set of references that was tried.* Each result is the last that was shown with its set.]
+    block(sticky: true)[*Every set of references that was tried.* For each signature that was compared with any set but the reported one, this gives the last result with each.]
     let results(tried) = tried.results.map(one => [#one.label: #one.result.#if one.final [ *Reported.*]]).join(linebreak())
     let row(tried) = ([#if several or tried.person not in ("", case.known_writer) [#own(tried.person): ]#tried.in_brief (#tried.references.len())], results(tried))
     text(9pt, ruled(("References", "Results"), data.printed_sets.map(row), columns: (40mm, 1fr), align: left, inset: 3pt))

@@ -6,19 +6,21 @@
 
 #let heading-of(words) = text(8pt, fill: colours.muted, tracking: 0.3pt, upper(words))
 
-#let card(finding) = block(breakable: false, width: 100%, spacing: 0.7em, inset: (top: 6pt), stroke: (top: 0.3pt + colours.muted), {
-  set text(9.5pt)
-  set par(spacing: 0.55em, leading: 0.45em)
+#let thumbnail(finding) = data.pictures.at(finding.label).at("thumbnail", default: none)
+
+// A roomy card has a picture of the signature.
+#let card(finding, roomy) = block(breakable: false, width: 100%, spacing: if roomy { 1.1em } else { 0.7em }, inset: (top: 6pt), stroke: (top: 0.3pt + colours.muted), {
+  set text(if roomy { 9.5pt } else { 9pt })
+  set par(spacing: if roomy { 0.75em } else { 0.55em }, leading: 0.45em)
   let plain = finding.plain
-  let headline(words) = par(text(11pt, weight: "semibold", fill: lead(finding), words))
+  let headline(words) = par(text(10.5pt, weight: "semibold", fill: lead(finding), words))
   block(below: 0.8em, text(10pt)[#named(finding)#if finding.date != none [ · dated #own(cut(finding.date, 40))]])
   grid(
-    columns: (52mm, 1fr), column-gutter: 5mm,
+    columns: (if roomy { 49mm } else { 44mm }, 1fr), column-gutter: 4mm,
     {
       par(heading-of[The examiner's conclusion])
-      par(text(11pt, concluded(finding)))
-      let pictures = data.pictures.at(finding.label)
-      if "thumbnail" in pictures { block(above: 0.7em, width: 40mm, picture(pictures.thumbnail)) }
+      par(text(if roomy { 10.5pt } else { 10pt }, concluded(finding)))
+      if roomy and thumbnail(finding) != none { block(above: 0.7em, width: 40mm, picture(thumbnail(finding))) }
     },
     {
       par(heading-of[The program's finding])
@@ -31,13 +33,14 @@
         par[_Yes-or-no test:_ #plain.headline. #plain.why]
       }
       set text(9pt)
-      if finding.compared != none { par(own(finding.compared)) }
+      if finding.compared != none and (roomy or several) { par(own(finding.compared)) }
       for note in plain.notes { par[*Note.* #breakable(note)] }
     },
   )
 })
 
-#let overview = {
+// A roomy table has pictures, and its notes in full.
+#let overview(roomy) = {
   set text(9.5pt)
   par[Of #counted(screening.reported, "item"): #tallied(data.plain.reported). #if screening.reported == screening.screened { screening.by_chance }]
   let weighed = findings.any(one => one.strength != none)
@@ -45,7 +48,8 @@
   let row(one) = (
     [
       *#one.label* #if one.exhibit == none { file-name(cut(one.file, 30)) } else [exhibit #own(cut(one.exhibit, 30))]
-      #if several and one.person != none [\ #small[as #own(cut(one.person, 40))#if one.person_proposed [~‡]]]
+      #if several and one.person != none [\ #small[compared with #own(cut(one.person, 40))#if one.person_proposed [~‡]]]
+      #if roomy and thumbnail(one) != none { block(above: 3pt, width: 26mm, picture(thumbnail(one))) }
     ],
     ..if concluding { (concluded(one),) },
     ..if weighed and one.strength == none { (small[none given],) } else if weighed {
@@ -57,8 +61,9 @@
     if not concluding [The examiner has recorded no conclusion.],
     if weighed [In brackets, 100 means that the measurements are 100 times more likely under (1) than under (2), and 1/100 the reverse; each is rounded down.],
     if findings.any(one => one.borderline) [“Borderline” means that the evidence gives the answer little or no support.],
+    if findings.any(one => one.nobody) [“Not compared” means that it was taken to bear none of the known writers' names.],
     if findings.any(one => one.copy_alarm) [“Copy alarm” means that it matches another signature more closely than a writer's own do.],
-    if findings.any(one => one.plain.notes != ()) [\*~With a note on its page.],
+    if findings.any(one => one.plain.notes != ()) [\*~With a note #if roomy [below] else [on its page].],
     if findings.any(reads-otherwise) [†~An earlier result was different.],
     if findings.any(one => one.person != none and one.person_proposed) [‡~The program, not the examiner, took it to bear this name.],
   )
@@ -67,8 +72,12 @@
   ruled(
     ("Item", ..if concluding { ("The examiner's conclusion",) }, ..if weighed { ("The program's finding",) }, "Yes-or-no test", "Page"),
     findings.map(row), columns: (1fr, ..if concluding { (1.5fr,) }, ..if weighed { (if concluding { 1.6fr } else { 2.8fr },) }, 1fr, auto),
-    align: (..(left,) * (2 + int(concluding) + int(weighed)), right), inset: 3pt,
+    align: (..(left,) * (2 + int(concluding) + int(weighed)), right), inset: if roomy { 4pt } else { 3pt },
   )
+  for one in findings {
+    let notes = (one.plain.why, ..one.plain.notes).filter(note => note != none)
+    if roomy and notes != () { block(spacing: 0.7em)[*#one.label.* #notes.map(breakable).join(" ")] }
+  }
 }
 
 #let unsigned = for one in data.unsigned { par(text(9.5pt)[No signature was found on these pages of #file-name(one.file): #one.pages.map(str).join(", ").]) }
@@ -80,7 +89,7 @@
     [#text(7pt, fill: colours.muted, if one.member [#one.retina] else [(#one.retina)]) #text(9pt, fill: colours.at(one.ballot), marks.at(one.ballot))],
   )
   table(columns: (1fr,) * calc.min(vote.retinas.len(), 18), align: center + horizon, stroke: 1.5pt + white, inset: (x: 0pt, y: 4pt), ..vote.retinas.map(cell))
-  caption[*The votes on #finding.label.* #vote.tally #if combined [The verdict follows the combined score, not this vote.] else [Score #vote.score. Threshold #vote.threshold.]]
+  caption[*The votes on #finding.label.* #vote.tally #if combined [The vote does not decide the verdict.] else [Score #vote.score. Threshold #vote.threshold.]]
 })
 
 #let reasons(finding) = {
@@ -111,12 +120,14 @@
 #selection()
 #question()
 = Conclusions and findings
-// The cards give way to the table where they would not all stand on the first page.
+// The fullest layout that leaves every finding on the first page is used. A long table runs on.
 #context {
-  let cards = findings.map(card).join()
+  let cards(roomy) = findings.map(one => card(one, roomy)).join()
+  let layouts = if findings.len() <= 8 { (cards(true), cards(false), overview(true)) } else { () }
   let height(body) = measure(block(width: text-width, body)).height
-  let room = page.height - page.margin.bottom - here().position().y - height(reliance) - height(unsigned) - 8mm
-  if data.few and height(cards) <= room { cards } else { overview }
+  let room = page.height - page.margin.bottom - here().position().y - height(reliance) - height(unsigned) - 7mm
+  let fitting = layouts.position(one => height(one) <= room)
+  if fitting == none { overview(false) } else { layouts.at(fitting) }
 }
 #unsigned
 

@@ -42,7 +42,7 @@ from sigverify_gui.report.typeset import FULL_WIDTH, SOFTWARE, drawn, filling_he
 
 FORMAT, FORMAT_VERSION = "sigverify-report", 1
 MOST_REPORTED = 200
-MOST_IN_DETAIL = 3  # findings; with more, each gets a row of the first page's table, and fewer figures in the annex
+MOST_IN_DETAIL = 3  # findings; with more, each gets fewer figures in the annex
 
 Parts = tuple[dict[str, Any], dict[str, Any]]
 """What the PDF and the sidecar both hold, and what the PDF alone does."""
@@ -141,8 +141,7 @@ def _likeness_plates(now: Snapshot) -> list[dict[str, str]]:
 
 def _full(now: Snapshot, signed: list[Item], changes: Changes, progress: Progress) -> Parts:
     state, options = now.state, now.state.report_options
-    few = len(signed) <= MOST_IN_DETAIL
-    detailed = few and options.annex
+    detailed = options.annex and len(signed) <= MOST_IN_DETAIL
     bare = [item for item in state.reported if unsigned(now, item)]
     compared = [*charted_items(state), *(state.by_label[label] for one in state.overlays for label in one.pair)]
     compared += [other for item in signed for other in matches(now, item)]
@@ -174,7 +173,6 @@ def _full(now: Snapshot, signed: list[Item], changes: Changes, progress: Progres
         ],
     }
     return stated, {
-        "few": few,
         "detailed": detailed,
         "automatic": sorted(automatic_boxes(now)),
         "page_plates": page_plates(now, signed, progress) if options.page_pictures else [],

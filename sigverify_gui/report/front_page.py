@@ -42,8 +42,8 @@ def tally(now: Snapshot, items: Iterable[Item]) -> list[dict[str, Any]]:
 
 
 def _plain(caveat: Caveat) -> str:
-    code = f"plain.{caveat.code}"
-    return say(code) if code in catalogue() else caveat.observed
+    codes = f"plain.{caveat.content.code.removeprefix('warning.')}", f"plain.{caveat.code}"
+    return next((say(code) for code in codes if code in catalogue()), caveat.observed)
 
 
 def _why(finding: Finding, verdict: Verdict, name: Standing) -> str | None:

@@ -1,5 +1,6 @@
 """Data and a template to PDF/A. The data goes in as JSON, so users' text can never become markup."""
 
+import io
 import re
 import unicodedata
 from functools import cache
@@ -7,6 +8,7 @@ from typing import Any, cast
 
 import msgspec
 import typst
+from PIL import Image
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.resources import resource
@@ -54,13 +56,25 @@ def _compiled(template: str, data: dict[str, Any], png_ppi: int | None, tagged: 
         inputs = {"data": msgspec.json.encode(_printable(data, missing)).decode()}
         try:
             pdf = compiler.compile(format="pdf", sys_inputs=inputs, pdf_standards=["a-2b"], pdf_tags=tagged)
-            return cast(bytes, compiler.compile(format="png", sys_inputs=inputs, ppi=png_ppi) if png_ppi else pdf)
+            if png_ppi is None:
+                return cast(bytes, pdf)
+            return _with_resolution(
+                cast(bytes, compiler.compile(format="png", sys_inputs=inputs, ppi=png_ppi)), png_ppi
+            )
         except typst.TypstError as error:
             # The diagnostic names every gap at once, where the message names only the first.
             named = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), "".join(_NO_GLYPH.findall(error.diagnostic)))
             if not (new := {character for character in named if not character.isascii()} - missing):
                 raise SigverifyError(f"The PDF could not be typeset: {error.message}.") from error
             missing |= new
+
+
+def _with_resolution(png: bytes, ppi: int) -> bytes:
+    """Return a PNG with its resolution recorded, so that a word processor places it at its true size."""
+    content = io.BytesIO()
+    with Image.open(io.BytesIO(png)) as image:
+        image.convert("RGB").save(content, "PNG", dpi=(ppi, ppi), compress_level=3)
+    return content.getvalue()
 
 
 def _printable(data: Any, missing: set[str]) -> Any:

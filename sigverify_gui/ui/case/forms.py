@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QWidget
 
+from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.case.actions.items import SetNotes
 from sigverify_gui.case.dates import PartialDate, possible_dates
 from sigverify_gui.case.state import Item, Notes

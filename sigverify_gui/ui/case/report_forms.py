@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLayout, QLineEdit, QPlainTextEdit, QTabWidget, QWidget
 
 from sigverify_gui.base.errors import SigverifyError
@@ -42,9 +43,9 @@ class _CasePage(QWidget):
             "identifier": _line("Case", "Your reference for the case. It heads every page.", details.identifier),
             "examiner": _line("Examiner", "Who did the examination.", details.examiner),
             "instructed_by": _line("Instructed by", "Who asked for it, and for which party.", details.instructed_by),
-            "request": _paragraphs("Request", "The question that you were asked.", details.request, 5),
+            "request": _paragraphs("Request", "The question that you were asked.", details.request, 6),
             "continuity": _paragraphs(
-                "Continuity", "How the exhibits were received, kept and returned.", details.continuity, 6
+                "Continuity", "How the exhibits were received, kept and returned.", details.continuity, 9
             ),
         }
         self._writers = [
@@ -97,6 +98,10 @@ class _LaboratoryPage(QWidget):
         for box in (self._paper, self._qualifications, self._declaration, self._scale):
             form.addRow(box.accessibleName(), box)
 
+    def sizeHint(self) -> QSize:
+        """Wide enough for a step of the scale to keep to its line."""
+        return super().sizeHint().expandedTo(QSize(FORM_WIDTH, 0))
+
     def _set_logo(self, logo: bytes, words: str) -> None:
         self._logo = logo
         self._logo_state.setText(words)
@@ -128,7 +133,6 @@ def edit_details(parent: QWidget, state: CaseState) -> SetDetails | None:
     pages = described(QTabWidget(), "Details", "What the report says of this case, and of the laboratory.")
     pages.addTab(of_case, "This &case")
     pages.addTab(of_laboratory, "&Laboratory")
-    pages.setMinimumWidth(FORM_WIDTH)
     if not dialogs.filled_in(parent, "Case details", [("", pages)]):
         return None
     return of_case.action(of_laboratory.letterhead())
@@ -165,8 +169,6 @@ def ask_authoriser(parent: QWidget, now: Snapshot) -> str:
     name = _line("Authorised by", "The name that the report is signed off in.", now.state.details.examiner)
     rows: Rows = [("", label("Still unsettled" if matters else "Nothing is unsettled", "section"))]
     if matters:
-        listed = label("\n".join(f"⚠ {matter}" for matter in matters), "warning")
-        listed.setMinimumWidth(FORM_WIDTH - 100)
-        rows.append(("", listed))
+        rows.append(("", label("\n".join(f"⚠ {matter}" for matter in matters), "warning")))
     rows += [("", label(said)), ("Authorised by", name)]
     return _named(parent, "Authorise the report", rows, name, "Authorise")

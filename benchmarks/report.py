@@ -58,6 +58,7 @@ def main():
     for name, default in (("references", 30), ("questioned", 20), ("rows", 0)):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--reopened", action="store_true")
+    parser.add_argument("--annex", action="store_true")
     parser.add_argument("--out", type=Path)
     options = parser.parse_args()
     case = worked_case(options.references, options.questioned)
@@ -66,7 +67,7 @@ def main():
     if options.reopened:
         case = Case(case.contents)
     before, wall, cpu = peak_mb(), time.perf_counter(), time.process_time()
-    report = render_report(case.now, summary=bool(options.rows))
+    report = render_report(case.now, summary=bool(options.rows), annex=options.annex)
     print(f"{time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} s of CPU")
     print(f"peak memory {peak_mb():.0f} MB; {before:.0f} MB before the report")
     with pypdfium2.PdfDocument(report.pdf) as document:

@@ -26,7 +26,7 @@ LETTERHEAD = Letterhead(
     "Sample laboratory",
     address="The laboratory's address",
     qualifications="Sample text. The examiner's training and experience are entered once, and stand in every report.",
-    declaration="Sample text. The laboratory enters the declaration that its courts require, and the examiner signs it.",
+    declaration="Sample text. The laboratory enters the declaration that its courts require.",
 )
 OPINION = """This is sample text, and nobody's opinion. In a real case the examiner's reasons stand here, with \
 the observations that they rest on.

@@ -82,6 +82,7 @@ class _LaboratoryPage(QWidget):
         self._scale = _paragraphs(
             "Conclusions", "The laboratory's scale, one step to a line.", "\n".join(letterhead.scale), 7
         )
+        self._scale.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self._paper = described(QComboBox(), "Paper", "The report's page size.")
         self._paper.addItems(list(_PAPERS))
         self._paper.setCurrentIndex(list(_PAPERS.values()).index(letterhead.paper))

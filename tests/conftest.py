@@ -295,3 +295,18 @@ def next_engine(monkeypatch):
                 monkeypatch.setattr(module, "ENGINE_VERSION", module.ENGINE_VERSION + 1)
 
     return become
+
+
+@pytest.fixture(scope="session")
+def will(tmp_path_factory):
+    """A `page` signed by three people, a `folder` of five references for each of the `names`, and a `stranger`."""
+    root, names = tmp_path_factory.mktemp("will"), ["A testator", "B witness", "C witness"]
+    for seed, name in enumerate(names, 40):
+        (root / "known" / name).mkdir(parents=True)
+        for number in range(1, 6):
+            (root / "known" / name / f"{number}.png").write_bytes(png(Writer(seed).genuine(number)))
+    pages.letter(40, signatures=3).image.save(root / "will.png", dpi=(200, 200))
+    (root / "stranger.png").write_bytes(png(Writer(90).genuine(0)))
+    (root / "imitation.png").write_bytes(png(Writer(41).imitation(0)))
+    files = {name: root / f"{name}.png" for name in ("stranger", "imitation")}
+    return SimpleNamespace(folder=root / "known", names=names, page=root / "will.png", **files)

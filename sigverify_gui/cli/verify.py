@@ -175,7 +175,7 @@ def _in_words(result: "Result") -> list[str]:
         lines += [f"It leans most on {result.leans_on}."] * bool(result.leans_on)
         lines += [strength.left_out_sentence(result.left_out)] if result.left_out else []
     if needs_choice(result.finding.reason):
-        lines.append("Use the Page tab in the window, or cut them out with “sigverify locate --out”.")
+        lines.append("Pick one under Prepare in the window, or cut them out with “sigverify locate --out”.")
     box = result.as_dict()["box"]
     place = page_name(result.file, result.page)
     if box:

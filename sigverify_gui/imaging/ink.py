@@ -114,8 +114,8 @@ def read_ink(region: SignatureRegion | Source, page: Page | None = None, guidanc
         ink = extract(page, box, region.steps, straightening, within, None if box else seen)
     except NotAssessable as error:
         raise NotAssessable(error.reason.about(region.name)) from None
-    if ink.box and not region.box:
-        ink = _with_found_warning(ink)
+    if ink.box and (region.box_was_found or not region.box):
+        ink = replace(ink, caveats=(warning("found-on-page"), *ink.caveats))
     return _with_guidance(ink, guidance) if guidance else ink
 
 
@@ -136,10 +136,6 @@ def _with_guidance(ink: Ink, guidance: Guidance) -> Ink:
     return replace(ink, caveats=caveats, guidance=guidance)
 
 
-def _with_found_warning(ink: Ink) -> Ink:
-    return replace(ink, caveats=(warning("found-on-page"), *ink.caveats))
-
-
 def ink_or_reason(
     region: SignatureRegion | Source, page: Page | None = None, guidance: Guidance | None = None
 ) -> Ink | Message:
@@ -157,13 +153,9 @@ def every_ink(region: SignatureRegion, page: Page | None = None) -> list[tuple[S
         return [(region, whole)]
     page, found = region.search(page)
     likely = [candidate for candidate in in_reading_order(found or []) if candidate.score >= RIVAL_SCORE]
-    regions = [replace(region, box=candidate.box) for candidate in likely]
+    regions = [replace(region, box=candidate.box, box_was_found=True) for candidate in likely]
     inks = in_parallel(lambda boxed: ink_or_reason(boxed, page), regions)
-    read = [
-        (boxed, _with_found_warning(ink) if isinstance(ink, Ink) else ink)
-        for boxed, ink in zip(regions, inks, strict=True)
-    ]
-    return read or [(region, region.refuse("no-signature").reason)]
+    return list(zip(regions, inks, strict=True)) or [(region, region.refuse("no-signature").reason)]
 
 
 def _only_signature(found: list[PossibleSignature] | None) -> Box | None:

@@ -47,6 +47,7 @@ class SignatureRegion:
     box: Box | None = None
     steps: tuple[Step, ...] = ()
     straighten: Choice = "automatic"
+    box_was_found: bool = False  # the program drew the box, and nobody chose it
 
     def __hash__(self) -> int:
         return self._hash

@@ -46,7 +46,8 @@ def with_box(
             return region
         scales = (width / size[0], height / size[1]) * 2
         left, top, right, bottom = (round(at * scale) for at, scale in zip(box, scales, strict=True))
-        return replace(region, box=(left, top, right, bottom)) if right > left and bottom > top else region
+        is_empty = right <= left or bottom <= top
+        return region if is_empty else replace(region, box=(left, top, right, bottom), box_was_found=False)
 
     return list(in_parallel(boxed, regions, "Placing the box", progress))
 

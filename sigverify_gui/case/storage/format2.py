@@ -40,6 +40,7 @@ class Region(Stored):
     box: Box | None
     steps: tuple[Step, ...]
     straighten: str | Corners
+    box_was_found: bool = False
 
 
 class Person(Stored):

@@ -9,8 +9,9 @@ from sigverify_gui.fusion.rates import ErrorRates
 from sigverify_gui.fusion.roc import Roc
 
 _TICKS = (0, 1, 5, 20, 50, 100)
+_Y_TICKS = (0, 5, 20, 50, 100)  # fewer, since the plot is low beside the slider
 X = Axis(-0.03, 1.03, "Skilled forgeries accepted", tuple(((rate / 100) ** 0.5, f"{rate}%") for rate in _TICKS))
-Y = Axis(-0.03, 1.03, "Genuine accepted", tuple((1 - (rate / 100) ** 0.5, f"{100 - rate}%") for rate in _TICKS))
+Y = Axis(-0.03, 1.03, "Genuine accepted", tuple((1 - (rate / 100) ** 0.5, f"{100 - rate}%") for rate in _Y_TICKS))
 
 
 def position(forgeries_accepted: Floats | float, genuine_rejected: Floats | float) -> Floats:

@@ -83,10 +83,16 @@ def survey(page: Page, seen: Glance | None = None) -> list[PossibleSignature] | 
 
 
 def in_reading_order(found: list[PossibleSignature]) -> list[PossibleSignature]:
-    """Return the likely candidates from the top down, and then the others. A sheet's are in order already."""
+    """Return the likely candidates row by row, from the left, and then the others. A sheet's are in order already."""
     if all(candidate.score == 1 for candidate in found):
         return found
-    return sorted(found, key=lambda candidate: (candidate.score < RIVAL_SCORE, candidate.box[1], candidate.box[0]))
+
+    def place(candidate: PossibleSignature) -> tuple[bool, int, int]:
+        left, top, _, bottom = candidate.box
+        row_top = min(other.box[1] for other in found if other.box[1] <= (top + bottom) / 2 <= other.box[3])
+        return candidate.score < RIVAL_SCORE, row_top, left
+
+    return sorted(found, key=place)
 
 
 def _parts(seen: Glance) -> Indices:

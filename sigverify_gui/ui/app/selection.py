@@ -18,7 +18,7 @@ class Selection:
     person: int | None = None  # whose references are listed, where that is not the questioned item's person
     retina: int | None = None  # from 0
     point: int | None = None  # among the questioned signature's scored points
-    page: int | None = None  # of the subject's file, where the Page tab has left the subject's own
+    page: int | None = None  # of the subject's file, where the Page view has left the subject's own
     angle: int = 0  # the sinogram's cursor, in steps
     observation: int | None = None  # the point of the chart that new marks join
 

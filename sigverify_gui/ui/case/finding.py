@@ -40,7 +40,7 @@ class FindingPanel(Panel):
         self.votes, self.threshold = VoteGrid(workspace), ThresholdPanel(workspace)
         self.export = button("Export report…", "Write the PDF report on every questioned signature.", export, True)
         self._found = QWidget()
-        self._found.setLayout(column((self._words(), 9), self.verdict, self.votes, (self.threshold, 7), spacing=4))
+        self._found.setLayout(column((self._words(), 10), self.verdict, self.votes, (self.threshold, 11), spacing=4))
         title = row(self._title, (self.compared_with, 1), self.checked, self.more, spacing=6)
         self._spare = QWidget()
         title.insertWidget(2, self._spare, 1)

@@ -30,7 +30,9 @@ class SearchedCase:
         files = list(dict.fromkeys(answer.file for answer in answers))
         sources, questioned = dict(zip(files, read_sources(files, progress), strict=True)), []
         for answer in answers:
-            region = SignatureRegion(sources[answer.file], answer.result.page, answer.box)
+            region = SignatureRegion(
+                sources[answer.file], answer.result.page, answer.box, box_was_found=bool(answer.box)
+            )
             if region.source.sha256 != answer.sha256:
                 raise region.refuse("changed-since-search")
             questioned.append((region, answer.result.outcome == "none-of-these"))

@@ -1,4 +1,4 @@
-"""The Clean tab: what is scored, hidden and removed, and the tools that correct it."""
+"""The Clean view: what is scored, hidden and removed, and the tools that correct it."""
 
 from dataclasses import dataclass, replace
 from itertools import groupby

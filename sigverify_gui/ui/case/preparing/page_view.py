@@ -1,4 +1,4 @@
-"""The Page tab: the boxes on a page, to accept, adjust or draw anew."""
+"""The Page view: the boxes on a page, to accept, adjust or draw anew."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""The part of the Page tab that shows and chooses how a photographed page is straightened."""
+"""The part of the Page view that shows and chooses how a photographed page is straightened."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,0 +1,76 @@
+from dataclasses import replace
+
+import pytest
+
+from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.case.actions.items import SetNotes
+from sigverify_gui.case.actions.people import SetAside, only_within
+from sigverify_gui.case.dates import PartialDate
+from sigverify_gui.figures.comparison.timeline import in_date_order, timeline_figure
+from sigverify_gui.figures.scene import Markers
+
+
+@pytest.fixture
+def case(make_case, scans):
+    made = make_case(questioned=[scans.genuine], method="retina-vote")
+    made.compute()
+    return made
+
+
+def give_dates(case, *dates):
+    """Date the five references and the questioned signature. Return the finding's warnings by their codes."""
+    dated = zip(case.now.state.items, dates, strict=True)
+    case.do(SetNotes(tuple(replace(item, notes=replace(item.notes, signed=signed)) for item, signed in dated)))
+    return {caveat.code: caveat.message for caveat in case.now.finding(case.now.state.questioned[0]).caveats}
+
+
+def years(*numbers):
+    return [PartialDate(number) if number else None for number in numbers]
+
+
+def score(case):
+    now = case.compute()
+    return now.finding(now.state.questioned[0]).score
+
+
+def test_a_finding_says_when_every_reference_is_from_one_day(case):
+    day, before = PartialDate(2019, 5, 14), score(case)
+    assert "14 May 2019" in give_dates(case, *[day] * 5, None)["one-day"]
+    assert score(case) == before
+    assert "one-day" not in give_dates(case, *[day] * 4, None, None)
+    assert "one-day" not in give_dates(case, *years(*[2019] * 6))
+
+
+def test_a_finding_says_when_no_reference_is_near_in_time(case):
+    assert "8 years" in give_dates(case, *years(2001, 2003, 2005, 2008, 2010, 2019))["far-in-time"]
+    assert "far-in-time" not in give_dates(case, *years(2001, 2003, 2005, 2008, 2015, 2019))
+
+
+def test_references_set_aside_count_for_nothing_and_come_back(case, make_case, scans):
+    whole = score(case)
+    give_dates(case, *years(2001, None, 2017, 2019, 2022, 2019))
+    state = case.now.state
+    case.do(only_within(state.references, 3, state.questioned[0]))
+    assert [item.label for item in case.now.state.references if item.set_aside] == ["K1", "K2"]
+    assert score(case) == score(make_case(scans.references[2:], [scans.genuine], method="retina-vote")) != whole
+    case.do(SetAside(back=case.now.state.references))
+    assert score(case) == whole
+
+
+def test_choosing_by_years_needs_dates(case):
+    with pytest.raises(SigverifyError, match="Q1 has no date"):
+        only_within(case.now.state.references, 3, case.now.state.questioned[0])
+    give_dates(case, *years(2001, 2002, 2003, 2004, None, 2019))
+    with pytest.raises(SigverifyError, match="No reference is dated within 3 years"):
+        only_within(case.now.state.references, 3, case.now.state.questioned[0])
+
+
+def test_the_questioned_signature_takes_its_place_among_the_dates(case):
+    give_dates(case, *years(2020, None, 2001, 2010, 2005, 2008))
+    items = in_date_order(case.now.state.items)
+    assert [item.label for item in items] == ["K3", "K5", "Q1", "K4", "K1", "K2"]
+    figure = timeline_figure(case.now, items, 3)
+    plotted = {layer.label: layer.points[:, 0] for layer in figure.layers if isinstance(layer, Markers)}
+    assert plotted["References"] == pytest.approx([2001.5, 2005.5, 2010.5, 2020.5], abs=0.01)
+    assert plotted["Questioned"] == pytest.approx([2008.5], abs=0.01)
+    assert "1 signature" in figure.caption

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import settings
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
+import sigverify_gui
 from sigverify_gui.case.analysis.compute import interpretations
 from sigverify_gui.case.case import Case
 from sigverify_gui.case.storage.autosave import Autosave
@@ -282,6 +283,14 @@ def saved_case(make_case, tmp_path_factory):
     with Autosave(make_case()) as autosave:
         autosave.move_to(path).result()
         autosave.case.compute()
+    return path
+
+
+@pytest.fixture(scope="session")
+def authorised_case(saved_case, tmp_path_factory):
+    """That case once authorised, beside its report `signed.pdf`. Copy it before changing it."""
+    path = Path(shutil.copy(saved_case, tmp_path_factory.mktemp("authorised")))
+    sigverify_gui.write_report(path, path.with_name("signed.pdf"), authorise="The examiner")
     return path
 
 

@@ -105,3 +105,14 @@ def test_a_call_is_checked_for_copies_within_itself_and_a_saved_case_across_them
     assert sigverify.replay(tmp_path / "a.sigcase").differences == ()
     assert [one.decision for one in sigverify.results(tmp_path / "a.sigcase")] == ["none", "none"]
     assert [one.decision for one in sigverify.verify(scans.folder, [scans.genuine, again])] == ["none", "none"]
+
+
+@pytest.mark.slow
+def test_importing_and_using_the_api_leaves_pillows_size_limit_alone(scans):
+    script = (
+        "import sys, PIL.Image, sigverify_gui; PIL.Image.MAX_IMAGE_PIXELS = 1000;"
+        "[getattr(sigverify_gui, name) for name in sigverify_gui.__all__]; print(PIL.Image.MAX_IMAGE_PIXELS);"
+        "(page,) = sigverify_gui.locate(sys.argv[1]); print(page.reason, PIL.Image.MAX_IMAGE_PIXELS)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, scans.genuine], capture_output=True, text=True, timeout=120)
+    assert (done.stdout.split(), done.stderr) == (["1000", "None", "1000"], "")

@@ -1,6 +1,7 @@
 """Writing users' files whole, and never over evidence."""
 
 import glob
+import hashlib
 import os
 import secrets
 import time
@@ -13,16 +14,24 @@ from sigverify_gui.base.errors import SigverifyError
 CASE_APPLICATION_ID, _APPLICATION_ID_AT = b"SigC", 68  # in an SQLite file's header
 UNFINISHED = ".sigverify-unfinished"
 ABANDONED_S = 600
+LONGEST_KEPT = 40  # characters of a file's name, in that of its unfinished copy
 
 
 def unfinished_path(path: Path) -> Path:
     """Return a free name beside a file, to write it under. It is not hidden, since a kill can leave it behind."""
-    return path.with_name(f"{path.name[:40]}.{secrets.token_hex(4)}{UNFINISHED}")
+    return path.with_name(f"{_short_name(path)}.{secrets.token_hex(4)}{UNFINISHED}")
+
+
+def _short_name(path: Path) -> str:
+    """Return a file's name or, if that leaves no room for more, its beginning and a hash of the whole."""
+    if len(path.name) <= LONGEST_KEPT:
+        return path.name
+    return f"{path.name[:LONGEST_KEPT]}~{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:8]}"
 
 
 def remove_unfinished(folder: Path, of: Path | None = None) -> None:
     """Delete what killed writers left in a folder. The caller vouches that nobody is now writing the file `of`."""
-    own = f"{glob.escape(of.name[:40])}.{'?' * 8}{UNFINISHED}*" if of and len(of.name) <= 40 else None
+    own = f"{glob.escape(_short_name(of))}.{'?' * 8}{UNFINISHED}*" if of else None
     with suppress(OSError):
         for path in folder.glob(f"*{UNFINISHED}*"):
             with suppress(OSError):
@@ -79,6 +88,13 @@ def is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112
 
 
+def is_same_file(first: Path, second: Path) -> bool:
+    """Say whether two names lead to one file. A name on a drive that has dropped leads to none."""
+    with suppress(OSError):
+        return first.samefile(second)
+    return False
+
+
 def holds_case(path: Path) -> bool:
     """Say whether a file is a case, whatever it is called."""
     with suppress(OSError):
@@ -96,7 +112,7 @@ def protect_case(output: Path) -> None:
 
 def protect(originals: Iterable[Path | None], output: Path) -> None:
     """Refuse an output that is one of the originals, under any name."""
-    if os.path.exists(output):  # noqa: PTH110
-        for original in originals:
-            if original and os.path.exists(original) and output.samefile(original):  # noqa: PTH110
-                raise SigverifyError(f"{output.name} is one of the originals, and is never written to.")
+    if not os.path.exists(output):  # noqa: PTH110
+        return
+    if any(original and is_same_file(output, original) for original in originals):
+        raise SigverifyError(f"{output.name} is one of the originals, and is never written to.")

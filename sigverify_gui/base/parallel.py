@@ -94,8 +94,8 @@ def in_parallel(
     threads = 1 if getattr(_worker, "busy", False) else min(cores(), len(tasks))
     results = map(function, tasks) if threads <= 1 else _pooled(function, tasks, threads)
     for done, result in enumerate(results, 1):
+        yield result  # first, so that a cancellation loses no finished task
         progress(stage, done, len(tasks))
-        yield result
 
 
 def give_back_memory() -> None:

@@ -32,10 +32,11 @@ def selftest(as_json: bool) -> int:
             f"{'DIFFERS' if check.differences else 'agrees':9}{check.name} ({counted(check.compared, 'answer')})"
         )
         lines += (f"{'':11}{difference}" for difference in check.differences)
+    lines.append("")
     lines.append(
         f"FAILED: {failed} of {counted(len(checks), 'check')}. Do not use this installation for casework."
         if failed
-        else f"\nPassed. Every answer is as stored, numbers to within {checking.TOLERANCE}."
+        else f"Passed. Every answer is as stored, numbers to within {checking.TOLERANCE}."
     )
     echo(*lines)
     return int(bool(failed))

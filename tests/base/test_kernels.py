@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 
 from sigverify_gui.base.kernels import kernel
 
@@ -15,6 +16,7 @@ def test_infinity_and_nan_keep_their_meaning():
     assert [_classify(*pair) for pair in [(0.0, 0.0), (1.0, 0.0), (1.0, 2.0)]] == [(1, 0), (0, 1), (0, 0)]
 
 
+@pytest.mark.slow
 def test_a_stored_kernel_is_renewed_when_one_that_it_calls_changes(tmp_path):
     header = "from sigverify_gui.base.kernels import kernel\n"
     (tmp_path / "outer.py").write_text(f"{header}from inner import answer\n@kernel\ndef twice(): return 2 * answer()")

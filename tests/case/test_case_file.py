@@ -19,7 +19,7 @@ from sigverify_gui.case.analysis import compute as analysis
 from sigverify_gui.case.audit.recorder import shown_result
 from sigverify_gui.case.case import Case
 from sigverify_gui.case.markup import Mark, Observation, Overlay
-from sigverify_gui.case.state import Details, Letterhead, Notes
+from sigverify_gui.case.state import Details, Letterhead, Notes, Person
 from sigverify_gui.case.storage import case_file
 from sigverify_gui.case.storage.autosave import Autosave, left_behind
 from sigverify_gui.engine.verification.finding import ComparisonOptions
@@ -30,7 +30,7 @@ from sigverify_gui.text.log import sentence
 
 OPENS = """
 import pathlib, sys
-from sigverify_gui.case.storage.case_file import Claim, InUse
+from sigverify_gui.case.storage.claim import Claim, InUse
 try:
     Claim(pathlib.Path(sys.argv[1]))
 except InUse:
@@ -68,7 +68,11 @@ def test_everything_that_the_examiner_did_comes_back_without_any_work(path):
             SetOperatingPoint(OperatingPoint("forgeries-accepted", 0.05)),
             SetNotes((replace(known, notes=Notes("البنك", "1 May", False, 612.5)),)),
             SetRegion(first, replace(first.region, box=(0, 0, 900, 420), steps=(Step("erase", ((3, 4), (5, 6)), 2),))),
-            SetDetails(Details("17/4", "Иванова", "王", "", "Two\nlines"), Letterhead("Lab", b"\x89\x00", "letter")),
+            SetDetails(
+                Details("17/4", "Иванова", "", "Two\nlines"),
+                Letterhead("Lab", b"\x89\x00", "letter"),
+                (Person(1, "王"),),
+            ),
             SetObservation(0, Observation((Mark("Q2", "arrow", ((1.5, 2), (30, 40))),), "Hook")),
             SetOverlay(Overlay("Q2", "K1", 2.5, 1.1, (0.1, -0.2))),
             SetOpinion("In my view…"),
@@ -190,7 +194,7 @@ def test_the_log_cannot_be_edited_by_accident(path):
 
 def test_the_hash_chain_is_the_documented_one(path):
     last = ""
-    for *fields, stored in sql(path, "SELECT time, kind, label, seal, text, hash FROM log ORDER BY number"):
+    for *fields, stored in sql(path, "SELECT time, kind, label, seal, text, fields, hash FROM log ORDER BY number"):
         last = hashlib.sha256("\n".join([last, *fields]).encode()).hexdigest()
         assert stored == last
     assert last

@@ -10,11 +10,12 @@ from PIL import Image
 
 import sigverify_gui as sigverify
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.case import snapshot
+from sigverify_gui.case import reference_set
 from sigverify_gui.case.actions.annotations import SetOpinion
 from sigverify_gui.case.actions.items import Remove
 from sigverify_gui.case.actions.options import Recompute, SetOperatingPoint
 from sigverify_gui.case.analysis import compute as analysis
+from sigverify_gui.case.audit.events import Exported
 from sigverify_gui.case.storage.autosave import Autosave, left_behind
 from sigverify_gui.engine.profile.file import default_profile
 from sigverify_gui.engine.verification.verdict import OperatingPoint
@@ -29,11 +30,9 @@ def path(saved_case, tmp_path):
     return Path(shutil.copy(saved_case, tmp_path))
 
 
-@pytest.fixture(scope="module")
-def signed(saved_case, tmp_path_factory):
-    path = Path(shutil.copy(saved_case, tmp_path_factory.mktemp("signed")))
-    sigverify.write_report(path, path.with_name("signed.pdf"), authorise="The examiner")
-    return path
+@pytest.fixture
+def signed(authorised_case):
+    return authorised_case
 
 
 def edit(path, script):
@@ -59,10 +58,13 @@ def test_a_case_replays_and_is_not_changed_by_it(path):
     [
         ("UPDATE log SET text = 'Nothing' WHERE number = 2", "Entry 2 of the log"),
         ("DELETE FROM log WHERE number = 1", "Entry 1 of the log"),
-        ("DELETE FROM log WHERE label = 'Q2' AND kind = 'found'", "The finding for Q2"),
+        ("DELETE FROM log WHERE label = 'Q2' AND kind = 'found'", "does not match its seal"),
         ("DELETE FROM log", "not those that the log last recorded"),
         (swapped("documents", "content", '"opinion":""', '"opinion":"Forged"', "name = 'state'"), "opinion are not"),
-        ("UPDATE results SET outcome = (SELECT outcome FROM results WHERE label = 'Q1') WHERE label = 'Q2'", "for Q2"),
+        (
+            "UPDATE results SET outcome = (SELECT outcome FROM results WHERE label = 'Q1') WHERE label = 'Q2'",
+            "its seal",
+        ),
         ("UPDATE originals SET content = substr(content, 2) WHERE rowid = 6", "will.png could not be read"),
         ("DELETE FROM originals WHERE rowid = 1", "1.png could not be read"),
     ],
@@ -78,8 +80,10 @@ def test_an_edit_by_another_program_is_named(path, script, named):
     ("by", "named"), [(1e-4, ""), (0.02, "the score was"), (9, "decision was “accept”, and now “reject”")]
 )
 def test_a_score_that_is_off_by_more_than_rounding_is_named(path, monkeypatch, by, named):
-    interpret = snapshot.interpret
-    monkeypatch.setattr(snapshot, "interpret", lambda *given: replace(one := interpret(*given), score=one.score - by))
+    interpret = reference_set.interpret
+    monkeypatch.setattr(
+        reference_set, "interpret", lambda *given: replace(one := interpret(*given), score=one.score - by)
+    )
     said = [one for one in sigverify.replay(path).differences if one.startswith("Q1 (will.png): ")]
     assert bool(said) == bool(named)
     assert named in " ".join(said)
@@ -129,7 +133,7 @@ def test_an_authorised_case_can_be_looked_at_twice_at_once_but_not_changed(signe
             case.do(SetOpinion("Second thoughts"))
         case.preview(OperatingPoint("forgeries-accepted", 0.05))
         case.settle()
-        case.note("Looked")
+        case.note(Exported("table", "results.csv"))
         assert case.compute().state.operating_point.value == 0.05
     with pytest.raises(SigverifyError, match="authorised"):
         sigverify.write_report(signed, signed.with_name("other.pdf"), authorise="Another")
@@ -193,7 +197,7 @@ def test_an_authorised_case_is_never_saved_over(signed, make_case):
 
 def test_an_authorised_case_without_one_of_its_findings_fails(signed, tmp_path):
     edit(path := shutil.copy(signed, tmp_path), "DELETE FROM results WHERE label = 'Q1'")
-    assert sigverify.replay(path).differences == ("The finding for Q1 is missing.",)
+    assert "The authorised report does not state the case's finding for Q1." in sigverify.replay(path).differences
 
 
 def test_an_interrupted_case_survives_being_opened_by_another_engine(path, next_engine):
@@ -202,8 +206,8 @@ def test_an_interrupted_case_survives_being_opened_by_another_engine(path, next_
     next_engine()
     for _ in range(2):
         with Autosave.open(path) as autosave:
-            autosave.case.note("Looked")
-            assert "recorded no finding" in autosave.case.now.finding(autosave.case.now.state.questioned[0]).reason
+            autosave.case.note(Exported("table", "results.csv"))
+            assert "recorded no finding" in str(autosave.case.now.finding(autosave.case.now.state.questioned[0]).reason)
 
 
 def test_a_copy_alarm_outlives_an_interruption_and_its_return_is_logged(path, scans, alter):

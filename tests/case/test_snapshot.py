@@ -10,7 +10,7 @@ from sigverify_gui.base.errors import Cancelled
 from sigverify_gui.case.actions.annotations import SetBlind
 from sigverify_gui.case.actions.items import Remove, SameDocument, SetNotes, SetRegion
 from sigverify_gui.case.actions.options import SetOptions
-from sigverify_gui.case.analysis import compute as analysis
+from sigverify_gui.case.analysis import reading
 from sigverify_gui.case.analysis.compute import compute
 from sigverify_gui.case.audit.history import histories
 from sigverify_gui.case.audit.recorder import shown_result
@@ -29,7 +29,7 @@ def scores(now):
 
 
 def found(case):
-    return [sentence(entry) for entry in case.now.log if entry.text.startswith("Found for Q1")]
+    return [entry.event.result for entry in case.now.log if entry.kind == "found" and entry.label == "Q1"]
 
 
 def test_no_finding_outlives_its_references_and_each_one_is_logged(make_case):
@@ -45,19 +45,22 @@ def test_no_finding_outlives_its_references_and_each_one_is_logged(make_case):
     assert case.now.complete
     assert scores(case.compute()) == scores(first)
     case.compute()
-    assert found(case) == [f"Found for Q1: {shown_result(one, item)}." for one in (first, second, first)]
-    assert shown_result(first, item).startswith(f"{first.finding(item).describe()}; consistent at the threshold")
+    assert found(case) == [shown_result(now, item) for now in (first, second, first)]
+    assert (found(case)[0].score, found(case)[0].decision) == (first.finding(item).score, "accept")
     assert histories(case.now.log, ["Q1"])["Q1"].first == shown_result(first, item)
-    assert [text.split()[0] for text in histories(case.now.log, ["Q1"])["Q1"].changes] == ["Removed:", "Undone:"]
+    assert [sentence(entry).split()[0] for entry in histories(case.now.log, ["Q1"])["Q1"].changes] == [
+        "Removed:",
+        "Undone:",
+    ]
 
 
 def test_work_that_ends_after_the_references_changed_is_not_taken_for_the_new_ones(make_case):
     case = make_case()
     late = case.now
     case.do(Remove(late.state.references[:1]))
-    list(compute(late))
-    case.refresh()
-    assert late.complete
+    results = list(compute(late))
+    case.take_in(results)
+    assert (late.complete, late.including(results).complete) == (False, True)
     assert case.now.finding(late.state.questioned[0]) is None
     assert found(case) == []
 
@@ -103,7 +106,7 @@ def test_duplicates_do_not_make_up_the_number_of_references(make_case, scans, di
     item, references = now.state.questioned[0], now.state.references
     assert [now.known().repeats(one) for one in references] == [None] * distinct + list(references[:distinct]) * 2
     assert now.finding(item).reason == now.known().obstacle
-    assert f"at least 3 distinct references, and this case has {distinct}" in now.known().obstacle
+    assert f"at least 3 distinct references, and this case has {distinct}" in str(now.known().obstacle)
     assert (now.verdict(item).decision, now.threshold()) == ("none", None)
 
 
@@ -120,7 +123,7 @@ def test_an_unusable_reference_is_left_out_and_every_finding_says_so(make_case, 
 def test_without_references_the_finding_says_so(make_case):
     now = make_case([]).compute()
     assert now.complete
-    assert "no references" in now.finding(now.state.questioned[0]).reason
+    assert "no references" in str(now.finding(now.state.questioned[0]).reason)
 
 
 def test_the_demo_is_marked_as_generated_and_shows_both_verdicts():
@@ -171,13 +174,13 @@ def test_copies_among_the_questioned_are_withheld_in_any_order_but_one_file_twic
 
 
 def test_a_fault_on_one_file_does_not_stop_the_others(make_case, monkeypatch):
-    read = analysis.ink_or_reason
+    read = reading.ink_or_reason
     monkeypatch.setattr(
-        analysis, "ink_or_reason", lambda one, *rest: 1 / 0 if one.name == "will.png" else read(one, *rest)
+        reading, "ink_or_reason", lambda one, *rest: 1 / 0 if one.name == "will.png" else read(one, *rest)
     )
     now = make_case().compute()
     first, second = map(now.finding, now.state.questioned)
-    assert (now.complete, "will.png: Sigverify failed" in first.reason, second.score < 0) == (True, True, True)
+    assert (now.complete, "will.png: Sigverify failed" in str(first.reason), second.score < 0) == (True, True, True)
 
 
 def test_a_file_that_was_let_go_and_then_changed_is_refused_not_judged(make_case, scans, tmp_path, monkeypatch):
@@ -189,7 +192,7 @@ def test_a_file_that_was_let_go_and_then_changed_is_refused_not_judged(make_case
     files[2].write_bytes(scans.genuine.read_bytes())
     now = case.compute()
     assert [now.finding(item).score is None for item in items] == [False, False, True]
-    assert "was changed or removed" in now.finding(items[2]).reason
+    assert "was changed or removed" in str(now.finding(items[2]).reason)
 
 
 def test_a_history_holds_only_the_changes_that_can_move_that_result(make_case):
@@ -200,7 +203,7 @@ def test_a_history_holds_only_the_changes_that_can_move_that_result(make_case):
     assert histories(case.now.log, ["Q1"]) == {}
     case.do(SetNotes((replace(first, notes=Notes(original=True)),)))
     case.undo()
-    assert [text[:5] for text in histories(case.now.log, ["Q1"])["Q1"].changes] == ["Noted", "Undon"]
+    assert [sentence(entry)[:5] for entry in histories(case.now.log, ["Q1"])["Q1"].changes] == ["Noted", "Undon"]
 
 
 def test_a_view_is_blind_unless_that_signatures_score_was_shown_under_any_label(make_case, scans, documents):

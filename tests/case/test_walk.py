@@ -6,8 +6,10 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
 from sigverify_gui.case.actions.annotations import SetBlind
 from sigverify_gui.case.actions.items import Remove, SameDocument, SetRegion
@@ -66,12 +68,12 @@ def act(case, move, n):
     elif move == "point":
         case.do(SetOperatingPoint(OperatingPoint("forgeries-accepted", 0.02 + 0.03 * n)))
     elif move == "part":
-        list(islice(analysis.compute(case.now), n + 1))
-        case.refresh()
+        case.work(islice(analysis.compute(case.now), 2 * n + 1))
     elif move in ("undo", "redo", "compute"):
         getattr(case, move)()
 
 
+@pytest.mark.slow
 @settings(max_examples=15, phases=[Phase.generate])
 @given(st.lists(st.tuples(st.sampled_from(MOVES), st.integers(0, 7)), min_size=12, max_size=20))
 def test_any_walk_opens_and_replays(moves):
@@ -97,8 +99,8 @@ def test_any_walk_opens_and_replays(moves):
         finally:
             autosave.close()
         assert replay(path).differences == ()
-        last = {entry.label: entry.result for entry in now.log if entry.kind in RESULTS}
+        last = {entry.label: entry.event for entry in now.log if entry.kind in RESULTS}
         assert last.keys().isdisjoint(item.label for item in now.state.references)
         for item in now.state.questioned:
             if result := shown_result(now, item):
-                assert last[item.label].split(" at the threshold")[0] == result.split(" at the threshold")[0]
+                assert structs.replace(last[item.label].result, threshold=result.threshold) == result

@@ -10,6 +10,7 @@ def calibrate(sigverify, lab):
     return lambda *arguments: sigverify("calibrate", "--cache", lab.cache, "--out", "own.sigprofile", *arguments)
 
 
+@pytest.mark.slow
 def test_a_profile_is_fitted_used_in_a_case_and_named_in_its_report(calibrate, sigverify, lab, scans, pdf_text):
     printed = calibrate(lab.flawed, "--name", "Ink room", "--credit", "Generated for a test.").out
     profile = load_profile("own.sigprofile")
@@ -27,6 +28,7 @@ def test_a_profile_is_fitted_used_in_a_case_and_named_in_its_report(calibrate, s
     assert "Generated for a test." in pdf_text("case.pdf")
 
 
+@pytest.mark.slow
 def test_the_script_that_is_assumed_is_said(calibrate, lab):
     assert "records Latin script" in calibrate(lab.clean).err
     assert load_profile("own.sigprofile").tiers[0].scripts == {"latin": 6}

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -89,3 +90,13 @@ def test_a_case_in_a_commands_place_opens_the_window(sigverify, case, monkeypatc
     monkeypatch.setattr(window, "open_window", lambda case: opened.append(case) or 0)
     assert (sigverify(case).status, opened) == (0, [case])
     assert "does not exist" in sigverify("absent.sigcase").refusal
+
+
+def test_authorising_prints_a_seal_that_replay_can_be_held_to(sigverify, case):
+    draft = sigverify("replay", case, "--json").lines[0]["seal"]
+    (seal,) = re.findall("[0-9a-f]{64}", sigverify("report", case, "r.pdf", "--authorise", "The examiner").out)
+    done = sigverify("replay", case, "--seal", f"{seal[:32]} {seal[32:].upper()}")
+    assert (done.status, f"The case's seal is {seal}." in done.out) == (0, True)
+    for other in (draft, seal[:-1], ""):
+        done = sigverify("replay", case, "--seal", other)
+        assert (done.status, "does not have the seal that was quoted" in done.out) == (1, True)

@@ -14,6 +14,7 @@ def evaluate(sigverify, lab):
     return lambda *arguments: sigverify("evaluate", *usual, *arguments)
 
 
+@pytest.mark.slow
 def test_json_has_a_line_for_each_corpus_with_the_promised_keys(evaluate, lab, make_study):
     outcome = evaluate(lab.clean, lab.flawed, "--json")
     clean, flawed = outcome.lines

@@ -90,6 +90,7 @@ def test_the_demo_report_says_that_it_is_generated_and_respects_an_existing_file
     assert "Not consistent with the references" in first
 
 
+@pytest.mark.slow
 def test_a_real_run_leaves_nothing_but_its_outputs(scans, tmp_path):
     home, temp, work = (tmp_path / name for name in ("home", "temp", "work"))
     for folder in (home, temp, work):

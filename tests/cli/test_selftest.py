@@ -73,7 +73,7 @@ def test_every_dependency_is_recorded():
     [
         ("strokes.matcher", "BLEND_RIDGE", 0.4, "combined method", "same-writer: score"),
         ("retinas.matcher", "rotation_deg", lambda *_: 0.0, "retina vote", "score"),
-        ("strokes.copies", "LEAST_SHARE", 1.1, "copy check", "copy-of-a-reference: alarm"),
+        ("copies.check", "LEAST_SHARE", 1.1, "copy check", "copy-of-a-reference: alarm"),
     ],
 )
 def test_an_altered_engine_fails(sigverify, only, monkeypatch, module, name, value, part, answer):

@@ -6,6 +6,8 @@ from dataclasses import replace
 import pytest
 
 from sigverify_gui.engine.profile.file import default_profile, save_profile
+from sigverify_gui.engine.profile.model import Basis
+from sigverify_gui.engine.verification.verdict import guarded
 from sigverify_gui.version import __version__
 
 KEYS = {"file", "status", "reason", "decision", "score", "log10_lr", "rotation_deg", "votes", "warnings"}
@@ -33,7 +35,9 @@ def test_a_limit_is_kept_and_the_vote_decides(sigverify, scans, limited):
     options = "--json", "--method", "retina-vote", f"--max-{limited.replace('_', '-')}", 0.03
     (line,) = sigverify("verify", scans.folder, scans.genuine, *options).lines
     ballots = [vote["vote"] for vote in line["votes"] if vote["member"]]
-    assert 0.01 < line[limited] <= 0.03
+    rates = default_profile().tier(5).validation(Basis(False, "good")).rates
+    expected, interval = getattr(rates.curve, limited), getattr(rates, f"{limited.split('_')[0]}_interval")
+    assert 0 < line[limited] == expected[guarded(expected, interval, rates.margin) <= 0.03].max() <= 0.03
     assert (line["decision"] == "accept") == (line["score"] >= line["threshold"])
     assert (line["decision"] == "accept") == (ballots.count("accept") >= ballots.count("reject"))
 
@@ -159,10 +163,7 @@ def test_the_json_gives_the_cases_ratio_and_names_its_evidence(sigverify, scans,
     expected = [(now.finding(item).log10_lr, evidence) for item in now.state.questioned[:2]]
     assert [(line["log10_lr"], line["evidence"]) for line in lines] == expected
     assert lines[0]["log10_lr"] > 0 > lines[1]["log10_lr"]
-    assert (lines[0]["condition"], lines[0]["leans_on"]) == (
-        "good",
-        now.leaning(now.finding(now.state.questioned[0]))[0].title,
-    )
+    assert (lines[0]["condition"], lines[0]["leans_on"]) == ("good", now.leaning(now.state.questioned[0])[0].title)
 
 
 def test_the_plain_output_states_the_ratio_and_how_far_one_reference_moves_it(sigverify, scans):

@@ -1,6 +1,7 @@
 """Whether a stored case is the one that its log and its seal describe."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import msgspec
 
@@ -34,15 +35,25 @@ def disagreements(tables: Tables, contents: Contents, now: Snapshot) -> list[str
     found = []
     if number := first_break(tables.log):
         found.append(f"Entry {number} of the log does not follow from those before it.")
+    if _is_ambiguous(tables):
+        found.append("A name or an entry of the log is not as Sigverify writes it.")
     state_seals = (row.seal for row in reversed(tables.log) if row.fields or row.kind not in RESULTS)
     if next(state_seals, None) != sha256(tables.documents["state"]):
         found.append("The items, settings or opinion are not those that the log last recorded.")
     if bool(contents.state.authorisation) != bool(contents.report):
         found.append("The case and its authorised report do not belong together.")
     elif contents.report:
-        found += _of_report(contents.report, now, check_pages=tables.version == 1)
+        found += _of_report(contents.report, now)
     found += _of_results_in_format_1(tables, contents) if tables.version == 1 else _of_seal(tables, contents)
     return found
+
+
+def _is_ambiguous(tables: Tables) -> bool:
+    """The hashes join cells with line feeds, so one in the wrong cell could give other tables the same seal."""
+    cells = (cell for row in tables.log for cell in (row.time, row.label, row.seal, row.text[:1]))
+    if any("\n" in cell for cell in chain(tables.documents, tables.results, cells)):
+        return True
+    return any(row.text and row.fields is not None for row in tables.log)
 
 
 def _of_seal(tables: Tables, contents: Contents) -> Iterator[str]:
@@ -66,11 +77,11 @@ def _of_results_in_format_1(tables: Tables, contents: Contents) -> Iterator[str]
             yield f"The finding for {item.label} is missing."
 
 
-def _of_report(report: StoredReport, now: Snapshot, check_pages: bool) -> Iterator[str]:
+def _of_report(report: StoredReport, now: Snapshot) -> Iterator[str]:
     sidecar, log_hash = msgspec.json.decode(report.sidecar, type=_Sidecar), now.log[-1].hash if now.log else ""
     if sidecar.pdf_sha256 != sha256(report.pdf):
         yield "The authorised report was changed after it was stored."
-    elif check_pages and not prints_hash(report, log_hash):
+    elif not _prints_hash(report, log_hash):
         yield "The stored PDF does not print this case's hash."
     if sidecar.log_hash != log_hash:
         yield "The log does not end in the hash that the authorised report prints."
@@ -84,10 +95,10 @@ def _of_report(report: StoredReport, now: Snapshot, check_pages: bool) -> Iterat
             yield f"The authorised report does not state the case's finding for {stated.label}."
 
 
-def prints_hash(report: StoredReport, log_hash: str) -> bool:
-    from sigverify_gui.imaging.files.pdf import text_of  # slow to import
+def _prints_hash(report: StoredReport, log_hash: str) -> bool:
+    from sigverify_gui.imaging.files.pdf import prints  # slow to import
 
     try:
-        return log_hash in "".join(text_of(report.pdf).split())
+        return prints(report.pdf, log_hash)
     except NotAssessable:
         return False

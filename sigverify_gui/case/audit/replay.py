@@ -12,7 +12,7 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.parallel import Progress, silent
 from sigverify_gui.case.analysis.compute import finished
 from sigverify_gui.case.analysis.sensitivity import leave_each_out
-from sigverify_gui.case.audit.checks import disagreements, prints_hash
+from sigverify_gui.case.audit.checks import disagreements
 from sigverify_gui.case.snapshot import Snapshot
 from sigverify_gui.case.state import Item
 from sigverify_gui.case.storage.case_file import CaseFile
@@ -46,8 +46,6 @@ def replay(case: str | PathLike[str], progress: Progress = silent, *, seal: str 
         with translate_errors(f"{file.name} could not be opened"):
             recorded = contents.snapshot()
             differences = disagreements(tables, contents, recorded)
-        if contents.report and not differences and not prints_hash(contents.report, log_hash):
-            differences.append("The stored PDF does not print this case's hash.")
         if seal is not None and "".join(seal.lower().split()) != file.seal:
             differences.append("The case does not have the seal that was quoted.")
         differences += _check_originals(file, recorded, progress)

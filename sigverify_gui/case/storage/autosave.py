@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sigverify_gui.base.database import translate_errors
 from sigverify_gui.base.errors import SigverifyError
-from sigverify_gui.base.files import remove_unfinished, replacing
+from sigverify_gui.base.files import is_same_file, remove_unfinished, replacing
 from sigverify_gui.case.audit.checks import disagreements
 from sigverify_gui.case.audit.events import CaseBegun
 from sigverify_gui.case.case import Case
@@ -185,7 +185,7 @@ class Autosave:
         contents, old, was_named = self._wanted, self._file, self.named
         path = path.absolute() if path else self._unnamed_path()
         with translate_errors(f"{printable(path.name)} could not be saved"):
-            if old and path.exists() and old.path.exists() and path.samefile(old.path):
+            if old and is_same_file(path, old.path):
                 old.save(contents)
                 return
             protect_originals(contents.state, path)

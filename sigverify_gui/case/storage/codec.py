@@ -88,7 +88,7 @@ def decode(tables: Tables, name: str) -> Contents:
     return Contents(
         state,
         documents["state"],
-        tuple(map(_entry, tables.log)),
+        _entries(tables.log),
         {label: _row(row, with_imprint=ours) for label, row in results.items()},
         from_plain(to_plain(msgspec.json.decode(documents[METADATA], type=format2.Metadata)), CaseMetadata),
         report,
@@ -102,8 +102,10 @@ def _present_format(tables: Tables) -> tuple[Mapping[str, bytes], Mapping[str, R
     return tables.documents, tables.results
 
 
-def _entry(row: LogRow) -> LogEntry:
-    return LogEntry(row, upgrade.facts_in(row) if row.fields is None else _FACTS.decode(row.fields))
+def _entries(log: tuple[LogRow, ...]) -> tuple[LogEntry, ...]:
+    """A case that began in format 1 keeps those entries as they were written."""
+    of_format_1 = iter(upgrade.facts_in([row for row in log if row.fields is None]))
+    return tuple(LogEntry(row, next(of_format_1) if row.fields is None else _FACTS.decode(row.fields)) for row in log)
 
 
 def _row(row: ResultRow, with_imprint: bool) -> Row:

@@ -1,12 +1,14 @@
 """From case format 1 to format 2. Format 1 kept facts as English, and this is the one place that reads them back."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import msgspec
 from msgspec.structs import asdict
 
-from sigverify_gui.case.audit.events import Facts, QuestionedAdded, ResultShown, Shown, Unread
+from sigverify_gui.case.audit.events import Event, Facts, QuestionedAdded, ResultShown, Shown, Unread
 from sigverify_gui.case.audit.log import LogRow
 from sigverify_gui.case.state import FIRST_PERSON, ItemName
 from sigverify_gui.case.storage import format1 as old
@@ -14,7 +16,8 @@ from sigverify_gui.case.storage import format2 as new
 from sigverify_gui.case.storage.tables import METADATA, ResultRow, Tables
 
 _TITLE = re.compile(r"([KQ]\d+) \((.*)\)", re.DOTALL)
-_ADDED = re.compile(r"(?:: |; )(Q\d+) \((.*?)\), SHA-256 ([0-9a-f]{64}|unknown)(?=; Q\d+ \(|\.$)", re.DOTALL)
+_ADDED = re.compile(r"\), SHA-256 ([0-9a-f]{64}|unknown)(?:; Q(\d+) \(|\.\Z)")
+_BOXED = re.compile(r"(Undone: |Redone: )?(Set|Put) the box of ")
 _FOUND = re.compile(
     r"Found for Q\d+(?: \(box on its signature (?P<signature>\d+)\))?: score (?P<score>\S+) \((?P<basis>.*?)\)"
     r"(?:, log10 ratio (?P<ratio>[^,;]+))?(?P<warnings>.*); (?P<verdict>.+) at the threshold (?P<threshold>\S+)\."
@@ -29,22 +32,56 @@ _REFUSALS = {
 }
 
 
-def facts_in(row: LogRow) -> Facts:
-    """Return the facts that a report needs from an entry of format 1."""
+def facts_in(log: Sequence[LogRow]) -> list[Facts]:
+    """Return the facts that a report needs from each entry of format 1."""
+    signatures = _signatures(log)
+    return [Facts(_event(row, signatures)) for row in log]
+
+
+def _event(row: LogRow, signatures: dict[str, dict[int, int]]) -> Event:
     if row.kind == "found" and (found := _FOUND.fullmatch(row.text)):
         fields = {
-            "score": float(found["score"]),
-            "evidence": _EVIDENCE[found["basis"]],
-            "log10_lr": float(found["ratio"]) if found["ratio"] else None,
+            "score": found["score"],
+            "evidence": _EVIDENCE.get(found["basis"]),
+            "log10_lr": found["ratio"],
             "warnings": re.findall("“(.*?)”", found["warnings"]),
-            "decision": _DECISIONS[found["verdict"]],
-            "threshold": float(found["threshold"]),
+            "decision": _DECISIONS.get(found["verdict"]),
+            "threshold": found["threshold"],
         }
-        return Facts(ResultShown(row.label, msgspec.convert(fields, Shown), int(found["signature"] or 1)))
-    if row.kind == "change" and row.text.startswith("Added as questioned: "):
-        named = _ADDED.findall(row.text)
-        return Facts(QuestionedAdded(tuple(ItemName(label, file, None, sha256) for label, file, sha256 in named)))
-    return Facts(Unread())
+        fields |= {
+            name: str(fields[name]).removeprefix("+") for name in ("score", "log10_lr", "threshold") if fields[name]
+        }
+        shown = msgspec.convert(fields, Shown, strict=False)
+        return ResultShown(row.label, shown, signatures[row.label][int(found["signature"] or 1)])
+    if row.kind == "change" and (first := re.match(r"Added as questioned: Q(\d+) \(", row.text)):
+        return QuestionedAdded(tuple(_added(row.text[first.end() :], int(first[1]))))
+    return Unread()
+
+
+def _added(text: str, number: int) -> Iterator[ItemName]:
+    """Yield the items of one addition. Their labels run on, which tells the end of a name from a name's own words."""
+    start = 0
+    for end in _ADDED.finditer(text):
+        if end[2] in (None, str(number + 1)):
+            yield ItemName(f"Q{number}", text[start : end.start()], None, "" if end[1] == "unknown" else end[1])
+            start, number = end.end(), number + 1
+
+
+def _signatures(log: Sequence[LogRow]) -> dict[str, dict[int, int]]:
+    """Return, by label, the true number of each signature that format 1 counted.
+
+    It counted another whenever the ink lay elsewhere, even if only the cleaning had changed.
+    """
+    numbers, latest, unmoved = defaultdict[str, dict[int, int]](dict), dict[str, int](), set[str]()
+    for row in log:
+        if row.kind == "change" and _BOXED.match(row.text):
+            unmoved = unmoved - {row.label} if row.label else set()
+        elif row.kind == "found" and (found := _FOUND.fullmatch(row.text)):
+            own = numbers[row.label]
+            if_new = latest[row.label] if row.label in unmoved else max(own.values(), default=0) + 1
+            latest[row.label] = own.setdefault(int(found["signature"] or 1), if_new)
+            unmoved.add(row.label)
+    return numbers
 
 
 def upgraded(tables: Tables) -> Tables:
@@ -60,7 +97,7 @@ def upgraded(tables: Tables) -> Tables:
         reading = _reading(readings[label])
         outcome = row.outcome and _outcome(msgspec.msgpack.decode(row.outcome, type=old.Outcome), reading, digests)
         results[label] = ResultRow(_packed(reading), None, _packed(outcome) if outcome else None)
-    documents = {"state": _state(state), METADATA: _metadata(tally)}
+    documents = {"state": _state(state), METADATA: _metadata(tally, _signatures(tables.log))}
     encoded = {name: msgspec.json.encode(document, order="deterministic") for name, document in documents.items()}
     return replace(tables, version=new.VERSION, documents={**tables.documents, **encoded}, results=results)
 
@@ -111,12 +148,23 @@ def _state(state: old.State) -> new.State:
     return new.State(**fields)
 
 
-def _metadata(tally: old.Tally) -> new.Metadata:
+def _places(places: Sequence[old.Place], numbers: dict[int, int]) -> tuple[new.Place, ...]:
+    """Return one place for each signature, round all those that format 1 had for it."""
+    merged: dict[int, new.Place] = {}
+    for counted, place in enumerate(map(_place, places), 1):
+        first = merged.setdefault(numbers.get(counted, counted), place)
+        if first.box and place.box:
+            left, top, right, bottom = zip(first.box, place.box, strict=True)
+            first.box = min(left), min(top), max(right), max(bottom)
+    return tuple(merged.values())
+
+
+def _metadata(tally: old.Tally, signatures: dict[str, dict[int, int]]) -> new.Metadata:
     references = {}
     if roll := tally.roll:
         obstacle = _recorded("reason", roll.obstacle) if roll.obstacle else None
         references[str(FIRST_PERSON)] = new.ReferenceSummary(roll.counted, roll.rescans, roll.odd, obstacle)
-    scored_before = {label: tuple(map(_place, places)) for label, places in tally.scored_before.items()}
+    scored_before = {label: _places(places, signatures.get(label, {})) for label, places in tally.scored_before.items()}
     return new.Metadata(references, tally.copies_checked, tally.labels, scored_before)
 
 

@@ -41,10 +41,10 @@ class Rendering:
     separate: SeparateObjects | None
 
 
-def text_of(content: bytes) -> str:
-    """Return the text on all of a PDF's pages."""
+def prints(content: bytes, word: str) -> bool:
+    """Say whether a page of a PDF has a word, which may be broken over lines. Later pages are then not read."""
     with opened(Source.from_bytes("The report", content)) as document:
-        return " ".join(page.get_textpage().get_text_bounded() for page in document)
+        return any(word in "".join(page.get_textpage().get_text_bounded().split()) for page in document)
 
 
 class TooLarge(Exception):

@@ -6,16 +6,18 @@ import pytest
 from PIL import Image
 
 import sigverify_gui as sigverify
+from sigverify_gui.base.messages import message
 from sigverify_gui.case.actions.annotations import NoteSearch, SetBlind, SetDetails, SetObservation, SetOverlay
 from sigverify_gui.case.actions.batch_region import box_every_page
 from sigverify_gui.case.actions.items import Remove, SameAsRemoved, SameDocument, SetRegion
+from sigverify_gui.case.audit.events import CleaningCorrected, Facts, ResultShown, Shown
 from sigverify_gui.case.audit.history import History, histories
-from sigverify_gui.case.audit.log import extended
+from sigverify_gui.case.audit.log import NewEntry, extended
 from sigverify_gui.case.audit.recorder import shown_result
 from sigverify_gui.case.audit.replay import replay
 from sigverify_gui.case.case import Case
 from sigverify_gui.case.markup import Mark, Observation, Overlay
-from sigverify_gui.case.state import Details, OwnView, Search
+from sigverify_gui.case.state import Details, ItemName, OwnView, Search
 from sigverify_gui.case.storage.autosave import Autosave
 from sigverify_gui.figures.comparison.wall import where_marked
 from sigverify_gui.imaging.files.source import Source
@@ -36,7 +38,7 @@ def viewed(make_case, documents):
     """A blind case on the first of a page's three signatures, with a search, a mark and a view."""
     case, box = make_case(documents.others, [], blind=True), documents.witnessed.boxes[0]
     (item,) = case.add_questioned([SignatureRegion(Source.from_path(documents.witnessed.path), box=box)])
-    case.do(NoteSearch(Search("Q1", "It ranked number 1.", box)))
+    case.do(NoteSearch(Search("Q1", message("search.recorded", words="It ranked number 1."), box)))
     case.do(SetObservation(0, Observation((Mark("Q1", "note", ((box[0] + 60, box[1] + 40),)),), "A hook")))
     case.compute()
     case.record_view(item, "Fluent")
@@ -118,7 +120,7 @@ def test_a_copy_alarm_outlives_its_match_until_it_is_answered(make_case, scans, 
     result = result_of(case.compute(), only(case))
     assert (result.decision, result.log10_lr, result.warnings[0].code) == ("none", None, "copy")
     assert f"matched {other.title}, later removed" in result.warnings[0].message
-    case.do(SameAsRemoved(only(case), other.title))
+    case.do(SameAsRemoved(only(case), other.name))
     result = result_of(case.compute(), only(case))
     assert (result.decision, result.warnings[0].code) == ("accept", "same-document")
 
@@ -190,12 +192,12 @@ def test_a_better_scan_does_not_shed_an_alarm(make_case, scans, again, front, or
         case.undo()
         case.do(Remove((old,)))
         (new,) = case.add_questioned([new.region])
-        assert reference.title in case.compute().alarms.lost_matches(new)
+        assert reference.name in case.compute().alarms.lost_matches(new)
         return
     case.do(SameDocument(old, new))
     if order == "answer and remove":
         case.do(Remove((old,)))
-    assert (case.compute().alarms.lost_matches(new), case.now.verdict(new).decision) == ([reference.title], "none")
+    assert (case.compute().alarms.lost_matches(new), case.now.verdict(new).decision) == ([reference.name], "none")
 
 
 def test_an_alarm_goes_with_references_that_are_lent(make_case, scans, again, tmp_path):
@@ -240,7 +242,8 @@ def erased(case, *points, radius=2):
 
 def test_cleaning_one_twin_gives_the_other_no_verdict_meanwhile(twins):
     now = erased(twins, (3, 4))
-    assert [sentence(entry) for entry in now.log if "Q2: " in entry.text and "ratio" in entry.text] == []
+    shown = [entry.event.result for entry in now.log if isinstance(entry.event, ResultShown) and entry.label == "Q2"]
+    assert {(result.log10_lr, result.decision) for result in shown} == {(None, "none")}
     assert [now.verdict(item).decision for item in now.state.questioned] == ["none", "none"]
 
 
@@ -250,6 +253,9 @@ def test_an_alarm_stands_when_a_cleaning_leaves_nothing_of_the_twin(twins):
 
 
 def test_a_change_to_another_item_is_in_a_history_only_if_a_new_result_followed():
-    drafts = [("found", label, "", f"Found for {label}: an alarm.") for label in ("Q2", "Q3")]
-    drafts += [("change", "Q1", "", "Erased a stamp."), ("found", "Q2", "", "Found for Q2: consistent.")]
-    assert histories(extended((), drafts), ["Q2", "Q3"]) == {"Q2": History("an alarm", ("Erased a stamp.",))}
+    alarm, consistent = Shown(1.0, "shape", None, ("copy",), "none", 0.0), Shown(1.0, "shape", 1.5, (), "accept", 0.0)
+    entries = [NewEntry(Facts(ResultShown(label, alarm)), "found", label) for label in ("Q2", "Q3")]
+    entries.append(NewEntry(Facts(CleaningCorrected(ItemName("Q1", "will.png"), "erase")), "change", "Q1"))
+    entries.append(NewEntry(Facts(ResultShown("Q2", consistent)), "found", "Q2"))
+    log = extended((), entries, "")
+    assert histories(log, ["Q2", "Q3"]) == {"Q2": History(alarm, (log[2],))}

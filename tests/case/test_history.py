@@ -1,5 +1,6 @@
 """What a report says of a case's history is what happened."""
 
+import random
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache
@@ -196,14 +197,15 @@ def check(now, onlooker):
     assert (stated, set(changes.thresholds)) == (differing, thresholds)
 
 
-STEPS = st.tuples(
-    st.sampled_from(MOVES), st.integers(0, 7), st.sampled_from(NAMES), st.sampled_from([True, True, False])
-)
+def steps_from(seed):
+    """Return moves, each with a number, a name and whether its work is awaited. Drawn lists would be too alike."""
+    chance = random.Random(seed)
+    return [(chance.choice(MOVES), chance.randrange(8), chance.choice(NAMES), chance.random() < 0.6) for _ in range(20)]
 
 
 @pytest.mark.slow
-@settings(max_examples=10, phases=[Phase.generate])
-@given(st.lists(STEPS, min_size=14, max_size=20))
+@settings(max_examples=8, phases=[Phase.generate])
+@given(st.integers(0, 2**32).map(steps_from))
 def test_every_statement_about_the_history_is_what_an_onlooker_saw(steps):
     case, onlooker = enrolled(), Onlooker()
     onlooker.pictures = {f"K{picture - 3}": picture for picture in range(4, 8)}

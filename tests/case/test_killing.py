@@ -1,4 +1,4 @@
-"""A process is killed at chosen steps of SQLite's work while it saves a case. No clock decides where."""
+"""A process is killed at seeded steps and writes of SQLite while it saves a case. No clock decides where."""
 
 import os
 import subprocess
@@ -14,7 +14,8 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system can
 
 # The children are forked from one process, which spares each of them the imports.
 KILLER = """
-import itertools, os, random, signal, sys
+import itertools, os, random, resource, signal, sys
+from dataclasses import replace
 from pathlib import Path
 from sigverify_gui.case.actions.annotations import SetOpinion
 from sigverify_gui.case.actions.items import Remove
@@ -23,14 +24,21 @@ from sigverify_gui.case.storage.autosave import Autosave
 from sigverify_gui.imaging.files.source import Source
 
 path, kills, chance = Path(sys.argv[1]), int(sys.argv[2]), random.Random(0)
-with Autosave(Case()) as autosave:
+state = Case().now.state
+state = replace(state, profile=replace(state.profile, tiers=state.profile.tiers[:1]))  # which opens sooner
+with Autosave(Case(state)) as autosave:
     autosave.move_to(path).result()
 
 def edit(telling, seed, last_step):
     own, autosave, steps = random.Random(seed), Autosave.open(path), itertools.count()
     autosave._writer.submit(int).result()
     case, database = autosave.case, autosave._file._database
-    database.execute("PRAGMA cache_size = 1")  # so that changed pages reach the file long before the commit
+    if seed % 2:
+        database.execute("PRAGMA cache_size = 1")  # so that changed pages reach the file long before the commit
+    else:  # a commit is a single step, so the system ends the process at the write that passes some length
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + own.randrange(50_000),) * 2)
     database.set_progress_handler(lambda: next(steps) == last_step and os.kill(os.getpid(), signal.SIGKILL), 1)
     while True:
         os.write(telling, f"{len(case.now.log)} {case.now.log[-1].hash}\\n".encode())
@@ -45,7 +53,7 @@ def edit(telling, seed, last_step):
             case.add_questioned([Source.from_bytes("scan.png", own.randbytes(own.randrange(1, 300_000)))])
         autosave._writer.submit(int).result()
 
-rolled_back = 0
+rolled_back = in_a_commit = 0
 for seed in range(kills):
     hearing, telling = os.pipe()
     last_step = chance.randrange(700)
@@ -57,7 +65,9 @@ for seed in range(kills):
     os.close(telling)
     with os.fdopen(hearing) as heard:
         count, finished = heard.readlines()[-1].split()
-    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+    ended_by = -os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert ended_by in (signal.SIGKILL, signal.SIGXFSZ)
+    in_a_commit += ended_by == signal.SIGXFSZ
     left = path.read_bytes()
     with Autosave.open(path) as autosave:
         log = autosave.case.now.log
@@ -65,7 +75,7 @@ for seed in range(kills):
         for item in autosave.case.now.state.items:
             autosave._file.original(item.source)
     rolled_back += path.read_bytes() != left
-print(rolled_back, len(log))
+print(rolled_back, in_a_commit, len(log))
 """
 
 FIRST_SAVE = """
@@ -90,8 +100,9 @@ def python(script, *arguments):
 def test_200_kills_lose_no_finished_action_and_the_file_always_opens(tmp_path):
     done = python(KILLER, tmp_path / "case.sigcase", "200")
     assert done.returncode == 0, done.stderr
-    half_written, entries = map(int, done.stdout.split())
+    half_written, in_a_commit, entries = map(int, done.stdout.split())
     assert half_written > 40
+    assert in_a_commit > 10
     assert entries > 50
 
 

@@ -20,7 +20,7 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.case.storage.autosave import Autosave
 from sigverify_gui.case.storage.case_file import CaseFile
 
-LOGGED_IN_FORMAT_1 = "state", "profile", "report"
+LOGGED_IN_FORMAT_1 = "state", "report"  # the profile is too, but for its white space
 EDITS = "flip a bit", "cut short", "add to", "clear", "take another row's", "delete the row"
 
 

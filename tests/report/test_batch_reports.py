@@ -9,7 +9,8 @@ import pytest
 from sigverify_gui.case.actions.annotations import Pick
 from sigverify_gui.case.actions.items import Remove
 from sigverify_gui.case.analysis.results import CopiesChecked, Interpreted, ItemRead
-from sigverify_gui.case.audit.log import extended
+from sigverify_gui.case.audit.events import Facts, ItemsRemoved, OpinionEdited, ProfileChosen
+from sigverify_gui.case.audit.log import NewEntry, extended
 from sigverify_gui.figures.verification.batch import Batch
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import render_report
@@ -79,8 +80,8 @@ def test_every_row_is_printed_worst_first_on_the_line_of_its_own_name_and_standi
 
 
 def test_a_batch_that_is_too_long_for_a_full_report_gets_the_summary(batch):
-    twin = json.loads(render_report(batch.now).sidecar)
-    assert (twin["kind"], len(twin["findings"])) == ("summary", 300)
+    sidecar = json.loads(render_report(batch.now).sidecar)
+    assert (sidecar["kind"], len(sidecar["findings"])) == ("summary", 300)
 
 
 def test_a_report_on_picked_rows_says_on_its_first_page_how_many_were_screened(batch, rendered):
@@ -99,22 +100,26 @@ def test_a_report_on_picked_rows_says_on_its_first_page_how_many_were_screened(b
     assert "Found for Q2" in report.text
 
 
+def log_of(*events):
+    return extended((), [NewEntry(Facts(event)) for event in events], "")
+
+
 def test_identical_entries_are_folded_and_a_removed_item_keeps_its_whole_hash(voted):
     listed, gone = voted.state.references[:2]
-    texts = ["Edited."] * 3 + [f"Removed: {listed.source.sha256}, {gone.source.sha256}."]
-    printed = printed_log(extended((), [("note", "", "", text) for text in texts]), [listed])
+    printed = printed_log(log_of(*[OpinionEdited()] * 3, ItemsRemoved((listed.name, gone.name))), [listed])
+    short, whole = listed.source.sha256[:8], gone.source.sha256
     assert [(row["numbers"], row["text"]) for row in printed["rows"]] == [
-        ("1–3", "Edited. (3 times)"),
-        ("4", f"Removed: {listed.source.sha256[:8]}…, {gone.source.sha256}."),
+        ("1–3", "Edited the opinion. (3 times)"),
+        ("4", f"Removed: K1 (1.png), SHA-256 {short}…; K2 (2.png), SHA-256 {whole}."),
     ]
     assert not printed["abridged"]
 
 
 def test_a_very_long_log_keeps_both_ends_and_accounts_for_every_entry():
-    printed = printed_log(extended((), [("note", "", "", f"Step {n}.") for n in range(1, 5001)]), [])
+    printed = printed_log(log_of(*(ProfileChosen(str(n)) for n in range(1, 5001))), [])
     rows, half = printed["rows"], MOST_ROWS // 2
-    assert [row["text"] for row in rows if row["text"] == f"Step {row['numbers']}."] == [
-        f"Step {n}." for n in (*range(1, half + 1), *range(5001 - half, 5001))
+    assert [row["text"] for row in rows if row["text"] == f"Chose the profile “{row['numbers']}”."] == [
+        f"Chose the profile “{n}”." for n in (*range(1, half + 1), *range(5001 - half, 5001))
     ]
     assert (rows[half]["numbers"], printed["abridged"]) == (f"{half + 1}–{5000 - half}", True)
     assert f"{5000 - 2 * half:,} entries are not printed" in rows[half]["text"]

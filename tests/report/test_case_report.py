@@ -70,10 +70,8 @@ def test_the_first_page_gives_each_verdict_under_its_own_item(voted, rendered):
 def test_with_many_findings_the_first_page_is_a_table_that_points_to_each(now, report, pdf_text):
     first = pdf_text(report, 0)
     for item in now.state.questioned:
-        page = re.search(
-            rf"{item.label} {item.source.name} {re.escape(marked(standing(now, item), standing_in_words(now, item))[0])}\D*(\d+)",
-            first,
-        )
+        words = marked(standing(now, item), standing_in_words(now, item))[0]
+        page = re.search(rf"{item.label} {item.source.name} {re.escape(words)}\D*(\d+)", first)
         assert f"{item.label} · {item.source.name}" in pdf_text(report, int(page[1]) - 1)
     assert wording.consequences(now.threshold()) in first
     assert "Copying from a signature outside the case is not excluded" in first
@@ -86,16 +84,17 @@ def test_the_outline_leads_to_each_part_and_each_finding(report, pdf_text):
     assert [title for title, page in marks.items() if title not in pdf_text(report, page)] == []
 
 
-def test_the_twin_holds_the_findings_and_the_whole_log_and_names_its_pdf(now, report):
-    twin = json.loads(StoredReport.sidecar_of(report).read_bytes())
-    assert (twin["format"], twin["version"], twin["kind"]) == ("sigverify-report", 1, "full")
-    assert twin["pdf_sha256"] == hashlib.sha256(report.read_bytes()).hexdigest()
-    assert twin["findings"] == [result_of(now, item).as_dict() for item in now.state.questioned]
-    assert (twin["log"], twin["log_hash"]) == ([vars(entry) for entry in now.log], now.log[-1].hash)
-    assert {one["label"]: one["sha256"] or "" for one in twin["items"]} == {
+def test_the_sidecar_holds_the_findings_and_the_whole_log_and_names_its_pdf(now, report):
+    sidecar = json.loads(StoredReport.sidecar_of(report).read_bytes())
+    assert (sidecar["format"], sidecar["version"], sidecar["kind"]) == ("sigverify-report", 1, "full")
+    assert sidecar["pdf_sha256"] == hashlib.sha256(report.read_bytes()).hexdigest()
+    assert sidecar["findings"] == [result_of(now, item).as_dict() for item in now.state.questioned]
+    assert sidecar["log"] == [entry.row._asdict() | {"text": sentence(entry)} for entry in now.log]
+    assert sidecar["log_hash"] == now.log[-1].hash
+    assert {one["label"]: one["sha256"] or "" for one in sidecar["items"]} == {
         item.label: item.source.sha256 for item in now.state.items
     }
-    assert twin["validation"][0]["rates"][0]["expected"] == now.threshold().forgeries_accepted.expected
+    assert sidecar["validation"][0]["rates"][0]["expected"] == now.threshold().forgeries_accepted.expected
 
 
 def test_every_vote_is_printed_with_its_margin(now, text):
@@ -231,8 +230,8 @@ def test_cancelling_at_the_last_moment_leaves_the_earlier_file(make_case, scans,
 def test_a_failed_save_leaves_the_earlier_pair(voted, tmp_path, monkeypatch, failing, step):
     """As when the disk fills up, or a viewer on Windows holds one of the files open."""
     path, real = tmp_path / "r.pdf", getattr(Path, step)
-    save_report(StoredReport(b"old", b"old twin"), voted.state, path)
-    refused = tmp_path / failing, {"r.pdf": b"new", "r.pdf.json": b"new twin"}[failing]
+    save_report(StoredReport(b"old", b"old sidecar"), voted.state, path)
+    refused = tmp_path / failing, {"r.pdf": b"new", "r.pdf.json": b"new sidecar"}[failing]
 
     def refusing(self, other):
         if self in refused or other in refused:
@@ -241,12 +240,12 @@ def test_a_failed_save_leaves_the_earlier_pair(voted, tmp_path, monkeypatch, fai
 
     with monkeypatch.context() as patch, pytest.raises(SigverifyError, match="could not be written"):
         patch.setattr(Path, step, refusing)
-        save_report(StoredReport(b"new", b"new twin"), voted.state, path)
-    assert {one.name: one.read_bytes() for one in tmp_path.iterdir()} == {"r.pdf": b"old", "r.pdf.json": b"old twin"}
+        save_report(StoredReport(b"new", b"new sidecar"), voted.state, path)
+    assert {one.name: one.read_bytes() for one in tmp_path.iterdir()} == {"r.pdf": b"old", "r.pdf.json": b"old sidecar"}
 
 
-def test_a_folder_in_the_twin_s_place_is_left_alone(voted, tmp_path):
+def test_a_folder_in_the_sidecar_s_place_is_left_alone(voted, tmp_path):
     (tmp_path / "r.pdf.json" / "inside").mkdir(parents=True)
     with pytest.raises(SigverifyError, match="it is a folder"):
-        save_report(StoredReport(b"new", b"twin"), voted.state, tmp_path / "r.pdf")
+        save_report(StoredReport(b"new", b"sidecar"), voted.state, tmp_path / "r.pdf")
     assert [one.name for one in tmp_path.rglob("*")] == ["r.pdf.json", "inside"]

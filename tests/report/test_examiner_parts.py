@@ -12,10 +12,11 @@ from sigverify_gui.case.actions.annotations import SetDetails, SetObservation, S
 from sigverify_gui.case.actions.items import SetNotes
 from sigverify_gui.case.audit.checks import disagreements
 from sigverify_gui.case.markup import Mark, Observation, Overlay
-from sigverify_gui.case.state import Details, Letterhead, Notes
+from sigverify_gui.case.state import Details, Letterhead, Notes, Person
+from sigverify_gui.case.storage.codec import encode
 from sigverify_gui.report.chart import chart_png
 
-DETAILS = Details("27/114", "The examiner", "The testator", "The reviewer", "Who signed the will?")
+DETAILS = Details("27/114", "The examiner", "The reviewer", "Who signed the will?")
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,7 @@ def case(make_case, scans):
     made.record_view(first, "It looks fluent.")
     made.compute()
     made.record_view(second, "It looks drawn.")
-    made.do(SetDetails(DETAILS, Letterhead("Ink room", logo.getvalue(), "letter")))
+    made.do(SetDetails(DETAILS, Letterhead("Ink room", logo.getvalue(), "letter"), (Person(name="The testator"),)))
     made.do(SetNotes((replace(first, notes=Notes("the probate file", "May 1998", True, 254)),)))
     made.do(SetNotes((replace(second, notes=Notes(original=False)),)))
     made.do(SetObservation(0, Observation((Mark("Q1", "ruler", ((100, 100), (300, 100))),), "The first stroke.")))
@@ -42,7 +43,9 @@ def report(case, rendered):
 
 
 def test_the_first_page_has_the_letterhead_and_the_details_on_the_chosen_paper(report):
-    assert [one for one in (*vars(DETAILS).values(), "Ink room", "DRAFT") if one not in report.pages[0]] == []
+    assert [
+        one for one in (*vars(DETAILS).values(), "The testator", "Ink room", "DRAFT") if one not in report.pages[0]
+    ] == []
     with pypdfium2.PdfDocument(report.pdf) as document:
         assert document[0].get_size() == (612, 792)
         assert (333, 77) in [
@@ -85,7 +88,7 @@ def test_an_authorised_report_is_no_draft_and_agrees_with_its_case(make_case, sc
     proposed = case.authorising("The head of the laboratory")
     report = rendered(proposed)
     case.authorise(proposed, report.stored)
-    assert disagreements(case.contents) == []
+    assert disagreements(encode(case.contents), case.contents, case.now) == []
     assert "DRAFT" not in report.text
     assert f"authorised by The head of the laboratory on {proposed.state.authorisation.time[:10]}" in report.pages[0]
     assert case.now.log[-1].hash in report.pages[0]

@@ -4,18 +4,21 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from sigverify_gui.base.messages import say
 from sigverify_gui.case.actions.annotations import Pick
 from sigverify_gui.case.actions.items import Remove
 from sigverify_gui.case.actions.options import SetOperatingPoint
-from sigverify_gui.case.analysis import sensitivity
+from sigverify_gui.case.analysis.sensitivity import leave_each_out
 from sigverify_gui.case.case import Case
 from sigverify_gui.engine.verification.verdict import OperatingPoint
 from sigverify_gui.figures.comparison.measurements import measurements
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.region import SignatureRegion
 from sigverify_gui.report.case_report import render_report, write_report
+from sigverify_gui.report.printed_log import hashes
 from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.text import strength
+from sigverify_gui.text.log import sentence
 from sigverify_gui.text.wording import signed
 
 
@@ -25,6 +28,7 @@ def reported(declaring, tmp_path):
 
     def write(**options):
         now = declaring(**options)
+        now = now.including(leave_each_out(now, now.state.questioned[1:2]))
         now = replace(now, state=replace(now.state, picked=frozenset(["Q2"])))
         write_report(now, tmp_path / "report.pdf")
         return now, now.state.questioned[1], tmp_path / "report.pdf"
@@ -36,7 +40,8 @@ def test_the_report_leads_with_the_ratio_and_holds_the_propositions_and_the_map(
     now, item, path = reported(originals=True)
     finding, front, text = now.finding(item), pdf_text(path, 0), pdf_text(path)
     assert front.index(strength.headline(finding.log10_lr)) < front.index("Verdict:")
-    leading = f"(1) {strength.OWN}", f"(2) {strength.IMITATED}", strength.sentence(finding), "shape and ink pattern"
+    own, imitated = say("strength.own"), say("strength.imitated")
+    leading = f"(1) {own}", f"(2) {imitated}", strength.sentence(finding), "shape and ink pattern"
     assert [one for one in leading if one not in front] == []
     left_out = strength.left_out_sentence({one.label: ratio for one, ratio in now.left_out_ratios(item).items()})
     bounds = now.known().tier.combined[finding.grade].ratio
@@ -53,15 +58,14 @@ def test_a_report_without_a_ratio_says_why_and_keeps_the_map(reported, pdf_text)
     assert [one for one in ("times more likely", "support for", "left out, the ratio") if one in text] == []
 
 
-def test_the_measurements_are_printed_and_in_the_twin(combined, rendered):
+def test_the_measurements_are_printed_and_in_the_sidecar(combined, rendered):
     report, item = rendered(combined), combined.state.questioned[1]
     rows = measurements(combined, item).rows
     assert " ".join(cell for row in rows for cell in row) in report.text.split("Plain measurements of Q2")[1]
     assert [tuple(row.values()) for row in report.sidecar["statements"][1]["measurements"]["rows"]] == list(rows)
 
 
-def test_where_leaving_out_is_slow_the_report_says_that_it_was_not_done(make_case, scans, rendered, monkeypatch):
-    monkeypatch.setattr(sensitivity, "QUICK_PASSES", 0)
+def test_unless_leaving_out_was_asked_for_the_report_says_that_it_was_not_done(make_case, scans, rendered):
     report = rendered(make_case(questioned=[scans.genuine]).compute())
     assert "hangs on any one reference was not checked" in report.text
     assert report.sidecar["findings"][0]["left_out"] is None
@@ -91,8 +95,10 @@ def test_a_changed_result_comes_with_the_first_and_with_what_changed(make_case, 
     final = signed(case.now.finding(item).score, 2)
     assert "altered the score or the ratio of Q1" in report.pages[0]
     assert f"First: consistent (score {first}). Final: consistent (score {final})." in report.text
-    assert report.sidecar["statements"][0]["changed"]["changes"] == [change.describe() for change in changes]
-    assert changes[1].describe() in report.text.split("What changed:")[1].split("The retinas and")[0]
+    told = [sentence(entry, hashes(case.now.state.items)) for entry in case.now.log if entry.kind == "change"][-2:]
+    assert [entry.event for entry in case.now.log if entry.kind == "change"][-2:] == [step.event() for step in changes]
+    assert report.sidecar["statements"][0]["changed"]["changes"] == told
+    assert told[1] in report.text.split("What changed:")[1].split("The retinas and")[0]
 
 
 def test_a_moved_threshold_is_told_once_and_only_a_changed_verdict_is_marked(make_case, scans, rendered):
@@ -129,15 +135,15 @@ def test_a_report_says_which_results_its_log_lacks(make_case, rendered):
 
 
 def test_another_engine_s_findings_are_reported_without_the_figures_that_need_a_model(
-    make_case, scans, rendered, monkeypatch
+    make_case, scans, rendered, next_engine
 ):
     case = make_case(questioned=[scans.imitation])
     finding = case.compute().finding(case.now.state.questioned[0])
     engine = case.now.state.engine_version
-    for module in ("case.snapshot", "report.statements"):
-        monkeypatch.setattr(f"sigverify_gui.{module}.ENGINE_VERSION", engine + 1)
+    next_engine()
     report = rendered(Case(case.contents).now)
-    assert f"those that engine {engine} recorded. This program has engine {engine + 1}" in report.pages[0]
+    assert f"those that engine {engine} recorded, which release" in report.pages[0]
+    assert f"This program has engine {engine + 1}" in report.pages[0]
     assert strength.sentence(finding) in report.pages[0]
     assert [one in report.text for one in ("The votes on Q1", "ROC", "map of the strokes", "Plain measurements")] == [
         True,

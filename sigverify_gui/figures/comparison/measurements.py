@@ -35,10 +35,10 @@ def sizes(ink: Ink, rotation_deg: float) -> list[float]:
 
 
 def measurements(now: Snapshot, item: Item) -> Measurements | None:
-    """Return the table for an item whose ink is in memory, with its references'."""
+    """Return the table for an item whose ink is in memory, with its references'. Only a model can turn them alike."""
     ink, counted = now.ink(item), now.counted_references(item)
     references = [sizes(its_ink, now.rotation_deg(reference)) for reference, its_ink in counted]
-    if not (ink and references):
+    if not (ink and references and now.known(item).model):
         return None
     rows, known = [], np.array(references).T
     for (name, form), own, values in zip(_FORMS.items(), sizes(ink, now.rotation_deg(item)), known, strict=True):

@@ -1,8 +1,12 @@
+import importlib
 import io
 import os
+import pkgutil
 import shutil
 import sys
+import threading
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,6 +16,8 @@ import pytest
 from hypothesis import settings
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
+import sigverify_gui
+from sigverify_gui.base.lru_cache import LruCache
 from sigverify_gui.case.analysis.compute import interpretations
 from sigverify_gui.case.case import Case
 from sigverify_gui.case.storage.autosave import Autosave
@@ -19,6 +25,7 @@ from sigverify_gui.engine.verification.finding import ComparisonOptions
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.evaluation.folds import Partition
 from sigverify_gui.evaluation.study import Plan, Study
+from sigverify_gui.imaging import region
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.region import SignatureRegion, Step
 from sigverify_gui.synthetic import pages
@@ -251,11 +258,11 @@ def on_desk(tmp_path_factory):
 def all_kept():
     """Return a function from a picture to its region with everything brushed back: a true curve passes for print."""
 
-    def region(image):
+    def whole(image):
         brush = Step("restore", ((0, image.height // 2), (image.width, image.height // 2)), image.height)
         return SignatureRegion(Source.from_bytes("drawn.png", png(image)), box=(0, 0, *image.size), steps=(brush,))
 
-    return region
+    return whole
 
 
 @pytest.fixture(scope="session")
@@ -295,3 +302,32 @@ def next_engine(monkeypatch):
                 monkeypatch.setattr(module, "ENGINE_VERSION", module.ENGINE_VERSION + 1)
 
     return become
+
+
+@pytest.fixture
+def calls_to(monkeypatch):
+    """Return a function that watches some functions, wherever they were imported, and gives the list of their calls.
+
+    Each call has the function's `name`, its `first` argument and its `thread`. No page is remembered from before.
+    """
+    for module in pkgutil.walk_packages(sigverify_gui.__path__, "sigverify_gui."):
+        if not module.name.endswith("__main__"):
+            importlib.import_module(module.name)
+    monkeypatch.setattr(region, "_surveyed", LruCache(region._bytes_held, region.KEPT_PAGES_BYTES, 0))
+
+    def recording(function, calls):
+        def recorded(first, *arguments, **options):
+            calls.append(SimpleNamespace(name=function.__name__, first=first, thread=threading.current_thread()))
+            return function(first, *arguments, **options)
+
+        return recorded
+
+    def watch(*functions):
+        calls = []
+        modules = [module for name, module in list(sys.modules.items()) if name.startswith("sigverify_gui.")]
+        for function, module in product(functions, modules):
+            for name in [name for name, value in vars(module).items() if value is function]:
+                monkeypatch.setattr(module, name, recording(function, calls))
+        return calls
+
+    return watch

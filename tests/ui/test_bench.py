@@ -11,6 +11,7 @@ from sigverify_gui.case.actions.items import Remove
 from sigverify_gui.case.markup import Mark, Observation
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.text.log import sentence
 from sigverify_gui.ui.case.answers import OwnViewBox
 from sigverify_gui.ui.case.bench.pair_view import TOOLS, PairView
 from sigverify_gui.ui.widgets import dialogs
@@ -175,8 +176,8 @@ def test_blind_mode_shows_the_finding_nowhere_until_a_view_is_recorded(window, f
     window.finding.own_view.record.click()
     assert (window.finding.headline.isVisible(), window.finding.export.isEnabled()) == (True, True)
     recorded, found = window.workspace.now.log[-2:]
-    assert "before its result was shown: “Slow and drawn”" in recorded.text
-    assert "not consistent" in found.text
+    assert "before its result was shown: “Slow and drawn”" in sentence(recorded)
+    assert "not consistent" in sentence(found)
 
 
 def test_a_point_that_loses_its_mark_is_announced_and_the_next_mark_starts_another(judged, finish):

@@ -95,7 +95,7 @@ def test_the_keyboard_reaches_each_answer_and_verifies_the_chosen_writer(answere
     settle()
     qtbot.keyClick(answered.candidates, Qt.Key.Key_Return)
     ((writer, references, questioned, how),) = answered.cases
-    assert "ranked number 2. The search's answer was: None of these writers." in how
+    assert "ranked number 2. The search itself named nobody." in str(how)
     assert writer == answered.run.answers[1].result.candidates[1].writer
     assert (references, answered.references.figure.title) == (
         answered.run.gallery.references(writer),

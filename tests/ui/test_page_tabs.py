@@ -10,10 +10,9 @@ from PySide6.QtGui import QAction, QImage, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from sigverify_gui.case.actions.items import SetRegion
-from sigverify_gui.figures.comparison import pages
 from sigverify_gui.figures.scene import Text
 from sigverify_gui.imaging.detection.locate import PossibleSignature
-from sigverify_gui.imaging.region import Step
+from sigverify_gui.imaging.region import SignatureRegion, Step
 from sigverify_gui.imaging.separation.cleaning import Layer
 from sigverify_gui.ui.case.preparing.clean_view import TOOLS, CleanView
 from sigverify_gui.ui.case.preparing.page_view import PageView
@@ -254,7 +253,7 @@ def test_a_correction_that_leaves_nothing_is_explained_and_can_be_taken_back(win
     erased = SetRegion(item, replace(item.region, steps=(Step("erase", ((0, 0),), 2000),)))
     window.workspace.do(erased)
     now = finish()
-    assert view.refusal.isVisible() and now.problem(now.state.questioned[0]) in view.refusal.text()
+    assert view.refusal.isVisible() and str(now.problem(now.state.questioned[0])) in view.refusal.text()
     assert view.canvas.figure.legend == []  # the earlier cleaning no longer holds
     assert press(view.undo).state.questioned == (item,)
     assert not view.refusal.isVisible()
@@ -267,11 +266,12 @@ def test_a_correction_that_leaves_nothing_is_explained_and_can_be_taken_back(win
 
 
 def test_an_item_has_the_box_that_it_was_found_in_and_initials_are_labelled(window, tab, documents, monkeypatch):
-    def with_initials_above(page):
-        return [*survey(page), PossibleSignature((1500, 20, 1600, 90), 0.9, initials=True)]
+    def with_initials_above(region):
+        page, found = search(region)
+        return page, [*found, PossibleSignature((1500, 20, 1600, 90), 0.9, initials=True)]
 
-    survey = pages.survey
-    monkeypatch.setattr(pages, "survey", with_initials_above)
+    search = SignatureRegion.search
+    monkeypatch.setattr(SignatureRegion, "search", with_initials_above)
     view = tab(PageView, [], [documents.will.path])
     left, top, *_ = subject_ink(window).box
     labels = {layer.text: (layer.x, layer.y) for layer in view.canvas.figure.layers if isinstance(layer, Text)}

@@ -6,7 +6,7 @@ from sigverify_gui.case.audit.recorder import shown_result
 from sigverify_gui.engine.verification.finding import ComparisonOptions
 from sigverify_gui.figures.verification.strokes import stroke_map
 from sigverify_gui.text import strength
-from sigverify_gui.text.log import sentence
+from sigverify_gui.text.log import result, sentence
 from sigverify_gui.ui.case.stroke_views import StrokesView
 
 LEFT = Qt.MouseButton.LeftButton
@@ -49,7 +49,9 @@ def test_the_originals_tick_changes_the_evidence_and_undo_takes_it_back(window, 
 def test_the_finding_that_a_declaration_brings_is_logged(window, workspace, finish):
     window.options.originals.click()
     now = finish()
-    assert f"Found for Q1: {shown_result(now, now.state.questioned[0])}." in [sentence(entry) for entry in now.log]
+    assert f"Found for Q1: {result(shown_result(now, now.state.questioned[0]))}." in [
+        sentence(entry) for entry in now.log
+    ]
 
 
 def test_the_slider_never_moves_the_ratio(window, workspace):

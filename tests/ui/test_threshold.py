@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QLocale, Qt
 
-from sigverify_gui.engine.verification.verdict import OperatingPoint
+from sigverify_gui.engine.verification.verdict import OperatingPoint, guarded
 from sigverify_gui.figures.verification import roc
 from sigverify_gui.text import wording
 
@@ -75,10 +75,15 @@ def test_dragging_on_the_curve_moves_the_threshold_and_stops_where_support_ends(
 
 def test_the_presets_keep_their_promise(panel, qtbot, type_limit):
     assert not panel.limit.isEnabled()
-    for limited in ("forgeries_accepted", "genuine_rejected"):
+    rates = panel.workspace.now.rates()
+    for limited, interval, looser in (
+        ("forgeries_accepted", rates.forgeries_interval, -1),
+        ("genuine_rejected", rates.genuine_interval, 1),
+    ):
         qtbot.keyClick(panel.preset, Qt.Key.Key_Down)
         threshold = type_limit("3").threshold()
-        assert 0.01 < getattr(threshold, limited).expected <= 0.03
+        promised = guarded(getattr(rates.curve, limited), interval, rates.margin)
+        assert getattr(threshold, limited).expected <= 0.03 < promised[threshold.step + looser]
         assert panel.slider.value() == threshold.step
     qtbot.keyClick(panel.preset, Qt.Key.Key_Home)
     assert panel.workspace.now.state.operating_point == OperatingPoint()

@@ -125,7 +125,7 @@ def test_the_scan_is_shown_the_way_round_that_it_was_scanned(window, finish, mak
 
 
 @pytest.mark.parametrize("where", ["votes", "signature", "margins", "sinogram"])
-def test_a_retina_selected_anywhere_is_selected_everywhere(judged, spot, grey, qtbot, where):
+def test_a_retina_selected_anywhere_is_selected_everywhere(judged, finish, spot, grey, qtbot, where):
     workspace, votes, retinas = judged.workspace, judged.finding.votes, show(judged, RetinasView)
     centre, before = workspace.placed(workspace.selection.questioned).centres[7], grey(votes)
     if where == "votes":
@@ -149,6 +149,7 @@ def test_a_retina_selected_anywhere_is_selected_everywhere(judged, spot, grey, q
     np.testing.assert_allclose(highlight(show(judged, RetinasView).signature), centre, atol=0.01)
     assert highlight(retinas.margins)[0] == 7
     sinogram = show(judged, SinogramView)
+    finish()
     assert sinogram.retina.currentText() == "Retina 8"
     np.testing.assert_allclose(highlight(sinogram.signature), centre, atol=0.01)
 
@@ -160,8 +161,9 @@ def test_the_vote_grid_follows_the_keyboard(window, qtbot):
         assert window.workspace.selection.retina == retina
 
 
-def test_the_angle_cursor_moves_the_projection_and_the_slider(judged, spot, qtbot):
+def test_the_angle_cursor_moves_the_projection_and_the_slider(judged, finish, spot, qtbot):
     view = show(judged, SinogramView)
+    finish()
     qtbot.mouseClick(view.before.plot.viewport(), LEFT, pos=spot(view.before, 45, 0))
     assert view.projection.figure.title == "Projection at 45°"
     assert view.angle.value() == (view.angle.maximum() + 1) // 4

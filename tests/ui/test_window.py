@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -153,3 +155,15 @@ def test_a_case_is_discarded_only_when_the_examiner_agrees(judged, finish, monke
         monkeypatch.setattr(dialogs, "save_or_discard", lambda *_, answer=agreed: answer)
         menu(judged, "New case").trigger()
         assert len(finish().state.references) == len(listed(judged.references)) == left
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only names that are Unicode")
+def test_a_dropped_file_whose_name_is_not_utf_8_opens(judged, finish, drop, scans, tmp_path):
+    path = tmp_path / os.fsdecode(b"M\xfcller.png")
+    shutil.copy(scans.turned, path)
+    drop(judged.questioned, QUrl.fromEncoded(path.as_uri().encode()))
+    now = finish()
+    item = now.state.questioned[-1]
+    assert (item.source.content, now.decision(item)) == (scans.turned.read_bytes(), "accept")
+    assert item.source.name.isprintable() and item.source.name.endswith("ller.png")
+    judged.workspace.autosave.flush()

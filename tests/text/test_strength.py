@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sigverify_gui.base.messages import say
 from sigverify_gui.engine.verification.finding import Finding
 from sigverify_gui.figures.validation import ratio_plots
 from sigverify_gui.text import strength
@@ -38,7 +39,7 @@ def test_the_verbal_terms_change_at_2_10_and_100_on_both_sides(times, shown, ter
 
 
 def test_the_sentence_puts_the_favoured_proposition_first_and_mentions_a_bound():
-    own, imitated = strength.OWN, strength.IMITATED
+    own, imitated = say("strength.own"), say("strength.imitated")
     assert strength.sentence(Finding(log10_lr=1.5)).endswith(f"30 times more likely if {own} than if {imitated}.")
     bounded = strength.sentence(Finding(log10_lr=-1.5, at_bound=True))
     assert f"30 times more likely if {imitated} than if {own}. The validation supports no stronger" in bounded

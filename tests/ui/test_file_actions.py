@@ -146,7 +146,8 @@ def test_another_engines_findings_are_shown_with_an_offer_to_recompute(window, p
         window.turn_to(name)
         assert finish().known().model is None
     assert window.finding.headline.text().startswith("Consistent")
-    assert f"recorded by engine {ENGINE_VERSION}; this is engine {ENGINE_VERSION + 1}" in window.standing.text.text()
+    assert f"from engine {ENGINE_VERSION}, which release" in window.standing.text.text()
+    assert f"this is engine {ENGINE_VERSION + 1}" in window.standing.text.text()
     window.standing.button.click()
     assert finish().known().model is not None
     assert not window.standing.isVisible()

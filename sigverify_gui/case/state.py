@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Literal, TypeVar
 
 from sigverify_gui.base.cached import cached_property
-from sigverify_gui.base.messages import Message, say
+from sigverify_gui.base.messages import Message
 from sigverify_gui.case.markup import Observation, Overlay
 from sigverify_gui.case.place import Place
 from sigverify_gui.engine.profile.model import Profile
@@ -69,7 +69,8 @@ class ItemName:
 
     @property
     def title(self) -> str:
-        return say("general.title", label=self.label, name=page_name(self.file, self.page))
+        """Findings store it and JSON holds it as a name, so its form is not the catalogue's to change."""
+        return f"{self.label} ({page_name(self.file, self.page)})"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from sigverify_gui.base.arrays import Box as Box
 from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.lru_cache import LruCache
-from sigverify_gui.base.messages import Argument, say
+from sigverify_gui.base.messages import Argument
 from sigverify_gui.imaging.detection.locate import PossibleSignature, survey
 from sigverify_gui.imaging.files.page import Page, page_count, read_page
 from sigverify_gui.imaging.files.source import Source
@@ -83,7 +83,8 @@ class SignatureRegion:
 
 
 def page_name(file: str, page: int | None) -> str:
-    return file if page is None else say("general.page", file=file, page=page)
+    """Return a page's name. Refusals and findings store it, so its form is not the catalogue's to change."""
+    return file if page is None else f"{file}, page {page}"
 
 
 def pages(source: Source) -> list[SignatureRegion]:

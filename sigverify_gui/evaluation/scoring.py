@@ -18,6 +18,7 @@ from sigverify_gui.engine.profile.model import FINGERPRINT_DIGITS, REFERENCE_COU
 from sigverify_gui.engine.verification.aligned import Tracer, tracer
 from sigverify_gui.engine.verification.evidence import RawScores
 from sigverify_gui.engine.verification.guide import Guide, guided, guided_by_one_another
+from sigverify_gui.engine.verification.matchers import all_features
 from sigverify_gui.engine.verification.writer import Settings, WriterModel, enrol, match
 from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
@@ -194,9 +195,10 @@ def score(
             corpus.writers[index], _strangers(corpus, index, max(one.strangers for one in protocols))
         )
         content = signatures.name, [(source.name, source.sha256) for source in signatures.sources], signatures.kinds
+        inputs = content, settings, list(all_features())  # a new matcher's scores are in no earlier file
         heartbeat: Progress = lambda *_: progress(stage, len(writers), len(tasks))  # noqa: E731  # so that a cancel is prompt
         arrays = [
-            cached(cache, (content, protocol, settings), partial(signatures.run, protocol, settings, heartbeat))
+            cached(cache, (inputs, protocol), partial(signatures.run, protocol, settings, heartbeat))
             for protocol in (
                 replace(one.shared_among(len(corpus.writers)), sittings=one.sittings and corpus.in_order)
                 for one in protocols

@@ -135,6 +135,8 @@ def _compare(now: Snapshot, proposer: Proposer | None, item: Item, reader: PageR
     reading = earlier if earlier and earlier.imprint else reading_of(ink)
     is_guided = isinstance(ink, Ink) and ink.guidance is not None
     kept = ink if keep_whole and isinstance(ink, Ink) else None
+    if kept and kept.box is None and reader.page_if_decoded:  # one signature alone, which the Page tab may show
+        item.region.remember((reader.page_if_decoded, None))
     yield ItemRead(item.region, reading, kept, known.key if is_guided else None)
     if now.person_of(item) is None and proposer and isinstance(ink, Ink):
         person = proposer.person_for(ink)

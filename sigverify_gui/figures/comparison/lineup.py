@@ -1,4 +1,4 @@
-"""Signatures as they were scanned, without their paper, in a grid of equal cells."""
+"""Signatures after cleaning, without their paper, in a grid of equal cells."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ import numpy as np
 from sigverify_gui.figures.comparison.signature import on_white
 from sigverify_gui.figures.scene import Axis, Figure, Layer, Line, Picture, Text, best_columns, box
 from sigverify_gui.imaging.ink import Ink
+from sigverify_gui.text import wording
 
 GAP = 16.0
 LONGEST_NAME = 26
@@ -27,4 +28,5 @@ def lineup(title: str, caption: str, inks: Sequence[tuple[str, Ink]], aspect: fl
             layers.append(Line(box(left, left + width, top, top + height), "faint", 1))
             layers.append(Text(left, top, short, "muted", 10, "left", (4, 8)))
     right, bottom = columns * (width + GAP), -(-count // columns) * (height + GAP)
+    caption += wording.treatment(inks, cleaned=True)
     return Figure(title, caption, Axis(-GAP, right), Axis(-GAP, bottom), tuple(layers), on_paper=True)

@@ -20,7 +20,7 @@ from pathlib import Path
 
 from inputs import generated, real, signatures
 
-FACES, REPEATS = ("window", "command", "api"), 3
+INTERFACES, REPEATS = ("window", "command", "api"), 3
 GOES_THROUGH = {
     "enrol": "references", "verify": "questioned", "replay": "questioned", "batch": "batch",
     "enrol a gallery": "gallery", "identify": "questioned", "evaluate": "corpus",
@@ -49,9 +49,9 @@ def sigverify(*arguments, **options):
     return run("-m", "sigverify_gui", *arguments, **options)[:2]
 
 
-def in_process(face, folder):
+def in_process(interface, folder):
     with tempfile.TemporaryDirectory() as scratch:
-        lines = run(Path(__file__).with_name("time_interfaces.py"), face, folder, scratch)[2].splitlines()
+        lines = run(Path(__file__).with_name("time_interfaces.py"), interface, folder, scratch)[2].splitlines()
     return {feature: rest for feature, *rest in map(json.loads, lines)}
 
 
@@ -88,13 +88,15 @@ def cell(seconds, megabytes, stall_ms, baseline_s=0):
 def features(inputs, baseline_s):
     counts = {part.name: sum(one.is_file() for one in part.rglob("*")) for part in sorted(inputs.folder.iterdir())}
     table = defaultdict(dict)
-    for face in FACES:
-        for feature, found in (as_commands(inputs) if face == "command" else in_process(face, inputs.folder)).items():
-            table[feature][face] = cell(*found, baseline_s * counts.get(GOES_THROUGH.get(feature), 0))
+    for interface in INTERFACES:
+        for feature, found in (
+            as_commands(inputs) if interface == "command" else in_process(interface, inputs.folder)
+        ).items():
+            table[feature][interface] = cell(*found, baseline_s * counts.get(GOES_THROUGH.get(feature), 0))
     print(f"\n{inputs.folder.name}: {', '.join(f'{part} {count:,}' for part, count in counts.items())}\n")
     print("| | Window | Command line | API |\n|---|---|---|---|")
     for feature, cells in table.items():
-        print(f"| {' | '.join([feature, *(cells.get(face, '') for face in FACES)])} |", flush=True)
+        print(f"| {' | '.join([feature, *(cells.get(interface, '') for interface in INTERFACES)])} |", flush=True)
 
 
 def one_more(inputs, baseline_s):

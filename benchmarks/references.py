@@ -15,6 +15,7 @@ from PIL import Image
 
 from sigverify_gui.base.parallel import in_parallel
 from sigverify_gui.engine.profile.file import default_profile
+from sigverify_gui.engine.profile.model import Basis
 from sigverify_gui.engine.verification.finding import ComparisonOptions, interpret
 from sigverify_gui.engine.verification.verdict import OperatingPoint, place
 from sigverify_gui.engine.verification.writer import enrol, measure
@@ -52,7 +53,7 @@ def one_writer(pair):
     for name, references in sets:
         model = enrol(references, profile.settings)
         tier = profile.tier(len(model.digests))
-        threshold = place(OperatingPoint(), tier.validation("shape").rates).score
+        threshold = place(OperatingPoint(), tier.validation(Basis(combined=True)).rates).score
         scores = [interpret(measure(ink, model), model, tier, ComparisonOptions()).score for ink in forged[:-1]]
         rows.append(
             (

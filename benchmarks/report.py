@@ -70,7 +70,7 @@ def main():
     print(f"{time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} s of CPU")
     print(f"peak memory {peak_mb():.0f} MB; {before:.0f} MB before the report")
     with pypdfium2.PdfDocument(report.pdf) as document:
-        print(f"{len(document)} pages, {len(report.pdf) / 1e6:.1f} MB; twin {len(report.sidecar) / 1e6:.1f} MB")
+        print(f"{len(document)} pages, {len(report.pdf) / 1e6:.1f} MB; sidecar {len(report.sidecar) / 1e6:.1f} MB")
     if options.out:
         save_report(report, case.now.state, options.out)
 

@@ -10,6 +10,7 @@ import click
 import pytest
 
 from sigverify_gui.cli import run, sigverify
+from sigverify_gui.imaging.quality import judge
 
 ROOT = Path(__file__).resolve().parents[1]
 DOCS = {path.name: path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md")}
@@ -53,20 +54,14 @@ def test_the_python_examples_run_in_order(examples_folder, capsys):
 
 
 def warning_codes():
-    """Yield the first argument of each `Caveat`, or where that is a variable, the keys of the table beside it."""
+    """Yield the first argument of each call of `warning`, and the code of everything that can be wrong in a picture."""
     for path in (ROOT / "sigverify_gui").rglob("*.py"):
         text = path.read_text(encoding="utf-8")
-        for function in ast.walk(ast.parse(text)) if "Caveat(" in text else ():
-            nodes = list(ast.walk(function)) if isinstance(function, ast.FunctionDef) else []
-            for call in nodes:
-                if isinstance(call, ast.Call) and ast.unparse(call.func) == "Caveat":
-                    if isinstance(code := call.args[0], ast.Constant):
-                        yield code.value
-                    elif isinstance(code, ast.JoinedStr):
-                        yield f"{code.values[0].value}…"
-                    else:
-                        table = next(node for node in nodes if isinstance(node, ast.Dict))
-                        yield from (key.value for key in table.keys)
+        for call in ast.walk(ast.parse(text)) if "warning(" in text else ():
+            if isinstance(call, ast.Call) and ast.unparse(call.func) == "warning":
+                code = call.args[0]
+                yield code.value if isinstance(code, ast.Constant) else f"{code.values[0].value}…"
+    yield from (caveat.code for caveat in judge(radius_px=0, length_radii=0, mended_share=1, cuts=1))
 
 
 def test_the_warnings_in_the_docs_are_those_of_the_source():

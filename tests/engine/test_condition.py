@@ -35,6 +35,11 @@ def applying(own, usual=IDEAL, warped=NO):
     }
 
 
+def chief(own, usual=IDEAL, warped=NO):
+    applied = limits(own, usual, warped, True)
+    return chief_limit(own, usual, applied, applied)
+
+
 def test_an_ideal_original_has_no_limit():
     assert applying(IDEAL) == {}
 
@@ -42,18 +47,18 @@ def test_an_ideal_original_has_no_limit():
 def test_a_small_picture_limits_the_comparison_on_either_side_and_the_sentence_says_which():
     small = changed(RADIUS=math.log(90) - 0.25)
     assert applying(small) == applying(IDEAL, small) == {"resolution": pytest.approx(0.5)}
-    assert "pixels in this signature. A 600 dpi" in LIMITS["resolution"].sentence(small, IDEAL)
-    assert "pixels in the references. A 600 dpi" in LIMITS["resolution"].sentence(IDEAL, small)
+    assert "pixels in this signature. A 600 dpi" in str(chief(small))
+    assert "pixels in the references. A 600 dpi" in str(chief(IDEAL, small))
 
 
 def test_proportions_are_another_limit_once_they_are_undone():
     squeezed = changed(ELONGATION=0.6)
     assert [*applying(squeezed), *applying(squeezed, warped=~NO)] == ["proportions", "undone"]
-    assert chief_limit(*[limits(squeezed, IDEAL, ~NO, True)] * 2) is LIMITS["proportions"]
+    assert chief(squeezed, warped=~NO).code == "limit.proportions"
 
 
 def test_a_plain_cause_is_named_before_a_costlier_symptom():
-    assert chief_limit(*[limits(changed(FORKS=2, DOUBT=0.3), IDEAL, NO, True)] * 2) is LIMITS["doubt"]
+    assert chief(changed(FORKS=2, DOUBT=0.3)).code == "limit.doubt"
 
 
 def test_a_black_and_white_scan_cannot_be_declared_real_ink():

@@ -40,6 +40,26 @@ def test_a_signature_cut_through_gets_no_ratio_against_its_writer(judged):
     assert "clipped" in codes and finding.visible < judged(whole)[0].visible
 
 
+@pytest.mark.parametrize("number", [20, 21, 22])
+def test_a_signature_without_its_last_quarter_gets_no_ratio_of_ten_for_imitation(judged, number):
+    whole = Writer(57).genuine(number)
+    columns = np.flatnonzero((np.asarray(whole) < 150).any(0))
+    finding, _, codes = judged(whole.crop((0, 0, round(columns[0] + 0.75 * np.ptp(columns)), whole.height)))
+    assert "clipped" in codes
+    assert finding.score is not None and (finding.log10_lr or 0) > -1
+
+
+def test_in_a_felt_tip_a_genuine_signature_stays_positive_and_its_imitation_negative(judged):
+    def in_felt_tip(image):
+        sheet = simulate(lifted(np.asarray(image)), [CONDITIONS["felt-tip"]], np.random.default_rng(0), Stock())
+        return judged(Image.fromarray(sheet.pixels))
+
+    genuine, _, genuine_codes = in_felt_tip(Writer(57).genuine(20))
+    imitation, _, imitation_codes = in_felt_tip(Writer(57).imitation(0))
+    assert imitation.score < 0 < genuine.score
+    assert "broadened" in genuine_codes and "broadened" in imitation_codes
+
+
 @pytest.mark.parametrize("condition", [*DAMAGE, *MORE_DAMAGE])
 def test_damage_gives_no_genuine_signature_a_ratio_of_ten_for_imitation(judged, condition):
     for number in (20, 21):

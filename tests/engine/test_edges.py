@@ -11,8 +11,7 @@ from sigverify_gui.engine.verification.matchers import retina_likeness
 from sigverify_gui.engine.verification.review import review
 from sigverify_gui.engine.verification.verdict import Verdict, Vote
 from sigverify_gui.engine.verification.writer import measure
-from sigverify_gui.figures.verification.batch import Batch
-from sigverify_gui.lab.summary import NAMES
+from sigverify_gui.figures.verification.batch import ORDER, Batch
 from sigverify_gui.strokes import matcher
 
 
@@ -33,11 +32,9 @@ def test_the_weights_are_not_carried_past_the_largest_tier():
 
 
 def test_the_references_spread_is_the_sample_deviation(combined):
-    settings = combined.known().model.settings
-    unfloored = replace(
-        combined.known().model, settings=replace(settings, retinas=replace(settings.retinas, least_spread=1e-9))
-    )
-    assert unfloored.usual[1][-1] == pytest.approx(statistics.stdev(unfloored.retinas.distances[:, -1].tolist()))
+    model = combined.known().model.retinas
+    unfloored = replace(model, settings=replace(model.settings, least_spread=1e-9))
+    assert unfloored.usual[1][-1] == pytest.approx(statistics.stdev(unfloored.distances[:, -1].tolist()))
 
 
 @pytest.mark.parametrize(("gap", "odd"), [(0.77, ()), (0.79, (3,))])
@@ -53,6 +50,7 @@ def test_the_references_costs_against_each_other_are_symmetric(combined):
 
 def test_of_many_references_the_nearest_are_blended(combined, monkeypatch):
     monkeypatch.setattr(matcher, "MOST_BLENDED", 1)
+    monkeypatch.setattr(matcher, "LEAST_BEND", 1e6)  # every point then weighs the same, as it does in `pairs`
     found = measure(combined.ink(combined.state.questioned[0]), combined.known().model).strokes
     assert found.costs[:, matcher.SHAPE].mean() == pytest.approx(found.pairs.min(), abs=1e-4)
 
@@ -60,4 +58,4 @@ def test_of_many_references_the_nearest_are_blended(combined, monkeypatch):
 def test_a_row_of_a_batch_at_the_threshold_is_consistent(combined):
     first, second, _ = (combined.threshold(item).score for item in combined.state.questioned)
     batch = replace(Batch.of(combined), scores=np.array([first, np.nextafter(second, -9), 9]))
-    assert [NAMES[one] for one in batch.standings(combined)] == ["Consistent", "Not consistent", "Consistent"]
+    assert [ORDER[index] for index in batch.standings(combined)] == ["Consistent", "Not consistent", "Consistent"]

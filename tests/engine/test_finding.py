@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from sigverify_gui.case.analysis.compute import finished
 from sigverify_gui.engine.profile.file import default_profile
 from sigverify_gui.engine.verification.finding import ComparisonOptions, interpret, point_scores
 from sigverify_gui.engine.verification.verdict import OperatingPoint, decide, point_at
 from sigverify_gui.engine.verification.writer import measure
+from sigverify_gui.text import strength
 
 
 def codes(finding):
@@ -55,9 +57,9 @@ def test_the_ink_pattern_is_used_unasked_and_declaring_originals_never_lessens_i
     unasked, declared = first(declaring()), first(declaring(originals=True))
     assert (unasked.evidence, unasked.grade, codes(unasked)) == ("ink", "good", [])
     assert declared.ink_share >= unasked.ink_share > 0.5
-    assert "(shape and ink pattern)" in unasked.describe()
+    assert strength.basis(unasked) == "shape and ink pattern"
     vote = first(declaring(method="retina-vote", originals=True))
-    assert (vote.evidence, vote.log10_lr) == (None, None)
+    assert (vote.evidence, vote.log10_lr) == ("retinas", None)
 
 
 def test_a_score_that_is_called_shape_only_takes_nothing_from_the_ink_pattern(combined):
@@ -76,7 +78,10 @@ def test_a_black_and_white_scan_lessens_the_trust_in_the_ink_whatever_is_declare
     changed = int(side == "reference")
     files[changed] = black_and_white(files[changed], tmp_path / f"copy.{suffix}")
     now = make_case(files[1:], files[:1], originals=True).compute()
-    finding, undeclared = first(now), first(replace(now, state=replace(now.state, options=ComparisonOptions())))
+    finding, undeclared = (
+        first(now),
+        first(finished(replace(now, state=replace(now.state, options=ComparisonOptions())))),
+    )
     assert finding.ink_share < first(combined).ink_share
     assert (finding.score, finding.log10_lr) == (undeclared.score, undeclared.log10_lr)
 
@@ -88,7 +93,7 @@ def test_a_finding_names_the_reference_that_it_leans_on_most(make_case, scans):
     by_label = {
         item.label: shares[now.known().model.digests.index(ink.digest)] for item, ink in now.counted_references()
     }
-    item, share = now.leaning(first(now))
+    item, share = now.leaning(now.state.questioned[0])
     assert (shares.sum(), share) == (pytest.approx(1, abs=1e-4), by_label[item.label])
     assert (min(by_label, key=by_label.get), max(by_label, key=by_label.get)) == ("K1", item.label)
 

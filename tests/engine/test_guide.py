@@ -85,7 +85,7 @@ def test_a_case_chooses_on_a_witnessed_will_anew_when_its_references_change(tmp_
         x, y = np.reshape(now.reading(item).extent, (2, 2)).mean(0)
         assert left < x < right and top < y < bottom
         assert now.ink(item) is None or now.ink(item).digest == now.reading(item).digest
-        assert now.decision(now.finding(item)) == "accept"
+        assert now.decision(item) == "accept"
     with Autosave(case) as autosave:
         autosave.move_to(tmp_path / "will.sigcase").result()
     assert (replay(tmp_path / "will.sigcase").differences, replay(tmp_path / "will.sigcase").recomputed) == ((), 1)

@@ -36,14 +36,14 @@ def test_a_tracing_or_a_distorted_paste_raises_the_alarm_and_names_its_model(que
     )
     case, result = questioning(made)
     assert (result.decision, result.log10_lr) == ("none", None)
-    assert result.finding.copy_alarm.endswith("That reference is K3 (3.png).")
+    assert result.finding.copy_alarm.message.endswith("That reference is K3 (3.png).")
     assert [one.label for one in case.now.alarms.copied_references(case.now.state.questioned[0])] == ["K3"]
 
 
 def test_removing_the_model_does_not_silence_the_alarm(questioning, scans):
     case, _ = questioning(traced(read_ink(Source.from_path(scans.references[2])), np.random.default_rng(0)))
     case.do(Remove((case.now.state.references[2],)))
-    assert "K3" in case.compute().finding(case.now.state.questioned[0]).copy_alarm
+    assert "K3" in case.compute().finding(case.now.state.questioned[0]).copy_alarm.message
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.case.analysis.compute import finished
 from sigverify_gui.engine.profile.file import default_profile, fingerprint, load_profile, save_profile, to_bytes
 from sigverify_gui.engine.verification.condition import LIMITS
 from sigverify_gui.engine.verification.verdict import Verdict
@@ -67,7 +68,7 @@ def test_a_profile_fitted_otherwise_opens_but_gives_no_verdict_or_rate(make_case
     item = now.state.questioned[0]
     assert now.verdict(item) == Verdict("none", (), None)
     assert (now.rates(), now.threshold(), now.finding(item).score) == (None, None, None)
-    assert "fitted again" in now.finding(item).reason
+    assert "fitted again" in str(now.finding(item).reason)
     assert "profile-mismatch" in [caveat.code for caveat in now.finding(item).caveats]
     assert now.finding(item).rotation_deg is not None
 
@@ -78,7 +79,7 @@ def test_a_saved_profile_gives_the_same_bytes_and_the_same_verdicts(voted, tmp_p
     loaded = load_profile(str(path))
     assert to_bytes(loaded) == path.read_bytes()
     assert fingerprint(loaded) == json.loads(path.read_bytes())["sha256"]
-    again = replace(voted, state=replace(voted.state, profile=loaded))
+    again = finished(replace(voted, state=replace(voted.state, profile=loaded)))
     for item in voted.state.questioned:
         assert (again.finding(item).score, again.verdict(item)) == (voted.finding(item).score, voted.verdict(item))
     assert list(tmp_path.iterdir()) == [path]

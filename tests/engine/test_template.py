@@ -13,7 +13,6 @@ from sigverify_gui.engine.identification.template import (
     make_template,
 )
 from sigverify_gui.engine.profile.file import default_profile
-from sigverify_gui.engine.verification.matchers import all_features
 from sigverify_gui.engine.verification.writer import Settings, enrol, measure
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
@@ -43,9 +42,7 @@ def test_a_packed_template_scores_as_the_whole_model_does(inks, count):
     """The fourth reference lies askew, so its turn must be kept too."""
     template = unpack(pack(make_template(inks[:count], Settings())[0]), Template)
     raw, probes = measure(inks[4], enrol(inks[:count], Settings())).raw, [Probe.of(inks[4])]
-    np.testing.assert_allclose(
-        compare(template, probes)[0], [-raw.costs[0], raw.features(all_features())[1]], atol=0.01
-    )
+    np.testing.assert_allclose(compare(template, probes)[0], [-raw.costs[0], *raw.features(["retinas"])], atol=0.01)
     np.testing.assert_allclose(compare_retinas(template, probes)[0], raw.z_p, rtol=0.01, atol=0.05)
     assert len(pack(template)) < 1e6
 

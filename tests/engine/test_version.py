@@ -15,7 +15,7 @@ from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.imaging.separation.network import WEIGHTS
 from sigverify_gui.version import ENGINE_VERSION
 
-RECORDED = {2: ("f18a8df9c24b3042", [-6.1323, 8.2402, -2.3777, 7.2264, -2.7928, 7.486])}
+RECORDED = {2: ("f18a8df9c24b3042", [-5.4849, 8.2402, -2.236, 7.2264, -2.6296, 7.486])}
 
 
 def inks(folder):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from sigverify_gui.base.errors import Cancelled, SigverifyError
+from sigverify_gui.base.messages import Message
 from sigverify_gui.engine.profile.file import default_profile
 from sigverify_gui.engine.verification.finding import ComparisonOptions
 from sigverify_gui.evaluation import cache as score_cache
@@ -163,9 +164,9 @@ def test_an_exhibit_depends_on_the_pixels_and_the_seed_but_not_on_the_label(tmp_
 
 
 def test_a_file_that_cannot_be_treated_is_never_judged_untreated(unusable, scans, monkeypatch):
-    assert all(isinstance(ink_or_reason(exhibit_of(path, "fax", 0, NO_FONTS)), str) for path in unusable)
+    assert all(isinstance(ink_or_reason(exhibit_of(path, "fax", 0, NO_FONTS)), Message) for path in unusable)
     monkeypatch.setattr(trials, "lifted", lambda grey: None)
-    assert "could be lifted" in ink_or_reason(exhibit_of(scans.genuine, "fax", 0, NO_FONTS))
+    assert ink_or_reason(exhibit_of(scans.genuine, "fax", 0, NO_FONTS)).code == "refusal.not-lifted"
 
 
 def test_a_very_large_signature_is_reduced_first(scans, monkeypatch):

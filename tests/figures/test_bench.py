@@ -35,13 +35,14 @@ def test_an_ellipse_has_its_known_width_height_and_length(all_kept, turn_deg):
 
 
 def test_the_table_places_a_value_against_the_range_and_follows_a_scale_set_by_hand(combined):
-    item, known = combined.state.questioned[0]
+    item = combined.state.questioned[0]
     halved = replace(item, notes=Notes(dpi=600))
-    usual, small = (measurements(combined, one, known).rows for one in (item, halved))
+    usual, small = (measurements(combined, shown).rows for shown in (item, halved))
     assert float(small[0][1].split()[0]) == pytest.approx(float(usual[0][1].split()[0]) / 2, abs=0.1)
     assert [row[4] for row in small[:3]] == ["▼ below"] * 3
     assert small[3:] == usual[3:]
-    unscaled = measurements(combined, item, [[np.nan] * 3 + row[3:] for row in known])
+    without_scale = {reference.region: replace(ink, dpi=None) for reference, ink in combined.counted_references()}
+    unscaled = measurements(replace(combined, held=without_scale), item)
     assert (unscaled.rows[0][2], "known for 0 of the references" in unscaled.note) == ("no scale", True)
 
 

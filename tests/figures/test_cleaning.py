@@ -14,7 +14,7 @@ from sigverify_gui.figures.scene import LIGHT, Line, Markers
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Scan, read_ink
 from sigverify_gui.imaging.region import Step
-from sigverify_gui.imaging.separation.cleaning import Layer
+from sigverify_gui.imaging.separation.cleaning import Layer, Removal
 from sigverify_gui.retinas.settings import RetinaSettings
 
 PEN, UNDER_BLOT, STAMP = np.s_[20:80, 30:34], np.s_[80:100, 30:34], np.s_[50:54, 120:190]
@@ -84,9 +84,9 @@ def test_no_hidden_point_is_drawn_as_scored(ink):
 def test_the_account_parts_what_was_automatic_from_what_was_done_by_hand(ink):
     assert cleaning.account(ink, ()) == "No mark was removed automatically. None of the line is marked as hidden."
     steps = [Step(tool, ((0, 0),)) for tool in ("drop", "obscure", "drop", "keep")]
-    touched = replace(ink, removed=("a rule",), mended=np.arange(len(ink.mended)) == 0)
+    touched = replace(ink, removed=(Removal.PRINT,), mended=np.arange(len(ink.mended)) == 0)
     assert cleaning.account(touched, steps) == (
-        "Removed automatically: a rule. "
+        "Removed automatically: marks taken for print. "
         "Corrected by hand: 1 click to keep a mark, 2 clicks to drop a mark, 1 part marked as obscured. "
         "Under 1% of the line is hidden."
     )

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.evaluation.exhibits.conditions import named, simulate
-from sigverify_gui.evaluation.exhibits.sheet import PRINT, lifted
+from sigverify_gui.evaluation.exhibits.sheet import lifted
 from sigverify_gui.evaluation.exhibits.stock import Stock
 from sigverify_gui.imaging.files.page import Page, read_page
 from sigverify_gui.imaging.ink import extract, read_ink
@@ -47,7 +47,7 @@ def over_caption(roomy):
 
 def test_print_is_removed_and_the_writing_is_left(saved, roomy, captioned, on_page, gaps):
     plain, cleaned = read_ink(saved(roomy)), read_ink(saved(captioned))
-    assert (plain.removed, cleaned.removed) == ((), (PRINT,))
+    assert (plain.removed, cleaned.removed) == ((), (Removal.PRINT,))
     assert gaps(on_page(plain), on_page(cleaned)).max() < 3
     assert not cleaned.mended.any()
 
@@ -57,7 +57,7 @@ def test_hidden_points_lie_on_the_rule_and_are_not_scored(saved, signature):
     ImageDraw.Draw(image).line([0, 0.6 * image.height, image.width, 0.6 * image.height + 3], 20, 5)
     ink = read_ink(saved(image))
     mended, traced = ink.line.points[ink.mended], trace(ink)
-    assert ink.removed == (PRINT,)
+    assert ink.removed == (Removal.PRINT,)
     assert np.abs(ink.on_page(mended)[:, 0] - 0.6 * signature.height).max() < 10
     to_mended = KDTree(mended).query(traced.in_ink(slice(None)))[0]
     assert to_mended.min() < 1 < to_mended[traced.scored].min()
@@ -69,7 +69,7 @@ def test_a_scrap_of_a_box_far_from_the_writing_is_removed(saved, signature, on_p
     image, right, bottom = plain.copy(), plain.width - 40, plain.height - 90
     ImageDraw.Draw(image).line([(right, 70), (right + 2, bottom), *[(right - 90, bottom)] * corner], 60, 2)
     cleaned = read_ink(saved(image))
-    assert cleaned.removed == (PRINT,)
+    assert cleaned.removed == (Removal.PRINT,)
     assert np.quantile(gaps(on_page(read_ink(saved(plain))), on_page(cleaned)), 0.99) < 3
 
 
@@ -91,7 +91,7 @@ def test_one_blue_ink_is_never_split(saved, alter, seed):
 
 def test_a_stamp_is_removed_and_the_writing_is_left(saved, signature, alter, on_page, gaps):
     plain, cleaned = read_ink(saved(signature)), read_ink(saved(alter.stamped(signature)))
-    assert cleaned.removed == (PRINT,)
+    assert cleaned.removed == (Removal.PRINT,)
     assert np.quantile(gaps(on_page(plain), on_page(cleaned)), 0.97) < 3
 
 

@@ -7,6 +7,8 @@ from PIL import Image, ImageOps
 from scipy.spatial import KDTree
 
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.imaging.detection.locate import survey
+from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason, read_ink
 from sigverify_gui.imaging.intake import known_signatures
@@ -61,13 +63,13 @@ def test_the_digest_follows_the_pixels_and_not_the_file(saved, signature):
     assert read_ink(saved(ImageOps.mirror(signature))).digest != read_ink(same[0]).digest
 
 
-def test_a_reference_is_decoded_and_surveyed_once(saved, signature, monkeypatch):
+def test_a_reference_is_decoded_and_surveyed_once(saved, signature, calls_to):
     source = saved(ImageOps.flip(signature))
     alone = read_ink(source)
-    (region,) = known_signatures([source])
-    for name in ("read_page", "survey"):
-        monkeypatch.delattr(f"sigverify_gui.imaging.ink.{name}")
-    assert read_ink(region).digest == alone.digest
+    calls = calls_to(read_page, survey)
+    ((region, ink),) = known_signatures([source])
+    assert read_ink(region).digest == ink.digest == alone.digest
+    assert [call.name for call in calls] == ["read_page", "survey"]
 
 
 def relit(change):

@@ -38,7 +38,7 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, monkeypatch, make, cause)
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="this system has no named pipes")
 def test_a_pipe_is_not_waited_for(tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    assert Source.from_path(tmp_path / "pipe").problem == "it is not an ordinary file"
+    assert Source.from_path(tmp_path / "pipe").problem.code == "refusal.not-a-file"
 
 
 def test_an_undecodable_name_becomes_valid_text():

@@ -84,6 +84,7 @@ def test_closing_during_training_stops_the_worker(window, training):
     assert window.workspace.now.known().model is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["close", "interrupt"])
 def test_the_process_exits_with_0_when_stopped_during_training(how):
     call = [sys.executable, "-c", STOPPED_WHILE_TRAINING, "demo", how]

@@ -49,6 +49,7 @@ def test_nothing_can_be_run_or_saved_without_a_corpus(view):
     assert not any(control(view, text).isEnabled() for text in ("Run", "Save profile…", "Export report…"))
 
 
+@pytest.mark.slow
 def test_a_combined_run_plots_its_ratios(view, press, drop, lab, grey):
     view.references.setValue(5)
     view.method.setCurrentText("combined")
@@ -159,6 +160,7 @@ def test_clicking_a_worst_error_opens_it_against_its_references(measured, window
     assert not window.workspace.now.state.questioned
 
 
+@pytest.mark.slow
 def test_a_saved_profile_can_be_chosen_for_a_case_whose_report_names_it(
     measured, press, judged, finish, monkeypatch, tmp_path, pdf_text
 ):

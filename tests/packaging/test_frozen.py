@@ -17,8 +17,8 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="for the Linux bui
 KERNEL = """
 import sys
 from pathlib import Path
-from sigverify_gui.base import files
-files.resource = lambda name: Path(sys.argv[1])
+from sigverify_gui.base import resources
+resources.resource = lambda name: Path(sys.argv[1])
 from sigverify_gui.base.kernels import kernel
 
 @kernel

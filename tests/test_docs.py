@@ -44,6 +44,7 @@ def test_every_link_leads_to_a_file_and_a_heading_and_every_page_is_in_the_conte
     assert set(re.findall(r"\]\((.*?)\)", DOCS["README.md"])) == set(DOCS) - {"README.md"}
 
 
+@pytest.mark.slow
 def test_the_python_examples_run_in_order(examples_folder, capsys):
     names, examples = {}, re.findall(r"```python\n(.*?)```", DOCS["python.md"], re.DOTALL)
     for number, example in enumerate(examples, 1):

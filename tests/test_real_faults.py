@@ -120,6 +120,7 @@ def test_a_small_jpeg_supports_its_writer(faults):
     assert min(result.log10_lr for result in results) > 0
 
 
+@pytest.mark.slow
 def test_no_way_of_storing_a_scan_keeps_its_signature_from_being_consistent(faults):
     files = sorted((faults / "pdf-objects").glob("scan-*.pdf"))
     decisions = {file.name: sigverify.verify(resource("selftest") / "references", file)[0].decision for file in files}

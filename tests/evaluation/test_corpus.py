@@ -25,6 +25,7 @@ def contents(corpus):
     return [(one.name, [f.name for f in one.genuine], [f.name for f in one.forged]) for one in corpus.writers]
 
 
+@pytest.mark.slow
 def test_the_four_layouts_give_the_same_result(lab, make_study, tmp_path):
     studies = []
     for layout, patterns in LAYOUTS.items():

@@ -95,6 +95,7 @@ def test_a_pen_that_gives_the_label_away_is_weighed_until_it_does_not(trials):
     assert genuine == pytest.approx(forged, abs=0.08)
 
 
+@pytest.mark.slow
 def test_a_profiles_rates_and_ratios_rest_on_scores_from_other_writers_weights(make_study, monkeypatch):
     seen = []
 

@@ -23,6 +23,7 @@ def test_the_weights_are_small():
     assert resource(WEIGHTS).stat().st_size < 4e6
 
 
+@pytest.mark.slow
 def test_the_odds_are_the_same_to_the_bit_without_the_processors_vector_instructions():
     optional = [name[1:] for name in cv2.getCPUFeaturesLine().split() if name[0] == "*" and name[-1] != "?"]
     if not optional:

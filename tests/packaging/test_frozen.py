@@ -29,6 +29,7 @@ print(doubled(eval(sys.argv[2])), "compiled" if doubled.stats.cache_misses else 
 """
 
 
+@pytest.mark.slow
 @on_linux
 def test_a_shipped_kernel_loads_anywhere_and_another_is_compiled_once(tmp_path):
     def run(shipped, value, **variables):

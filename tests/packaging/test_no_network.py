@@ -51,12 +51,14 @@ def test_the_tour_has_every_command_that_help_lists(capsys):
     assert {arguments[0] for arguments in TOUR["COMMANDS"]} == set(listed) == set(sigverify.commands) - {"open"}
 
 
+@pytest.mark.slow
 def test_no_command_uses_the_network(inputs):
     for arguments in TOUR["COMMANDS"]:
         done, in_python, native = watch(inputs, arguments)
         assert (arguments, done.returncode, in_python, native) == (arguments, 0, [], []), done.stdout + done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", TOUR["WINDOWS"], ids=str)
 def test_no_window_uses_the_network(arguments, saved_case, tmp_path):
     shutil.copy(saved_case, tmp_path / "case.sigcase")

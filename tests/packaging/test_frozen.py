@@ -17,8 +17,8 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="for the Linux bui
 KERNEL = """
 import sys
 from pathlib import Path
-from sigverify_gui.base import files
-files.resource = lambda name: Path(sys.argv[1])
+from sigverify_gui.base import resources
+resources.resource = lambda name: Path(sys.argv[1])
 from sigverify_gui.base.kernels import kernel
 
 @kernel
@@ -29,6 +29,7 @@ print(doubled(eval(sys.argv[2])), "compiled" if doubled.stats.cache_misses else 
 """
 
 
+@pytest.mark.slow
 @on_linux
 def test_a_shipped_kernel_loads_anywhere_and_another_is_compiled_once(tmp_path):
     def run(shipped, value, **variables):

@@ -12,7 +12,7 @@ import numpy as np
 
 from sigverify_gui.base.parallel import in_parallel
 from sigverify_gui.engine.global_descriptor import index_sketches
-from sigverify_gui.engine.identification.identifier import NAME_MARGIN, default_identifier, rank
+from sigverify_gui.engine.identification.identifier import LEAST_FOR_A_NAME, default_identifier, likeliest_name
 from sigverify_gui.engine.identification.template import Probe, make_template
 from sigverify_gui.evaluation.corpus import open_corpus
 from sigverify_gui.imaging.files.source import Source
@@ -37,7 +37,7 @@ def attempts(people, strangers):
         for kind, paths in enumerate((writer.genuine[REFERENCES:][::-1], forged, stranger.genuine)):
             for ink in read(paths[:EACH]):
                 first, score = (
-                    rank(Probe.of(ink), templates, index, identifier)[0] if isinstance(ink, Ink) else (-1, 99)
+                    likeliest_name(Probe.of(ink), templates, index, identifier) if isinstance(ink, Ink) else (-1, 99)
                 )
                 yield kind, first == place, score
 
@@ -47,7 +47,7 @@ def main():
     parser.add_argument("corpora", type=Path, nargs="+")
     parser.add_argument("--half", type=int, choices=(0, 1), help="the margin was chosen on half 0")
     parser.add_argument("--most", type=int, default=6, help="cases from each corpus")
-    parser.add_argument("--margins", type=float, nargs="+", default=[NAME_MARGIN])
+    parser.add_argument("--margins", type=float, nargs="+", default=[LEAST_FOR_A_NAME])
     options = parser.parse_args()
     tables = {}
     for path in options.corpora:

@@ -89,7 +89,8 @@ class ItemName:
 
     @property
     def title(self) -> str:
-        return say("general.title", label=self.label, name=page_name(self.file, self.page))
+        """Findings store it and JSON holds it as a name, so its form is not the catalogue's to change."""
+        return f"{self.label} ({page_name(self.file, self.page)})"
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from sigverify_gui.engine.profile.model import FINGERPRINT_DIGITS, REFERENCE_COU
 from sigverify_gui.engine.verification.aligned import Tracer, tracer
 from sigverify_gui.engine.verification.evidence import RawScores
 from sigverify_gui.engine.verification.guide import Guide, guided, guided_by_one_another
+from sigverify_gui.engine.verification.matchers import all_features
 from sigverify_gui.engine.verification.writer import Settings, WriterModel, enrol, match
 from sigverify_gui.evaluation.cache import Arrays, cached
 from sigverify_gui.evaluation.corpus import Corpus, CorpusWriter
@@ -207,7 +208,8 @@ def score(
         for given in protocols:
             protocol = replace(given.shared_among(len(corpus.writers)), sittings=given.sittings and corpus.in_order)
             run = partial(signatures.run, protocol, settings, heartbeat)
-            arrays.append(cached(cache, (content, protocol, settings), run))
+            inputs = content, protocol, settings, list(all_features())  # a new matcher's scores are in no earlier file
+            arrays.append(cached(cache, inputs, run))
         fingerprints = [source.sha256[:FINGERPRINT_DIGITS] for source in signatures.sources]
         return _ScoredWriter(corpus.name, signatures.name, signatures.files, signatures.kinds, fingerprints, arrays)
 

@@ -18,7 +18,8 @@ from sigverify_gui.fusion.identification import BoundedSum
 from sigverify_gui.version import ENGINE_VERSION
 
 SHORTLIST = 8
-NAME_MARGIN = -4.0  # below a gallery's threshold: a poor imitation still bears the name, and a case has few to confuse
+STROKES = 1  # among the matchers
+LEAST_FOR_A_NAME = -2.7  # the strokes' log odds that 19 strangers in 20 fall short of; most imitations reach it
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,22 @@ def default_identifier() -> Identifier:
 
 
 @serial_blas
+def _shortlisted(
+    probe: Probe,
+    templates: Sequence[Template],
+    index: SketchIndex,
+    identifier: Identifier,
+    shortlist: int,
+    progress: Progress,
+) -> tuple[Indices, Floats, Indices]:
+    """Return the shortlisted writers' places, their (writers, matchers) scores, and their numbers of references."""
+    references = np.array([len(template) for template in templates])
+    first = index.likeness(at_every_turn(probe.trace.samples))
+    chosen = np.argsort(-identifier.log_odds(first[:, None], references)[:, 0], kind="stable")[:shortlist]
+    full = in_parallel(lambda place: compare(templates[place], [probe])[0], chosen.tolist(), "Comparing", progress)
+    return chosen, np.column_stack([first[chosen], list(full)]), references[chosen]
+
+
 def rank(
     probe: Probe,
     templates: Sequence[Template],
@@ -76,14 +93,24 @@ def rank(
     progress: Progress = silent,
 ) -> list[tuple[int, float]]:
     """Return the place in the gallery and the score of each shortlisted writer, best first."""
-    references, first = np.array([len(one) for one in templates]), index.likeness(at_every_turn(probe.trace.samples))
-    chosen = np.argsort(-identifier.log_odds(first[:, None], references)[:, 0], kind="stable")[:shortlist]
-    full = in_parallel(lambda one: compare(templates[one], [probe])[0], chosen.tolist(), "Comparing", progress)
-    scores = identifier.margins(np.column_stack([first[chosen], list(full)]), references[chosen])
-    return sorted(zip(chosen.tolist(), scores.tolist(), strict=True), key=lambda pair: -pair[1])
+    chosen, scores, references = _shortlisted(probe, templates, index, identifier, shortlist, progress)
+    margins = identifier.margins(scores, references)
+    return sorted(zip(chosen.tolist(), margins.tolist(), strict=True), key=lambda pair: -pair[1])
+
+
+def likeliest_name(
+    probe: Probe, templates: Sequence[Template], index: SketchIndex, identifier: Identifier
+) -> tuple[int, float]:
+    """Return the place of the person whose strokes a signature is most like, and the log odds of that likeness.
+
+    The strokes alone tell an imitation from a stranger's signature better than the three matchers together.
+    """
+    chosen, scores, references = _shortlisted(probe, templates, index, identifier, SHORTLIST, silent)
+    odds = identifier.log_odds(scores, references)[:, STROKES]
+    return int(chosen[odds.argmax()]), float(odds.max())
 
 
 def bearer(probe: Probe, templates: Sequence[Template], index: SketchIndex, identifier: Identifier) -> int | None:
     """Return the place of the one among a few people whose name a signature bears; None if it bears none of theirs."""
-    place, score = rank(probe, templates, index, identifier)[0]
-    return place if score >= NAME_MARGIN else None
+    place, odds = likeliest_name(probe, templates, index, identifier)
+    return place if odds >= LEAST_FOR_A_NAME else None

@@ -19,7 +19,7 @@ from sigverify_gui.version import ENGINE_VERSION
 
 SHORTLIST = 8
 STROKES = 1  # among the matchers
-LEAST_FOR_A_NAME = -2.7  # the strokes' log odds that 19 strangers in 20 fall short of; most imitations reach it
+LEAST_FOR_A_NAME = -2.5  # the strokes' log odds that few strangers reach, and most imitations do
 
 
 @dataclass(frozen=True)

@@ -169,7 +169,7 @@
   set text(9.5pt)
   block(sticky: true)[
     The pass mark of the yes-or-no test is a _threshold_ on the score. The operating point is #method.operating_point.
-    These errors were measured on #if data.fitted_on == none [other] writers; each interval is in brackets.
+    These errors were measured on #if data.fitted_on == none [other] writers, for the profile “#own(method.profile.name)”. Each interval is in brackets.
   ]
   let row(one) = (
     [#one.labels#if several [ (#own(one.people.join(", ")))]],
@@ -221,7 +221,7 @@
       ]
     }
     if data.authorisation != none { par[The case was authorised by *#own(data.authorisation.by)* on #when(data.authorisation.time).] }
-    par(small[Written on #when(data.report.date). The last hash of the case's log is #code(data.log_hash)])
+    par(small[Typeset with #data.software, on #when(data.report.date). The last hash of the case's log is #code(data.log_hash)])
   })
 }
 

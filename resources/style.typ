@@ -92,7 +92,7 @@
     paper: if size == "a4" { "a4" } else { "us-letter" },
     margin: if size == "a4" { (x: margin, top: 23mm, bottom: 22mm) } else { (x: margin, top: 19mm, bottom: 18mm) },
     header: small(running),
-    footer: context small[#data.software #h(1fr) Page #counter(page).display() of #counter(page).final().first()],
+    footer: context small[#if here().page() == 1 { data.release } else { data.software } #h(1fr) Page #counter(page).display() of #counter(page).final().first()],
   )
   show heading.where(level: 1): it => block(above: 1.35em, below: 0.65em, sticky: true, text(13.5pt, weight: "semibold", it.body))
   show heading.where(level: 2): it => block(above: 1.3em, below: 0.7em, sticky: true, text(11.5pt, weight: "semibold", it.body))

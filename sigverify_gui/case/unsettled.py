@@ -23,7 +23,9 @@ def automatic_boxes(now: Snapshot) -> set[str]:
     drawn = {(entry.event.item.label, entry.event.box) for entry in now.log if isinstance(entry.event, BoxSet)}
 
     def is_drawn(item: Item) -> bool:
-        return item.region.box is not None and (not item.is_reference or (item.label, item.region.box) in drawn)
+        if item.region.box is None or item.region.box_was_found:
+            return False
+        return not item.is_reference or (item.label, item.region.box) in drawn
 
     boxed = (item for item in now.state.items if (reading := now.reading(item)) and reading.box)
     return {item.label for item in boxed if not is_drawn(item)}

@@ -16,7 +16,8 @@ from sigverify_gui.figures.scene import Figure
 from sigverify_gui.report.svg import to_svg
 from sigverify_gui.version import ENGINE_VERSION, __version__
 
-SOFTWARE = f"Sigverify {__version__}, engine {ENGINE_VERSION}"
+RELEASE = f"Sigverify {__version__}"
+SOFTWARE = f"{RELEASE}, engine {ENGINE_VERSION}"
 FULL_WIDTH, HALF_WIDTH = 640, 312  # of the text block, in CSS pixels
 REMEMBERED_RUNS = 10  # Typst keeps the pictures and pages of so many documents, until empty ones push them out
 _NO_GLYPH = re.compile(r'the text `?"(.+?)"`? could not be displayed')
@@ -51,7 +52,7 @@ def typeset(template: str, data: dict[str, Any], png_ppi: int | None = None, tag
 
 def _compiled(template: str, data: dict[str, Any], png_ppi: int | None, tagged: bool) -> bytes:
     compiler, missing = typst.Compiler(str(resource(template)), font_paths=_fonts()), set[str]()
-    data = msgspec.to_builtins(data | {"software": SOFTWARE})
+    data = msgspec.to_builtins(data | {"software": SOFTWARE, "release": RELEASE})
     while True:
         inputs = {"data": msgspec.json.encode(_printable(data, missing)).decode()}
         try:

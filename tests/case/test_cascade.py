@@ -75,7 +75,7 @@ def test_nothing_said_of_one_signature_is_said_of_the_next(viewed, documents, fr
     assert only(viewed).view == OwnView("Another hand", blind=True)
     assert histories(viewed.now.log, ["Q1"]) == {}
     said = front(viewed)
-    assert [one in said for one in ("been elsewhere", "after a search", "ranked")] == [True, True, False]
+    assert [one in said for one in ("another part of the page", "after a search", "ranked")] == [True, True, False]
     move(viewed, page.boxes[0])
     viewed = Case(viewed.contents)
     viewed.record_view(only(viewed), "As before")
@@ -164,7 +164,11 @@ def test_an_undone_pick_leaves_its_result_with_its_own_signature(make_case, docu
     case.record_view(only(case), "Fluent")
     said = front(case)
     assert only(case).view.blind
-    assert [one in said for one in ("First shown", "verdict changed", "been elsewhere")] == [0, 0, 1]
+    assert [one in said for one in ("An earlier result", "altered the measurements", "another part of the page")] == [
+        0,
+        0,
+        1,
+    ]
 
 
 def test_a_box_that_goes_away_and_comes_back_keeps_the_first_result(viewed, documents):

@@ -103,7 +103,7 @@ def test_picking_the_ink_colour_is_not_taken_for_a_moved_box(pdf_text):
         assert now.finding(now.state.questioned[0]).score is not None
         places.append(now.place(now.state.questioned[0]))
     assert not places[1].touches(places[2])
-    said = pdf_text(render_report(now).pdf, 0)
+    said = pdf_text(render_report(now).pdf)
     assert ("been elsewhere" in said, "altered the score" in said) == (False, True)
 
 

@@ -72,7 +72,7 @@ def test_the_report_gives_the_page_the_cleaning_and_the_kept_reference(documents
     item = verifier.case.now.state.questioned[1]
     verifier.case.do(SetRegion(item, replace(item.region, steps=(Step("erase", (result.box[:2],), 5),))))
     verifier.case.compute()
-    verifier.write_report(tmp_path / "report.pdf")
+    verifier.write_report(tmp_path / "report.pdf", annex=True)
     text = pdf_text(tmp_path / "report.pdf")
     said = [
         "No signature was found on these pages",

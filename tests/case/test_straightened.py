@@ -38,7 +38,7 @@ def test_the_examiners_corners_are_logged_saved_replayed_and_reported(case, on_d
         assert autosave.case.now.state.questioned[0].region.straighten == corners
     assert sigverify.replay(path).differences == ()
     assert sigverify.results(path)[0].as_dict()["straightened"] == "corners"
-    sigverify.write_report(path, pdf := tmp_path / "report.pdf")
+    sigverify.write_report(path, pdf := tmp_path / "report.pdf", annex=True)
     assert "The picture on the right was straightened from the examiner's four corners." in pdf_text(pdf)
     items = json.loads(pdf.with_name("report.pdf.json").read_text("utf-8"))["items"]
     (questioned,) = (item for item in items if item["straightening"])

@@ -45,9 +45,11 @@ def test_a_case_among_the_fitted_files_is_not_told_that_the_tests_were_on_others
         ((writer / "genuine", min(writer.glob("forged/*"))), True),
         ((scans.folder, scans.genuine), False),
     ):
-        for said in (sigverify("verify", *files, *options).out, pdf_text("case.pdf", 0)):
+        printed, front = sigverify("verify", *files, *options).out, pdf_text("case.pdf", 0)
+        for said in (printed, pdf_text("case.pdf")):
             assert ("the profile was fitted on" in said) == fitted
-            assert ("other writers, the" in said or "other writers by" in said) != fitted
+            assert ("other writers, the" in said or "measured on other writers" in said) != fitted
+        assert ("used in setting the program up" in front, "In tests on other writers" in front) == (fitted, not fitted)
 
 
 def test_a_short_writer_and_a_bad_file_are_listed(calibrate, lab):

@@ -109,7 +109,7 @@ def test_plain_output_gives_the_verdict_the_cause_and_the_error_rates(sigverify,
     assert done.status == 1
     strength, _, verdict = done.out.splitlines()[:3]
     assert strength.startswith(f"{scans.imitation}: ")
-    assert strength.endswith("support for an imitation (shape and ink pattern)")
+    assert strength.endswith("support for an imitation rather than the known writer (shape and ink pattern)")
     assert verdict.startswith("  Not consistent with the references")
     assert "absent.png: Not assessable\n  absent.png: the file could not be opened" in done.out
     assert "in 100 skilled forgeries" in done.out
@@ -168,5 +168,9 @@ def test_the_json_gives_the_cases_ratio_and_names_its_evidence(sigverify, scans,
 
 def test_the_plain_output_states_the_ratio_and_how_far_one_reference_moves_it(sigverify, scans):
     out = sigverify("verify", scans.folder, scans.imitation, "--leave-one-out").out
-    wanted = "support for an imitation (shape and ink pattern)", "times more likely", "With any one reference left out"
+    wanted = (
+        "an imitation rather than the known writer (shape and ink",
+        "times more likely",
+        "With any one reference left",
+    )
     assert [one for one in wanted if one not in out] == []

@@ -11,8 +11,8 @@ from sigverify_gui.report.case_report import render_report
 def rendered(pdf_text):
     """Return a function from a snapshot to its report: the `pdf`, its `pages` and whole `text`, and the `sidecar`."""
 
-    def render(now, summary=False):
-        report = render_report(now, summary=summary)
+    def render(now, summary=False, annex=True):
+        report = render_report(now, summary=summary, annex=annex)
         with pypdfium2.PdfDocument(report.pdf) as document:
             pages = [pdf_text(report.pdf, page) for page in range(len(document))]
         return SimpleNamespace(

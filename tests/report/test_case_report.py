@@ -41,7 +41,7 @@ def now(make_case, scans, unusable):
 @pytest.fixture(scope="module")
 def report(now, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "report.pdf"
-    write_report(now, path)
+    write_report(now, path, annex=True)
     return path
 
 
@@ -59,11 +59,13 @@ def test_every_file_is_listed_with_its_own_hash(text, scans):
 
 
 def test_the_first_page_gives_each_verdict_under_its_own_item(voted, rendered):
-    first = rendered(voted).pages[0]
-    for item in voted.state.questioned:
+    report = rendered(voted)
+    first = report.pages[0]
+    for item, card in zip(voted.state.questioned, re.split(r"Q\d · ", first)[1:], strict=True):
         both = voted.finding(item), voted.verdict(item)
         said = f"{wording.headline(*both)} {wording.tally(both[1])}"
-        assert f"{item.label} · {item.source.name} · the retina vote {said}" in first
+        assert f"{item.label} · {item.source.name} · the retina vote {said}" in report.text
+        assert card.startswith(item.source.name) and wording.headline(*both) in card
     assert "The turn does not count against it" in first
 
 
@@ -73,14 +75,16 @@ def test_with_many_findings_the_first_page_is_a_table_that_points_to_each(now, r
         words = marked(standing(now, item), standing_in_words(now, item))[0]
         page = re.search(rf"{item.label} {item.source.name} {re.escape(words)}\D*(\d+)", first)
         assert f"{item.label} · {item.source.name}" in pdf_text(report, int(page[1]) - 1)
-    assert wording.consequences(now.threshold()) in first
+    threshold = now.threshold()
+    assert f"{wording.frequency(threshold.forgeries_accepted.expected)} skilled imitations consistent" in first
+    assert f"{wording.frequency(threshold.genuine_rejected.expected)} of the writers' own signatures not" in first
     assert "Copying from a signature outside the case is not excluded" in first
 
 
 def test_the_outline_leads_to_each_part_and_each_finding(report, pdf_text):
     with pypdfium2.PdfDocument(report) as document:
         marks = {one.get_title().strip().replace("'", "’"): one.get_dest().get_index() for one in document.get_toc()}
-    assert {"Findings", "Items examined", "Method", "Limits", "Log", "Q2 · cheque.png · the retina vote"} <= set(marks)
+    assert {"Reasons", "Items examined", "Method", "Limits", "Log", "Q2 · cheque.png · the retina vote"} <= set(marks)
     assert [title for title, page in marks.items() if title not in pdf_text(report, page)] == []
 
 
@@ -150,7 +154,7 @@ def test_every_page_is_numbered_and_marked_as_a_draft(report, pdf_text):
 
 
 def test_with_two_references_it_says_why_there_is_no_verdict_and_states_no_rate(make_case, scans, tmp_path, pdf_text):
-    write_report(make_case(scans.references[:2], [scans.genuine]).compute(), tmp_path / "r.pdf")
+    write_report(make_case(scans.references[:2], [scans.genuine]).compute(), tmp_path / "r.pdf", annex=True)
     text = pdf_text(tmp_path / "r.pdf")
     assert "No verdict A verdict needs at least 3 distinct references" in text
     assert "in 100" not in text
@@ -159,7 +163,9 @@ def test_with_two_references_it_says_why_there_is_no_verdict_and_states_no_rate(
 def test_a_limit_that_cannot_be_kept_is_not_claimed(voted, rendered):
     point = OperatingPoint("forgeries-accepted", 1e-5)
     state = replace(voted.state, picked=frozenset(["Q1"]), operating_point=point)
-    assert "too few errors to support so low a rate" in rendered(replace(voted, state=state)).pages[0]
+    report = rendered(replace(voted, state=state), annex=False)
+    assert "too few errors to support so low a rate" in report.text
+    assert "at most" not in report.pages[0]
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from sigverify_gui.case.state import Details, Letterhead, Notes, Person
 from sigverify_gui.case.storage.codec import encode
 from sigverify_gui.report.chart import chart_png
 
-DETAILS = Details("27/114", "The examiner", "The reviewer", "Who signed the will?")
+DETAILS = Details("27/114", "The examiner", request="Who signed the will?", instructed_by="The executors")
 
 
 @pytest.fixture(scope="module")
@@ -86,12 +86,13 @@ def test_an_authorised_report_is_no_draft_and_agrees_with_its_case(make_case, sc
     case = make_case([], [scans.genuine])
     case.compute()
     proposed = case.authorising("The head of the laboratory")
-    report = rendered(proposed)
+    report = rendered(proposed, annex=False)
     case.authorise(proposed, report.stored)
     assert disagreements(encode(case.contents), case.contents, case.now) == []
     assert "DRAFT" not in report.text
-    assert f"authorised by The head of the laboratory on {proposed.state.authorisation.time[:10]}" in report.pages[0]
-    assert case.now.log[-1].hash in report.pages[0]
+    assert f"authorised by The head of the laboratory on {proposed.state.authorisation.time[:10]}" in report.text
+    assert "Authorised by The head of the laboratory" in report.pages[0]
+    assert case.now.log[-1].hash in report.pages[-1]
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +117,7 @@ def test_very_long_words_and_details_wrap_and_lose_nothing(saying):
     assert sum(map(len, re.findall("W{2,}", report.text))) == 900
     assert "M" * 300 in report.text.replace(" ", "")
     assert "Why? Last." in report.text
-    assert "Q1 · will.png Not assessable" in report.pages[0]
+    assert re.search("Q1 · will.png .* Not assessable", report.pages[0])
 
 
 def test_cyrillic_prints_and_arabic_runs_leftwards_round_digits_and_latin(saying):

@@ -30,7 +30,7 @@ def reported(declaring, tmp_path):
         now = declaring(**options)
         now = now.including(leave_each_out(now, now.state.questioned[1:2]))
         now = replace(now, state=replace(now.state, picked=frozenset(["Q2"])))
-        write_report(now, tmp_path / "report.pdf")
+        write_report(now, tmp_path / "report.pdf", annex=True)
         return now, now.state.questioned[1], tmp_path / "report.pdf"
 
     return write
@@ -39,15 +39,15 @@ def reported(declaring, tmp_path):
 def test_the_report_leads_with_the_ratio_and_holds_the_propositions_and_the_map(reported, pdf_text):
     now, item, path = reported(originals=True)
     finding, front, text = now.finding(item), pdf_text(path, 0), pdf_text(path)
-    assert front.index(strength.headline(finding.log10_lr)) < front.index("Verdict:")
+    assert front.index(strength.headline(finding.log10_lr)) < front.index("Yes-or-no test:")
     own, imitated = say("strength.own"), say("strength.imitated")
-    leading = f"(1) {own}", f"(2) {imitated}", strength.sentence(finding), "shape and ink pattern"
+    leading = f"(1) {own}", f"(2) {imitated}", strength.sentence(finding)
     assert [one for one in leading if one not in front] == []
     left_out = strength.left_out_sentence({one.label: ratio for one, ratio in now.left_out_ratios(item).items()})
     bounds = now.known().tier.combined[finding.grade].ratio
     supported = f"ratios from {strength.ratio(bounds.low)} to {strength.ratio(bounds.high)}"
     later = "The map of the strokes", "least typical places", "most typical places", "among the validation"
-    assert [one for one in (*later, left_out, supported) if one not in text] == []
+    assert [one for one in (*later, "shape and ink pattern", left_out, supported) if one not in text] == []
 
 
 def test_a_report_without_a_ratio_says_why_and_keeps_the_map(reported, pdf_text):
@@ -93,7 +93,8 @@ def test_a_changed_result_comes_with_the_first_and_with_what_changed(make_case, 
         case.compute()
     report = rendered(case.now)
     final = signed(case.now.finding(item).score, 2)
-    assert "altered the score or the ratio of Q1" in report.pages[0]
+    assert "altered the measurements of Q1, but not the finding" in report.pages[0]
+    assert "altered the score or the ratio of Q1" in report.text
     assert f"First: consistent (score {first}). Final: consistent (score {final})." in report.text
     told = [sentence(entry, hashes(case.now.state.items)) for entry in case.now.log if entry.kind == "change"][-2:]
     assert [entry.event for entry in case.now.log if entry.kind == "change"][-2:] == [step.event() for step in changes]
@@ -108,14 +109,16 @@ def test_a_moved_threshold_is_told_once_and_only_a_changed_verdict_is_marked(mak
     went = " to ".join(signed(now.threshold().score, 2) for now in (before, case.now))
     for summary in (False, True):
         report = rendered(case.now, summary)
-        assert report.pages[0].count(f"The threshold went from {went}") == 1
-        assert "No verdict changed." in report.pages[0]
+        assert "The pass mark of the yes-or-no test changed" in report.pages[0]
+        assert report.text.count(f"The threshold went from {went}") == 1
+        assert "No verdict changed." in report.text
         assert "First shown" not in report.text
     case.do(Remove(before.state.references[1:4]))
-    front = rendered(case.compute()).pages[0]
-    assert "First shown as: consistent, with a likelihood ratio of about" in front
+    report = rendered(case.compute(), annex=False)
+    assert "An earlier result for Q1, Q2" in report.pages[0]
+    assert re.search(r"First shown as: consistent, with a likelihood ratio of \d", report.text)
     withheld = signed(before.finding(before.state.questioned[2]).score, 2)
-    assert [one for one in ("log10", "“copy”", withheld) if one in front] == []
+    assert [one for one in ("log10", "“copy”", withheld) if one in report.text] == []
 
 
 def test_a_box_is_printed_as_the_command_line_takes_it(make_case, scans, rendered):
@@ -142,8 +145,9 @@ def test_another_engine_s_findings_are_reported_without_the_figures_that_need_a_
     engine = case.now.state.engine_version
     next_engine()
     report = rendered(Case(case.contents).now)
-    assert f"those that engine {engine} recorded, which release" in report.pages[0]
-    assert f"This program has engine {engine + 1}" in report.pages[0]
+    assert f"those that engine {engine} recorded, which release" in report.text
+    assert f"This program has engine {engine + 1}" in report.text
+    assert "from another version of the program, and were not worked out again" in report.pages[0]
     assert strength.sentence(finding) in report.pages[0]
     assert [one in report.text for one in ("The votes on Q1", "ROC", "map of the strokes", "Plain measurements")] == [
         True,
@@ -154,7 +158,8 @@ def test_another_engine_s_findings_are_reported_without_the_figures_that_need_a_
     assert {one["dpi"] and round(one["dpi"]) for one in report.sidecar["items"]} == {300}
 
 
-def test_the_contents_give_the_page_that_the_details_start_on(make_case, unusable, pdf_text):
-    pdf = render_report(make_case(questioned=[next(iter(unusable))]).compute()).pdf
-    assert re.search(r"Each finding in detail[ .]*(\d+)", pdf_text(pdf, 0))[1] == "2"
-    assert pdf_text(pdf, 0).count("Each finding in detail") == pdf_text(pdf, 1).count("Each finding in detail") == 1
+def test_the_annex_s_contents_give_the_page_that_each_part_starts_on(make_case, unusable, rendered):
+    report = rendered(make_case(questioned=[next(iter(unusable))]).compute())
+    contents = next(page for page in report.pages if "Annex" in page)
+    assert re.search(r"Exhibits[ .]*(\d+)", contents)[1] == "2"
+    assert ["Exhibits" in page for page in report.pages[:2]] == [False, True]

@@ -96,7 +96,7 @@ def test_a_conclusion_stays_with_its_signature_and_goes_when_the_box_leaves_it(m
 
 
 def test_each_unsettled_matter_is_listed_until_it_is_settled(make_case, scans):
-    case = make_case(scans.references[:3], [scans.references[0]])
+    case = make_case(scans.references[1:4], [scans.references[1]])
     case.add_questioned([Source.from_bytes("will.png", png(letter(57).image))])
     state = case.compute().state
 

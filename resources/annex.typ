@@ -31,7 +31,7 @@
       change-list(changed)
     }
     shown("scale")
-    if finding.vote != none { block(spacing: 1.15em, pair(votes(finding.vote, finding.label), shown("roc"))) }
+    if finding.vote != none { block(spacing: 1.15em, pair(votes(finding.vote, finding.label), shown("roc_in_full"))) }
   })
   for overlay in figures.copies.slice(calc.min(1, figures.copies.len())) { plate(overlay) }
   if finding.measurements != none {
@@ -57,11 +57,7 @@
   pagebreak()
   heading[Annex]
   block(small[These pages are the program's, for another examiner who would check its work.])
-  {
-    set text(10pt)
-    set outline.entry(fill: text(fill: colours.muted, repeat(gap: 0.35em)[.]))
-    outline(title: none, depth: 1)
-  }
+  contents()
   let detailed = findings.filter(one => one.vote != none or one.measurements != none or one.changed != none or one.matches.len() > 1)
   if detailed != () { heading[Each finding in detail] }
   detailed.map(finding-pages).join()

@@ -104,7 +104,7 @@
     A disguised signature, illness and age were not tested.
   ]
   par[
-    The program also checks whether any signature in the case is a copy of another. #data.copying
+    The program also checks whether a questioned signature is a copy of one of its references, or of another questioned one. #data.copying
   ]
   if data.plain.history != none { par[*In the course of the work.* #data.plain.history See page #page-of(<history>).] }
   par[
@@ -113,6 +113,13 @@
 })
 // It floats to the foot of the first page, so that no number of findings can push it off.
 #let reliance-at-the-foot() = place(bottom, float: true, clearance: 1em, reliance)
+
+#let contents() = block(breakable: false, above: 1.2em, {
+  heading(level: 2, outlined: false)[Contents of the whole report]
+  set text(10pt)
+  set outline.entry(fill: text(fill: colours.muted, repeat(gap: 0.35em)[.]))
+  outline(title: none, depth: 1)
+})
 
 #let details-in-full() = if overlong != () {
   heading[The case details in full]
@@ -273,6 +280,7 @@
           par[#kind. #item.at("cleaning", default: none)]
           if item.note != none { par(breakable(item.note)) }
           if several and item.label.starts-with("K") { par[A reference of #own(data.people.find(person => item.label in person.references).name).] }
+          if item.exhibit != none { par[Exhibit #own(item.exhibit).] }
           if item.set_aside { par[Set aside, and not used.] }
         },
         ..if large { (pair(..pictures),) } else { pictures },

@@ -23,7 +23,7 @@
 #details-in-full()
 #opinion(level: 1)
 #if data.conclusions != () {
-  let rows = data.conclusions.map(one => (strong(one.label), own(one.words)))
+  let rows = data.conclusions.map(one => ([*#one.label*#if several and one.person != none [, compared with #own(one.person)]], own(one.words)))
   text(9.5pt, ruled(("Item", "The examiner's conclusion"), rows, columns: (auto, 1fr), align: left))
 }
 #continuity(level: 1)
@@ -32,6 +32,7 @@
 #error-rates()
 #limits()
 #signing()
+#contents()
 #items[The references]
 #method-and-validation()
 #audit-log()

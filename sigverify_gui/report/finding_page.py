@@ -118,8 +118,12 @@ def _score_figures(now: Snapshot, item: Item, finding: Finding, left_out: dict[s
     threshold, rates, ratio = now.threshold(item), now.rates(item), finding.log10_lr
     tier = now.known(item).tier
     assert threshold and rates and tier and finding.score is not None
-    figures = {"roc": drawn(roc_figure(rates, threshold, finding.score), *CURVE)}
-    if finding.is_combined and now.state.report_options.annex:
+    curve = roc_figure(rates, threshold, finding.score)
+    figures = {"roc": drawn(curve, *CURVE)}
+    if not now.state.report_options.annex:
+        return figures
+    figures["roc_in_full"] = drawn(curve, HALF_WIDTH, 186)
+    if finding.is_combined:
         scale = tier.combined[finding.basis.key]
         if ratio is not None:
             figures["scale"] = drawn(scale_figure(ratio, scale, named=True), FULL_WIDTH, 84)

@@ -73,7 +73,7 @@ def statements(now: Snapshot, covered: Sequence[Item]) -> dict[str, Any]:
         "sets_unrecorded": any(
             isinstance(entry.event, ResultShown) and not entry.event.references for entry in now.log
         ),
-        "conclusions": [{"label": item.label, "words": words} for item in covered if (words := now.conclusion(item))],
+        "conclusions": [_conclusion(now, item) for item in covered if now.conclusion(item)],
         "screening": _screening(now, covered),
         "copying": _copying(now, covered, findings),
         "search": disclosures.search(state),
@@ -85,6 +85,11 @@ def statements(now: Snapshot, covered: Sequence[Item]) -> dict[str, Any]:
         "validation": _validations(now, covered),
         "limits": [say(f"method-limits.{key}") for key in LIMITS],
     }
+
+
+def _conclusion(now: Snapshot, item: Item) -> dict[str, str | None]:
+    person = name_of(now, now.known(item).person) if now.person_of(item) else None
+    return {"label": item.label, "person": person or None, "words": now.conclusion(item)}
 
 
 def _screening(now: Snapshot, covered: Sequence[Item]) -> dict[str, Any]:

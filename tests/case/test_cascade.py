@@ -94,7 +94,7 @@ def test_an_adjustment_a_cleaning_and_an_undone_move_keep_it_all(viewed, documen
     assert (only(viewed).view, viewed.now.state.observations) == (OwnView("Fluent", True), before.observations)
     assert viewed.now.state.overlays == before.overlays != ()
     said = front(viewed)
-    assert [one in said for one in ("ranked", "elsewhere", "automatically")] == [True, False, False]
+    assert [one in said for one in ("ranked", "another part", "automatically")] == [True, False, False]
 
 
 def test_a_box_drawn_round_the_signature_that_was_found_is_the_same_signature(make_case, documents):

@@ -14,7 +14,7 @@ from sigverify_gui.engine.verification.verdict import OperatingPoint
 from sigverify_gui.figures.comparison.measurements import measurements
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.region import SignatureRegion
-from sigverify_gui.report.case_report import render_report, write_report
+from sigverify_gui.report.case_report import write_report
 from sigverify_gui.report.printed_log import hashes
 from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.text import strength

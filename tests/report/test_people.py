@@ -17,7 +17,7 @@ def signature(seed, number):
 
 @pytest.fixture(scope="module")
 def now(make_case):
-    """The testator's signature, the witness's, a stranger's, and the testator's again, which is given to the witness."""
+    """The testator's signature, the witness's, a stranger's, and another of the testator's, given to the witness."""
     case = make_case([], [])
     for name, seed, count in (("Testator", 57, 5), ("Witness", 58, 8)):
         case.add_references([signature(seed, n) for n in range(count)], person=case.add_person(name).number)

@@ -14,7 +14,7 @@ from sigverify_gui.ui.widgets.canvas import Canvas
 
 @pytest.fixture
 def answer(monkeypatch):
-    """Return a function that sets what is typed into the next forms, and gives the list of what those will have said."""
+    """Return a function that sets what is typed into the next forms, and gives a list of what they say."""
 
     def typing(accept=True, **fields):
         said = []

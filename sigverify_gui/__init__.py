@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from sigverify_gui.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from sigverify_gui.api.group import group as group
     from sigverify_gui.api.identify import Gallery as Gallery
     from sigverify_gui.api.identify import Identification as Identification
     from sigverify_gui.api.locate import locate as locate
@@ -54,6 +55,7 @@ _HOMES = {
     "evaluate": "lab.experiments",
     "experiment": "lab.experiments",
     "locate": "api.locate",
+    "group": "api.group",
     "RetinaSettings": "retinas.settings",
 }
 __all__ = list(_HOMES)

@@ -10,6 +10,7 @@ from sigverify_gui.cli.calibrate import calibrate
 from sigverify_gui.cli.cases import replay, report
 from sigverify_gui.cli.console import echo
 from sigverify_gui.cli.evaluate import evaluate
+from sigverify_gui.cli.group import group
 from sigverify_gui.cli.identify import identify
 from sigverify_gui.cli.locate import locate
 from sigverify_gui.cli.selftest import selftest
@@ -43,7 +44,7 @@ def sigverify(context: click.Context) -> int:
     return 0 if context.invoked_subcommand else open_window()
 
 
-for command in (open_case, demo, verify, report, replay, locate, identify, evaluate, calibrate, selftest):
+for command in (open_case, demo, verify, report, replay, locate, identify, group, evaluate, calibrate, selftest):
     sigverify.add_command(command)
 
 

@@ -27,7 +27,7 @@ from sigverify_gui.report.results import result_of
 from sigverify_gui.report.statements import statements
 from sigverify_gui.report.summary import batch_table
 from sigverify_gui.report.svg import logo_svg
-from sigverify_gui.report.typeset import FULL_WIDTH, SOFTWARE, drawn, typeset
+from sigverify_gui.report.typeset import FULL_WIDTH, SOFTWARE, drawn, filling_height, typeset
 
 FORMAT, FORMAT_VERSION = "sigverify-report", 1
 MOST_REPORTED = 200
@@ -88,7 +88,7 @@ def render_report(now: Snapshot, progress: Progress = silent, summary: bool = Fa
     alike = references_figure(now, now.known())
     shown |= {
         "logo": logo_svg(state.letterhead.logo) if state.letterhead.logo else None,
-        "alike": drawn(alike, FULL_WIDTH, 170) if alike else None,
+        "alike": drawn(alike, FULL_WIDTH, filling_height(alike, 700)) if alike else None,
     }
     progress("Writing the report", 0, 1)
     pdf = typeset("summary.typ" if summary else "report.typ", stated | shown, tagged=not summary)

@@ -63,7 +63,7 @@ def test_every_plot_has_labelled_axes_and_says_how_to_read_it(window, make_case,
         window.turn_to(name)
         finish()
     plots = [one.figure for one in window.findChildren(Canvas) if one.figure and not one.figure.on_paper]
-    assert len(plots) > 10
+    assert len(plots) >= 10
     for figure in plots:
         assert figure.caption.endswith("."), figure.title
         assert figure.x.label, figure.title

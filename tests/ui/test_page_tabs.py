@@ -289,7 +289,7 @@ def test_a_click_on_the_stamp_keeps_the_stamp(tab, press, drag, scans, alter, tm
     assert np.quantile(np.hypot(*(ink.on_page(ink.line.points) - centre).T), 0.9) < 0.42 * image.height
 
 
-def test_a_stranger_is_kept_or_left_out(window, tab, press, drag, scans, documents):
+def test_a_stranger_is_kept_or_left_out(window, tab, press, scans, documents):
     view = tab(ReviewView, [*scans.references, documents.stranger.path], [scans.genuine])
     (item,) = window.workspace.now.state.questioned
     assert window.workspace.now.finding(item).log10_lr is None
@@ -298,8 +298,6 @@ def test_a_stranger_is_kept_or_left_out(window, tab, press, drag, scans, documen
     assert not view.keep.isEnabled()
     window.workspace.case.undo()
     assert window.workspace.now.finding(item).log10_lr is None
-    drag(view.canvas, (2, (view.canvas.figure.y.low + view.canvas.figure.y.high) / 2))
-    assert window.workspace.selection.subject.label == "K3"
     now = press(view.leave_out)
     assert (len(now.state.references), now.finding(item).log10_lr > 0, view.question.isVisible()) == (5, True, False)
 

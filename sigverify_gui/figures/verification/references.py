@@ -1,13 +1,21 @@
 """How alike the references are, and whether more would help."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from sigverify_gui.base.messages import say
 from sigverify_gui.case.reference_set import ReferenceSet
 from sigverify_gui.case.snapshot import Snapshot
+from sigverify_gui.engine.grouping.groups import Specimen, find_groups
 from sigverify_gui.engine.profile.model import Basis, Tier
-from sigverify_gui.figures.scene import Axis, Figure, Layer, Line, Markers, linear_axis, xy
+from sigverify_gui.figures.comparison.groups import Board, Cards, small_picture
+from sigverify_gui.figures.scene import Figure
+from sigverify_gui.text import wording
 
 WORTHWHILE_GAIN = 0.1
+ROOM = 640.0, 340.0  # the width of the report's text, and the height to aim for
+NARROWEST = 40.0
 
 
 def consistency(now: Snapshot, known: ReferenceSet) -> str:
@@ -39,28 +47,19 @@ def _gain(fewer: Tier, more: Tier, basis: Basis) -> float:
 
 
 def references_figure(now: Snapshot, known: ReferenceSet) -> Figure | None:
-    """Show each reference's stroke cost against each of the others."""
+    """Show one person's references in the groups that the window shows. It compares them, so it needs a worker."""
     model = known.model
-    if model is None or len(model.digests) < 2:
+    shown = [(digest, item, ink) for digest, item in known.counted.items() if (ink := now.ink(item))]
+    if model is None or len(shown) < 2:
         return None
-    counted = list(known.counted.values())
-    order = [model.digests.index(digest) for digest in known.counted]
-    pairs, others = model.strokes.pairs[np.ix_(order, order)], ~np.eye(len(order), dtype=bool)
-    means, places, odd = (
-        pairs[others].reshape(len(order), -1).mean(1),
-        np.arange(len(order)),
-        np.isin(order, model.review.odd),
+    learnt = zip(model.digests, model.strokes.references, model.imprints, strict=True)
+    specimens = {digest: Specimen(digest, reference.trace, imprint) for digest, reference, imprint in learnt}
+    board = Board(
+        find_groups([specimens[digest] for digest, _, _ in shown]),
+        tuple(item.label for _, item, _ in shown),
+        tuple(small_picture(ink) for _, _, ink in shown),
     )
-    each = xy(np.nonzero(others)[0], pairs[others])[:: 1 + len(order) ** 2 // 900]
-    layers: list[Layer] = [Line(xy([-1, len(order)], np.median(means)), "muted", 1, dashed=True)]
-    layers += [
-        Markers(each, "muted", "circle", 3.5, "Against one other"),
-        Markers(xy(places[~odd], means[~odd]), "accept", "circle", 10, "Mean"),
-    ]
-    layers += [Markers(xy(places[odd], means[odd]), "reject", "diamond", 12, "Does not fit")] * bool(odd.any())
-    ticks = tuple((float(place), item.label) for place, item in enumerate(counted))[:: 1 + len(order) // 17]
-    y = linear_axis(pairs[others].min() - 0.2, pairs[others].max() + 0.2, "Difference in the strokes", most_ticks=5)
-    caption = f"Lower is more alike. {consistency(now, known)}"
-    return Figure(
-        "How alike the references are", caption, Axis(-0.6, len(order) - 0.4, "Reference", ticks), y, tuple(layers)
-    )
+    figure = Cards.fitting(board, *ROOM, narrowest=NARROWEST).figure(odd={item.label for item in known.odd})
+    treatment = wording.treatment([(item.label, ink) for _, item, ink in shown])
+    caption = f"{board.summary}. {consistency(now, known)} {figure.caption}{treatment}"
+    return replace(figure, title=say("grouping.references"), caption=caption)

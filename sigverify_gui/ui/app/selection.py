@@ -14,6 +14,7 @@ class Selection:
     chosen: bool = False  # the questioned item was picked by hand, and is not merely the first
     on_reference: bool = False  # which of the two the single-signature views show
     duplicate: Item | None = None  # another questioned item, which takes the reference's place beside the first
+    stand_in: Item | None = None  # a reference, which takes the questioned item's place on the bench
     retina: int | None = None  # from 0
     point: int | None = None  # among the questioned signature's scored points
     page: int | None = None  # of the subject's file, where the Page tab has left the subject's own
@@ -23,6 +24,11 @@ class Selection:
     @property
     def subject(self) -> Item | None:
         return (self.reference if self.on_reference else self.questioned) or self.reference or self.questioned
+
+    @property
+    def first(self) -> Item | None:
+        """The first of the bench's pair."""
+        return self.stand_in or self.questioned
 
     @property
     def other(self) -> Item | None:
@@ -37,6 +43,8 @@ class Selection:
             new = replace(new, point=None)
         if "duplicate" not in changes and (new.questioned != self.questioned or "reference" in changes):
             new = replace(new, duplicate=None)
+        if "stand_in" not in changes and changes.keys() & {"questioned", "reference", "duplicate"}:
+            new = replace(new, stand_in=None)
         return new if new.subject == self.subject else replace(new, page=None)
 
     def kept_in(self, now: Snapshot) -> "Selection":
@@ -56,6 +64,7 @@ class Selection:
             questioned=questioned,
             reference=successor(self.reference, state.references),
             duplicate=successor(self.duplicate) if same else None,
+            stand_in=successor(self.stand_in),
             point=self.point if same else None,
             page=self.page if same or self.on_reference else None,
             retina=self.retina if (self.retina or 0) < state.settings.retinas.retinas else None,

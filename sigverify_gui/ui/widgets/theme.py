@@ -55,8 +55,12 @@ QScrollBar::handle {{ background: {faint}; border-radius: 4px; min-height: 24px;
 QScrollBar::handle:hover {{ background: {muted}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
-QCheckBox::indicator {{ width: 13px; height: 13px; border: 1px solid {muted}; border-radius: 3px; }}
-QCheckBox::indicator:checked {{ border-color: #0b62b0; background: #0b62b0; image: url("{tick}"); }}
+QCheckBox::indicator, QListWidget::indicator {{
+    width: 13px; height: 13px; border: 1px solid {muted}; border-radius: 3px;
+}}
+QCheckBox::indicator:checked, QListWidget::indicator:checked {{
+    border-color: #0b62b0; background: #0b62b0; image: url("{tick}");
+}}
 QListWidget {{ border: none; }}
 QListWidget::item {{ padding: 4px; border-bottom: 1px solid {faint}; }}
 QListWidget::item:selected {{ background: {wash}; color: {ink}; }}

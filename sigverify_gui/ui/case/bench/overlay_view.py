@@ -47,11 +47,11 @@ class OverlayView(Panel):
 
     def redraw(self) -> None:
         workspace, selection = self.workspace, self.workspace.selection
-        item, other = selection.questioned, selection.other
+        item, other = selection.first, selection.other
         placed, ink = workspace.placed(item), workspace.ink(other)
         for control in (self.by_hand, self.automatic, *self.boxes.values()):
             control.setEnabled(bool(placed and ink))
-        self.reported.setEnabled(bool(placed and ink) and not workspace.case.read_only)
+        self.reported.setEnabled(bool(placed and ink) and not (workspace.case.read_only or selection.stand_in))
         if not (item and other and placed and ink):
             missing = (other, NO_REFERENCE) if placed else (item, NO_QUESTIONED)
             self.canvas.show_figure(None, why_not_shown(workspace, *missing))

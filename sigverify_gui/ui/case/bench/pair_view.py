@@ -66,7 +66,7 @@ class PairView(Panel):
 
     def _item(self, canvas: Canvas) -> Item | None:
         selection = self.workspace.selection
-        return selection.questioned if canvas is self.questioned else selection.other
+        return selection.first if canvas is self.questioned else selection.other
 
     def _tool_chosen(self) -> None:
         self.draft = self._first_line = None
@@ -111,7 +111,7 @@ class PairView(Panel):
         figure = self._plain[canvas][1]
         marks = marks_on(placed, item.label, workspace.now.state.observations, workspace.selection.observation)
         marks += mark_layers(placed, self.draft, role="second") if self.draft and self.draft.label == item.label else []
-        both = filter(None, map(workspace.placed, (workspace.selection.questioned, workspace.selection.other)))
+        both = filter(None, map(workspace.placed, (workspace.selection.first, workspace.selection.other)))
         down, right = (np.max([one.drawing.size for one in both], axis=0) / 2 + MARGIN).tolist()  # so, one scale
         canvas.show_figure(replace(figure, x=Axis(-right, right), y=Axis(-down, down), layers=(*figure.layers, *marks)))
 

@@ -64,6 +64,7 @@ class Window(QMainWindow):
         self.batch = BatchView(workspace, self._open_row)
         self.report = ReportView(workspace, self.edit_details, self.file_actions.authorise)
         self.groups = ReviewView(workspace)
+        self.groups.pair_chosen.connect(self._show_pair)
         preparing = {
             "Page": (PageView(workspace), "The page and its boxes."),
             "Clean": (CleanView(workspace), "What was removed from the picture, and tools to correct it."),
@@ -211,6 +212,10 @@ class Window(QMainWindow):
         item = self.workspace.selection.questioned
         self.turn_to("Page" if item and self.workspace.now.problem(item) else "Compare")
         self._offer_a_view()
+
+    def _show_pair(self) -> None:
+        self.turn_to("Compare")
+        self.compare.turn_to(self.compare.pair)
 
     def show_overlay(self, other: Item) -> None:
         self.workspace.select(**{"reference" if other.is_reference else "duplicate": other})

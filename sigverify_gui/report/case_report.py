@@ -134,8 +134,7 @@ def _likeness_plates(now: Snapshot) -> list[dict[str, str]]:
     for known in now.reference_sets.values():
         if figure := references_figure(now, known):
             title = f"{figure.title}: {known.person.title}" if len(now.state.people) > 1 else figure.title
-            height = filling_height(figure, 260) if figure.on_paper else 170
-            plates.append(drawn(replace(figure, title=title), FULL_WIDTH, height))
+            plates.append(drawn(replace(figure, title=title), FULL_WIDTH, filling_height(figure, 700)))
     return plates
 
 

@@ -82,14 +82,14 @@ class PairView(Panel):
 
     def _item(self, canvas: Canvas) -> Item | None:
         selection = self.workspace.selection
-        return selection.questioned if canvas is self.questioned else selection.other
+        return selection.first if canvas is self.questioned else selection.other
 
     def _placed(self, item: Item | None) -> Placed | None:
         """Return one of the pair as it is shown: aligned, or as written."""
         selection, own = self.workspace.selection, self.workspace.placed(item)
         if own is None or not self.true_scale.isChecked():
             return own
-        aligned = list(filter(None, map(self.workspace.placed, (selection.questioned, selection.other))))
+        aligned = list(filter(None, map(self.workspace.placed, (selection.first, selection.other))))
         if aligned != self._as_written[0]:
             self._as_written = aligned, as_written(aligned)
         return self._as_written[1][aligned.index(own)]
@@ -153,7 +153,7 @@ class PairView(Panel):
         figure = self._plain[canvas][1]
         marks = marks_on(placed, item.label, workspace.now.state.observations, workspace.selection.observation)
         marks += mark_layers(placed, self.draft, role="second") if self.draft and self.draft.label == item.label else []
-        both = filter(None, map(self._placed, (workspace.selection.questioned, workspace.selection.other)))
+        both = filter(None, map(self._placed, (workspace.selection.first, workspace.selection.other)))
         down, right = (np.max([one.drawing.size for one in both], axis=0) / 2 + MARGIN).tolist()  # so, one scale
         canvas.show_figure(replace(figure, x=Axis(-right, right), y=Axis(-down, down), layers=(*figure.layers, *marks)))
 

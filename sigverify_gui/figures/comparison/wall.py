@@ -67,12 +67,13 @@ class Wall:
         right = self._corner(min(columns, len(self.cells)) - 1, columns)[0] + self.width
         bottom = self._corner(len(self.cells) - 1, columns)[1] + self.height
         caption += self.straightened
+        if any(item.set_aside for item in self.items):
+            caption += " Those in a dashed frame are set aside."
         return Figure(title, caption, Axis(-4, right + 4), Axis(-4, bottom + 4), tuple(layers), on_paper=True)
 
 
 def _cell_name(item: Item, dated: bool) -> str:
-    parts = [item.label, str(item.notes.signed or "no date") if dated else "", "set aside" if item.set_aside else ""]
-    return " · ".join(filter(None, parts))
+    return f"{item.label} · {item.notes.signed or 'no date'}" if dated else item.label
 
 
 def charted_items(state: CaseState) -> list[Item]:

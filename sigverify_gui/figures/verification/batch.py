@@ -151,12 +151,17 @@ class Batch(Record):
                 Area(box(edges[at] + inset, edges[at + 1] - inset, floors[at], floors[at] + heights[at]), role, 0.75)
                 for at in np.flatnonzero(heights)
             ]
+        bases = {kind: self.kinds_of_score[kind][1].key for kind in thresholds}
+        named: list[str] = []
         for kind, threshold in thresholds.items():
-            name = f"Threshold, {self.kinds_of_score[kind][1].key}" if len(thresholds) > 1 else "Threshold"
-            layers.append(Line(xy(threshold.score, [0, top]), "ink", 2, kind != min(thresholds), name))
+            name = f"Threshold, {bases[kind]}" if len(set(bases.values())) > 1 else "Threshold"
+            is_dashed = bases[kind] != bases[min(thresholds)]
+            layers.append(Line(xy(threshold.score, [0, top]), "ink", 2, is_dashed, "" if name in named else name))
+            named.append(name)
         x = linear_axis(min(edges[0], *lines), max(edges[-1], *lines), "Score", most_ticks=10)
         caption = "Each bar counts the signatures with that score. Those left of the line are not consistent."
-        caption += " Each grade of exhibit has a line of its own." * (len(thresholds) > 1)
+        if len(thresholds) > 1:
+            caption += " The line's place follows the exhibit's grade and the number of references."
         return Figure(
             "The scores of the batch", caption, x, linear_axis(0, top, "Signatures", most_ticks=4), tuple(layers)
         )

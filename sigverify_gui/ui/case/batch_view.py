@@ -28,13 +28,13 @@ from sigverify_gui.ui.widgets.picture_list import Index
 from sigverify_gui.ui.widgets.thumbnails import THUMBNAIL, thumbnail
 
 COLUMNS = {
-    "Item": 170,
-    "File": 140,
-    "Result": 142,
+    "Item": 150,
+    "File": 120,
+    "Result": 132,
     "Score": 60,
     "Ratio": 56,
     "Warnings": 70,
-    "Person": 90,
+    "Person": 104,
 }  # with their widths
 ITEM, FILE, RESULT, SCORE, RATIO, WARNINGS, PERSON = range(7)
 Roles = Qt.ItemDataRole

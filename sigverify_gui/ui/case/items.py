@@ -166,7 +166,9 @@ class ItemPanel(QFrame):
             chosen = self.list.model().index(items.index(current), 0)
             self.list.selectionModel().setCurrentIndex(chosen, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._syncing = False
-        self._heading.setText(f"{self._name} ({len(items):,})" if items else self._name)
+        in_use = sum(not item.set_aside for item in items)
+        count = f"{in_use:,}" if in_use == len(items) else f"{in_use:,} of {len(items):,}"
+        self._heading.setText(f"{self._name} ({count})" if items else self._name)
         for one in self._buttons:
             one.setEnabled(not self._workspace.case.read_only)
         several, writable, unchecked = len(state.people) > 1, not self._workspace.case.read_only, self._unchecked()

@@ -22,7 +22,7 @@ def ratio_role(log10_lr: float) -> Role:
     return "muted" if degree(log10_lr) is None else "accept" if log10_lr > 0 else "reject"
 
 
-def scale_figure(log10_lr: float, scale: Scale, named: bool = False, compact: bool = False) -> Figure:
+def scale_figure(log10_lr: float, scale: Scale, named: bool = False) -> Figure:
     """Show the whole verbal scale, the part of it that the validation supports, and this ratio."""
     layers: list[Layer] = [Area(box(-math.log10(2), math.log10(2), 0, 0.55), "muted", 0.12)]
     names: list[Layer] = [Text(0, 0.27, "neither", size=10)]
@@ -43,7 +43,7 @@ def scale_figure(log10_lr: float, scale: Scale, named: bool = False, compact: bo
     return Figure(
         "The likelihood ratio on its scale",
         caption,
-        Axis(-3.25, 3.25, "" if compact else "Likelihood ratio", ticks),
+        Axis(-3.25, 3.25, "Likelihood ratio", ticks),
         Axis(0, 1.1),
         tuple(layers),
     )

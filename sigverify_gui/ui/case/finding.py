@@ -31,7 +31,7 @@ class FindingPanel(Panel):
         self.headline, self.explanation = label(style="headline"), label(style="statement")
         self.warning, self.recorded = label(style="warning"), label(style="caption")
         self.scale = Canvas(titled=False, captioned=False)
-        self.scale.setFixedHeight(46)
+        self.scale.setFixedHeight(62)
         self.more = link("Notes", "Read every warning and note on this finding.", self._show_notes)
         self.checked = link("Box checked", "Say that you have looked at its box and its cleaning.", self._mark_checked)
         self.alarm, self.own_view = CopyAlarm(workspace, show_overlay), OwnViewBox(workspace)
@@ -92,7 +92,7 @@ class FindingPanel(Panel):
         verdict, tier, warnings = now.verdict(item), now.known(item).tier, notes.on_finding(now, item)
         if ratio is not None and tier:
             self._lead_with(strength.headline(ratio), ratio_role(ratio), strength.sentence(finding))
-            self.scale.show_figure(scale_figure(ratio, tier.combined[finding.basis.key], compact=True))
+            self.scale.show_figure(scale_figure(ratio, tier.combined[finding.basis.key]))
         else:
             withheld = any(caveat.withholds for caveat in finding.caveats)
             self._lead_with(

@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -109,8 +110,19 @@ def test_the_roc_marks_the_threshold_and_where_the_verdict_flips(voted):
     assert "Verdict flips" not in [layer.label for layer in roc.roc_figure(rates, threshold, None).legend]
 
 
+def test_a_projection_has_room_for_the_whole_of_the_one_beside_it(voted):
+    settings = voted.state.settings.retinas
+    items = voted.state.questioned[0], *voted.state.references[:2]
+    sinograms = [Sinogram(Placed(voted.ink(item), 0, settings), settings.retinas - 1) for item in items]
+    for own, beside in product(sinograms, repeat=2):
+        figure = own.projection(0, beside, ("Own", "Beside"))
+        beams, line = labelled(figure, "Beside").T
+        assert figure.x.low <= beams.min() and beams.max() <= figure.x.high and line.max() <= figure.y.high
+
+
 def test_the_roc_ticks_stand_where_their_rates_are_plotted():
-    for (x, across), (y, up) in zip(roc.X.ticks, roc.Y.ticks, strict=True):
+    assert min(len(roc.X.ticks), len(roc.Y.ticks)) >= 4
+    for (x, across), (y, up) in product(roc.X.ticks, roc.Y.ticks):
         np.testing.assert_allclose(roc.position(int(across[:-1]) / 100, 1 - int(up[:-1]) / 100), [[x, y]])
 
 

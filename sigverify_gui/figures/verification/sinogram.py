@@ -92,7 +92,7 @@ class Sinogram:
         if beside and (theirs := beside._projections) is not None:
             beams = np.arange(theirs.shape[1]) - theirs.shape[1] // 2
             layers.append(Line(xy(beams, theirs[angle] / self.placed.settings.pen_px), "accept", 1.5, True, names[1]))
-            top = max(top, float(theirs.max()))
+            top, half = max(top, float(theirs.max())), max(half, len(beams) / 2)
         return Figure(
             f"Projection at {self._degrees(angle):.0f}°",
             "The column under the cursor. A peak is a stroke that runs along the beams.",

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit
 import sigverify_gui as sigverify
 from sigverify_gui.case.actions.annotations import SetOpinion
 from sigverify_gui.case.case import Case
+from sigverify_gui.case.dates import PartialDate
 from sigverify_gui.case.storage.autosave import Autosave
 from sigverify_gui.cli import run
 from sigverify_gui.ui.app import preferences
@@ -145,7 +146,8 @@ def test_another_engines_findings_are_shown_with_an_offer_to_recompute(window, p
     for name in window.views:
         window.turn_to(name)
         assert finish().known().model is None
-    assert window.finding.headline.text().startswith("Consistent")
+    assert window.finding.headline.text().endswith("support for the known writer")
+    assert "consistent" in window.finding.verdict.text() and "not" not in window.finding.verdict.text()
     assert f"from engine {ENGINE_VERSION}, which release" in window.standing.text.text()
     assert f"this is engine {ENGINE_VERSION + 1}" in window.standing.text.text()
     window.standing.button.click()
@@ -172,11 +174,11 @@ def test_notes_change_only_the_fields_that_were_edited(opened, monkeypatch):
         monkeypatch.setattr(QDialog, "exec", accept)
         opened.references.edit_notes()
 
-    fill_in("Date", "May 2019")
+    fill_in("Date signed", "May 2019")
     opened.references.list.selectAll()
     fill_in("Source", "The bank")
-    notes = [(item.notes.provenance, item.notes.date) for item in opened.workspace.now.state.references]
-    assert notes == [("The bank", "May 2019")] + [("The bank", "")] * 4
+    notes = [(item.notes.provenance, item.notes.signed) for item in opened.workspace.now.state.references]
+    assert notes == [("The bank", PartialDate(2019, 5))] + [("The bank", None)] * 4
 
 
 def test_the_layout_is_remembered(window):
@@ -249,6 +251,13 @@ def test_a_closed_case_leaves_memory_even_if_the_collector_ignores_it(window, dr
         finish()
         drop(window, scans.genuine)
         finish()
+        window.compare.pair.true_scale.click()
+        for name in window.views:
+            window.turn_to(name)
+            for part in window.compare.parts.buttons() if name == "Compare" else ():
+                part.click()
+                finish()
+            finish()
         now = window.workspace.now
         held = [weakref.ref(now.ink(item)) for item in now.state.items]
         del now

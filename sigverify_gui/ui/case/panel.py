@@ -20,9 +20,13 @@ class Panel(QWidget):
         super().__init__()
         self.workspace = workspace
         workspace.changed.connect(self.redraw_if_seen)
+        workspace.opened.connect(self.forget)
 
     def redraw(self) -> None:
         raise NotImplementedError
+
+    def forget(self) -> None:
+        """Let go of whatever was kept from the last case. Out of sight, no redraw would replace it."""
 
     def redraw_if_seen(self) -> None:
         if self.isVisible():

@@ -27,7 +27,6 @@ class ReviewView(Panel):
         self.scope, self.banner, self.groups = ScopeChooser(self), OddBanner(workspace), BoardView()
         self.scope.changed.connect(self.redraw)
         self.groups.pair_chosen.connect(self._open)
-        workspace.opened.connect(self.scope.forget)
         self.canvas, self.question = self.groups.canvas, self.banner.question
         self.keep, self.leave_out, self.only = self.banner.keep, self.banner.leave_out, self.banner.only
         self.summary = label(style="section", wrap=False)
@@ -37,6 +36,11 @@ class ReviewView(Panel):
         top = row((self.scope.box, 1), (self.summary, 1), self.again, *self.groups.forms.buttons())
         middle = row(self.scope.ticks, (self.groups, 1))
         self.setLayout(column(self.banner, top, self.notes, (middle, 1), self.caution, margin=8))
+
+    def forget(self) -> None:
+        self.scope.forget()
+        self.banner.ask_about(self.workspace.now.known())
+        self.groups.show_board(None)
 
     def redraw(self) -> None:
         now, subject = self.workspace.now, self.workspace.selection.subject

@@ -40,6 +40,9 @@ class StrokesView(Panel):
         hint = label("Click a stroke to see the same place in every reference.", "caption")
         self.setLayout(column((self.map, 6), row((hint, 1), *self._buttons), (self.details, 5), margin=2))
 
+    def forget(self) -> None:
+        self._shown, self._drawn_for = None, ()
+
     def redraw(self) -> None:
         now, item, point = self.workspace.now, self.workspace.selection.questioned, self.workspace.selection.point
         finding = now.finding(item) if item else None

@@ -28,7 +28,6 @@ class OverlayView(Panel):
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settle.timeout.connect(self._keep)
         workspace.settling.connect(lambda: self._keep() if self._settle.isActive() else None)
-        workspace.opened.connect(lambda: setattr(self, "overlay", None))
         self.boxes = {
             "Turn": described(NumberBox("°", -180, 180, 0, 0.5), "Turn", "Turn the orange signature anticlockwise."),
             "Size": described(NumberBox("%", 25, 400, 100, 0.5), "Size", "Enlarge or reduce the orange signature."),
@@ -44,6 +43,9 @@ class OverlayView(Panel):
         self.reported.clicked.connect(self._keep)
         numbers = row(*(part for name, box in self.boxes.items() for part in (label(name, "muted", False), (box, 1))))
         self.setLayout(column((self.canvas, 1), row(self.by_hand, self.automatic, None, self.reported), numbers))
+
+    def forget(self) -> None:
+        self.overlay = self._both = self._drawn_for = None
 
     def redraw(self) -> None:
         workspace, selection = self.workspace, self.workspace.selection

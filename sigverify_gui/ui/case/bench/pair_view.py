@@ -108,6 +108,10 @@ class PairView(Panel):
         )
         return replace(figure, caption=caption, layers=(enhancement.of(placed.scan), *figure.layers[1:]))
 
+    def forget(self) -> None:
+        self._as_written = [], []
+        self._plain.clear()
+
     def _tool_chosen(self) -> None:
         self.draft = self._first_line = None
         self.workspace.select(observation=None)

@@ -42,6 +42,9 @@ class _WallPanel(Panel):
     def wall(self) -> Wall | None:
         return self._wall.latest
 
+    def forget(self) -> None:
+        self._drawn_for = None
+
     def _show(
         self,
         items: list[Item],

@@ -96,6 +96,10 @@ class CleanView(Panel):
     def _editable(self) -> bool:
         return bool(self._shown and not self._problem and not self.workspace.case.read_only)
 
+    def forget(self) -> None:
+        self._shown = None
+        self.pointer.look_at(None, False)
+
     def redraw(self) -> None:
         item, before = self.workspace.selection.subject, self._shown
         ink, problem = self.workspace.ink(item), self._problem

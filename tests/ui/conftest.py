@@ -72,6 +72,18 @@ def finish(window, qtbot):
 
 
 @pytest.fixture
+def turn_to(window):
+    """Return a function that turns the window to its view of some class, and gives that view."""
+
+    def turn(kind):
+        (name,) = (name for name, view in window.views.items() if isinstance(view, kind))
+        window.turn_to(name)
+        return window.views[name]
+
+    return turn
+
+
+@pytest.fixture
 def judged(window, finish, make_case):
     """The window on a finished retina-vote case, with the genuine signature selected."""
     window.workspace.open(make_case(method="retina-vote"))

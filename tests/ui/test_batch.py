@@ -84,10 +84,7 @@ def test_a_row_opens_the_full_view_or_the_page_that_needs_a_choice(window, batch
         batch.table.setFocus()
         qtbot.waitUntil(batch.table.hasFocus)
         qtbot.keyClick(batch.table, Qt.Key.Key_Return)
-        assert (window.workspace.selection.questioned.source.name, window.tabs.currentWidget()) == (
-            name,
-            window.views[tab],
-        )
+        assert (window.workspace.selection.questioned.source.name, window.current_view) == (name, window.views[tab])
 
 
 def test_the_csv_has_every_row_and_picked_rows_stay_picked_when_sorted(window, batch, finish, tmp_path, monkeypatch):

@@ -30,7 +30,7 @@ def show(window, view, settle):
     def open_case(case):
         window.workspace.open(case)
         settle()
-        window.tabs.setCurrentWidget(view)
+        window.turn_to("Groups")
         settle()
 
     return open_case
@@ -98,19 +98,19 @@ def test_each_person_has_their_own_references(window, view, show, choose, settle
     assert groups(view) == [["K1", "K2"]]
 
 
-def test_any_pair_opens_on_the_bench(window, view, show, choose, click, finish, qtbot, make_case, scans):
+def test_any_pair_opens_on_the_bench(window, view, show, choose, click, finish, make_case, scans):
     show(make_case(scans.references[:3], [scans.genuine, scans.imitation]))
     choose("The references and the questioned")
     for clicked, shown in (("K2 Q2", "Q2 K2"), ("Q1 Q2", "Q1 Q2"), ("K3 K1", "K3 K1"), ("Q1 K1", "Q1 K1")):
-        window.tabs.setCurrentWidget(view)
+        window.compare.turn_to(window.compare.chart)
+        window.turn_to("Groups")
         first, second = clicked.split()
-        with qtbot.assertNotEmitted(view.pair_chosen):
-            click(*middle_of(view, first))
-        with qtbot.waitSignal(view.pair_chosen, timeout=1000):
-            click(*middle_of(view, second))
-        window.tabs.setCurrentWidget(window.compare)
+        click(*middle_of(view, first))
+        assert window.current_view is view
+        click(*middle_of(view, second))
         finish()
         bench = window.compare.pair
+        assert bench.isVisible()
         assert [canvas.figure.title.split()[1] for canvas in (bench.questioned, bench.reference)] == shown.split()
 
 
@@ -121,12 +121,12 @@ def test_a_pair_can_be_chosen_in_the_matrix_or_by_keyboard(window, view, show, c
     click(squares.right - 5, squares.top + 5)
     pair = [workspace.selection.first.label, workspace.selection.other.label]
     assert pair == [board.labels[board.order[0]], board.labels[board.order[-1]]]
-    window.tabs.setCurrentWidget(view)
+    window.turn_to("Groups")
     for box, presses in ((view.groups.first, 0), (view.groups.second, 2)):
         for key in (Qt.Key.Key_Home, *[Qt.Key.Key_Down] * presses):
             qtbot.keyClick(box, key)
     qtbot.keyClick(view.groups.open, Qt.Key.Key_Space)
-    window.tabs.setCurrentWidget(window.compare)
+    assert window.current_view is window.compare
     window.compare.turn_to(window.compare.overlay)
     finish()
     assert window.compare.overlay.canvas.figure.title == "K1 over K3"

@@ -1,4 +1,4 @@
-"""The Page, Clean and References tabs under the mouse, and pasting."""
+"""The Page, Clean and Groups views under the mouse, and pasting."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QImage, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
-from sigverify_gui.case.actions.items import SetRegion
+from sigverify_gui.case.actions.items import Remove, SetRegion
 from sigverify_gui.figures.scene import Text
 from sigverify_gui.imaging.detection.locate import PossibleSignature
 from sigverify_gui.imaging.region import SignatureRegion, Step
@@ -22,16 +22,16 @@ LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
 
 @pytest.fixture
-def tab(window, finish, make_case):
+def tab(window, turn_to, finish, make_case):
     """Return a function that opens a case on a tab, and waits until all of it is shown."""
 
     def show(kind, references=(), questioned=()):
         window.workspace.open(make_case(references, questioned))
         finish()
-        window.tabs.setCurrentWidget(window.findChild(kind))
+        view = turn_to(kind)
         QApplication.processEvents()
         finish()
-        return window.findChild(kind)
+        return view
 
     return show
 
@@ -144,6 +144,23 @@ def test_every_box_becomes_a_reference_in_one_action(window, tab, press, documen
     assert not view.add_all.isEnabled()
     window.workspace.case.undo()
     assert [item.region.box for item in window.workspace.now.state.references] == [None]
+
+
+def test_take_all_makes_every_free_box_questioned_in_one_action(window, drop, finish, press, will):
+    drop(window, will.folder)
+    finish()
+    drop(window.questioned, will.page)
+    first, *others = finish().state.questioned
+    window.workspace.do(Remove(tuple(others)))
+    window.turn_to("Page")
+    finish()
+    view = window.views["Page"]
+    now = press(view.take_all)
+    assert [now.known(item).person.name for item in now.state.questioned] == will.names
+    assert [item.region.box for item in now.state.questioned[1:]] == [item.region.box for item in others]
+    assert (len(now.state.references), view.take_all.isEnabled()) == (15, False)
+    window.workspace.case.undo()
+    assert window.workspace.now.state.questioned == (first,)
 
 
 def test_the_strip_leads_to_another_page(tab, press, finish, qtbot, documents, overlap):

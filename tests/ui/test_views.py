@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from sigverify_gui.figures.scene import Axis, Figure, Picture
+from sigverify_gui.figures.verification.sinogram import Sinogram
 from sigverify_gui.ui.case.bench.pair_view import PairView
 from sigverify_gui.ui.case.retina_tabs import RetinasView, SinogramView
 from sigverify_gui.ui.case.review_view import ReviewView
@@ -15,15 +16,9 @@ from sigverify_gui.ui.widgets.canvas import Canvas
 LEFT = Qt.MouseButton.LeftButton
 
 
-def show(window, kind):
-    view = window.findChild(kind)
-    window.tabs.setCurrentWidget(view if window.tabs.indexOf(view) >= 0 else window.compare)
-    return view
-
-
 @pytest.fixture
 def unpainted(window, grey, finish):
-    """Go through every tab, and return the canvases that have no figure or whose figure leaves no mark."""
+    """Go through every view, and return the canvases that have no figure or whose figure leaves no mark."""
 
     def paints(canvas):
         if canvas.figure is None:
@@ -36,9 +31,8 @@ def unpainted(window, grey, finish):
 
     def look():
         missing = set()
-        for index in range(window.tabs.count()):
-            window.tabs.setCurrentIndex(index)
-            tab = window.tabs.currentWidget()
+        for name, tab in window.views.items():
+            window.turn_to(name)
             for part in tab.parts.buttons() if tab is window.compare else [None]:
                 part and part.click()
                 QApplication.processEvents()
@@ -55,11 +49,11 @@ def of_the_combined_method(window):
     return {window.finding.scale, *(canvas for view in views for canvas in view.findChildren(Canvas))}
 
 
-def test_every_view_paints(window, finish, make_case, unpainted):
+def test_every_view_paints(window, turn_to, finish, make_case, unpainted):
     window.workspace.open(make_case())
     finish()
     assert unpainted() == {window.findChild(RatioView).left_out}
-    show(window, RatioView).check.click()
+    turn_to(RatioView).check.click()
     finish()
     assert unpainted() == set()
 
@@ -89,14 +83,20 @@ def test_no_view_keeps_the_last_signature_when_an_unreadable_one_is_selected(jud
     unpainted()
     drop(judged, next(iter(unusable)))
     finish()
+    sinogram = judged.views["Sinogram"]
     assert unpainted() == {*judged.tabs.findChildren(Canvas), judged.finding.scale} - {
         judged.findChild(PairView).reference,
+        sinogram.other_signature,
+        sinogram.other_before,
+        sinogram.other_after,
         judged.compare.wall.canvas,
+        judged.compare.wall.timeline,
         judged.compare.chart.canvas,
         judged.batch.histogram,
         judged.findChild(ReviewView).canvas,
         judged.views["Page"].straighten.preview,
     }
+    assert sinogram.other_before.figure.title == "Sinogram of K1"
 
 
 @pytest.mark.parametrize("on_paper", [True, False])
@@ -120,13 +120,13 @@ def test_the_scan_is_shown_the_way_round_that_it_was_scanned(window, finish, mak
         rows, columns = np.nonzero(pixels < 170)
         return np.histogram2d(rows, columns, (4, 10))[0].ravel()
 
-    shown = shape(grey(show(window, PairView).questioned.plot.viewport())[:-25])  # without the scale bar
+    shown = shape(grey(window.compare.pair.questioned.plot.viewport())[:-25])  # without the scale bar
     assert np.corrcoef(shown, shape(now.ink(now.state.questioned[0]).scan.pixels))[0, 1] > 0.8
 
 
 @pytest.mark.parametrize("where", ["votes", "signature", "margins", "sinogram"])
-def test_a_retina_selected_anywhere_is_selected_everywhere(judged, finish, spot, grey, qtbot, where):
-    workspace, votes, retinas = judged.workspace, judged.finding.votes, show(judged, RetinasView)
+def test_a_retina_selected_anywhere_is_selected_everywhere(judged, turn_to, finish, spot, grey, qtbot, where):
+    workspace, votes, retinas = judged.workspace, judged.finding.votes, turn_to(RetinasView)
     centre, before = workspace.placed(workspace.selection.questioned).centres[7], grey(votes)
     if where == "votes":
         qtbot.mouseClick(votes, LEFT, pos=votes.cells()[7].center().toPoint())
@@ -136,7 +136,7 @@ def test_a_retina_selected_anywhere_is_selected_everywhere(judged, finish, spot,
         qtbot.mouseClick(retinas.margins.plot.viewport(), LEFT, pos=spot(retinas.margins, 7, 0))
     else:
         for key in (Qt.Key.Key_Home, *[Qt.Key.Key_Down] * 7):
-            qtbot.keyClick(show(judged, SinogramView).retina, key)
+            qtbot.keyClick(turn_to(SinogramView).retina, key)
 
     def highlight(canvas):
         points = next(layer.points for layer in canvas.figure.layers if getattr(layer, "role", "") == "focus")
@@ -146,9 +146,9 @@ def test_a_retina_selected_anywhere_is_selected_everywhere(judged, finish, spot,
     assert votes.accessibleDescription().startswith("Retina 8 ")
     assert (grey(votes) != before).any()
     assert "Retina 8" in [layer.label for layer in judged.finding.threshold.curve.figure.legend]
-    np.testing.assert_allclose(highlight(show(judged, RetinasView).signature), centre, atol=0.01)
+    np.testing.assert_allclose(highlight(turn_to(RetinasView).signature), centre, atol=0.01)
     assert highlight(retinas.margins)[0] == 7
-    sinogram = show(judged, SinogramView)
+    sinogram = turn_to(SinogramView)
     finish()
     assert sinogram.retina.currentText() == "Retina 8"
     np.testing.assert_allclose(highlight(sinogram.signature), centre, atol=0.01)
@@ -161,11 +161,26 @@ def test_the_vote_grid_follows_the_keyboard(window, qtbot):
         assert window.workspace.selection.retina == retina
 
 
-def test_the_angle_cursor_moves_the_projection_and_the_slider(judged, finish, spot, qtbot):
-    view = show(judged, SinogramView)
+def test_the_angle_cursor_moves_the_projection_and_the_slider(judged, turn_to, finish, spot, qtbot):
+    view = turn_to(SinogramView)
     finish()
     qtbot.mouseClick(view.before.plot.viewport(), LEFT, pos=spot(view.before, 45, 0))
     assert view.projection.figure.title == "Projection at 45°"
     assert view.angle.value() == (view.angle.maximum() + 1) // 4
     view.angle.setValue(2 * view.angle.value())
-    assert [layer.points[0, 0] for layer in view.after.figure.layers[1:]] == [90, 270]
+    for canvas in (view.after, view.other_after):
+        assert [layer.points[0, 0] for layer in canvas.figure.layers[1:]] == [90, 270]
+
+
+def test_the_sinogram_has_the_chosen_reference_beside_it(judged, turn_to, finish):
+    view, workspace = turn_to(SinogramView), judged.workspace
+    reference = workspace.now.state.references[2]
+    pair = {"Q1": workspace.selection.questioned, "K3": reference}
+    for on_reference, labels in ((False, ["Q1", "K3"]), (True, ["K3", "Q1"])):
+        workspace.select(reference=reference, retina=7, on_reference=on_reference)
+        finish()
+        assert [layer.label for layer in view.projection.figure.legend] == labels
+        for canvas, label in zip((view.before, view.other_before), labels, strict=True):
+            own = Sinogram(workspace.placed(pair[label]), 7).before(0)
+            assert canvas.figure.title == f"Sinogram of {label}"
+            assert np.array_equal(canvas.figure.layers[0].pixels, own.layers[0].pixels)

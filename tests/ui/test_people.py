@@ -63,6 +63,9 @@ def test_the_finding_and_its_chief_warning_show_without_scrolling(window, finish
     panel.checked.click()
     finish()
     assert "check its box" not in panel.warning.text()
+    assert window.references.check_all.text() == "Mark 12 found signatures as checked"
+    window.references.check_all.click()
+    assert all(item.checked for item in finish().state.items)
 
 
 @pytest.mark.parametrize(

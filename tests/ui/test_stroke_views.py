@@ -7,7 +7,6 @@ from sigverify_gui.engine.verification.finding import ComparisonOptions
 from sigverify_gui.figures.verification.strokes import stroke_map
 from sigverify_gui.text import strength
 from sigverify_gui.text.log import result, sentence
-from sigverify_gui.ui.case.stroke_views import StrokesView
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -20,8 +19,8 @@ def workspace(window, finish, make_case):
 
 
 def test_clicking_a_stroke_selects_it_until_another_signature_is_chosen(window, workspace, spot, grey, qtbot):
-    view = window.findChild(StrokesView)
-    window.tabs.setCurrentWidget(view)
+    window.turn_to("Strokes")
+    view = window.views["Strokes"]
     strokes, before = stroke_map(workspace.now, workspace.selection.questioned), grey(view.details.plot)
     point = strokes.places(typical=True)[0]
     qtbot.mouseClick(view.map.plot.viewport(), LEFT, pos=spot(view.map, *strokes.points[point]))
@@ -40,7 +39,8 @@ def test_the_originals_tick_changes_the_evidence_and_undo_takes_it_back(window, 
     qtbot.mouseClick(tick, LEFT, pos=QPoint(8, tick.height() // 2))
     now = finish()
     assert (now.state.options, now.finding(item).evidence) == (ComparisonOptions(originals=True), "ink")
-    assert f"Likelihood ratio {strength.ratio(now.finding(item).log10_lr)}" in window.finding.ratio.text()
+    assert window.finding.explanation.text() == strength.sentence(now.finding(item))
+    assert any(f"scored on {strength.basis(now.finding(item))}." in note for note in window.finding.all_notes())
     assert window.finding.threshold.slider.value() == now.threshold(item).step
     workspace.case.undo()
     assert (tick.isChecked(), finish().finding(item).score) == (False, before.score)
@@ -61,13 +61,15 @@ def test_the_slider_never_moves_the_ratio(window, workspace):
         slider.setValue(step)
         thresholds.add(workspace.now.verdict(item).threshold.score)
         assert workspace.now.finding(item).log10_lr == ratio
-        assert panel.strength.text() == strength.headline(ratio)
-        assert panel.ratio.text().split(", ")[0] == f"Likelihood ratio {strength.ratio(ratio)}"
+        assert panel.headline.text() == strength.headline(ratio)
+        assert f" {strength.times(ratio):,} times " in panel.explanation.text()
     assert len(thresholds) == 5
 
 
 def test_an_unseen_script_takes_the_ratio_away_and_says_why(window, workspace, qtbot):
-    assert window.finding.ratio.isVisible()
+    panel = window.finding
+    assert panel.scale.isVisible() and " times " in panel.explanation.text()
     qtbot.keyClick(window.options.script, Qt.Key.Key_End)
-    assert not any(one.isVisible() for one in (window.finding.ratio, window.finding.strength, window.finding.scale))
-    assert "no likelihood ratio" in window.finding.warnings.text()
+    assert (panel.headline.text(), panel.scale.isVisible()) == ("Consistent with the references", False)
+    assert " times " not in panel.explanation.text()
+    assert panel.warning.isVisible() and "no likelihood ratio" in panel.warning.text()

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAction
 
 from sigverify_gui.cli import run
-from sigverify_gui.text import strength, wording
+from sigverify_gui.text import wording
 from sigverify_gui.text.log import sentence
 from sigverify_gui.ui.widgets import dialogs
 
@@ -52,13 +52,16 @@ def test_the_four_actions(window, finish, drop, export, scans, qtbot, monkeypatc
     after = window.workspace.now.threshold(item)
     assert after.step == slider.value() > before.step
     assert wording.consequences(after) in window.finding.threshold.consequences.text().lower()
-    assert window.finding.headline.text() == "Not consistent with the references"
+    assert window.finding.headline.text().endswith("support for an imitation")
+    assert window.finding.verdict.text().endswith("not consistent")
 
     export(tmp_path / "report.pdf")
     first = pdf_text(tmp_path / "report.pdf", 0)
     panel, finding = window.finding, window.workspace.now.finding(window.workspace.selection.questioned)
-    ratio = f"{panel.strength.text()} {strength.sentence(finding)}"
-    verdict = f"Verdict: {panel.headline.text()}. {panel.explanation.text()}"
+    ratio = f"{panel.headline.text()} {panel.explanation.text()}"
+    explanation = wording.explanation(finding, window.workspace.now.verdict(item))
+    assert any(explanation in note for note in panel.all_notes())
+    verdict = f"Verdict: Not consistent with the references. {explanation}"
     assert f"Q1 · {disputed.name} · shape and ink pattern {ratio} {verdict}" in first
     assert wording.consequences(after) in first
     whole = pdf_text(tmp_path / "report.pdf")
@@ -124,6 +127,24 @@ def test_removing_a_reference_clears_the_verdict_at_once_and_undo_brings_it_back
     assert len(finish().known().model.digests) == len(listed(judged.references)) == 4
     menu(judged, "Undo remove").trigger()
     assert (finding.headline.text(), len(listed(judged.references))) == (before, 5)
+
+
+def test_the_references_that_were_found_on_pages_are_marked_as_checked_in_one_step(
+    window, finish, make_case, documents, scans, qtbot
+):
+    window.workspace.open(
+        make_case([documents.will.path, *documents.others[:3]], [scans.genuine], method="retina-vote")
+    )
+    before, panel = finish(), window.references
+    assert (panel.check_all.text(), panel.check_all.isVisible()) == ("Mark 1 found signature as checked", True)
+    assert ["⚠" in row for row in listed(panel)] == [True, False, False, False]
+    qtbot.mouseClick(panel.check_all, LEFT)
+    now = finish()
+    assert [item.checked for item in now.state.items] == [True, False, False, False, False]
+    assert (listed(panel)[0].endswith("✓ Checked"), panel.check_all.isVisible()) == (True, False)
+    assert now.finding(now.state.questioned[0]).score == before.finding(before.state.questioned[0]).score
+    window.workspace.case.undo()
+    assert (finish().state, panel.check_all.isVisible()) == (before.state, True)
 
 
 def test_an_export_never_replaces_an_original(window, finish, drop, export, scans, tmp_path):

@@ -7,8 +7,10 @@ from PIL import Image
 from PySide6.QtCore import Qt
 
 from sigverify_gui.case.actions.annotations import SetObservation
-from sigverify_gui.case.actions.items import Remove
+from sigverify_gui.case.actions.items import Remove, SetNotes
+from sigverify_gui.case.dates import PartialDate
 from sigverify_gui.case.markup import Mark, Observation
+from sigverify_gui.case.state import Notes
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.text.log import sentence
@@ -101,6 +103,114 @@ def test_a_click_on_the_wall_selects_that_reference(judged, finish, qtbot, spot)
     assert judged.workspace.selection.reference.label == "K4"
 
 
+def millimetre_on_screen(canvas, spot):
+    """Return how many pixels of the screen a millimetre takes, by the figure's scale bar."""
+    bar, words = canvas.figure.layers[1:3]
+    start, end = (spot(canvas, *point).x() for point in bar.points)
+    return (end - start) / int(words.text.removesuffix(" mm"))
+
+
+def test_at_true_scale_a_millimetre_is_as_long_in_both_scans(window, finish, make_case, scans, spot, tmp_path):
+    with Image.open(scans.genuine) as image:  # a signature of three quarters the size, scanned more finely
+        image.save(tmp_path / "fine.png", dpi=(400, 400))
+    with Image.open(scans.turned) as image:
+        image.save(tmp_path / "unscaled.png")
+    window.workspace.open(
+        make_case(questioned=[tmp_path / "fine.png", tmp_path / "unscaled.png"], method="retina-vote")
+    )
+    now, pair = finish(), window.compare.pair
+    assert [round(now.ink(item).dpi) for item in (now.state.questioned[0], now.state.references[0])] == [400, 300]
+    canvases = pair.questioned, pair.reference
+    fine, coarse = (millimetre_on_screen(canvas, spot) for canvas in canvases)
+    assert fine > 1.2 * coarse
+    pair.true_scale.click()
+    fine, coarse = (millimetre_on_screen(canvas, spot) for canvas in canvases)
+    assert fine == pytest.approx(coarse, rel=0.03)
+    assert all(canvas.figure.title.endswith("as written") for canvas in canvases)
+    fine, coarse = (np.abs(canvas.figure.layers[0].matrix[:2, :2]) for canvas in canvases)
+    np.testing.assert_allclose(400 * fine, 300 * coarse, rtol=0.001, atol=1e-6)
+    window.workspace.select(questioned=now.state.questioned[1])
+    finish()
+    assert all("the true size is not known" in canvas.figure.title for canvas in canvases)
+    np.testing.assert_allclose(*(canvas.figure.layers[0].matrix[:2, :2] for canvas in canvases), atol=1e-6)
+
+
+def test_contrast_channel_and_true_scale_change_the_picture_and_no_score(
+    window, finish, make_case, scans, alter, tmp_path
+):
+    with Image.open(scans.genuine) as image:
+        alter.blue_on_cream(image).save(tmp_path / "blue.png")
+    window.workspace.open(make_case(questioned=[tmp_path / "blue.png"], method="retina-vote"))
+    before, pair = finish(), window.compare.pair
+    (item,) = before.state.questioned
+    scan = before.ink(item).scan.pixels.copy()
+    for change in (lambda: pair.contrast.setValue(8), lambda: pair.channel.setCurrentIndex(3)):
+        earlier = pair.questioned.figure
+        change()
+        assert pair.questioned.figure.title != earlier.title
+        assert not np.array_equal(pair.questioned.figure.layers[0].pixels, earlier.layers[0].pixels)
+    pair.true_scale.click()
+    now = finish()
+    assert (now.state, now.log, now.finding(item).score) == (before.state, before.log, before.finding(item).score)
+    assert np.array_equal(now.ink(item).scan.pixels, scan)
+
+
+@pytest.fixture
+def dated(judged, finish):
+    """The wall in date order, with Q1 signed in June 2019, and K4 undated."""
+    dates = {"K1": (2021,), "K2": (2005, 3), "K3": (2018, 1, 9), "K5": (2014,), "Q1": (2019, 6)}
+    items = judged.workspace.now.state.by_label
+    noted = (replace(items[label], notes=Notes(signed=PartialDate(*date))) for label, date in dates.items())
+    judged.workspace.do(SetNotes(tuple(noted)))
+    wall = judged.compare.wall
+    judged.compare.turn_to(wall)
+    wall.by_date.click()
+    finish()
+    finish()
+    return wall
+
+
+def names_on(wall):
+    """Return the names on the wall's cells, in reading order."""
+    names = (layer for layer in wall.canvas.figure.layers if getattr(layer, "bold", False))
+    return [name.text for name in sorted(names, key=lambda name: (name.y, name.x))]
+
+
+def test_the_wall_goes_into_date_order_and_back(dated, finish):
+    assert names_on(dated) == [
+        "K2 · March 2005", "K5 · 2014", "K3 · 9 January 2018", "Q1 · June 2019", "K1 · 2021", "K4 · no date",
+    ]  # fmt: skip
+    assert [len(layer.points) for layer in dated.timeline.figure.legend] == [4, 1]
+    assert dated.timeline.figure.caption.endswith("a date or a scale: 1 signature.")
+    dated.by_date.click()
+    finish()
+    assert (names_on(dated), dated.timeline.isVisible()) == (["Q1", "K1", "K2", "K3", "K4", "K5"], False)
+
+
+def test_only_the_references_near_in_date_are_used_until_all_are_brought_back(judged, dated, finish, qtbot):
+    item = judged.workspace.selection.questioned
+    before = judged.workspace.now.finding(item).score
+    assert not dated.all_back.isVisible()
+    dated.years.setValue(6)
+    qtbot.mouseClick(dated.near, LEFT)
+    now = finish()
+    assert [reference.label for reference in now.known(item).items] == ["K1", "K3", "K5"]
+    assert len(now.known(item).model.digests) == 3 and now.finding(item).score != before
+    finish()
+    assert [name[:2] for name in names_on(dated) if name.endswith("set aside")] == ["K2", "K4"]
+    assert dated.all_back.isVisible()
+    qtbot.mouseClick(dated.all_back, LEFT)
+    now = finish()
+    assert (len(now.known(item).items), now.finding(item).score, dated.all_back.isVisible()) == (5, before, False)
+
+
+def test_nothing_is_set_aside_for_a_questioned_signature_without_a_date(judged, dated, finish):
+    judged.workspace.select(questioned=judged.workspace.now.state.questioned[1])
+    dated.near.click()
+    assert "Q2 has no date" in judged.notice.text.text()
+    assert len(finish().known().items) == 5
+
+
 def test_an_overlay_is_adjusted_by_hand_and_kept_for_the_report(judged, finish, qtbot):
     view, workspace = judged.compare.overlay, judged.workspace
     judged.compare.turn_to(view)
@@ -150,7 +260,7 @@ def test_two_questioned_copies_both_lose_their_verdicts_until_they_are_one_docum
     judged.finding.alarm.same.click()
     now = judged.workspace.now
     assert [now.verdict(item).decision for item in now.state.questioned] == ["accept", "reject", "accept"]
-    assert "same document as Q1 (will.png)" in judged.finding.warnings.text()
+    assert "same document as Q1 (will.png)" in judged.finding.warning.text()
 
 
 def test_blind_mode_shows_the_finding_nowhere_until_a_view_is_recorded(window, finish, drop, scans, qtbot):
@@ -203,7 +313,8 @@ def test_an_alarm_leads_the_panel_and_can_be_answered_after_its_reference_is_rem
     assert (panel.alarm.same.isVisible(), panel.alarm.overlay.isVisible()) == (True, False)
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     panel.alarm.same.click()
-    assert (panel.strength.isVisible(), panel.alarm.isVisible()) == (True, False)
+    assert panel.headline.text().endswith("support for the known writer")
+    assert (panel.scale.isVisible(), panel.alarm.isVisible()) == (True, False)
 
 
 def test_undo_reaches_the_case_from_an_empty_view(window, finish, make_case, qtbot):

@@ -7,7 +7,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QGraphicsView
 
+import sigverify_gui as sigverify
 from sigverify_gui.api.identify import Gallery
+from sigverify_gui.text import disclosures
 from sigverify_gui.ui.identify import run as identify_run
 from sigverify_gui.ui.identify.view import IdentifyView
 from sigverify_gui.ui.widgets import dialogs
@@ -25,7 +27,7 @@ def writers(lab, scans, tmp_path_factory):
 @pytest.fixture
 def view(no_leaks, qtbot):
     cases = []
-    shown = IdentifyView(lambda *case: cases.append(case))
+    shown = IdentifyView(lambda *case: cases.append(case), cases.append)
     shown.cases = cases
     shown.resize(1350, 700)
     with qtbot.waitExposed(shown):
@@ -193,3 +195,29 @@ def test_one_signature_of_a_sheet_is_verified_and_all_are_exported(answered, set
     answered.export.click()
     settle()
     assert (tmp_path / "identification.csv").read_text("utf-8-sig").count(",named,<b>Ann,") == 12
+
+
+@pytest.mark.parametrize("named", [1, 2])
+def test_a_whole_search_opens_as_a_case_that_replays(window, finish, qtbot, writers, lab, scans, documents, named):
+    view, workspace = window.identify, window.workspace
+    by_bo = lab.clean / "writer 001" / "genuine" / "05.png"
+    files, names = [documents.stranger.path, scans.genuine, by_bo][: named + 1], ["<b>Ann", "Bo"][:named]
+    window.mode.setCurrentIndex(list(window.MODES).index("Identify"))
+    assert not view.as_case.isEnabled()
+    view.run.open(writers)
+    view.run.add(files)
+    qtbot.waitUntil(lambda: not view.jobs.running(), timeout=120_000)
+    qtbot.mouseClick(view.as_case, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: not view.jobs.running(), timeout=120_000)
+    now = finish()
+    assert window.compare.isVisible()
+    counts = {known.person.name: len(known.items) for known in now.reference_sets.values()}
+    assert counts == {name: view.run.gallery.writers[name] for name in names}
+    assert [item.source.content for item in now.state.questioned] == [path.read_bytes() for path in files]
+    stranger, *others = now.state.questioned
+    assert (bool(now.person_of(stranger)), now.decision(stranger)) == (False, "none")
+    assert [now.known(item).person.name for item in others] == names
+    assert now.decision(others[0]) == "accept"
+    assert "search" in disclosures.search(now.state)
+    workspace.autosave.flush()
+    assert sigverify.replay(workspace.autosave.path).differences == ()

@@ -112,7 +112,7 @@ def test_the_roc_marks_the_threshold_and_where_the_verdict_flips(voted):
 
 def test_a_projection_has_room_for_the_whole_of_the_one_beside_it(voted):
     settings = voted.state.settings.retinas
-    items = voted.state.questioned[0], *voted.state.references[:2]
+    items = voted.state.references[0], voted.state.questioned[2]  # the turned scan reaches further from its centre
     sinograms = [Sinogram(Placed(voted.ink(item), 0, settings), settings.retinas - 1) for item in items]
     for own, beside in product(sinograms, repeat=2):
         figure = own.projection(0, beside, ("Own", "Beside"))

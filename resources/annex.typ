@@ -56,7 +56,7 @@
 #let annex() = {
   pagebreak()
   heading[Annex]
-  block(small[These pages are the program's, for another examiner who would check its work.])
+  block(small[These pages are the program's, for another examiner who wants to test its work.])
   contents()
   let detailed = findings.filter(one => one.vote != none or one.measurements != none or one.changed != none or one.matches.len() > 1)
   if detailed != () { heading[Each finding in detail] }

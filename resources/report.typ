@@ -119,19 +119,21 @@
 #reliance-at-the-foot()
 #selection()
 #question()
+#block(height: 0pt, spacing: 0pt)[#metadata(none) <question-end>]
 = Conclusions and findings
 // The fullest layout that leaves every finding on the first page is used. A long table runs on.
+// The room is measured from a mark that no layout can move, or the page numbers might never settle.
 #context {
   let cards(roomy) = findings.map(one => card(one, roomy)).join()
   let layouts = if findings.len() <= 8 { (cards(true), cards(false), overview(true)) } else { () }
   let height(body) = measure(block(width: text-width, body)).height
-  let room = page.height - page.margin.bottom - here().position().y - height(reliance) - height(unsigned) - 7mm
+  let room = page.height - page.margin.bottom - locate(<question-end>).position().y - height(reliance) - height(unsigned) - 20mm
   let fitting = layouts.position(one => height(one) <= room)
   if fitting == none { overview(false) } else { layouts.at(fitting) }
 }
 #unsigned
 
-#context if here().page() == 1 { pagebreak(weak: true) }
+#pagebreak(weak: true)
 #details-in-full()
 #exhibits()
 

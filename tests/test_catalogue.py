@@ -102,6 +102,8 @@ def test_every_code_that_is_put_together_is_in_the_catalogue():
         "blind-mode-set",
         "view-recorded",
         "overlay-set",
+        "report-options-set",
+        "references-set-aside",
         "exported",
         "result-shown",
         "unread",

@@ -22,7 +22,7 @@ def test_a_profile_is_fitted_used_in_a_case_and_named_in_its_report(calibrate, s
         assert ["retina", "vote", str(tier.references), f"{vote.eer:.1%}"] in rows
         assert ["combined", str(tier.references), f"{combined.eer:.1%}"] in rows
         assert ["combined", str(tier.references), f"{combined.cllr:.2f}"] in rows
-    options = "--method", "retina-vote", "--profile", "own.sigprofile", "--report", "case.pdf", "--json"
+    options = "--method", "retina-vote", "--profile", "own.sigprofile", "--report", "case.pdf", "--annex", "--json"
     assert sigverify("verify", scans.folder, scans.genuine, *options).lines[0]["decision"] in ("accept", "reject")
     assert "Ink room" in pdf_text("case.pdf")
     assert "Generated for a test." in pdf_text("case.pdf")

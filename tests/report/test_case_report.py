@@ -75,9 +75,11 @@ def test_with_many_findings_the_first_page_is_a_table_that_points_to_each(now, r
         words = marked(standing(now, item), standing_in_words(now, item))[0]
         page = re.search(rf"{item.label} {item.source.name} {re.escape(words)}\D*(\d+)", first)
         assert f"{item.label} · {item.source.name}" in pdf_text(report, int(page[1]) - 1)
-    threshold = now.threshold()
-    assert f"{wording.frequency(threshold.forgeries_accepted.expected)} skilled imitations consistent" in first
-    assert f"{wording.frequency(threshold.genuine_rejected.expected)} of the writers' own signatures not" in first
+    stated = first.split("In tests on other writers")[1].split("signatures not consistent")[0]
+    accepted, rejected = stated.split("skilled imitations consistent")
+    for threshold in map(now.threshold, now.state.questioned[:3]):
+        assert wording.frequency(threshold.forgeries_accepted.expected) in accepted
+        assert wording.frequency(threshold.genuine_rejected.expected) in rejected
     assert "Copying from a signature outside the case is not excluded" in first
 
 

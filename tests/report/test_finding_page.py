@@ -162,4 +162,5 @@ def test_the_annex_s_contents_give_the_page_that_each_part_starts_on(make_case, 
     report = rendered(make_case(questioned=[next(iter(unusable))]).compute())
     contents = next(page for page in report.pages if "Annex" in page)
     assert re.search(r"Exhibits[ .]*(\d+)", contents)[1] == "2"
+    assert all(f"Page {n} of {len(report.pages)}" in page for n, page in enumerate(report.pages, 1))
     assert ["Exhibits" in page for page in report.pages[:2]] == [False, True]

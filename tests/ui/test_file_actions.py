@@ -16,7 +16,7 @@ from sigverify_gui.cli import run
 from sigverify_gui.ui.app import preferences
 from sigverify_gui.ui.app.window import Window
 from sigverify_gui.ui.app.workspace import Workspace
-from sigverify_gui.ui.case import forms
+from sigverify_gui.ui.case import report_forms
 from sigverify_gui.ui.widgets import dialogs
 from sigverify_gui.version import ENGINE_VERSION
 
@@ -120,7 +120,7 @@ def test_a_failed_save_stays_on_show_until_the_case_is_saved_elsewhere(opened, f
 def test_authorising_locks_the_case_and_a_new_draft_leaves_its_file_alone(
     opened, path, finish, drop, scans, monkeypatch
 ):
-    monkeypatch.setattr(forms, "ask_authoriser", lambda *_: "The examiner")
+    monkeypatch.setattr(report_forms, "ask_authoriser", lambda *_: "The examiner")
     opened.file_actions.authorise()
     finish()
     assert "Authorised by The examiner" in opened.standing.text.text()
@@ -213,7 +213,7 @@ def test_a_typed_view_is_saved_unasked_and_authorising_warns_of_it(opened, qtbot
     with Autosave.open(opened.workspace.autosave.path, looking=True) as saved:
         assert saved.case.now.state.unrecorded == (("Q1", "Half a thought"),)
     asked = []
-    monkeypatch.setattr(dialogs, "filled_in", lambda _, title, rows, verb: asked.append(rows[0][1].text()))
+    monkeypatch.setattr(dialogs, "filled_in", lambda _, title, rows, verb: asked.append(rows[1][1].text()))
     opened.file_actions.authorise()
     assert "view of Q1 is typed but not recorded" in asked[0]
 

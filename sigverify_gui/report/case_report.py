@@ -101,6 +101,7 @@ def render_report(
     changes = changes_in(now, covered if summary else signed)
     stated, shown = _summary(now, changes, progress) if summary else _full(now, signed, changes, progress)
     stated = statements(now, covered) | stated | {"changes": changes_in_words(changes)}
+    screened = tally(now, state.questioned)
     technical = summary or state.report_options.annex
     shown |= {
         "logo": logo_svg(state.letterhead.logo) if state.letterhead.logo else None,
@@ -108,8 +109,8 @@ def render_report(
         "plain": {
             "errors": plain_errors(now, covered),
             "history": plain_history(now, changes, bool(stated["sets_tried"])),
-            "screened": tally(now, state.questioned),
-            "reported": tally(now, covered),
+            "screened": screened,
+            "reported": screened if len(covered) == len(state.questioned) else tally(now, covered),
         },
         "printed_sets": printed_sets(stated["sets_tried"]),
     }

@@ -43,11 +43,12 @@ def person_entry(now: Snapshot, known: ReferenceSet, covered: Sequence[Item]) ->
 def sets_tried(now: Snapshot, covered: Sequence[Item]) -> list[dict[str, Any]]:
     """Return each set of references with its results, for the items that had a score with any but their present one."""
     tried, people = reference_sets_tried(now.log), {person.number: person for person in now.state.people}
+    in_use = {number: " ".join(item.label for item in known.items) for number, known in now.reference_sets.items()}
     names: dict[int, str] = {}
     by_set: dict[tuple[int, str], list[dict[str, Any]]] = {}
     for item in covered:
         known, events = now.known(item), tried.get(item.label, [])
-        present = known.person.number, " ".join(reference.label for reference in known.items)
+        present = known.person.number, in_use.get(known.person.number, "")
         earlier = [event for event in events if (event.person, event.references) != present]
         if not earlier or now.hidden(item):
             continue

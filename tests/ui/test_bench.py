@@ -313,7 +313,7 @@ def test_an_alarm_leads_the_panel_and_can_be_answered_after_its_reference_is_rem
     assert (panel.alarm.same.isVisible(), panel.alarm.overlay.isVisible()) == (True, False)
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     panel.alarm.same.click()
-    assert panel.headline.text().endswith("support for the known writer")
+    assert panel.headline.text().endswith("support for the known writer rather than an imitation")
     assert (panel.scale.isVisible(), panel.alarm.isVisible()) == (True, False)
 
 

@@ -146,7 +146,7 @@ def test_another_engines_findings_are_shown_with_an_offer_to_recompute(window, p
     for name in window.views:
         window.turn_to(name)
         assert finish().known().model is None
-    assert window.finding.headline.text().endswith("support for the known writer")
+    assert window.finding.headline.text().endswith("support for the known writer rather than an imitation")
     assert "consistent" in window.finding.verdict.text() and "not" not in window.finding.verdict.text()
     assert f"from engine {ENGINE_VERSION}, which release" in window.standing.text.text()
     assert f"this is engine {ENGINE_VERSION + 1}" in window.standing.text.text()

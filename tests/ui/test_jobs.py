@@ -65,7 +65,7 @@ def test_cancel_pauses_and_resume_finishes(window, training, finish, qtbot):
     training.may_end.set()
     qtbot.mouseClick(window.status.resume, LEFT)
     assert finish().complete
-    assert window.finding.headline.text().endswith("support for the known writer")
+    assert window.finding.headline.text().endswith("support for the known writer rather than an imitation")
     assert not window.status.resume.isVisible()
 
 

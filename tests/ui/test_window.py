@@ -52,7 +52,7 @@ def test_the_four_actions(window, finish, drop, export, scans, qtbot, monkeypatc
     after = window.workspace.now.threshold(item)
     assert after.step == slider.value() > before.step
     assert wording.consequences(after) in window.finding.threshold.consequences.text().lower()
-    assert window.finding.headline.text().endswith("support for an imitation")
+    assert window.finding.headline.text().endswith("support for an imitation rather than the known writer")
     assert window.finding.verdict.text().endswith("not consistent")
 
     export(tmp_path / "report.pdf")

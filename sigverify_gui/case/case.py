@@ -40,8 +40,14 @@ OTHER_ENGINE = (
 Signature = Source | SignatureRegion | Taken
 
 
-def _references_in_use(state: CaseState) -> set[tuple[str, int | None]]:
-    return {(item.label, item.person) for item in state.references if not item.set_aside}
+def _references_by_person(state: CaseState) -> set[tuple[str, int | None]]:
+    return {(item.label, item.person) for item in state.references}
+
+
+def _with_notes_of(replaced: Sequence[Item], items: tuple[Item, ...]) -> tuple[Item, ...]:
+    """Give the signatures on a page the notes of the item that stood for that page."""
+    notes = {(item.source, item.region.page): item.notes for item in replaced}
+    return tuple(replace(item, notes=notes.get((item.source, item.region.page), item.notes)) for item in items)
 
 
 class Case:
@@ -91,13 +97,13 @@ class Case:
     ) -> tuple[Item, ...]:
         """Add references of one person, by default the first."""
         people = self._settled.state.people
-        items = self._new_items(ItemRole.REFERENCE, signatures, person or people[0].number)
+        items = _with_notes_of(replacing, self._new_items(ItemRole.REFERENCE, signatures, person or people[0].number))
         names = [other.title for other in people if other.number == (person or people[0].number) and len(people) > 1]
         self.do(AddReferences(items, replacing, *names))
         return items
 
     def add_questioned(self, signatures: Iterable[Signature], replacing: tuple[Item, ...] = ()) -> tuple[Item, ...]:
-        items = self._new_items(ItemRole.QUESTIONED, signatures)
+        items = _with_notes_of(replacing, self._new_items(ItemRole.QUESTIONED, signatures))
         self.do(AddQuestioned(items, replacing))
         return items
 
@@ -212,8 +218,8 @@ class Case:
 
     def _become(self, action: Action, state: CaseState, step: Step = "done") -> None:
         before, moved = self._settled.state, {label for label, _ in action.new_regions}
-        out_of_use = {label for label, *_ in _references_in_use(before) - _references_in_use(state)}
-        if leaving := (before.by_label.keys() - state.by_label.keys()) | moved | out_of_use:
+        reassigned = {label for label, *_ in _references_by_person(before) - _references_by_person(state)}
+        if leaving := (before.by_label.keys() - state.by_label.keys()) | moved | reassigned:
             # Only the reading of a new region will show whether it still has its signature.
             endangered = self._settled.alarms.to_remember(leaving, self._recorder.last_copied)
             alarms = tuple(dict.fromkeys([*before.alarms, *endangered]))

@@ -20,8 +20,8 @@ class CopyAlarms:
 
     def copied_references(self, item: Item) -> list[Item]:
         """Return the references that raised an item's alarm."""
-        finding, counted = self._now.own_finding(item), self._now.known(item).counted
-        return [counted[digest] for digest in finding.copies if digest in counted] if finding else []
+        finding, references = self._now.own_finding(item), self._now.known(item).by_digest
+        return [references[digest] for digest in finding.copies if digest in references] if finding else []
 
     def duplicates(self, item: Item) -> Iterator[Item]:
         """Yield the other questioned items that seem to come from the same act of writing, and are not explained.
@@ -58,17 +58,17 @@ class CopyAlarms:
                     yield alarm
 
     def still_has(self, alarm: Alarm, questioned: Item | None = None) -> bool:
-        """Say whether the other signature of an alarm is in use, on the side where it was.
+        """Say whether the other signature of an alarm is in the case, on the side where it was.
 
         A reference must also be among those that the `questioned` item is compared with.
         """
         now = self._now
-        in_use = (item for item in now.state.by_file.get(alarm.other.sha256, ()) if not item.set_aside)
+        present = list(now.state.by_file.get(alarm.other.sha256, ()))
         if questioned and alarm.with_reference:
-            in_use = (item for item in in_use if item.person == now.person_of(questioned))
+            present = [item for item in present if item.person == now.person_of(questioned)]
         return any(
             item.is_reference == alarm.with_reference and not now.problem(item) and alarm.other.is_same(now.place(item))
-            for item in in_use
+            for item in present
         )
 
     def added_to(self, finding: Finding, item: Item) -> Finding | None:

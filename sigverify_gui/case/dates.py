@@ -14,6 +14,7 @@ MONTHS = (
 )  # fmt: skip
 EARLIEST_YEAR, DAYS_IN_A_YEAR = 1500, 365.25
 _FILLER = {"st", "nd", "rd", "th", "of", "the", "day", "on", "in"}
+_WEEKDAY = r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b"
 _EXAMPLES = "Type it as 14 May 2019, May 2019, 2019 or 2019-05-14."
 
 
@@ -62,14 +63,19 @@ def possible_dates(text: str, today: date | None = None) -> list[PartialDate]:
     today = today or date.today()
     if re.search(r"[^\w\s.,/'’\-–]", text):
         raise SigverifyError(f"“{text}” is not a date. {_EXAMPLES}")
-    words = [word for word in re.findall(r"\d+|[^\W\d]+", text.casefold()) if word not in _FILLER]
-    numbers, months = (
-        [word for word in words if word.isdecimal()],
-        [_month(word) for word in words if not word.isdecimal()],
-    )
-    if len(numbers) == 1 and len(numbers[0]) == 8 and not months:
-        numbers = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]]
-    orders = _orders(numbers, months[0] if months else None) if len(months) < 2 else []
+    if (span := re.fullmatch(r"\s*(\d{4})\s*[/–]\s*(\d\d)\s*", text)) and (int(span[1]) + 1) % 100 == int(span[2]):
+        raise SigverifyError(f"“{text}” could be two years. {_EXAMPLES}")
+    words = re.findall(r"\d+|[^\W\d]+", re.sub(_WEEKDAY, "", text.casefold()))
+    words = [word for word in words if word not in _FILLER]
+    numbers = [word for word in words if word.isdecimal()]
+    months = [_month(word) for word in words if not word.isdecimal()]
+    if len(words) == 1 and len(digits := "".join(numbers)) == 8:
+        orders = _orders([digits[:4], digits[4:6], digits[6:]], None)
+        orders += _orders([digits[:2], digits[2:4], digits[4:]], None)
+    elif len(months) > 1 or (months and not words[-1].isdecimal() and all(len(number) < 4 for number in numbers)):
+        orders = []  # such as "10-12 May", which has no year
+    else:
+        orders = _orders(numbers, months[0] if months else None)
     if not orders:
         raise SigverifyError(f"“{text}” is not a date. {_EXAMPLES}")
     real = [found for year, month, day in orders if (found := _real(year, month, day, today))]

@@ -34,8 +34,11 @@ class ReferenceSet:
 
     @classmethod
     def of(cls, person: Person, state: CaseState, results: Results) -> "ReferenceSet":
-        items = tuple(item for item in state.references if item.person == person.number and not item.set_aside)
-        key = ReferenceKey(tuple((item.label, item.region) for item in items), state.settings, state.engine_version)
+        listed = [item for item in state.references if item.person == person.number]
+        items = tuple(item for item in listed if not item.set_aside)
+        in_use = tuple((item.label, item.region) for item in items)
+        set_aside = tuple((item.label, item.region) for item in listed if item.set_aside)
+        key = ReferenceKey(in_use, state.settings, state.engine_version, set_aside)
         return cls(person, items, key, results.writers.get(key, WriterResults()), results.readings, state)
 
     @property
@@ -74,6 +77,12 @@ class ReferenceSet:
             if isinstance(reading, InkSummary) and (not learnt_from or reading.digest in learnt_from):
                 counted.setdefault(reading.digest, item)
         return counted
+
+    @cached_property
+    def by_digest(self) -> dict[str, Item]:
+        """Every reference that has been read, in use or not. Of several with one ink, it is the one that counts."""
+        readings = ((item, self.reading(item.region)) for item in self.listed)
+        return {reading.digest: item for item, reading in readings if isinstance(reading, InkSummary)} | self.counted
 
     @property
     def distinct(self) -> int:
@@ -139,7 +148,7 @@ class ReferenceSet:
                 return self._naming_the_poorest(caveat)
             if caveat.code != "copy":
                 return caveat
-            reference = self.counted[finding.copies[0]].title
+            reference = self.by_digest[finding.copies[0]].title
             return warning("copy", "naming", withholds=True, alarm=caveat.content, reference=reference)
 
         return replace(finding, caveats=(*map(naming_the_reference, finding.caveats), *self._caveats))

@@ -155,6 +155,12 @@ class Snapshot:
     def hidden(self, item: Item) -> bool:
         return self.state.blind and item.view is None and not (item.is_reference or self.problem(item))
 
+    def shown_person(self, item: Item) -> Person | None:
+        """Return whose name an item is shown to bear. A proposal is a result, so blind mode hides it."""
+        if item.person is None and self.hidden(item) and len(self.state.people) > 1:
+            return None
+        return self.known(item).person if self.person_of(item) else None
+
     def finding(self, item: Item) -> Finding | None:
         """Return a questioned item's finding as it is to be shown; None while it is still to be worked out."""
         found = self.unhidden_finding(item)

@@ -1,5 +1,6 @@
 """What about a signature's picture should make a reader doubt its result."""
 
+import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Indices, Pixels
@@ -15,6 +16,7 @@ HEAVY_OVERPRINT = 0.15  # as a share of the line
 FULL_INK = 0.6  # of the way from the paper to the usual ink
 RULED_POINTS = 100  # the length of a stroke that may be a rule, in working pixels
 RULED_PX = 0.17  # its deviation from straight
+FEWEST_ENDING_IN_LINE = 4  # whole signatures have so many less than once in 500
 
 
 def check_size(radius_px: float) -> None:
@@ -36,19 +38,30 @@ def judge(radius_px: float, length_radii: float, mended_share: float, cuts: int)
 
 
 def cut_strokes(dark: Pixels, pen_px: float) -> int:
-    """Count the strokes that cross the edge of a mask of full-strength ink.
+    """Count the strokes that are cut short in a mask of full-strength ink: by its edge, or along a straight line.
 
-    A tight crop touches the writing on every side, so there one stroke an edge does not count.
+    A tight crop touches the writing on every side, so there one stroke an edge does not count. A label, a fold or a
+    redaction leaves paper beyond the cut, and shows as several strokes that end together at the writing's own edge.
     """
-    cuts = []
+    at_edges = _strokes_across_edges(dark, pen_px)
+    left, top, width, height = cv2.boundingRect(dark)
+    writing = dark[top : top + height, left : left + width]
+    in_line = max(_strokes_across_edges(writing, pen_px), default=0) if writing.size else 0
+    by_the_picture = sum(max(count - (len(at_edges) == 4), 0) for count in at_edges)
+    return max(by_the_picture, in_line if in_line >= FEWEST_ENDING_IN_LINE else 0)
+
+
+def _strokes_across_edges(dark: Pixels, pen_px: float) -> list[int]:
+    """Return how many strokes cross each edge of a mask that its ink reaches."""
+    counts = []
     reach = round(4 * pen_px)
     for side in (dark, dark.T[::-1], dark[::-1, ::-1], dark.T[:, ::-1]):  # each with another edge at the top
         if side[:2].any():
             edge, inner = side[0], side[min(round(2 * pen_px), min(dark.shape) - 1)]
             runs = np.flatnonzero(np.diff(np.concatenate([[0], edge, [0]]))).reshape(-1, 2).tolist()
             across = (run for run in runs if 0.5 * pen_px <= run[1] - run[0] <= 3 * pen_px)  # not the back of a curve
-            cuts.append(sum(bool(inner[max(start - reach, 0) : end + reach].any()) for start, end in across))
-    return sum(max(count - (len(cuts) == 4), 0) for count in cuts)
+            counts.append(sum(bool(inner[max(start - reach, 0) : end + reach].any()) for start, end in across))
+    return counts
 
 
 def if_placed(page: Page, x: Indices, y: Indices) -> list[Caveat]:

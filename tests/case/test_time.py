@@ -1,13 +1,17 @@
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.case.actions.items import SetNotes
 from sigverify_gui.case.actions.people import SetAside, only_within
+from sigverify_gui.case.audit.replay import replay
 from sigverify_gui.case.dates import PartialDate
+from sigverify_gui.case.storage.autosave import Autosave
 from sigverify_gui.figures.comparison.timeline import in_date_order, timeline_figure
 from sigverify_gui.figures.scene import Markers
+from sigverify_gui.imaging.files.source import Source
 
 
 @pytest.fixture
@@ -74,3 +78,32 @@ def test_the_questioned_signature_takes_its_place_among_the_dates(case):
     assert plotted["References"] == pytest.approx([2001.5, 2005.5, 2010.5, 2020.5], abs=0.01)
     assert plotted["Questioned"] == pytest.approx([2008.5], abs=0.01)
     assert "1 signature" in figure.caption
+
+
+def test_a_paste_of_a_reference_that_is_set_aside_raises_the_alarm_and_the_case_replays(make_case, scans, tmp_path):
+    original = Image.open(scans.references[2])
+    original.rotate(4, Image.Resampling.BICUBIC, expand=True, fillcolor=original.getpixel((0, 0))).save(
+        tmp_path / "p.png"
+    )
+    case = make_case(questioned=[])
+    case.compute()
+    case.do(SetAside(case.now.state.references[2:3]))
+    (pasted,) = case.add_questioned([Source.from_path(tmp_path / "p.png")])
+    now = case.compute()
+    assert "K3" in now.finding(pasted).copy_alarm.message and now.decision(pasted) == "none"
+    assert [item.label for item in now.alarms.matches(pasted)] == ["K3"]
+    with Autosave(case) as autosave:
+        autosave.move_to(tmp_path / "a.sigcase").result()
+    assert replay(tmp_path / "a.sigcase").differences == ()
+
+
+def test_one_reference_must_stay_in_use(case):
+    with pytest.raises(SigverifyError, match="must stay in use"):
+        case.do(SetAside(case.now.state.references))
+
+
+def test_the_signatures_taken_from_a_page_keep_its_notes(case):
+    give_dates(case, *years(None, None, None, None, None, 2019))
+    (page,) = case.now.state.questioned
+    taken = case.add_questioned([replace(page.region, box=(0, 0, width, 200)) for width in (300, 400)], (page,))
+    assert [item.notes.signed for item in taken] == years(2019, 2019)

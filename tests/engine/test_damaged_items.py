@@ -158,3 +158,13 @@ def test_the_report_gives_the_first_threshold_only_once_it_has_changed(make_case
     assert "Changed since first shown" not in pdf_text(tmp_path / "before.pdf")
     said = f"The threshold went from {first:+.2f} to {final:+.2f}. No verdict changed."
     assert said in pdf_text(tmp_path / "after.pdf", 0).replace("\N{MINUS SIGN}", "-")
+
+
+@pytest.mark.parametrize("upper", [True, False])
+def test_a_signature_partly_under_a_blank_label_is_seen_to_be_cut(judged, upper):
+    whole = Writer(57).genuine(20)
+    pixels = np.array(whole)
+    edge = int(np.percentile(np.nonzero(pixels < 150)[0], 35 if upper else 65))
+    pixels[slice(edge) if upper else slice(edge, None)] = np.median(pixels)
+    finding, _, codes = judged(Image.fromarray(pixels))
+    assert "clipped" in codes and finding.grade != "good" and (finding.log10_lr or 0) > -1

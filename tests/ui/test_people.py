@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLabel, QLineEdit
 
+from sigverify_gui.case.actions.annotations import SetBlind
 from sigverify_gui.case.actions.people import RemovePerson
 from sigverify_gui.case.dates import PartialDate
 from sigverify_gui.imaging.files.source import Source
@@ -87,3 +88,21 @@ def test_the_notes_ask_again_for_a_date_that_is_wrong_or_ambiguous(judged, monke
     monkeypatch.setattr(dialogs, "ask", lambda *_: answer)
     action = forms.edit_notes(judged, judged.workspace.now.state.questioned[:1])
     assert action.items[0].notes.signed == signed and next(entries, None) is None
+
+
+def test_the_wall_keeps_to_one_person_and_blind_mode_hides_the_proposal(window, finish, drop, will):
+    drop(window, will.folder)
+    finish()
+    drop(window.questioned, will.imitation)
+    now, wall = finish(), window.compare.wall
+    window.compare.turn_to(wall)
+    assert window.workspace.known.person.name == "B witness" and wall.near.isEnabled()
+    window.workspace.select(person=now.state.people[0].number)
+    finish()
+    assert not wall.near.isEnabled()
+
+    window.workspace.select(person=None)
+    window.workspace.do(SetBlind(True))
+    finish()
+    assert window.finding.compared_with.people.currentText() == "Let the program propose"
+    assert window.workspace.known.person.name == "A testator"

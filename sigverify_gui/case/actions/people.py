@@ -112,8 +112,11 @@ class SetAside(Action):
 
     def apply(self, state: CaseState) -> CaseState:
         wanted = {item.label: False for item in self.back} | {item.label: True for item in self.aside}
-        present = (item for item in state.references if item.label in wanted)
-        return with_items(state, {item.label: replace(item, set_aside=wanted[item.label]) for item in present})
+        present = [item for item in state.references if item.label in wanted]
+        after = with_items(state, {item.label: replace(item, set_aside=wanted[item.label]) for item in present})
+        if {item.person for item in present} - {item.person for item in after.references if not item.set_aside}:
+            raise SigverifyError("At least one of a person's references must stay in use.")
+        return after
 
     def event(self) -> events.Event:
         aside = tuple(item.label for item in self.aside if not item.set_aside)

@@ -28,7 +28,7 @@ from sigverify_gui.case.snapshot import Snapshot
 from sigverify_gui.case.state import Item
 from sigverify_gui.copies.check import copies_among
 from sigverify_gui.engine.verification.guide import Guide, guided, guided_by_one_another
-from sigverify_gui.engine.verification.writer import enrol, measure
+from sigverify_gui.engine.verification.writer import enrol
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.refusals import needs_choice
 from sigverify_gui.imaging.region import SignatureRegion
@@ -99,17 +99,20 @@ def _enrolment(now: Snapshot, known: ReferenceSet, progress: Progress) -> Iterat
         reading = earlier if isinstance(earlier, InkSummary) and earlier.imprint else reading_of(ink)
         yield ItemRead(item.region, reading if isinstance(ink, Ink) else ink, ink if isinstance(ink, Ink) else None)
 
-    usable = [item for item in known.items if not now.problem(item) or needs_choice(now.problem(item))]
+    usable = [item for item in known.listed if not now.problem(item) or needs_choice(now.problem(item))]
     alone: dict[SignatureRegion, Ink | Message] = {}
     for result in for_each_item(now, usable, read_alone, "Reading the references", progress):
         if isinstance(result, ItemRead):
             alone[result.region] = result.ink or result.reading  # type: ignore[assignment]
         yield result
-    together = guided_by_one_another(alone)
-    for region, ink in together.items():
+    in_use = {item.region for item in known.items}
+    together = guided_by_one_another({region: ink for region, ink in alone.items() if region in in_use})
+    inks = {region: ink for region, ink in together.items() if isinstance(ink, Ink)}
+    guide = Guide.of(list(inks.values())) if inks else None
+    set_aside = {region: guided(region, ink, guide) for region, ink in alone.items() if region not in in_use}
+    for region, ink in (together | set_aside).items():
         if isinstance(ink, Message) or ink.guidance:
             yield ItemRead(region, reading_of(ink), references=known.key)
-    inks = {region: ink for region, ink in together.items() if isinstance(ink, Ink)}
     try:
         if not known.items:
             raise NotAssessable(message("reason.no-references"))
@@ -118,11 +121,13 @@ def _enrolment(now: Snapshot, known: ReferenceSet, progress: Progress) -> Iterat
             assert isinstance(cause, Message)
             raise NotAssessable(message("reason.no-usable-reference", cause=cause))
         model = enrol(list(inks.values()), now.state.settings, progress)
+        spare = [ink for ink in set_aside.values() if isinstance(ink, Ink)]
+        with_set_aside = enrol([*inks.values(), *spare], now.state.settings, progress) if spare else None
     except NotAssessable as error:
         yield Enrolled(known.key, ReferenceSummary(obstacle=error.reason), inks=inks)
     else:
         summary = ReferenceSummary(frozenset(model.digests), model.rescans, model.odd)
-        yield Enrolled(known.key, summary, model, Guide.of(list(inks.values())), inks)
+        yield Enrolled(known.key, summary, model, guide, inks, with_set_aside)
 
 
 def _compare(now: Snapshot, proposer: Proposer | None, item: Item, reader: PageReader) -> Iterator[Result]:
@@ -153,7 +158,7 @@ def _compare(now: Snapshot, proposer: Proposer | None, item: Item, reader: PageR
             reading = reading_of(ink)
             yield ItemRead(item.region, reading, ink if keep_whole and isinstance(ink, Ink) else None, known.key)
     if isinstance(ink, Ink) and isinstance(reading, InkSummary) and known.model and not now.own_finding(item):
-        measurement = measure(ink, known.model, reading.imprint, with_strokes=now.state.options.method == "combined")
+        measurement = known.results.enrolled.measure(ink, reading.imprint, now.state.options.method == "combined")
         yield Measured(known.key, item.region, measurement if keep_whole else replace(measurement, strokes=None))
         yield Interpreted(known.key, known.finding_key(item), known.interpret(item, measurement))
 

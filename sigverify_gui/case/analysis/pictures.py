@@ -9,7 +9,6 @@ from sigverify_gui.case.analysis.results import ItemRead, Measured, Result
 from sigverify_gui.case.ink_summary import reading_of
 from sigverify_gui.case.snapshot import Snapshot
 from sigverify_gui.case.state import Item
-from sigverify_gui.engine.verification.writer import measure
 from sigverify_gui.imaging.ink import Ink
 
 
@@ -30,8 +29,8 @@ def fetch(now: Snapshot, items: Iterable[Item], progress: Progress = silent, str
         ink = reader.ink(item, earlier.guidance if earlier else None)
         if isinstance(ink, Ink):
             yield ItemRead(item.region, earlier or reading_of(ink), ink, known.key if ink.guidance else None)
-            if strokes and known.model and lacks_strokes(now, item):
-                yield Measured(known.key, item.region, measure(ink, known.model))
+            if strokes and known.model and known.results.enrolled and lacks_strokes(now, item):
+                yield Measured(known.key, item.region, known.results.enrolled.measure(ink))
         elif not earlier:
             yield ItemRead(item.region, ink)
 

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.messages import Message
 from sigverify_gui.case.ink_summary import InkSummary, Reading
+from sigverify_gui.copies.imprint import Imprint
 from sigverify_gui.engine.identification.template import Template
 from sigverify_gui.engine.profile.model import Profile
 from sigverify_gui.engine.verification.finding import ComparisonOptions, Finding
 from sigverify_gui.engine.verification.guide import Guide
-from sigverify_gui.engine.verification.writer import Measurement, Settings, WriterModel
+from sigverify_gui.engine.verification.writer import Measurement, Settings, WriterModel, measure
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.region import Guidance, SignatureRegion
 
@@ -32,6 +33,7 @@ class ReferenceKey:
     references: tuple[tuple[str, SignatureRegion], ...]
     settings: Settings
     engine_version: int
+    set_aside: tuple[tuple[str, SignatureRegion], ...] = ()  # they count only for the copy check
 
     def __hash__(self) -> int:
         return self._hash
@@ -80,6 +82,18 @@ class Enrolled:
     model: WriterModel | None = None
     guide: Guide | None = None
     inks: Mapping[SignatureRegion, Ink] = field(default_factory=dict)  # of the references, which every view needs
+    with_set_aside: WriterModel | None = None  # learnt from those that are set aside too, if there are any
+
+    def measure(self, ink: Ink, own: Imprint | None = None, with_strokes: bool = True) -> Measurement:
+        """Score against the references in use, but look for a copy or a tracing of any."""
+        assert self.model is not None
+        measurement = measure(ink, self.model, own, with_strokes)
+        if self.with_set_aside is None:
+            return measurement
+        against_all = measure(ink, self.with_set_aside, own, with_strokes)
+        return replace(
+            measurement, copies=measurement.copies or against_all.copies, model=measurement.model or against_all.model
+        )
 
     @property
     def needs_training(self) -> bool:

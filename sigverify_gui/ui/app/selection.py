@@ -38,8 +38,8 @@ class Selection:
 
     def known(self, now: Snapshot) -> ReferenceSet:
         """Return the references to list: the chosen person's, or else those that the questioned item is set against."""
-        number = self.person or (now.person_of(self.questioned) if self.questioned else None)
-        return now.reference_sets.get(number or 0) or now.known()
+        borne = now.shown_person(self.questioned) if self.questioned else None
+        return now.reference_sets.get(self.person or (borne.number if borne else 0)) or now.known()
 
     def changed(self, **changes: object) -> "Selection":
         """Return the selection with some changes, less whatever depended on what it had before."""

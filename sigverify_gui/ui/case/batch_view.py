@@ -86,7 +86,7 @@ class _Rows(QAbstractTableModel):
         if place in (ITEM, FILE):
             return item.region.name if place == FILE else item.label + " ★" * (item.label in now.state.picked)
         if place == PERSON:
-            return now.known(item).person.title if now.person_of(item) else ""
+            return person.title if (person := now.shown_person(item)) else ""
         finding = now.finding(item)
         if place == RESULT:
             return marked(standing(now, item))[0]

@@ -52,7 +52,7 @@ class _Listed(Sequence[Row]):
     def _beside_label(now: Snapshot, item: Item) -> str:
         if item.is_reference or len(now.state.people) == 1:
             return str(item.notes.signed or "")
-        return now.known(item).person.title if now.person_of(item) else ""
+        return person.title if (person := now.shown_person(item)) else ""
 
     @property
     def _waiting(self) -> tuple[str, Role]:

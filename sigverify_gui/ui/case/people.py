@@ -118,7 +118,7 @@ class ComparedWith(Panel):
         if item is None:
             return
         names = {person.number: person.title for person in now.state.people} | {NOBODY: "Nobody in this case"}
-        proposed = now.results.proposals.get((now.people_key, item.region))
+        proposed = None if now.hidden(item) else now.results.proposals.get((now.people_key, item.region))
         automatic = "Let the program propose" if proposed is None else f"{names[proposed]} (proposed)"
         numbers = [None, *names]
         _show_names(self.people, [automatic, *names.values()], numbers.index(item.person))

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider
 
+from sigverify_gui.case.state import NOBODY
 from sigverify_gui.engine.verification.verdict import Criterion, OperatingPoint, point_at
 from sigverify_gui.figures.verification.roc import nearest_step, roc_figure
 from sigverify_gui.fusion.rates import ErrorRates
@@ -64,6 +65,8 @@ class ThresholdPanel(Panel):
         self.preset.setCurrentIndex(-1 if by_hand else list(_PRESETS).index(point.criterion))
         if not (tier and rates and threshold):
             absent = "The error rates appear once there are enough references."
+            if selection.questioned and now.person_of(selection.questioned) == NOBODY:
+                absent = "If it bears one of the names, choose that person under Against."
             self.curve.show_figure(None, "The profile has no error rates for an exhibit so poor." if tier else absent)
             self.consequences.setText("")
             return

@@ -43,10 +43,8 @@ class SearchedCase:
         for name, references in self.references.items():
             case.add_references(references, person=case.add_person(name).number)
         items = case.add_questioned(region for region, _ in self.questioned)
-        if len(self.references) == 1:  # a case of one person would otherwise compare strangers with them too
-            strangers = tuple(
-                item for item, (_, is_stranger) in zip(items, self.questioned, strict=True) if is_stranger
-            )
+        strangers = tuple(item for item, (_, is_stranger) in zip(items, self.questioned, strict=True) if is_stranger)
+        if strangers:
             case.do(AssignPerson(strangers, Person(NOBODY)))
         case.do(NoteSearch(Search(items[0].label, message("search.several", among=self.among))))
         case.clear_undo()

@@ -98,12 +98,14 @@ class WallView(_WallPanel):
         self.near = button("Use only those within", "Set aside every reference that is dated further off.", self._near)
         self.all_back = button("Bring all back", "Use every reference again.", self._bring_back)
         self.timeline, self._timeline = Canvas(), Prepared[Figure](self)
+        self.timeline.setMinimumHeight(220)
         controls = row(self.by_date, self.measure, None, self.near, self.years, self.all_back, spacing=6)
         self.setLayout(column((self.canvas, 3), (self.timeline, 2), controls))
 
     def redraw(self) -> None:
         now, selection, known = self.workspace.now, self.workspace.selection, self.workspace.known
-        items, dated = [*filter(None, [selection.questioned]), *known.listed], self.by_date.isChecked()
+        questioned, dated = self._theirs(), self.by_date.isChecked()
+        items = [*filter(None, [questioned]), *known.listed]
         items = in_date_order(items) if dated else items
         title = "The wall of references" if len(now.state.people) == 1 else f"The references of {known.person.title}"
         caption = "Scroll to zoom and drag to pan. Click a reference to select it."
@@ -115,7 +117,7 @@ class WallView(_WallPanel):
         for widget in (self.timeline, self.measure, self.near, self.years):
             widget.setVisible(dated)
         writable = not self.workspace.case.read_only
-        self.near.setEnabled(writable and bool(selection.questioned))
+        self.near.setEnabled(writable and bool(questioned))
         self.all_back.setVisible(writable and len(known.items) < len(known.listed))
         if dated:
             measure = self.measure.currentIndex()
@@ -129,8 +131,14 @@ class WallView(_WallPanel):
                 plot, absent if has_dates else "Select an item in its list and press F2 to date it."
             )
 
+    def _theirs(self) -> Item | None:
+        """Return the selected questioned signature, unless it bears another name than the listed person's."""
+        item = self.workspace.selection.questioned
+        borne = self.workspace.now.shown_person(item) if item else None
+        return item if borne in (None, self.workspace.known.person) else None
+
     def _near(self) -> None:
-        if item := self.workspace.selection.questioned:
+        if item := self._theirs():
             with self.workspace.trying():
                 self.workspace.do(only_within(self.workspace.known.listed, self.years.value(), item))
 

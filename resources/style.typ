@@ -9,6 +9,7 @@
   "Libertinus Serif", (name: "DejaVu Sans Mono", covers: regex("[✓✗⚠▲▼]")),
   "Noto Naskh Arabic", "Times New Roman", "Noto Serif CJK SC", "SimSun", "Songti SC", "DejaVu Sans Mono",
 )
+#let text-width = 169.4mm
 #let small(body) = text(8.5pt, fill: colours.muted, body)
 #let code(body) = text(7pt, font: "DejaVu Sans Mono", body)
 #let caption(body) = block(above: 0.55em, par(justify: false, leading: 0.42em, small(body)))
@@ -86,12 +87,12 @@
 #let paper(title, running, body, size: "a4", masthead: none) = {
   set document(title: title, date: auto)
   show: lettering
-  let margin = (if size == "a4" { 210mm } else { 8.5in } - 169.4mm) / 2
+  let margin = (if size == "a4" { 210mm } else { 8.5in } - text-width) / 2
   set page(
     paper: if size == "a4" { "a4" } else { "us-letter" },
     margin: if size == "a4" { (x: margin, top: 23mm, bottom: 22mm) } else { (x: margin, top: 19mm, bottom: 18mm) },
     header: small(running),
-    footer: context small[#data.software #h(1fr) Page #counter(page).display() of #counter(page).final().first()],
+    footer: context small[#if here().page() == 1 { data.release } else { data.software } #h(1fr) Page #counter(page).display() of #counter(page).final().first()],
   )
   show heading.where(level: 1): it => block(above: 1.35em, below: 0.65em, sticky: true, text(13.5pt, weight: "semibold", it.body))
   show heading.where(level: 2): it => block(above: 1.3em, below: 0.7em, sticky: true, text(11.5pt, weight: "semibold", it.body))

@@ -1,5 +1,6 @@
 """Data and a template to PDF/A. The data goes in as JSON, so users' text can never become markup."""
 
+import io
 import re
 import unicodedata
 from functools import cache
@@ -7,6 +8,7 @@ from typing import Any, cast
 
 import msgspec
 import typst
+from PIL import Image
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.resources import resource
@@ -14,7 +16,8 @@ from sigverify_gui.figures.scene import Figure
 from sigverify_gui.report.svg import to_svg
 from sigverify_gui.version import ENGINE_VERSION, __version__
 
-SOFTWARE = f"Sigverify {__version__}, engine {ENGINE_VERSION}"
+RELEASE = f"Sigverify {__version__}"
+SOFTWARE = f"{RELEASE}, engine {ENGINE_VERSION}"
 FULL_WIDTH, HALF_WIDTH = 640, 312  # of the text block, in CSS pixels
 REMEMBERED_RUNS = 10  # Typst keeps the pictures and pages of so many documents, until empty ones push them out
 _NO_GLYPH = re.compile(r'the text `?"(.+?)"`? could not be displayed')
@@ -49,18 +52,30 @@ def typeset(template: str, data: dict[str, Any], png_ppi: int | None = None, tag
 
 def _compiled(template: str, data: dict[str, Any], png_ppi: int | None, tagged: bool) -> bytes:
     compiler, missing = typst.Compiler(str(resource(template)), font_paths=_fonts()), set[str]()
-    data = msgspec.to_builtins(data | {"software": SOFTWARE})
+    data = msgspec.to_builtins(data | {"software": SOFTWARE, "release": RELEASE})
     while True:
         inputs = {"data": msgspec.json.encode(_printable(data, missing)).decode()}
         try:
             pdf = compiler.compile(format="pdf", sys_inputs=inputs, pdf_standards=["a-2b"], pdf_tags=tagged)
-            return cast(bytes, compiler.compile(format="png", sys_inputs=inputs, ppi=png_ppi) if png_ppi else pdf)
+            if png_ppi is None:
+                return cast(bytes, pdf)
+            return _with_resolution(
+                cast(bytes, compiler.compile(format="png", sys_inputs=inputs, ppi=png_ppi)), png_ppi
+            )
         except typst.TypstError as error:
             # The diagnostic names every gap at once, where the message names only the first.
             named = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), "".join(_NO_GLYPH.findall(error.diagnostic)))
             if not (new := {character for character in named if not character.isascii()} - missing):
                 raise SigverifyError(f"The PDF could not be typeset: {error.message}.") from error
             missing |= new
+
+
+def _with_resolution(png: bytes, ppi: int) -> bytes:
+    """Return a PNG with its resolution recorded, so that a word processor places it at its true size."""
+    content = io.BytesIO()
+    with Image.open(io.BytesIO(png)) as image:
+        image.convert("RGB").save(content, "PNG", dpi=(ppi, ppi), compress_level=3)
+    return content.getvalue()
 
 
 def _printable(data: Any, missing: set[str]) -> Any:

@@ -22,7 +22,7 @@ def test_a_profile_is_fitted_used_in_a_case_and_named_in_its_report(calibrate, s
         assert ["retina", "vote", str(tier.references), f"{vote.eer:.1%}"] in rows
         assert ["combined", str(tier.references), f"{combined.eer:.1%}"] in rows
         assert ["combined", str(tier.references), f"{combined.cllr:.2f}"] in rows
-    options = "--method", "retina-vote", "--profile", "own.sigprofile", "--report", "case.pdf", "--json"
+    options = "--method", "retina-vote", "--profile", "own.sigprofile", "--report", "case.pdf", "--annex", "--json"
     assert sigverify("verify", scans.folder, scans.genuine, *options).lines[0]["decision"] in ("accept", "reject")
     assert "Ink room" in pdf_text("case.pdf")
     assert "Generated for a test." in pdf_text("case.pdf")
@@ -45,9 +45,11 @@ def test_a_case_among_the_fitted_files_is_not_told_that_the_tests_were_on_others
         ((writer / "genuine", min(writer.glob("forged/*"))), True),
         ((scans.folder, scans.genuine), False),
     ):
-        for said in (sigverify("verify", *files, *options).out, pdf_text("case.pdf", 0)):
+        printed, front = sigverify("verify", *files, *options).out, pdf_text("case.pdf", 0)
+        for said in (printed, pdf_text("case.pdf")):
             assert ("the profile was fitted on" in said) == fitted
-            assert ("other writers, the" in said or "other writers by" in said) != fitted
+            assert ("other writers, the" in said or "measured on other writers" in said) != fitted
+        assert ("used in setting the program up" in front, "In tests on other writers" in front) == (fitted, not fitted)
 
 
 def test_a_short_writer_and_a_bad_file_are_listed(calibrate, lab):

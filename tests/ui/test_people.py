@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QLabel, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from sigverify_gui.case.actions.annotations import SetBlind
 from sigverify_gui.case.actions.people import RemovePerson
@@ -61,6 +61,8 @@ def test_the_finding_and_its_chief_warning_show_without_scrolling(window, finish
         assert widget.isVisible()
         assert widget.mapTo(panel.scroller, QPoint(0, widget.height())).y() <= panel.scroller.height()
     assert not any("letter 1.png" in text.text() for text in panel.findChildren(QLabel))
+    panel.copy.click()
+    assert "Q1" in QApplication.clipboard().text() and "imitated" in QApplication.clipboard().text()
     panel.checked.click()
     finish()
     assert "check its box" not in panel.warning.text()

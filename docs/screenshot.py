@@ -1,4 +1,4 @@
-"""Remake the manual's pictures from the demo."""
+"""Remake the manual's pictures, from the demo and from a generated will."""
 
 import tempfile
 import time
@@ -7,8 +7,11 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
+from sigverify_gui.case.case import Case
 from sigverify_gui.imaging.files.source import Source
+from sigverify_gui.imaging.intake import questioned_signatures
 from sigverify_gui.synthetic.corpus import png
+from sigverify_gui.synthetic.pages import letter
 from sigverify_gui.synthetic.writer import DEMO_SEED, Writer
 from sigverify_gui.ui.app import preferences
 from sigverify_gui.ui.app.application import start
@@ -40,6 +43,17 @@ def cheques(_):
     return [Source.from_bytes(f"generated-{number:03}.png", png(image)) for number, image in enumerate(signed, 101)]
 
 
+def will_case():
+    """A will whose testator's signature is an imitation, and whose two witnesses signed it themselves."""
+    case, writers = Case(), [Writer(DEMO_SEED + number) for number in range(3)]
+    for name, writer in zip(("Testator", "First witness", "Second witness"), writers, strict=True):
+        known = (Source.from_bytes(f"known-{number:02}.png", png(writer.genuine(number))) for number in range(1, 13))
+        case.add_references(known, person=case.add_person(name).number)
+    page = letter(DEMO_SEED, signatures=3, imitated=True).image
+    case.add_questioned(questioned_signatures([Source.from_bytes("will.png", png(page))]))
+    return case
+
+
 with tempfile.TemporaryDirectory() as folder:
     preferences.local_folder = lambda: Path(folder)
     window = start(with_demo=True)
@@ -47,8 +61,6 @@ with tempfile.TemporaryDirectory() as folder:
     window.resize(1366, 768)
     settle()
     workspace.select(questioned=workspace.now.state.questioned[1])
-    window.turn_to("Strokes")
-    picture("window.png")
     window.turn_to("Compare")
     settle()
     for canvas in (pair.questioned, pair.reference):
@@ -60,4 +72,8 @@ with tempfile.TemporaryDirectory() as folder:
     workspace.add_sources(cheques, as_references=False)
     window.batch.worst_first()
     picture("batch.png")
+    workspace.open(will_case(), discard=True)
+    settle()
+    window.turn_to("Strokes")
+    picture("window.png")
     window.close()

@@ -70,8 +70,11 @@ def _signature(seed: int, number: int, dpi: int, inches: float = SIGNATURE_INCHE
     return Writer(seed).genuine(number, scale=inches * dpi / WRITER_PX)
 
 
-def letter(seed: int, *, signatures: int = 1, lines: int = 18, dpi: int = 200) -> Document:
-    """Return a typed will on A4, signed on ruled lines by up to four writers, of whom `Writer(seed)` is first."""
+def letter(seed: int, *, signatures: int = 1, lines: int = 18, dpi: int = 200, imitated: bool = False) -> Document:
+    """Return a typed will on A4, signed on ruled lines by up to four writers, of whom `Writer(seed)` is first.
+
+    With `imitated`, that first signature is an imitation.
+    """
     random = np.random.default_rng(seed)
     paper = _Paper(A4_INCHES, dpi)
     paper.type(2.4, 0.9, "LAST WILL AND TESTAMENT", 18)
@@ -83,7 +86,11 @@ def letter(seed: int, *, signatures: int = 1, lines: int = 18, dpi: int = 200) -
         paper.type(left, top, "Witnessed by" if index else "Signed by")
         paper.rule(left, top + 1.1, left + 2.7, top + 1.105)
         paper.type(left, top + 1.3, "Witness" if index else "Testator")
-        paper.sign(_signature(seed + index, 0, dpi), left + 1.3, top + 0.75)
+        if imitated and index == 0:
+            signature = Writer(seed).imitation(0, scale=SIGNATURE_INCHES * dpi / WRITER_PX)
+        else:
+            signature = _signature(seed + index, 0, dpi)
+        paper.sign(signature, left + 1.3, top + 0.75)
     return paper.finished()
 
 

@@ -42,23 +42,25 @@ class FindingPanel(Panel):
         self.votes, self.threshold = VoteGrid(workspace), ThresholdPanel(workspace)
         self.export = button("Export report…", "Write the PDF report on every questioned signature.", export, True)
         self._found = QWidget()
-        self._found.setLayout(column((self._words(), 10), self.verdict, self.votes, (self.threshold, 11), spacing=4))
+        self._found.setLayout(column((self._words(), 11), self.verdict, self.votes, (self.threshold, 11), spacing=4))
         title = row(self._title, (self.compared_with, 1), self.checked, self.copy, self.more, spacing=6)
         self._spare = QWidget()
         title.insertWidget(2, self._spare, 1)
         self.setLayout(column(title, (self._found, 1), (self.own_view, 1), self.export, spacing=4, margin=10))
 
-    def _words(self) -> QScrollArea:
+    def _words(self) -> QWidget:
         """The words have a box of their own, so that the slider never moves under the pointer."""
         words, self.scroller = QWidget(), QScrollArea(widgetResizable=True)
         parts = self.headline, self.explanation, self.warning, self.alarm, self.scale, self.recorded
-        words.setLayout(column(*parts, None, self.differ, spacing=3))
+        words.setLayout(column(*parts, None, spacing=3))
         self.scroller.setWidget(words)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroller.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.scroller.setMinimumHeight(84)
-        return self.scroller
+        box = QWidget()
+        box.setLayout(column((self.scroller, 1), self.differ, spacing=3))
+        box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        box.setMinimumHeight(84)
+        return box
 
     def redraw(self) -> None:
         now, item = self.workspace.now, self.workspace.selection.questioned

@@ -56,16 +56,17 @@ def test_the_four_actions(window, finish, drop, export, scans, qtbot, monkeypatc
     assert window.finding.verdict.text().endswith("not consistent")
 
     export(tmp_path / "report.pdf")
-    first = pdf_text(tmp_path / "report.pdf", 0)
+    first, whole = pdf_text(tmp_path / "report.pdf", 0), pdf_text(tmp_path / "report.pdf")
     panel, finding = window.finding, window.workspace.now.finding(window.workspace.selection.questioned)
     ratio = f"{panel.headline.text()} {panel.explanation.text()}"
     explanation = wording.explanation(finding, window.workspace.now.verdict(item))
     assert any(explanation in note for note in panel.all_notes())
     verdict = f"Verdict: Not consistent with the references. {explanation}"
-    assert f"Q1 · {disputed.name} · shape and ink pattern {ratio} {verdict}" in first
-    assert wording.consequences(after) in first
-    whole = pdf_text(tmp_path / "report.pdf")
-    assert "Found for Q1" in whole
+    assert f"Q1 · {disputed.name} · shape and ink pattern {ratio} {verdict}" in whole
+    assert f"{ratio} Yes-or-no test: Not consistent with the references." in first
+    assert f"{wording.frequency(after.forgeries_accepted.expected)} skilled imitations consistent" in first
+    assert f"{wording.frequency(after.genuine_rejected.expected)} of the writers' own signatures" in first
+    assert "Found for Q1" in (tmp_path / "report.pdf.json").read_text("utf-8")
     assert "Set the operating point to a threshold set by hand, stricter" in whole
     assert window.status.progress.message.text() == "Exported report.pdf."
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QScrollArea, QSizePolicy, QWidget
 
 from sigverify_gui.base.messages import say
 from sigverify_gui.case.actions.annotations import MarkChecked
@@ -13,6 +13,7 @@ from sigverify_gui.figures.scene import Role
 from sigverify_gui.figures.verification.ratio import ratio_role, scale_figure
 from sigverify_gui.figures.verification.standings import MARKS, ROLES
 from sigverify_gui.text import notes, strength, wording
+from sigverify_gui.text.finding_text import finding_as_text
 from sigverify_gui.ui.app.workspace import Workspace
 from sigverify_gui.ui.case.answers import CopyAlarm, OwnViewBox, matched
 from sigverify_gui.ui.case.panel import Panel
@@ -33,6 +34,7 @@ class FindingPanel(Panel):
         self.scale = Canvas(titled=False, captioned=False)
         self.scale.setFixedHeight(62)
         self.more = link("Notes", "Read every warning and note on this finding.", self._show_notes)
+        self.copy = link("Copy", "Copy the finding as text, with both propositions and its notes.", self._copy)
         self.checked = link("Box checked", "Say that you have looked at its box and its cleaning.", self._mark_checked)
         self.alarm, self.own_view = CopyAlarm(workspace, show_overlay), OwnViewBox(workspace)
         self.verdict, self.differ = label(style="section", wrap=False), label(style="caption")
@@ -40,23 +42,25 @@ class FindingPanel(Panel):
         self.votes, self.threshold = VoteGrid(workspace), ThresholdPanel(workspace)
         self.export = button("Export report…", "Write the PDF report on every questioned signature.", export, True)
         self._found = QWidget()
-        self._found.setLayout(column((self._words(), 10), self.verdict, self.votes, (self.threshold, 11), spacing=4))
-        title = row(self._title, (self.compared_with, 1), self.checked, self.more, spacing=6)
+        self._found.setLayout(column((self._words(), 11), self.verdict, self.votes, (self.threshold, 11), spacing=4))
+        title = row(self._title, (self.compared_with, 1), self.checked, self.copy, self.more, spacing=6)
         self._spare = QWidget()
         title.insertWidget(2, self._spare, 1)
         self.setLayout(column(title, (self._found, 1), (self.own_view, 1), self.export, spacing=4, margin=10))
 
-    def _words(self) -> QScrollArea:
+    def _words(self) -> QWidget:
         """The words have a box of their own, so that the slider never moves under the pointer."""
         words, self.scroller = QWidget(), QScrollArea(widgetResizable=True)
         parts = self.headline, self.explanation, self.warning, self.alarm, self.scale, self.recorded
-        words.setLayout(column(*parts, None, self.differ, spacing=3))
+        words.setLayout(column(*parts, None, spacing=3))
         self.scroller.setWidget(words)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroller.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.scroller.setMinimumHeight(84)
-        return self.scroller
+        box = QWidget()
+        box.setLayout(column((self.scroller, 1), self.differ, spacing=3))
+        box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        box.setMinimumHeight(84)
+        return box
 
     def redraw(self) -> None:
         now, item = self.workspace.now, self.workspace.selection.questioned
@@ -105,6 +109,7 @@ class FindingPanel(Panel):
         show_text(self.warning, f"⚠ {warnings[0]}" if warnings else "")
         self.more.setText(f"⚠ {len(warnings) - 1} more" if len(warnings) > 1 else "Notes")
         self.more.setVisible(finding.score is not None or len(warnings) > 1)
+        self.copy.setVisible(not now.hidden(item))
         unchecked = any(caveat.code in notes.SETTLED_BY_CHECKING for caveat in finding.caveats) and not item.checked
         self.checked.setVisible(unchecked and not self.workspace.case.read_only and len(now.state.people) == 1)
         show_text(self.differ, notes.why_they_differ(finding, verdict))
@@ -127,7 +132,7 @@ class FindingPanel(Panel):
             self._lead_with("Nothing to report yet", "muted", step)
         obstacle = self.workspace.known.obstacle if now.state.references and item is None else None
         show_text(self.warning, f"⚠ {obstacle}" if obstacle else "")
-        for widget in (self.scale, self.more, self.checked, self.differ):
+        for widget in (self.scale, self.more, self.copy, self.checked, self.differ):
             widget.hide()
         self.verdict.setText("Retina votes and threshold")
 
@@ -145,6 +150,10 @@ class FindingPanel(Panel):
     def _show_notes(self) -> None:
         if item := self.workspace.selection.questioned:
             dialogs.tell(self, f"Notes on the finding for {item.label}", self.all_notes())
+
+    def _copy(self) -> None:
+        if item := self.workspace.selection.questioned:
+            QApplication.clipboard().setText(finding_as_text(self.workspace.now, item))
 
     def _mark_checked(self) -> None:
         if item := self.workspace.selection.questioned:

@@ -67,7 +67,7 @@ def test_the_four_actions(window, finish, drop, export, scans, qtbot, monkeypatc
     assert f"{wording.frequency(after.forgeries_accepted.expected)} skilled imitations consistent" in first
     assert f"{wording.frequency(after.genuine_rejected.expected)} of the writers' own signatures" in first
     assert "Found for Q1" in (tmp_path / "report.pdf.json").read_text("utf-8")
-    assert "Set the operating point to a threshold set by hand, stricter" in whole
+    assert "The operating point is a threshold set by hand, stricter" in whole
     assert window.status.progress.message.text() == "Exported report.pdf."
 
 

@@ -52,7 +52,10 @@
     facts(
       ("Report", data.report.identifier), ("Date", day(data.report.date)),
       ("Status", if data.authorisation == none [Draft, not yet authorised] else [Authorised by #own(cut(data.authorisation.by, 70))]),
-      ..if case.reviewer != "" { (row("reviewer"),) },
+      ..if case.reviewer != "" {
+        let pointer = if data.review.note != "" [, whose note is at the end of this report]
+        (("Reviewer", [#stated(briefly("reviewer"))#pointer]),)
+      },
     ),
   )
   if case.generated { notice[*Demonstration.* This case began with signatures that a program generated. They belong to no person.] }
@@ -160,7 +163,7 @@
   }
   text(9pt, change-list(data.all_changes))
   let aside = data.people.map(person => person.set_aside).flatten()
-  if aside != () { par[Set aside, and not used for any finding: #listing(aside).] }
+  if aside != () { par[Set aside, and not used for the reported findings: #listing(aside).] }
   if data.printed_sets == () {
     par[The log records no result for these signatures with any other set of references.]
   } else {
@@ -176,7 +179,7 @@
   set text(9.5pt)
   block(sticky: true)[
     The pass mark of the yes-or-no test is a _threshold_ on the score. The operating point is #method.operating_point.
-    These errors were measured on #if data.fitted_on == none [other] writers, for the profile “#own(method.profile.name)”. Each interval is in brackets.
+    These errors were measured #if data.fitted_on == none [on other writers] for the profile “#own(method.profile.name)”. Each interval is in brackets.
   ]
   let row(one) = (
     [#one.labels#if several [ (#own(one.people.join(", ")))]],

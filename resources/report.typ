@@ -47,7 +47,7 @@
   let concluding = data.conclusions != ()
   let row(one) = (
     [
-      *#one.label* #if one.exhibit == none { file-name(cut(one.file, 30)) } else [exhibit #own(cut(one.exhibit, 30))]
+      *#one.label* #if one.exhibit == none { file-name(cut-middle(one.file, 30)) } else [exhibit #own(cut(one.exhibit, 30))]
       #if several and one.person != none [\ #small[compared with #own(cut(one.person, 40))#if one.person_proposed [~‡]]]
       #if roomy and thumbnail(one) != none { block(above: 3pt, width: 26mm, picture(thumbnail(one))) }
     ],

@@ -16,6 +16,11 @@
 #let thousands(count) = if count < 1000 { str(count) } else { thousands(calc.quo(count, 1000)) + "," + str(1000 + calc.rem(count, 1000)).slice(1) }
 #let counted(count, noun) = thousands(count) + " " + noun + if count != 1 { "s" }
 #let cut(string, most) = { let all = string.clusters(); if all.len() > most { all.slice(0, most).join() + "…" } else { string } }
+// For file names, which mostly differ at their ends.
+#let cut-middle(string, most) = {
+  let all = string.clusters()
+  if all.len() > most { all.slice(0, 8).join() + "…" + all.slice(8 - most).join() } else { string }
+}
 
 #let leftward = "[\p{Arabic}\p{Hebrew}\p{Syriac}\p{Thaana}]"
 #let (has-leftward, begins-leftward) = (regex(leftward), regex("^\P{L}*" + leftward))

@@ -8,9 +8,10 @@ from sigverify_gui.engine.verification.condition import GRADES, grade_of
 from sigverify_gui.engine.verification.verdict import OperatingPoint, threshold_for
 from sigverify_gui.evaluation.study import Study
 from sigverify_gui.evaluation.trials import Kind
-from sigverify_gui.lab.section import Table, table
+from sigverify_gui.lab.section import Section, Table, table
 from sigverify_gui.text.wording import counted
 
+TITLE = "At the threshold that cases use"
 _COLUMNS = {"Error": "", "Here": ".1%", "Promised": ".1%", "From": ".1%", "To": ".1%", "Trials": ",", "It lies": ""}
 
 
@@ -46,4 +47,15 @@ def at_the_case_threshold(study: Study) -> Table | None:
     )
     if set(study.trials.fingerprints) & set(profile.fitted_on):
         note += " That profile was fitted on files of this corpus, which flatters it."
-    return table("At the threshold that cases use", note, _COLUMNS, rows)
+    return table(TITLE, note, _COLUMNS, rows)
+
+
+def promises_in_words(summary: Section) -> str:
+    """Return the summary's table of those errors as a sentence; nothing if it has none."""
+    rows = [row for found in summary.tables if found.title == TITLE for row in found.records()]
+    rates = (
+        f"{row['Error'].lower()} {row['Here']:.1%}, where {row['Promised']:.1%} ({row['From']:.0%} to {row['To']:.0%}) "
+        "is promised"
+        for row in rows
+    )
+    return f"{TITLE}: {'; '.join(rates)}." if rows else ""

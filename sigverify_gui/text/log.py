@@ -84,6 +84,8 @@ def _of_event(event: events.Event, listed: Container[str]) -> str:
             person = event.person if isinstance(event, events.ReferencesAdded) else ""
             replacing = say("log.replaced", items=_hashed(replaced, listed)) if replaced else None
             return _then(say(f"{code}-of" if person else code, items=_hashed(items, listed), person=person), replacing)
+        case events.DetailsEdited(renamed):
+            return " ".join([say(code), *(say("log.details-renamed", before=old, after=new) for old, new in renamed)])
         case events.ItemsRemoved(items):
             return say(code, items=_hashed(items, listed))
         case events.PersonRemoved(_, name, items):

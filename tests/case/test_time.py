@@ -4,14 +4,17 @@ import pytest
 from PIL import Image
 
 from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.case.actions.annotations import SetDetails
 from sigverify_gui.case.actions.items import SetNotes
 from sigverify_gui.case.actions.people import SetAside, only_within
 from sigverify_gui.case.audit.replay import replay
 from sigverify_gui.case.dates import PartialDate
+from sigverify_gui.case.state import Person
 from sigverify_gui.case.storage.autosave import Autosave
 from sigverify_gui.figures.comparison.timeline import in_date_order, timeline_figure
 from sigverify_gui.figures.scene import Markers
 from sigverify_gui.imaging.files.source import Source
+from sigverify_gui.text.log import sentence
 
 
 @pytest.fixture
@@ -107,3 +110,17 @@ def test_the_signatures_taken_from_a_page_keep_its_notes(case):
     (page,) = case.now.state.questioned
     taken = case.add_questioned([replace(page.region, box=(0, 0, width, 200)) for width in (300, 400)], (page,))
     assert [item.notes.signed for item in taken] == years(2019, 2019)
+
+
+def test_an_exhibit_number_reaches_the_other_signatures_on_its_page_but_a_date_does_not(case):
+    (page,) = case.now.state.questioned
+    first, _ = case.add_questioned([replace(page.region, box=(0, 0, width, 200)) for width in (300, 400)], (page,))
+    notes = replace(first.notes, exhibit="JB/1", signed=PartialDate(2019))
+    case.do(SetNotes((replace(first, notes=notes),)).shared_on_pages(case.now.state))
+    said = {item.label: (item.notes.exhibit, item.notes.signed) for item in case.now.state.items}
+    assert (said["Q2"], said["Q3"], said["K1"]) == (("JB/1", PartialDate(2019)), ("JB/1", None), ("", None))
+
+
+def test_the_log_says_when_the_details_rename_a_person(case):
+    case.do(SetDetails(case.now.state.details, None, (Person(name="Ann"),), (Person(name="Anne"),)))
+    assert "Anne is now called Ann." in sentence(case.now.log[-1])

@@ -1,7 +1,7 @@
 import pytest
 
 import sigverify_gui as sigverify
-from sigverify_gui.lab.promises import at_the_case_threshold
+from sigverify_gui.lab.promises import at_the_case_threshold, promises_in_words
 
 
 def test_the_errors_at_the_case_threshold_are_those_that_cases_make(make_study, lab):
@@ -19,3 +19,5 @@ def test_the_errors_at_the_case_threshold_are_those_that_cases_make(make_study, 
     assert any(wrong["forged"])
     for row, errors in zip(rows, wrong.values(), strict=True):
         assert (row["Here"], row["Trials"]) == (pytest.approx(sum(errors) / len(errors)), len(errors))
+    said = promises_in_words(sigverify.experiment(study, "summary"))
+    assert f"skilled forgeries accepted {rows[0]['Here']:.1%}, where {rows[0]['Promised']:.1%}" in said

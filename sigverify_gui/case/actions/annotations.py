@@ -59,6 +59,7 @@ class SetDetails(Annotation):
     details: Details
     letterhead: Letterhead | None = None
     people: tuple[Person, ...] = ()  # those whose names are corrected
+    before: tuple[Person, ...] = ()  # the same people as they were named, for the log
     name = "edit the case details"
 
     def apply(self, state: CaseState) -> CaseState:
@@ -68,7 +69,8 @@ class SetDetails(Annotation):
         return replace(state, details=self.details, letterhead=self.letterhead or state.letterhead, people=people)
 
     def event(self) -> events.Event:
-        return events.DetailsEdited()
+        names = ((old.name, new.title) for old, new in zip(self.before, self.people, strict=False) if old.name)
+        return events.DetailsEdited(tuple((old, new) for old, new in names if old != new))
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ class RecordReview(Annotation):
     def apply(self, state: CaseState) -> CaseState:
         reviewer = self.review.by.strip().casefold()
         if not reviewer or reviewer == state.details.examiner.strip().casefold():
-            raise SigverifyError("A review is recorded in the name of somebody other than the examiner.")
+            raise SigverifyError("No review was recorded: it needs somebody other than the examiner.")
         return replace(state, review=self.review)
 
     def event(self) -> events.Event:

@@ -132,6 +132,19 @@ class SetNotes(Action):
     items: tuple[Item, ...]  # with their new notes
     name = "edit an item's notes"
 
+    def shared_on_pages(self, state: CaseState) -> "SetNotes":
+        """Return it with what is said of a document also filled in, where it is blank, for others on the same page."""
+        edited = {item.label: item for item in self.items}
+        for item in self.items:
+            for other in state.by_file.get(item.source.sha256, ()):
+                if other.label in edited or other.region.page != item.region.page:
+                    continue
+                blank = (name for name in ("exhibit", "provenance", "received") if not getattr(other.notes, name))
+                notes = replace(other.notes, **{name: getattr(item.notes, name) for name in blank})
+                if notes != other.notes:
+                    edited[other.label] = replace(other, notes=notes)
+        return SetNotes(tuple(edited.values()))
+
     def apply(self, state: CaseState) -> CaseState:
         present = (one for one in self.items if one.label in state.by_label)
         return with_items(state, {one.label: replace(state.by_label[one.label], notes=one.notes) for one in present})

@@ -125,7 +125,7 @@ class RecomputeAsked(Fields, frozen=True, tag="recompute-asked"):
 
 
 class DetailsEdited(Fields, frozen=True, tag="details-edited"):
-    pass
+    renamed: tuple[tuple[str, str], ...] = ()  # people's names before and after
 
 
 class OpinionEdited(Fields, frozen=True, tag="opinion-edited"):

@@ -26,7 +26,7 @@ def scale_figure(log10_lr: float, scale: Scale, named: bool = False) -> Figure:
     """Show the whole verbal scale, the part of it that the validation supports, and this ratio."""
     layers: list[Layer] = [Area(box(-math.log10(2), math.log10(2), 0, 0.55), "muted", 0.12)]
     names: list[Layer] = [Text(0, 0.27, "neither", size=10)]
-    unsupported = (-3, _as_stated(scale.ratio.low)), (_as_stated(scale.ratio.high), 3)
+    unsupported = (-3, scale.ratio.low), (scale.ratio.high, 3)
     for place, (start, name) in enumerate(DEGREES):
         low, high = math.log10(start), math.log10(DEGREES[place - 1][0] if place else 1000)
         for sign in (-1, 1):

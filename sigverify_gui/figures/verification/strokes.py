@@ -80,6 +80,8 @@ class StrokeMap:
             f"Each point is rebuilt from the same place in the references, and graded by how well. The score, "
             f"{wording.signed(self.scores.mean(), 2)}, is the mean of the points' own, so this is the score itself."
         )
+        if turn_deg := round(abs(self.placed.rotation_deg)):
+            caption += f" It is shown turned by {turn_deg}°, as it was aligned with the references."
         return self.placed.figure(title, caption, layers)
 
     def details(self, point: int, title: str, columns: int, most: int | None = None) -> Figure:

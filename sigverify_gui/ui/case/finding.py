@@ -35,7 +35,7 @@ class FindingPanel(Panel):
         self.scale.setFixedHeight(62)
         self.more = link("Notes", "Read every warning and note on this finding.", self._show_notes)
         self.copy = link("Copy", "Copy the finding as text, with both propositions and its notes.", self._copy)
-        self.checked = link("Box checked", "Say that you have looked at its box and its cleaning.", self._mark_checked)
+        self.checked = link("Mark checked", "Say that you have looked at its box and its cleaning.", self._mark_checked)
         self.alarm, self.own_view = CopyAlarm(workspace, show_overlay), OwnViewBox(workspace)
         self.verdict, self.differ = label(style="section", wrap=False), label(style="caption")
         self.verdict.setMinimumWidth(1)
@@ -152,8 +152,11 @@ class FindingPanel(Panel):
             dialogs.tell(self, f"Notes on the finding for {item.label}", self.all_notes())
 
     def _copy(self) -> None:
+        self.workspace.settle()
         if item := self.workspace.selection.questioned:
-            QApplication.clipboard().setText(finding_as_text(self.workspace.now, item))
+            # Not at a threshold that is only being tried, as on an authorised case.
+            recorded = self.workspace.now.changed(state=self.workspace.case.contents.state)
+            QApplication.clipboard().setText(finding_as_text(recorded, item))
 
     def _mark_checked(self) -> None:
         if item := self.workspace.selection.questioned:

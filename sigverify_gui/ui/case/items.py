@@ -197,7 +197,7 @@ class ItemPanel(QFrame):
 
     def edit_notes(self) -> None:
         if self._selected() and (action := forms.edit_notes(self, self._selected())):
-            self._workspace.do(action)
+            self._workspace.do(action.shared_on_pages(self._workspace.now.state))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_paths(event):

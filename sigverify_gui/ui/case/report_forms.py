@@ -64,7 +64,8 @@ class _CasePage(QWidget):
     def action(self, letterhead: Letterhead) -> SetDetails:
         details = replace(self._state.details, **{key: _typed(box) for key, box in self._boxes.items()})
         named = zip(self._state.people, self._writers, strict=True)
-        return SetDetails(details, letterhead, tuple(replace(person, name=_typed(box)) for person, box in named))
+        people = tuple(replace(person, name=_typed(box)) for person, box in named)
+        return SetDetails(details, letterhead, people, self._state.people)
 
 
 class _LaboratoryPage(QWidget):
@@ -155,7 +156,11 @@ def ask_review(parent: QWidget, state: CaseState) -> RecordReview | None:
     )
     note = _paragraphs("Note", "What was reviewed, and any disagreement. The report prints it.", "", 4)
     rows: Rows = [("", label(said)), ("Reviewed by", name), ("Note", note)]
-    reviewer = _named(parent, "Record a review", rows, name, "Record")
+    while reviewer := _named(parent, "Record a review", rows, name, "Record"):
+        if reviewer.casefold() != state.details.examiner.strip().casefold():
+            break
+        name.clear()
+        name.setPlaceholderText("The examiner cannot be the reviewer")
     return RecordReview(Review(reviewer, now_in_iso(), _typed(note))) if reviewer else None
 
 

@@ -24,6 +24,7 @@ from sigverify_gui.evaluation.exhibits.conditions import GROUPS, TITLES
 from sigverify_gui.evaluation.study import MOST_QUESTIONED, Error, Plan
 from sigverify_gui.evaluation.trials import Kind
 from sigverify_gui.figures.scene import Figure
+from sigverify_gui.lab.promises import promises_in_words
 from sigverify_gui.lab.summary import protocol_in_words
 from sigverify_gui.text import wording
 from sigverify_gui.ui.app.status import JobProgress, Notice
@@ -298,6 +299,7 @@ class ValidationView(QWidget):
         self.headline.setText(f"{study.corpus.name}: equal error rate {study.eer:.1%} on skilled forgeries")
         sentences = [
             f"One threshold for all writers; 95% interval {skilled.interval[0]:.1%} to {skilled.interval[1]:.1%}.",
+            promises_in_words(run.sections["summary"]) if "summary" in run.sections else "",
             f"With a threshold per writer, as papers often quote, {skilled.own_threshold_eer:.1%}.",
             f"On random forgeries, {random.curve.eer:.1%}." if random else "",
             "" if study.cllr is None else f"The ratios' Cllr is {study.cllr:.2f}.",

@@ -58,6 +58,7 @@ QScrollBar::handle {{ background: {faint}; border-radius: 4px; min-height: 24px;
 QScrollBar::handle:hover {{ background: {muted}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+QCheckBox:disabled {{ color: {muted}; }}
 QCheckBox::indicator, QListWidget::indicator {{
     width: 13px; height: 13px; border: 1px solid {muted}; border-radius: 3px;
 }}

@@ -1,6 +1,7 @@
 """Real signatures and pages that once got a wrong answer. They lie beside the corpora, and are never committed."""
 
 import json
+import math
 
 import pytest
 
@@ -100,7 +101,7 @@ def judged(corpora, faults):
 
 @pytest.mark.parametrize("name", ["felt-tip", "light-copy", "poor-jpeg", "squashed-fax", "squeezed", "tilted"])
 def test_damage_gives_no_support_for_an_imitation(judged, name):
-    assert "imitation" not in (judged(name).as_dict()["strength"] or "")
+    assert (judged(name).log10_lr or 0) > -math.log10(2)
 
 
 @pytest.mark.parametrize("name", ["traced", "stretched", "photographed"])

@@ -54,7 +54,7 @@ def promises_in_words(summary: Section) -> str:
     """Return the summary's table of those errors as a sentence; nothing if it has none."""
     rows = [row for found in summary.tables if found.title == TITLE for row in found.records()]
     rates = (
-        f"{row['Error'].lower()} {row['Here']:.1%}, where {row['Promised']:.1%} ({row['From']:.0%} to {row['To']:.0%}) "
+        f"{str(row['Error']).lower()} {row['Here']:.1%}, where {row['Promised']:.1%} ({row['From']:.0%} to {row['To']:.0%}) "
         "is promised"
         for row in rows
     )

@@ -15,7 +15,7 @@ from sigverify_gui.base.errors import Cancelled, SigverifyError
 from sigverify_gui.case.actions.annotations import Pick, SetBlind, SetDetails, SetObservation, SetOpinion, SetOverlay
 from sigverify_gui.case.actions.items import Remove, SetNotes, SetRegion
 from sigverify_gui.case.actions.options import SetOperatingPoint, SetOptions
-from sigverify_gui.case.analysis import compute as analysis
+from sigverify_gui.case.analysis import results as analysis_results
 from sigverify_gui.case.audit.recorder import shown_result
 from sigverify_gui.case.case import Case
 from sigverify_gui.case.markup import Mark, Observation, Overlay
@@ -158,9 +158,9 @@ def test_an_interrupted_batch_goes_on_where_it_stopped(path, documents, monkeypa
         autosave.case.add_questioned(map(Source.from_path, [documents.stranger.path, documents.stranger_again.path]))
         with pytest.raises(Cancelled):
             autosave.case.compute(interrupt)
-    measured, measure = [], analysis.measure
+    measured, measure = [], analysis_results.measure
     monkeypatch.setattr(
-        analysis, "measure", lambda ink, *rest, **more: measured.append(ink) or measure(ink, *rest, **more)
+        analysis_results, "measure", lambda ink, *rest, **more: measured.append(ink) or measure(ink, *rest, **more)
     )
     with Autosave.open(path) as autosave:
         assert [bool(one) for one in results(autosave.case.now)] == [True, True, True, False]

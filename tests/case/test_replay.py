@@ -14,7 +14,7 @@ from sigverify_gui.case import reference_set
 from sigverify_gui.case.actions.annotations import SetOpinion
 from sigverify_gui.case.actions.items import Remove
 from sigverify_gui.case.actions.options import Recompute, SetOperatingPoint
-from sigverify_gui.case.analysis import compute as analysis
+from sigverify_gui.case.analysis import results as analysis_results
 from sigverify_gui.case.audit.events import Exported
 from sigverify_gui.case.storage.autosave import Autosave, left_behind
 from sigverify_gui.engine.profile.file import default_profile
@@ -95,7 +95,7 @@ def test_another_engine_shows_the_recorded_findings_until_asked(path, next_engin
     found = sigverify.replay(path)
     assert (found.differences, found.recomputed, found.engine_version) == ((), None, ENGINE_VERSION)
     with Autosave.open(path) as autosave, monkeypatch.context() as patch:
-        patch.setattr(analysis, "measure", pytest.fail)
+        patch.setattr(analysis_results, "measure", pytest.fail)
         case, now = autosave.case, autosave.case.compute()
         shown = [
             (now.finding(one).score, now.verdict(one).decision, now.finding(one).log10_lr)

@@ -27,7 +27,8 @@ def test_json_has_a_line_for_each_corpus_with_the_promised_keys(evaluate, lab, m
 
 def test_a_plain_run_prints_the_rates_and_leaves_nothing_behind(evaluate, lab, make_study, tmp_path):
     outcome = evaluate(lab.clean)
-    (skilled,) = (line for line in outcome.out.splitlines() if "Skilled forgeries" in line)
+    skilled, promised = (line for line in outcome.out.splitlines() if "Skilled forgeries" in line)
+    assert "accepted" in promised
     assert skilled.split()[2] == f"{make_study().eer:.1%}"
     assert "Random forgeries" in outcome.out
     assert "Per writer" in outcome.out

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import sigverify_gui
-from sigverify_gui.case.analysis import compute
+from sigverify_gui.case.analysis import results as analysis_results
 from sigverify_gui.case.case import Case
 from sigverify_gui.case.storage import case_file
 from sigverify_gui.case.storage.autosave import Autosave
@@ -41,7 +41,7 @@ def test_force_replaces_a_case_only_once_the_new_one_is_whole(sigverify, scans, 
 
     before, call = contents(case.parent), ("verify", scans.folder, scans.turned, "--save", case, "--force")
     with monkeypatch.context() as patch:
-        patch.setattr(compute, "measure", interrupt)
+        patch.setattr(analysis_results, "measure", interrupt)
         done = sigverify(*call)
     assert (done.status, "is saved" in done.err, contents(case.parent)) == (130, False, before)
     assert sigverify(*call).status == 0

@@ -155,9 +155,10 @@ def test_the_report_gives_the_first_threshold_only_once_it_has_changed(make_case
     case.do(SetOperatingPoint(OperatingPoint("forgeries-accepted", 0.02)))
     final = case.now.verdict(item).threshold.score
     write_report(case.now, tmp_path / "after.pdf")
-    assert "Changed since first shown" not in pdf_text(tmp_path / "before.pdf")
+    assert "pass mark of the yes-or-no test changed" not in pdf_text(tmp_path / "before.pdf")
     said = f"The threshold went from {first:+.2f} to {final:+.2f}. No verdict changed."
-    assert said in pdf_text(tmp_path / "after.pdf", 0).replace("\N{MINUS SIGN}", "-")
+    assert "pass mark of the yes-or-no test changed" in pdf_text(tmp_path / "after.pdf", 0)
+    assert said in pdf_text(tmp_path / "after.pdf").replace("\N{MINUS SIGN}", "-")
 
 
 @pytest.mark.parametrize("upper", [True, False])

@@ -33,17 +33,20 @@ def test_rounding_keeps_one_figure_and_never_overstates(log10_lr):
 def test_the_verbal_terms_change_at_2_10_and_100_on_both_sides(times, shown, term):
     ratio = math.log10(times)
     assert (strength.ratio(ratio), strength.ratio(-ratio)) == (shown, f"1/{shown}" if term else "1")
-    for signed, side in ((ratio, "the known writer"), (-ratio, "an imitation")):
-        expected = f"{term.capitalize()} support for {side}" if term else "Support for neither side"
+    sides = "the known writer", "an imitation"
+    for signed, (side, other) in ((ratio, sides), (-ratio, sides[::-1])):
+        neither = "Support for neither the known writer nor an imitation"
+        expected = f"{term.capitalize()} support for {side} rather than {other}" if term else neither
         assert strength.headline(signed) == expected
 
 
 def test_the_sentence_puts_the_favoured_proposition_first_and_mentions_a_bound():
     own, imitated = say("strength.own"), say("strength.imitated")
-    assert strength.sentence(Finding(log10_lr=1.5)).endswith(f"30 times more likely if {own} than if {imitated}.")
+    rounded = strength.sentence(Finding(log10_lr=1.5))
+    assert rounded.endswith(f"are 30 times more likely if {own} than if {imitated}. The figure is rounded down.")
     bounded = strength.sentence(Finding(log10_lr=-1.5, at_bound=True))
-    assert f"30 times more likely if {imitated} than if {own}. The validation supports no stronger" in bounded
-    assert "about as likely" in strength.sentence(Finding(log10_lr=-0.2))
+    assert f"30 times more likely if {imitated} than if {own}." in bounded and "no stronger one" in bounded
+    assert "neither makes them twice as likely" in strength.sentence(Finding(log10_lr=-0.2))
 
 
 def test_the_range_without_one_reference_names_its_two_ends():

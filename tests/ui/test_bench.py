@@ -11,6 +11,7 @@ from sigverify_gui.case.actions.items import Remove, SetNotes
 from sigverify_gui.case.dates import PartialDate
 from sigverify_gui.case.markup import Mark, Observation
 from sigverify_gui.case.state import Notes
+from sigverify_gui.figures.scene import Line
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.text.log import sentence
@@ -197,7 +198,8 @@ def test_only_the_references_near_in_date_are_used_until_all_are_brought_back(ju
     assert [reference.label for reference in now.known(item).items] == ["K1", "K3", "K5"]
     assert len(now.known(item).model.digests) == 3 and now.finding(item).score != before
     finish()
-    assert [name[:2] for name in names_on(dated) if name.endswith("set aside")] == ["K2", "K4"]
+    frames = [layer for layer in dated.canvas.figure.layers if isinstance(layer, Line) and layer.dashed]
+    assert len(frames) == 2 and "dashed frame are set aside" in dated.canvas.figure.caption
     assert dated.all_back.isVisible()
     qtbot.mouseClick(dated.all_back, LEFT)
     now = finish()

@@ -1,6 +1,7 @@
 """The `sigverify` command. Each command imports its own part of the program, so that help is instant."""
 
 import io
+import os
 import sys
 
 import click
@@ -51,7 +52,8 @@ for command in (open_case, demo, verify, report, replay, locate, identify, group
 def run(arguments: list[str] | None = None) -> int:
     """Run a command. Return 0 if every item was assessed, 1 if some were not, and 2 if nothing could run."""
     try:
-        return int(sigverify.main(arguments, "sigverify", standalone_mode=False) or 0)
+        # Click's own expansion would take `scan[1].png` for `scan1.png`.
+        return int(sigverify.main(arguments, "sigverify", standalone_mode=False, windows_expand_args=False) or 0)
     except click.ClickException as error:
         message = error.format_message()
     except SigverifyError as error:
@@ -62,9 +64,16 @@ def run(arguments: list[str] | None = None) -> int:
     return 2
 
 
+def _set_encoding(stream: object) -> None:
+    """Write UTF-8 to a file or a pipe, unless the user chose otherwise: a Windows code page has no minus sign."""
+    if isinstance(stream, io.TextIOWrapper):
+        keep = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+        stream.reconfigure(encoding=stream.encoding if keep else "utf-8", errors="backslashreplace")
+
+
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows code page cannot hold every file name
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _set_encoding(sys.stdout)
+    _set_encoding(sys.stderr)
     try:
         sys.exit(run())
     except Exception as error:

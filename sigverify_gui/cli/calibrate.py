@@ -7,10 +7,11 @@ import click
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, echo, force_option, in_columns, progress_bar
+from sigverify_gui.cli.wildcards import Files
 
 
 @click.command()
-@click.argument("corpora", metavar="CORPUS...", type=EXISTING, nargs=-1, required=True)
+@click.argument("corpora", metavar="CORPUS...", type=EXISTING, nargs=-1, cls=Files, required=True)
 @click.option("--out", type=PATH, metavar="PROFILE", required=True, help="The profile to write.")
 @click.option("--name", help="What reports call the profile.  [default: the file's name]")
 @click.option("--credit", "credits", multiple=True, help="A sentence on where the data came from, for reports.")

@@ -18,6 +18,7 @@ from sigverify_gui.cli.console import (
     method_options,
     progress_bar,
 )
+from sigverify_gui.cli.wildcards import Files
 
 if TYPE_CHECKING:
     from sigverify_gui.evaluation.study import Study
@@ -33,7 +34,7 @@ _SCHEMES = "k-fold-shuffled, k-fold, shuffling, hold-out or resubstitution."
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("corpora", metavar="CORPUS...", type=EXISTING, nargs=-1, required=True)
+@click.argument("corpora", metavar="CORPUS...", type=EXISTING, nargs=-1, cls=Files, required=True)
 @click.option("--references", default=8, help="For each writer.")
 @method_options
 @click.option("--profile", help="Test this profile as it stands instead of refitting; “default” is the shipped one.")

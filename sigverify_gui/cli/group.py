@@ -9,13 +9,14 @@ import click
 
 from sigverify_gui.base.messages import say
 from sigverify_gui.cli.console import PATH, echo, progress_bar
+from sigverify_gui.cli.wildcards import Files
 
 if TYPE_CHECKING:
     from sigverify_gui.api.group import Grouped
 
 
 @click.command()
-@click.argument("files", metavar="FILES...", type=PATH, nargs=-1, required=True)
+@click.argument("files", metavar="FILES...", type=PATH, nargs=-1, cls=Files, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each signature.")
 def group(files: tuple[Path, ...], as_json: bool) -> int:
     """Group the signatures in some files or folders by likeness: one hand, or several? It needs no references."""

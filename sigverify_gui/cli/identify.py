@@ -9,6 +9,7 @@ import click
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import protect, write_whole
 from sigverify_gui.cli.console import EXISTING, PATH, check_outputs, echo, force_option, progress_bar
+from sigverify_gui.cli.wildcards import Files
 
 if TYPE_CHECKING:
     from sigverify_gui.api.identify import Identification
@@ -18,7 +19,7 @@ PRINTED = 3  # candidates, without --json
 
 @click.command()
 @click.argument("source", metavar="GALLERY", type=EXISTING)
-@click.argument("questioned", metavar="QUESTIONED...", type=PATH, nargs=-1)
+@click.argument("questioned", metavar="QUESTIONED...", type=PATH, nargs=-1, cls=Files)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.option("--csv", type=PATH, metavar="FILE", help="Also write a table for a spreadsheet.")
 @click.option("--save", type=PATH, metavar="FILE", help="Also write the gallery, so that it is enrolled only once.")

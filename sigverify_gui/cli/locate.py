@@ -8,10 +8,11 @@ import click
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import make_folder
 from sigverify_gui.cli.console import PATH, echo, progress_bar
+from sigverify_gui.cli.wildcards import Files
 
 
 @click.command()
-@click.argument("pages", metavar="PAGE...", type=PATH, nargs=-1, required=True)
+@click.argument("pages", metavar="PAGE...", type=PATH, nargs=-1, cls=Files, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each page.")
 @click.option("--out", type=PATH, metavar="FOLDER", help="Save each signature here, cut from the original.")
 def locate(pages: tuple[Path, ...], as_json: bool, out: Path | None) -> int:

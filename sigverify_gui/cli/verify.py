@@ -21,6 +21,7 @@ from sigverify_gui.cli.console import (
     method_options,
     progress_bar,
 )
+from sigverify_gui.cli.wildcards import Files
 
 if TYPE_CHECKING:
     from sigverify_gui.report.results import Result
@@ -43,7 +44,7 @@ def _people(context: click.Context, option: click.Parameter, texts: tuple[str, .
 
 
 @click.command()
-@click.argument("paths", metavar="REFERENCES QUESTIONED...", type=PATH, nargs=-1)
+@click.argument("paths", metavar="REFERENCES QUESTIONED...", type=PATH, nargs=-1, cls=Files)
 @click.option(
     "--person",
     "people",

@@ -1,9 +1,12 @@
 """Writing users' files whole, and never over evidence."""
 
+import ctypes
 import glob
 import hashlib
 import os
 import secrets
+import stat
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +18,8 @@ CASE_APPLICATION_ID, _APPLICATION_ID_AT = b"SigC", 68  # in an SQLite file's hea
 UNFINISHED = ".sigverify-unfinished"
 ABANDONED_S = 600
 LONGEST_KEPT = 40  # characters of a file's name, in that of its unfinished copy
+HELD_WAITS_S = (0.05, 0.1, 0.2, 0.4, 0)  # after each try at replacing a file that another program has open
+_REFUSED_BY_WINDOWS = (5, 32, 33)  # access denied, sharing violation, lock violation
 
 
 def unfinished_path(path: Path) -> Path:
@@ -50,13 +55,37 @@ def replacing(path: Path, with_case: bool = False) -> Iterator[Path]:
         yield unfinished
         with unfinished.open("ab") as stream:
             os.fsync(stream.fileno())
-        unfinished.replace(path)
+        _replace(path, unfinished)
         sync_folder(path.parent)
     except OSError as error:
         raise SigverifyError(f"{path.name} could not be written: {error.strerror}.") from error
     finally:
         with suppress(OSError):
             unfinished.unlink()
+
+
+def _replace(path: Path, new: Path) -> None:
+    """Rename a file over another. Windows refuses while that is open, as it briefly is for a virus scanner."""
+    for wait_s in HELD_WAITS_S:
+        try:
+            new.replace(path)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _REFUSED_BY_WINDOWS or not path.is_file():
+                raise
+        if not os.access(path, os.W_OK):
+            raise SigverifyError(f"{path.name} could not be written: it is read-only.")
+        time.sleep(wait_s)
+    raise SigverifyError(
+        f"{path.name} could not be written: it seems to be open in another program, such as Excel or a PDF viewer. "
+        "Close it there, or choose another name."
+    )
+
+
+def hide(path: Path) -> None:
+    """Hide a file on Windows, where a leading dot does not. A drive that cannot do so leaves it in sight."""
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetFileAttributesW(str(path), stat.FILE_ATTRIBUTE_HIDDEN)
 
 
 def sync_folder(folder: Path) -> None:

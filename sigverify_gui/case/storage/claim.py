@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from sigverify_gui.base.database import translate_errors
 from sigverify_gui.base.errors import SigverifyError
+from sigverify_gui.base.files import hide
 from sigverify_gui.imaging.files.source import printable
 
 
@@ -39,6 +40,7 @@ class Claim:
                 self._lock.acquire()
             except Timeout:
                 raise InUse(f"{self._name} is open in another window or program.") from None
+        hide(self._file)
 
     def close(self) -> None:
         with suppress(OSError):

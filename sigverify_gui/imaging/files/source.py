@@ -22,6 +22,7 @@ _CLUTTER = re.compile(
     r"[.].*|icon\r|.*[.](db|ini|lnk|txt|md|log|csv|xml|json|sigcase|sigverify-unfinished)(-journal)?",
     re.IGNORECASE | re.DOTALL,
 )
+_WORKING_FILE = re.compile(r"~\$.*|.*[.]tmp", re.IGNORECASE | re.DOTALL)
 
 
 _fetched: LruCache[str, bytes] = LruCache(len, 32 << 20, 2)  # so that a long PDF is not fetched again for each page
@@ -121,13 +122,18 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
+def is_working_file(name: str) -> bool:
+    """Say whether a name is of the kind that Word or Excel keeps beside a document while it is open."""
+    return bool(_WORKING_FILE.fullmatch(name))
+
+
 def entries(folder: Path) -> list[Path]:
-    """Return what a folder holds, by name, without hidden files, the system's own, and plain notes."""
+    """Return what a folder holds, by name, without hidden files, the system's and Office's own, and plain notes."""
     try:
         found = sorted(folder.iterdir(), key=lambda path: natural_order(path.name))
     except OSError as error:
         raise SigverifyError(f"The folder {folder.name} could not be opened: {error.strerror}.") from error
-    return [path for path in found if not _CLUTTER.fullmatch(path.name)]
+    return [path for path in found if not (_CLUTTER.fullmatch(path.name) or is_working_file(path.name))]
 
 
 def expand(paths: Iterable[Path]) -> list[Path]:

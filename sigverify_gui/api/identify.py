@@ -12,7 +12,7 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import is_folder
 from sigverify_gui.base.messages import Message, message
 from sigverify_gui.base.parallel import Progress, silent
-from sigverify_gui.base.tables import to_csv
+from sigverify_gui.base.tables import Spreadsheet, to_csv
 from sigverify_gui.engine.identification.gallery import enrol_folder, enrol_writers, fetched
 from sigverify_gui.engine.identification.gallery_file import load_gallery, save_gallery
 from sigverify_gui.engine.identification.identifier import SHORTLIST, default_identifier, rank
@@ -231,7 +231,7 @@ class Gallery:
         )
 
 
-def identifications_csv(results: Iterable[Identification]) -> bytes:
+def identifications_csv(results: Iterable[Identification], spreadsheet: Spreadsheet | None = None) -> bytes:
     """Return a row for each result, with its first two candidates."""
     rows: list[Sequence[object]] = [_COLUMNS]
     for one in results:
@@ -239,7 +239,7 @@ def identifications_csv(results: Iterable[Identification]) -> bytes:
         placed = one.file, one.page or 1, one.signature or 1
         box = (as_json(one.box) or dict.fromkeys(_COLUMNS[-4:])).values()
         rows.append([*placed, one.outcome, one.best, *ranked[:4], one.reason, " ".join(one.cautions), *box])
-    return to_csv(rows)
+    return to_csv(rows, spreadsheet)
 
 
 def _listed(names: Sequence[str]) -> str:

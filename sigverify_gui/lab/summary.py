@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sigverify_gui.base.tables import to_csv
+from sigverify_gui.base.tables import Spreadsheet, to_csv
 from sigverify_gui.engine.profile.model import REFERENCE_COUNTS
 from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS
 from sigverify_gui.evaluation.study import Study
@@ -125,7 +125,7 @@ def references(study: Study) -> Section:
     )
 
 
-def scores_csv(studies: list[Study]) -> bytes:
+def scores_csv(studies: list[Study], spreadsheet: Spreadsheet | None = None) -> bytes:
     """Return every trial with its references, the method's score, and each retina's Z_P score."""
     retinas = [f"retina_{number + 1}" for number in range(studies[0].trials.raw.distances.shape[1])]
     rows: list[list[object]] = [["corpus", "writer", "draw", "file", "label", "score", *retinas, "references"]]
@@ -140,4 +140,4 @@ def scores_csv(studies: list[Study]) -> bytes:
             known = " | ".join(printable(path.name) for path in draw.references)
             path = printable("/".join(trials.files[file].parts[-3:]))
             rows.append([draw.corpus, draw.writer, draw.number, path, label, *cells, known])
-    return to_csv(rows)
+    return to_csv(rows, spreadsheet)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from sigverify_gui.base.caveat import Caveat
-from sigverify_gui.base.tables import to_csv
+from sigverify_gui.base.tables import Spreadsheet, to_csv
 from sigverify_gui.case.snapshot import Snapshot
 from sigverify_gui.case.standing import standing
 from sigverify_gui.case.state import NOBODY, Item, Person
@@ -125,6 +125,6 @@ def result_of(now: Snapshot, item: Item, file: str = "") -> Result:
     )
 
 
-def results_csv(results: Iterable[Result]) -> bytes:
+def results_csv(results: Iterable[Result], spreadsheet: Spreadsheet | None = None) -> bytes:
     said = (one.as_dict() | {"warnings": " ".join(caveat.message for caveat in one.warnings)} for one in results)
-    return to_csv([_COLUMNS, *([row[name] for name in _COLUMNS] for row in said)])
+    return to_csv([_COLUMNS, *([row[name] for name in _COLUMNS] for row in said)], spreadsheet)

@@ -13,6 +13,7 @@ from sigverify_gui.case.storage.contents import StoredReport
 from sigverify_gui.case.storage.originals import protect_originals
 from sigverify_gui.imaging.files.source import Source, printable
 from sigverify_gui.report.results import result_of, results_csv
+from sigverify_gui.ui.app.spreadsheet import local_spreadsheet
 from sigverify_gui.ui.app.workspace import Workspace
 from sigverify_gui.ui.widgets import dialogs
 
@@ -76,7 +77,8 @@ def original(parent: QWidget, workspace: Workspace, source: Source) -> None:
 def table(parent: QWidget, workspace: Workspace) -> None:
     def write(now: Snapshot, _: Progress) -> None:
         assert path is not None
-        write_whole(path, results_csv(result_of(now, item) for item in now.state.questioned))
+        results = (result_of(now, item) for item in now.state.questioned)
+        write_whole(path, results_csv(results, local_spreadsheet()))
 
     if path := dialogs.choose_output(parent, "Export every row", "batch.csv"):
         _export(workspace, "table", path, write)

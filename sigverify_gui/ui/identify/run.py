@@ -22,6 +22,7 @@ from sigverify_gui.imaging.ink import Ink, ink_or_reason, read_ink
 from sigverify_gui.imaging.region import Box, SignatureRegion
 from sigverify_gui.ui.app.error_log import reported
 from sigverify_gui.ui.app.jobs import JobRunner
+from sigverify_gui.ui.app.spreadsheet import local_spreadsheet
 
 THUMBNAIL_PX, MOST_SHOWN = 176, 12
 
@@ -182,7 +183,7 @@ class IdentifyRun(QObject):
         def work(progress: Progress) -> Iterator[str]:
             assert gallery
             protect([opened, *gallery.originals, *(answer.file for answer in answers)], path)
-            write_whole(path, identifications_csv(answer.result for answer in answers))
+            write_whole(path, identifications_csv((answer.result for answer in answers), local_spreadsheet()))
             yield f"Exported {printable(path.name)}."
 
         self.jobs.start(work, lambda status: setattr(self, "status", status), writes=printable(path.name))

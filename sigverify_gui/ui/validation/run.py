@@ -17,6 +17,7 @@ from sigverify_gui.lab.section import Section
 from sigverify_gui.lab.summary import scores_csv
 from sigverify_gui.ui.app.error_log import reported
 from sigverify_gui.ui.app.jobs import JobRunner
+from sigverify_gui.ui.app.spreadsheet import local_spreadsheet
 
 
 class LabRun(QObject):
@@ -90,7 +91,9 @@ class LabRun(QObject):
         self._write(path, write, done)
 
     def export_scores(self, path: Path) -> None:
-        self._write(path, lambda study: write_whole(path, scores_csv([study])), f"Exported {path.name}.")
+        self._write(
+            path, lambda study: write_whole(path, scores_csv([study], local_spreadsheet())), f"Exported {path.name}."
+        )
 
     def export_report(self, path: Path) -> None:
         sections = list(self.sections.values())

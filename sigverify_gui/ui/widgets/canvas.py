@@ -171,9 +171,10 @@ class Canvas(QWidget):
         self._title.setMinimumWidth(1)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._legend, self._pages = _Legend(), QStackedLayout()
+        self.setLayout(column(self._title, self._legend, (self._pages, 1), self._caption, spacing=3))
+        # A stack shows its first page at once, and one that has no parent yet would show it as a window.
         self._pages.addWidget(self._empty)
         self._pages.addWidget(self.plot)
-        self.setLayout(column(self._title, self._legend, (self._pages, 1), self._caption, spacing=3))
         self._title.setVisible(titled)
         self._caption.setVisible(captioned)
 

@@ -1,5 +1,6 @@
 """The licences of whatever a build ships, found from the files that are really in it."""
 
+import json
 import platform
 import re
 import shutil
@@ -32,6 +33,9 @@ def write_licences(shipped: Iterable[Path], folder: Path) -> None:
         if own & files or library.name.lower() == "pyinstaller":  # its loader is the program's first file
             rows.append(_library(library, folder / library.name))
             files -= own
+    for bill in folder.glob("typst/sboms/*.json"):
+        _list_crates(bill, folder / "Typst-crates.txt")
+    _require_texts(folder)
     if sys.platform == "linux":  # elsewhere, Python's own licence covers the libraries that come with it
         standard = Path(sysconfig.get_path("stdlib")).resolve()
         others = [path for path in files if not (path.is_relative_to(standard) or path.name.startswith("libpython"))]
@@ -41,6 +45,25 @@ def write_licences(shipped: Iterable[Path], folder: Path) -> None:
     )
     with (folder / "README.txt").open("a", encoding="utf-8") as index:
         index.write(f"\n{table}")
+
+
+def _list_crates(bill: Path, listing: Path) -> None:
+    """Write out the Rust libraries in Typst's bill of materials, whose wheel has none of their licences."""
+    blocks = ["The Rust libraries inside Typst. The text of each licence is in the folder texts.\n"]
+    for crate in json.loads(bill.read_bytes())["components"]:
+        terms = " AND ".join(licence["expression"] for licence in crate["licenses"])
+        authors = crate.get("author") or f"the authors of {crate['name']}"
+        blocks.append(f"{crate['name']} {crate['version']}\n  Licence: {terms}\n  By {authors}\n")
+    listing.write_text("\n".join(blocks), encoding="utf-8")
+
+
+def _require_texts(folder: Path) -> None:
+    """Stop the build if a list names a licence whose text is not here."""
+    lists = "".join(path.read_text(encoding="utf-8") for path in folder.glob("*.txt"))
+    expressions = " ".join(re.findall(r"^  Licence: (.*)", lists, re.MULTILINE))
+    named = set(re.findall(r"[\w.-]+", expressions)) - {"AND", "OR", "WITH"}
+    if missing := sorted(name for name in named if not (folder / "texts" / f"{name}.txt").is_file()):
+        sys.exit(f"Add the text of {', '.join(missing)} to packaging/licences/texts.")
 
 
 def _python(folder: Path) -> tuple[str, str, str]:

@@ -24,6 +24,8 @@ analysis = Analysis(
 )
 # The window is in English, and pip's note of where a package came from names the builder's folders.
 analysis.datas = [entry for entry in analysis.datas if not entry[0].endswith((".qm", "direct_url.json"))]
+# Nothing here draws with OpenGL, so Mesa, which Qt brings for Windows to fall back on, is left out.
+analysis.binaries = [entry for entry in analysis.binaries if not entry[0].endswith("opengl32sw.dll")]
 
 shipped = [Path(source) for _, source, kind in analysis.pure + analysis.binaries if kind != "SYMLINK" and source != "-"]
 runpy.run_path(str(HERE / "licences.py"))["write_licences"](shipped, BUILD / "licences")

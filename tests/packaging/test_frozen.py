@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import typst
 
 PACKAGING = Path(__file__).parents[2] / "packaging"
 LEVEL = runpy.run_path(str(PACKAGING / "launcher.py"))["LEVELS"][0]
@@ -56,6 +57,16 @@ def test_licences_are_gathered_from_the_files_that_ship(tmp_path):
     assert f"numpy {np.__version__}" in " ".join(index.split()) and "scipy" not in index
     assert any("NumPy Developers" in path.read_text() for path in tmp_path.glob("licences/numpy/**/LICENSE.txt"))
     assert "LESSER GENERAL PUBLIC" in (tmp_path / "licences" / "LGPL-3.0.txt").read_text()
+
+
+def test_what_is_built_into_typst_and_qt_is_listed_and_a_missing_text_stops_the_build(tmp_path):
+    licences, folder = runpy.run_path(str(PACKAGING / "licences.py")), tmp_path / "licences"
+    licences["write_licences"]([Path(typst.__file__)], folder)
+    assert "\ntypst-pdf " in (folder / "Typst-crates.txt").read_text(encoding="utf-8")
+    for name in ("Unicode-3.0", "OFL-1.1", "FTL", "Unlicense"):
+        (folder / "texts" / f"{name}.txt").unlink()
+    with pytest.raises(SystemExit, match=r"FTL, OFL-1.1, Unicode-3.0, Unlicense"):
+        licences["_require_texts"](folder)
 
 
 @pytest.mark.parametrize("name", ["pillow_heif/misc.py", "libs/libx265.so", "lib/libQt6VirtualKeyboard.so.6"])

@@ -4,10 +4,11 @@
     python packaging/check_install.py --program PROGRAM  a self-contained program, which must compile nothing
 
 Each must pass the self-test, write the demo's report, and show the demo in a window. The git URL gives the last commit.
-On Linux it needs xdotool and a screen, such as `xvfb-run` gives; elsewhere it only sees that the window keeps running.
+On Linux it needs xdotool and a screen, such as `xvfb-run` gives. On macOS it only sees that the window keeps running.
 """
 
 import argparse
+import ctypes
 import os
 import signal
 import subprocess
@@ -20,6 +21,7 @@ from pathlib import Path
 from build import ROOT, new_environment, pip_install
 
 PATIENCE_S = 900  # enough to compile the kernels on a busy machine
+WM_CLOSE = 0x10
 KEPT = (
     "DISPLAY",
     "LANG",
@@ -51,14 +53,38 @@ def check_program(program: Path, home: Path, **settings: str) -> None:
         require(not (done.returncode or done.stderr), (done.stdout + done.stderr).decode(errors="replace"))
         print(f"  {' '.join(arguments)}: {time.monotonic() - began:.1f} s", flush=True)
     require((home / "demo.pdf").read_bytes().startswith(b"%PDF"), "the report is no PDF")
-    with subprocess.Popen([program, "demo"], cwd=home, env=variables) as window:
+    windowed = program.with_stem("sigverify-window")  # what a shortcut or a double click starts, where there is one
+    earlier_errors = logged_errors(home)
+    with subprocess.Popen([windowed if windowed.exists() else program, "demo"], cwd=home, env=variables) as window:
         try:
             check_window(window)
         finally:
             window.kill()
-    for log in home.rglob("errors.log"):
-        require(False, f"the window met an error:\n{log.read_text()}")
+    errors = logged_errors(home)
+    require(errors == earlier_errors, f"the window met an error:\n{errors.removeprefix(earlier_errors)}")
     print("  demo, in the window: shown", flush=True)
+
+
+def logged_errors(home: Path) -> str:
+    """Return the window's log. On Windows and macOS it may be in the user's real folder, whatever HOME says."""
+    logs = list(home.rglob("errors.log"))
+    if sys.platform == "win32":
+        logs += Path(os.environ["LOCALAPPDATA"]).glob("Sigverify/errors.log")
+    elif sys.platform == "darwin":
+        logs += Path.home().glob("Library/Application Support/Sigverify/errors.log")
+    return "".join(log.read_text(encoding="utf-8") for log in logs)
+
+
+def demo_windows() -> list[int]:
+    """Return the handles of the windows that show the demo, on Windows."""
+    found: list[int] = []
+    if sys.platform == "win32":
+        user32, title, handle = ctypes.windll.user32, ctypes.create_unicode_buffer(200), 0
+        while handle := user32.FindWindowExW(None, handle, None, None):
+            user32.GetWindowTextW(handle, title, len(title))
+            if user32.IsWindowVisible(handle) and title.value.startswith("Demo") and "Sigverify" in title.value:
+                found.append(handle)
+    return found
 
 
 def check_window(window: "subprocess.Popen[bytes]") -> None:
@@ -81,6 +107,13 @@ def check_window(window: "subprocess.Popen[bytes]") -> None:
         time.sleep(3)
         return ticks() - before <= 3
 
+    if sys.platform == "win32":
+        wait_until(demo_windows)  # a program that fails to start keeps running too, behind a message box
+        time.sleep(30)
+        require(window.poll() is None, "the window closed by itself")
+        for handle in demo_windows():
+            ctypes.windll.user32.PostMessageW(handle, WM_CLOSE, 0, 0)
+        return require(window.wait(60) == 0, "the window did not close cleanly")
     if sys.platform != "linux":
         time.sleep(30)
         return require(window.poll() is None, "the window closed by itself")

@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import tour
+from installer import make_installer
 from launcher import LEVELS, compiling_for
 from numba.core.dispatcher import Dispatcher
 from PIL import Image
@@ -116,10 +117,9 @@ def _ownerless(entry: tarfile.TarInfo) -> tarfile.TarInfo:
 
 def for_windows() -> Path:
     shutil.copytree(BUILD / "licences", DIST / "Sigverify" / "licences")
-    compiler = shutil.which("ISCC") or Path(os.environ["PROGRAMFILES(X86)"], "Inno Setup 6", "ISCC.exe")
-    options = f"/DVersion={sigverify_gui.__version__}", f"/O{DIST}", f"/F{NAME}"
-    subprocess.run([compiler, *options, HERE / "windows" / "sigverify.iss"], check=True)
-    return DIST / f"{NAME}.exe"
+    if "--folder-only" in sys.argv:  # wine.py makes the installer, with Linux's own NSIS
+        sys.exit()
+    return make_installer(sigverify_gui.__version__, DIST / f"{NAME}.exe")
 
 
 def for_macos() -> Path:

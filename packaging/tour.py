@@ -36,6 +36,7 @@ THOROUGH = [
     ["verify", "sheet.png", "questioned", "--method", "retina-vote", "--report", "vote.pdf"],
     ["identify", "writers.siggallery", "questioned", "--shortlist", "2"],
     ["verify", "corpus/writer 001/genuine", *BATCH],
+    ["group", *BATCH[:4]],
     ["evaluate", "corpus", "--references", "3", "--draws", "1", "--out", "scores", "--experiment", "all"],
 ]
 

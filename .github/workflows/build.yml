@@ -39,8 +39,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux build runs on systems as new as the builder's, so the oldest is used.
-        system: [ubuntu-22.04, windows-2022, macos-15]
+        # A Linux build runs on systems as new as the builder's, so the oldest that is not being retired is used.
+        system: [ubuntu-24.04, windows-2025, macos-15]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -48,6 +48,8 @@ jobs:
           python-version: "3.11"
       - if: runner.os == 'Linux'
         run: sudo apt-get update && xargs sudo apt-get install --yes <<<"$LINUX_PACKAGES"
+      - if: runner.os == 'Windows'
+        run: choco install nsis --yes --no-progress
       - run: python packaging/build.py
 
       - name: Install and check, on Linux
@@ -61,7 +63,7 @@ jobs:
         if: runner.os == 'Windows'
         shell: pwsh
         run: |
-          $setup = Start-Process (Get-Item dist/Sigverify-*.exe).FullName '/VERYSILENT', '/SUPPRESSMSGBOXES' -Wait -PassThru
+          $setup = Start-Process (Get-Item dist/Sigverify-*.exe).FullName '/S' -Wait -PassThru
           if ($setup.ExitCode) { exit $setup.ExitCode }
           python packaging/check_install.py --program "$env:LOCALAPPDATA/Programs/Sigverify/sigverify.exe"
       - name: Install and check, on macOS

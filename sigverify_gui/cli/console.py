@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., object])
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_NO_WINDOWS_NAME = re.compile(r'[<>:"|?*\x00-\x1f]|^.{256}')  # Python takes such a name for one that is free
 PATH = click.Path(path_type=Path, readable=False)
 EXISTING = click.Path(path_type=Path, exists=True, readable=False)
 force_option = click.option("--force", is_flag=True, help="Replace output files that already exist.")
@@ -88,6 +89,8 @@ def check_outputs(
         try:
             if path.is_dir():
                 raise SigverifyError(f"{path} is a folder; give a file name.")
+            if sys.platform == "win32" and _NO_WINDOWS_NAME.search(path.name):
+                raise SigverifyError(f"{path.name} cannot be written: Windows allows no such name.")
             if not path.parent.is_dir():
                 raise SigverifyError(f"{path.name} cannot be written: there is no folder {path.parent}.")
             if path.exists() and path.stat().st_size and not force:

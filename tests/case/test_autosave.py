@@ -27,6 +27,8 @@ def path(saved_case, tmp_path):
 @contextmanager
 def dropped(autosave):
     """Take the case's folder away. It comes back as other files, so that whatever was open on it is of no use."""
+    if os.name == "nt":
+        pytest.skip("Windows lets no file be taken away while it is open")
     autosave._writer.submit(int).result()
     drive = autosave.path.parent
     away = drive.rename(drive.with_name("away"))

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -212,6 +212,7 @@ def test_a_case_that_is_open_twice_is_refused_and_cannot_be_saved_over(path, mak
         assert autosave.case.now.state.opinion == "Mine"
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows lets nobody delete a lock that is held")
 def test_two_windows_that_get_past_the_lock_cannot_damage_the_case(path):
     with Autosave.open(path) as first:
         next(path.parent.glob(".*.lock")).unlink()
@@ -242,7 +243,12 @@ def test_a_full_disk_is_named_loses_nothing_and_is_recovered_from(path, tmp_path
 
 
 def test_a_case_that_cannot_be_written_opens_to_be_looked_at_and_can_be_saved_elsewhere(path, tmp_path):
-    Path(f"{path}-journal").symlink_to(tmp_path / "absent" / "journal")  # unlike a folder's mode, it stops root too
+    if os.name == "nt":
+        path.chmod(0o444)
+        with suppress(PermissionError), path.open("r+b"):
+            pytest.skip("Wine lets root write to a read-only file")
+    else:  # unlike a file's or a folder's mode, this stops root too
+        Path(f"{path}-journal").symlink_to(tmp_path / "absent" / "journal")
     before = path.read_bytes()
     with Autosave.open(path) as autosave:
         assert all(results(autosave.case.now))
@@ -259,7 +265,7 @@ def test_saving_where_it_cannot_be_leaves_the_case_where_it_was(path, scans, tmp
     original = Path(shutil.copy(scans.genuine, tmp_path / "will.sigcase"))
     with Autosave.open(path) as autosave:
         for target, cause in (
-            (tmp_path / "absent" / "a.sigcase", "No such file or directory"),
+            (tmp_path / "absent" / "a.sigcase", "No such file or directory|cannot find the|not found"),
             (original, "originals"),
         ):
             with pytest.raises(SigverifyError, match=cause):

@@ -35,10 +35,10 @@ def test_a_page_gives_a_row_for_each_signature(sigverify, documents):
 
 
 def test_plain_output_lists_the_groups_the_copies_and_the_error_rates(sigverify, scans, unusable, tmp_path):
-    again = shutil.copy(scans.references[0], tmp_path / "again\x1b.png")
+    again = shutil.copy(scans.references[0], tmp_path / "again\x9b.png")
     out = sigverify("group", scans.folder, again, next(iter(unusable))).out
     assert out.startswith("Group 1 · 6 signatures\n")
-    assert f"again\\x1b.png: the same act of writing as {scans.references[0]}" in out
+    assert f"again\\x9b.png: the same act of writing as {scans.references[0]}" in out
     assert "Not assessable\n  a.png" in out
     assert "had their genuine signatures split" in " ".join(out.split())
 

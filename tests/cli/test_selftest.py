@@ -64,7 +64,7 @@ def test_the_stored_answers_are_the_right_ones():
 
 
 def test_every_dependency_is_recorded():
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
     assert set(selftest.LIBRARIES) == {re.split("[<>=; ]", line)[0] for line in project["dependencies"]}
 
 

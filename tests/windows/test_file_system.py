@@ -5,12 +5,14 @@ import stat
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from sigverify_gui.base import files
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.case.storage.claim import Claim, InUse
+from sigverify_gui.cli import console
 from sigverify_gui.imaging.files.source import expand
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows itself")
@@ -68,6 +70,13 @@ def test_a_hidden_lock_that_a_crash_left_is_taken_over(tmp_path):
     files.hide(lock)
     Claim(tmp_path / "will.sigcase").close()
     assert not lock.exists()
+
+
+@pytest.mark.parametrize("name", ["rows?.csv", "case 12:30.csv"])
+def test_a_name_that_windows_forbids_is_refused_before_any_work(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(console, "sys", SimpleNamespace(platform="win32"))
+    with pytest.raises(SigverifyError, match="Windows allows no such name"):
+        console.check_outputs([tmp_path / name], force=False)
 
 
 def test_offices_working_files_are_passed_over_unless_they_are_named(tmp_path):

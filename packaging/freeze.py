@@ -52,7 +52,7 @@ def compile_kernels() -> None:
     """Take the tour once for each level of processor, keeping every kernel that it compiles."""
     sources = [*sorted(PACKAGE.rglob("*.py")), HERE.parent / "constraints.txt", HERE / "tour.py"]
     stamp = hashlib.sha256(b"".join([sys.version.encode(), *map(Path.read_bytes, sources)])).hexdigest()[:16]
-    finished = BUILD / "environment" / f"kernels-{stamp}"
+    finished = Path(sys.prefix, f"kernels-{stamp}")
     if not (finished.exists() and (SHIPPED / STAMP).exists() and (SHIPPED / STAMP).read_text() == stamp):
         shutil.rmtree(SHIPPED, ignore_errors=True)
         SHIPPED.mkdir()

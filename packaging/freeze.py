@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import tour
+from installer import make_installer
 from launcher import LEVELS, compiling_for
 from numba.core.dispatcher import Dispatcher
 from PIL import Image
@@ -51,7 +52,7 @@ def compile_kernels() -> None:
     """Take the tour once for each level of processor, keeping every kernel that it compiles."""
     sources = [*sorted(PACKAGE.rglob("*.py")), HERE.parent / "constraints.txt", HERE / "tour.py"]
     stamp = hashlib.sha256(b"".join([sys.version.encode(), *map(Path.read_bytes, sources)])).hexdigest()[:16]
-    finished = BUILD / "environment" / f"kernels-{stamp}"
+    finished = Path(sys.prefix, f"kernels-{stamp}")
     if not (finished.exists() and (SHIPPED / STAMP).exists() and (SHIPPED / STAMP).read_text() == stamp):
         shutil.rmtree(SHIPPED, ignore_errors=True)
         SHIPPED.mkdir()
@@ -116,10 +117,9 @@ def _ownerless(entry: tarfile.TarInfo) -> tarfile.TarInfo:
 
 def for_windows() -> Path:
     shutil.copytree(BUILD / "licences", DIST / "Sigverify" / "licences")
-    compiler = shutil.which("ISCC") or Path(os.environ["PROGRAMFILES(X86)"], "Inno Setup 6", "ISCC.exe")
-    options = f"/DVersion={sigverify_gui.__version__}", f"/O{DIST}", f"/F{NAME}"
-    subprocess.run([compiler, *options, HERE / "windows" / "sigverify.iss"], check=True)
-    return DIST / f"{NAME}.exe"
+    if "--folder-only" in sys.argv:  # wine.py makes the installer, with Linux's own NSIS
+        sys.exit()
+    return make_installer(sigverify_gui.__version__, DIST / f"{NAME}.exe")
 
 
 def for_macos() -> Path:

@@ -25,6 +25,7 @@ COMMANDS = [
     ["replay", "case.sigcase"],
     ["locate", "questioned", "--out", "crops"],
     ["identify", "gallery", "corpus/writer 002/forged/01.png", "--save", "writers.siggallery"],
+    ["group", "corpus/writer 002/forged"],
     ["evaluate", "corpus", "--references", "3", "--draws", "1", "--out", "scores", "--report", "validation.pdf"],
     ["calibrate", "corpus", "--cache", "scores", "--out", "own.sigprofile"],
     ["selftest"],

@@ -53,9 +53,6 @@ def at_the_case_threshold(study: Study) -> Table | None:
 def promises_in_words(summary: Section) -> str:
     """Return the summary's table of those errors as a sentence; nothing if it has none."""
     rows = [row for found in summary.tables if found.title == TITLE for row in found.records()]
-    rates = (
-        f"{str(row['Error']).lower()} {row['Here']:.1%}, where {row['Promised']:.1%} ({row['From']:.0%} to {row['To']:.0%}) "
-        "is promised"
-        for row in rows
-    )
+    words = "{Error} {Here:.1%}, where {Promised:.1%} ({From:.0%} to {To:.0%}) is promised"
+    rates = (words.format(**row).lower() for row in rows)
     return f"{TITLE}: {'; '.join(rates)}." if rows else ""

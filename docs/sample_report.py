@@ -56,4 +56,4 @@ case.do(SetOverlay(Overlay(imitation.label, known)))
 case.do(SetOpinion(OPINION))
 for item, step in zip(case.now.state.questioned, (1, 5, 1), strict=True):
     case.do(SetConclusion(item, Conclusion(LETTERHEAD.scale[step], case.now.known(item).person.number)))
-write_whole(Path(__file__).with_name("sample-report.pdf"), render_report(case.now).pdf)
+write_whole(Path(__file__).parent / "manual" / "sample-report.pdf", render_report(case.now).pdf)

@@ -26,7 +26,7 @@ def settle():
 
 def picture(name):
     settle()
-    window.grab().save(str(Path(__file__).with_name(name)))
+    window.grab().save(str(Path(__file__).parent / "manual" / name))
 
 
 def draw(tool, canvas, *ends):

@@ -13,7 +13,8 @@ from sigverify_gui.cli import run, sigverify
 from sigverify_gui.imaging.quality import judge
 
 ROOT = Path(__file__).resolve().parents[1]
-DOCS = {path.name: path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md")}
+PAGES = sorted((ROOT / "docs").rglob("*.md"))
+DOCS = {path.relative_to(ROOT / "docs").as_posix(): path.read_text(encoding="utf-8") for path in PAGES}
 
 
 @pytest.fixture
@@ -26,13 +27,13 @@ def examples_folder(scans, documents, lab, tmp_path, monkeypatch):
 
 
 def test_the_command_line_examples_run_in_order(examples_folder, capsys):
-    (block,) = re.findall(r"```sh\n(.*?)```", DOCS["command-line.md"], re.DOTALL)
+    (block,) = re.findall(r"```sh\n(.*?)```", DOCS["reference/command-line.md"], re.DOTALL)
     assert [run(shlex.split(line)[1:]) for line in block.splitlines()] == [0] * len(block.splitlines())
     assert "Every score and decision is as recorded" in capsys.readouterr().out
 
 
 def test_every_link_leads_to_a_file_and_a_heading_and_every_page_is_in_the_contents():
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *PAGES):
         for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             path = page.parent / (target or page.name)
             assert path.exists(), (page.name, target)
@@ -41,12 +42,13 @@ def test_every_link_leads_to_a_file_and_a_heading_and_every_page_is_in_the_conte
                 page.name,
                 heading,
             )
-    assert set(re.findall(r"\]\((.*?)\)", DOCS["README.md"])) == set(DOCS) - {"README.md"}
+    listed = re.findall(r"\]\((.*?)\)", DOCS["manual/README.md"])
+    assert {(ROOT / "docs/manual" / name).resolve() for name in [*listed, "README.md"]} == set(PAGES)
 
 
 @pytest.mark.slow
 def test_the_python_examples_run_in_order(examples_folder, capsys):
-    names, examples = {}, re.findall(r"```python\n(.*?)```", DOCS["python.md"], re.DOTALL)
+    names, examples = {}, re.findall(r"```python\n(.*?)```", DOCS["reference/python.md"], re.DOTALL)
     for number, example in enumerate(examples, 1):
         exec(compile(example, f"example {number} of python.md", "exec"), names)
         assert bool(capsys.readouterr().out) == ("print(" in example)
@@ -66,7 +68,8 @@ def warning_codes():
 
 
 def test_the_warnings_in_the_docs_are_those_of_the_source():
-    rows = [line.split("|") for line in DOCS["findings.md"].split("## Warnings")[1].splitlines() if line[:3] == "| `"]
+    table = DOCS["manual/findings.md"].split("## Warnings")[1]
+    rows = [line.split("|") for line in table.splitlines() if line[:3] == "| `"]
     listed = {code for row in rows for code in re.findall("`(.+?)`", row[1])}
     (of_references,) = (row[2] for row in rows if "`reference-…`" in row[1])
     listed |= {f"reference-{code}" for code in re.findall("`(.+?)`", of_references)}

@@ -1,1 +1,1 @@
-"""Training the separator. The program never imports this; see docs/separator.md."""
+"""Training the separator. The program never imports this; see docs/reference/separator.md."""

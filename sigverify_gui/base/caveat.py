@@ -9,7 +9,7 @@ from sigverify_gui.base.messages import Argument, Message
 class Caveat:
     """A warning on a finding: its code, its message, and whether it withholds the verdict."""
 
-    code: str  # as the manual lists it
+    code: str  # as the docs list it
     content: Message
     withholds: bool = False  # no verdict and no ratio are given while it stands
 

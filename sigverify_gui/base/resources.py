@@ -17,4 +17,4 @@ def resource(name: str) -> Path:
 
 def manual_folder() -> Path:
     """Return the folder of the manual's pages and pictures."""
-    return _shipped("docs")
+    return _shipped("docs") / "manual"

@@ -11,7 +11,7 @@ class RetinaSettings:
     """A default with a section number is the value in that section of Panton (2011).
 
     The thesis had tablet signatures of one pen width and 15 references, so it needed neither `pen_px`
-    nor `least_spread`. The method page of the manual says why scans need them.
+    nor `least_spread`. docs/reference/method.md says why scans need them.
     """
 
     side_px: int = 512  # the longer side after scaling (3.2)

@@ -73,7 +73,7 @@ def test_a_call_that_cannot_run_names_the_cause(sigverify, writers, scans, tmp_p
 
 
 def test_the_manuals_examples_run(sigverify, writers, scans, tmp_path, capsys):
-    manual = (Path(__file__).resolve().parents[2] / "docs" / "identification.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).resolve().parents[2] / "docs/reference/identification.md").read_text(encoding="utf-8")
     (tmp_path / "cheques").mkdir()
     shutil.copy(scans.genuine, "cheques")
     calls = re.findall(r"^sigverify (identify .*)", manual, re.MULTILINE)

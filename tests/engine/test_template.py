@@ -31,7 +31,7 @@ def inks(scans):
 
 
 def test_the_shipped_weights_are_those_of_this_engine():
-    """If this fails, fit them again with the command in docs/identification.md."""
+    """If this fails, fit them again with the command in docs/reference/identification.md."""
     identifier = default_identifier()
     assert identifier.settings == default_profile().settings
     assert identifier.counts[[0, -1]].tolist() == [1, MOST_COMPARED]

@@ -1,6 +1,6 @@
 """A profile and a score cache trust `ENGINE_VERSION`, so no score may change under one.
 
-If this fails after a release, raise the version, add its row, and refit what docs/architecture.md lists.
+If this fails after a release, raise the version, add its row, and refit what docs/development/architecture.md lists.
 """
 
 import hashlib

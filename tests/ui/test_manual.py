@@ -114,6 +114,29 @@ def test_nothing_outside_the_manual_is_opened_or_shown(manual, tmp_path, monkeyp
     assert opened == [(tmp_path / "docs" / "sample.pdf").as_posix()]
 
 
+def test_a_link_opens_a_reference_page_which_is_neither_listed_nor_searched(manual, tmp_path):
+    (tmp_path / "reference").mkdir()
+    (tmp_path / "reference" / "figures.md").write_text(f"# Figures\n\nOkapi.{FILLER}\n## Rates{FILLER}")
+    (tmp_path / "reference" / "method.md").write_text(f"# Method{FILLER}\n## Steps{FILLER}")
+    manual.follow(QUrl("../reference/figures.md#rates"))
+    assert 0 <= place_of(manual, "Rates").y() < 60
+    assert (manual.contents.count(), manual.contents.currentRow()) == (4, -1)
+    manual.follow(QUrl("method.md"))
+    manual.follow(QUrl("#steps"))
+    assert 0 <= place_of(manual, "Steps").y() < 60
+    manual.follow(QUrl("../outside.md"))
+    assert manual.note.text().startswith("Outside the manual")
+    manual.follow(QUrl("../docs/ape.md"))
+    assert title(manual) == "Apes"
+    manual.back.click()
+    assert manual.reader.toPlainText().startswith("Method")
+    manual.contents.setCurrentRow(1)
+    assert title(manual) == "Zebras"
+    manual.sought.setText("Okapi")
+    manual.seek()
+    assert manual.note.text() == "Not found."
+
+
 def test_an_open_page_follows_the_theme(manual, qapp):
     palette, style = qapp.palette(), qapp.styleSheet()
     try:

@@ -10,7 +10,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Indices
 from sigverify_gui.engine.grouping.pairs import PairCosts
 
-# docs/grouping.md says which writers these were chosen on.
+# docs/manual/grouping.md says which writers these were chosen on.
 LEAST_GAP = 0.15
 CHANCE_GAP = 0.6  # more is needed between small sets: this, times the mean of one over each size
 CLOSE_SETS, CLOSE_GAIN = -0.8, 0.5  # and more below this shape cost, where a steady hand's variants lie

@@ -1,4 +1,4 @@
-"""Running the network that tells handwriting from print. docs/separator.md describes it.
+"""Running the network that tells handwriting from print. docs/reference/separator.md describes it.
 
 Its weights and every value inside it are whole numbers, so each processor gives the same answer to the last bit.
 """

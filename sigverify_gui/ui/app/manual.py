@@ -1,5 +1,9 @@
-"""The manual, in a window of its own. It reads the shipped pages, and follows no link out of their folder."""
+"""The manual, in a window of its own.
 
+It lists and searches the examiner's pages. A link to a reference page opens that page; no other link leaves them.
+"""
+
+import posixpath
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +13,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from sigverify_gui.base.resources import manual_folder
 from sigverify_gui.text.wording import counted
-from sigverify_gui.ui.app.manual_pages import ManualPage, read_manual
+from sigverify_gui.ui.app.manual_pages import REFERENCE, ManualPage, read_manual, read_reference
 from sigverify_gui.ui.widgets import theme
 from sigverify_gui.ui.widgets.controls import button, card, column, described, label, row
 
@@ -40,6 +44,19 @@ class _Reader(QTextBrowser):
         self.document().setDocumentMargin(20)
         self._take_colours()
 
+    def page_at(self, name: str) -> ManualPage | None:
+        return self._pages.get(name) or read_reference(self._folder, name)
+
+    def resolved(self, link: QUrl) -> QUrl:
+        """Return a link on the open page as an address from the manual's folder."""
+        address, here = QUrl(link), self.source().path()
+        if link.isRelative() and not link.host():
+            if not link.path():
+                address.setPath(here)
+            elif here.startswith(REFERENCE):
+                address.setPath(posixpath.normpath(REFERENCE + link.path()).removeprefix(f"../{self._folder.name}/"))
+        return address
+
     def file_at(self, address: QUrl) -> Path | None:
         """Return the manual's own file at an address, if there is one."""
         if address.isRelative() and not address.host():
@@ -52,7 +69,7 @@ class _Reader(QTextBrowser):
     def loadResource(self, kind: int, address: QUrl | str) -> Any:
         address = QUrl(address)
         if kind != QTextDocument.ResourceType.ImageResource.value:
-            page = self._pages.get(address.path())
+            page = self.page_at(address.path())
             return page.html if page else ""
         path, density = self.file_at(address), self.devicePixelRatioF()
         picture = QImage(str(path)) if path else QImage()
@@ -74,7 +91,7 @@ class _Reader(QTextBrowser):
         style = _STYLE.format(**colours, ground=self.palette().alternateBase().color().name())
         if style != self.document().defaultStyleSheet():
             self.document().setDefaultStyleSheet(style)
-            if page := self._pages.get(self.source().path()):
+            if page := self.page_at(self.source().path()):
                 place = self.verticalScrollBar().value()
                 self.setHtml(page.html)
                 self.verticalScrollBar().setValue(place)
@@ -133,10 +150,9 @@ class Manual(QWidget):
 
     def follow(self, address: QUrl) -> None:
         """Go to a page or a heading. A PDF of the manual's opens in the system's viewer; all else is only named."""
-        if address.isRelative() and not (address.host() or address.path()):
-            address = self.reader.source().resolved(address)
+        address = self.reader.resolved(address)
         path = self.reader.file_at(address)
-        if path and address.path() in self.pages:
+        if address.isRelative() and not address.host() and self.reader.page_at(address.path()):
             self.reader.setSource(address, QTextDocument.ResourceType.HtmlResource)
         elif path and path.suffix == ".pdf":
             opened = QDesktopServices.openUrl(QUrl.fromLocalFile(path))
@@ -170,12 +186,13 @@ class Manual(QWidget):
         self.seek()
 
     def _chosen(self, number: int) -> None:
-        self.follow(QUrl(list(self.pages)[number]))
+        self.reader.setSource(QUrl(list(self.pages)[number]), QTextDocument.ResourceType.HtmlResource)
 
     def _arrived(self, address: QUrl) -> None:
         self.note.clear()
+        names = list(self.pages)
         with QSignalBlocker(self.contents):
-            self.contents.setCurrentRow(list(self.pages).index(address.path()))
+            self.contents.setCurrentRow(names.index(address.path()) if address.path() in names else -1)
 
 
 def show_manual(parent: QWidget) -> QWidget:

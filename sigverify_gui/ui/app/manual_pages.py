@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 FIRST_PAGE = "README.md"
+REFERENCE = "../reference/"  # how the manual's links to the measured figures begin
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,12 @@ def read_manual(folder: Path) -> dict[str, ManualPage]:
     pages = {path.name: _page(path) for path in sorted(folder.glob("*.md"))}
     linked = [link.partition("#")[0] for link in pages[FIRST_PAGE].links] if FIRST_PAGE in pages else []
     return {name: pages[name] for name in (FIRST_PAGE, *linked, *pages) if name in pages}
+
+
+def read_reference(folder: Path, name: str) -> ManualPage | None:
+    """Return the reference page that the manual in `folder` links to by this name, if there is one."""
+    paths = {REFERENCE + path.name: path for path in (folder / REFERENCE).resolve().glob("*.md")}
+    return _page(paths[name]) if name in paths else None
 
 
 def _page(path: Path) -> ManualPage:

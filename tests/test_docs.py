@@ -42,8 +42,19 @@ def test_every_link_leads_to_a_file_and_a_heading_and_every_page_is_in_the_conte
                 page.name,
                 heading,
             )
-    listed = re.findall(r"\]\((.*?)\)", DOCS["manual/README.md"])
-    assert {(ROOT / "docs/manual" / name).resolve() for name in [*listed, "README.md"]} == set(PAGES)
+    listed = {ROOT / "docs/manual" / name for name in re.findall(r"\]\((.*?)\)", DOCS["manual/README.md"])}
+    listed |= {ROOT / name for name in re.findall(r"\]\((.*?)\)", (ROOT / "README.md").read_text(encoding="utf-8"))}
+    assert set(PAGES) - listed == set()
+
+
+def test_every_control_that_the_manual_names_in_bold_is_in_the_window():
+    sources = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "sigverify_gui/ui").rglob("*.py"))
+    labels = set(re.findall(r'"([A-Z][^"\n]*?)…?"', sources.replace("&", "")))
+    labels |= {"Use for Q1", "Retina vote"}  # made from an item's label and a method's name
+    manual = " ".join(" ".join(text.split()) for name, text in DOCS.items() if name.startswith("manual/"))
+    named = {name.removesuffix("…") for name in re.findall(r"\*\*(.+?)\*\*", manual)}
+    assert len(named) > 50
+    assert {name for name in named - labels if not name.endswith(".")} == set()  # a sentence is only emphasis
 
 
 @pytest.mark.slow
@@ -68,7 +79,7 @@ def warning_codes():
 
 
 def test_the_warnings_in_the_docs_are_those_of_the_source():
-    table = DOCS["manual/findings.md"].split("## Warnings")[1]
+    table = DOCS["reference/warnings.md"].split("## Warnings")[1]
     rows = [line.split("|") for line in table.splitlines() if line[:3] == "| `"]
     listed = {code for row in rows for code in re.findall("`(.+?)`", row[1])}
     (of_references,) = (row[2] for row in rows if "`reference-…`" in row[1])

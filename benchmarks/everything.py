@@ -3,8 +3,8 @@
     python benchmarks/everything.py [--baseline SCRIPT] [--inputs FOLDER] [--letters FOLDER] [--part P] [CORPUS...]
 
 The parts are `features`, on small and large generated inputs and on each corpus; `one-more`, the time for one more
-questioned signature on one core; and `scaling`, batches of 1,000 and 10,000. The baseline script takes images, and
-prints its mean milliseconds an image on its last line. A ratio is the baseline's time for the signatures that a
+questioned signature on one core; and `scaling`, batches of 1,000 and 10,000. Give benchmarks/baseline.py as the
+baseline script for ratios. A ratio is the baseline's time for the signatures that a
 feature has to go through, over the feature's. Generating the inputs takes ten minutes, so keep them with --inputs.
 """
 
@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 from inputs import generated, real, signatures
@@ -68,6 +69,7 @@ def as_commands(inputs):
             "replay": ["replay", case],
             "batch": ["verify", known, batch, "--save", many, "--csv", Path(folder, "batch.csv")],
             "batch summary": ["report", many, Path(folder, "summary.pdf"), "--summary"],
+            "group": ["group", questioned],
             "locate": ["locate", inputs.folder / "pages"],
             "enrol a gallery": ["identify", inputs.folder / "gallery", "--save", gallery],
             "identify": ["identify", gallery, questioned],
@@ -144,10 +146,12 @@ def main():
     parts = arguments.part or ["features", "one-more", "scaling"]
     with tempfile.TemporaryDirectory() as scratch:
         root = (arguments.inputs or Path(scratch)).resolve()
-        small, large = generated(root, "small", 8, 3, 1, 30, 2, 6), generated(root, "large", 30, 20, 2, 1000, 20, 30)
+        small = generated(root, "small", 8, 3, 1, 30, 2, 6)
+        large = partial(generated, root, "large", 30, 20, 2, 1000, 20, 30)
+        wants_large = "large" in (arguments.only or ["large"])
         for inputs in (
             small,
-            large,
+            *([large()] if wants_large else []),
             *(real(root, corpus, arguments.letters or small.folder / "pages") for corpus in arguments.corpora),
         ):
             if inputs.folder.name in (arguments.only or [inputs.folder.name]) and parts != ["scaling"]:
@@ -158,7 +162,7 @@ def main():
                 if "one-more" in parts and inputs is not small:
                     one_more(inputs, baseline_s)
         if "scaling" in parts:
-            scaling(root, large)
+            scaling(root, large())
 
 
 if __name__ == "__main__":

@@ -11,7 +11,19 @@ from sigverify_gui.ui.case.answers import set_blind
 from sigverify_gui.ui.case.panel import Panel
 from sigverify_gui.ui.widgets.controls import column, described, row
 
-SCRIPTS = ("Latin", "Arabic", "Chinese", "Cyrillic", "Devanagari", "Greek", "Hebrew", "Japanese", "Korean", "Other")
+SCRIPTS = (
+    "Latin",
+    "Arabic",
+    "Bengali",
+    "Chinese",
+    "Cyrillic",
+    "Devanagari",
+    "Greek",
+    "Hebrew",
+    "Japanese",
+    "Korean",
+    "Other",
+)
 ORIGINALS = (
     "Tick only if every item was scanned from ink on paper, not from a copy or a print. The report says so. "
     "An item's own notes override this."

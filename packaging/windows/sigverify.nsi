@@ -1,5 +1,9 @@
 ; The Windows installer, for NSIS 3. packaging/installer.py compiles it, and defines the names of its files.
 Unicode true
+; Debian's NSIS can make a 64-bit installer, which is the only kind that a 64-bit Wine starts.
+!if /FileExists "${NSISDIR}/Stubs/zlib-amd64-unicode"
+    Target amd64-unicode
+!endif
 ManifestDPIAware true
 RequestExecutionLevel user ; for this user alone, with no administrator
 SetCompressor zlib

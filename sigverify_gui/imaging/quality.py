@@ -16,7 +16,7 @@ HEAVY_OVERPRINT = 0.15  # as a share of the line
 FULL_INK = 0.6  # of the way from the paper to the usual ink
 RULED_POINTS = 100  # the length of a stroke that may be a rule, in working pixels
 RULED_PX = 0.17  # its deviation from straight
-FEWEST_ENDING_IN_LINE = 4  # whole signatures have so many less than once in 500
+FEWEST_ENDING_IN_LINE = 4  # whole signatures have so many about once in 400
 
 
 def check_size(radius_px: float) -> None:

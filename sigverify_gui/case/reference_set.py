@@ -26,6 +26,7 @@ class ReferenceSet:
     """Of the state, it reads only what `CaseState.basis` holds."""
 
     person: Person
+    listed: tuple[Item, ...]  # all of the person's, with those that are set aside
     items: tuple[Item, ...]  # that are in use
     key: ReferenceKey
     results: WriterResults
@@ -34,17 +35,12 @@ class ReferenceSet:
 
     @classmethod
     def of(cls, person: Person, state: CaseState, results: Results) -> "ReferenceSet":
-        listed = [item for item in state.references if item.person == person.number]
+        listed = tuple(item for item in state.references if item.person == person.number)
         items = tuple(item for item in listed if not item.set_aside)
         in_use = tuple((item.label, item.region) for item in items)
         set_aside = tuple((item.label, item.region) for item in listed if item.set_aside)
         key = ReferenceKey(in_use, state.settings, state.engine_version, set_aside)
-        return cls(person, items, key, results.writers.get(key, WriterResults()), results.readings, state)
-
-    @property
-    def listed(self) -> tuple[Item, ...]:
-        """All of the person's references, with those that are set aside."""
-        return tuple(item for item in self._state.references if item.person == self.person.number)
+        return cls(person, listed, items, key, results.writers.get(key, WriterResults()), results.readings, state)
 
     @property
     def summary(self) -> ReferenceSummary | None:

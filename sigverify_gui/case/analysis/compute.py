@@ -108,7 +108,7 @@ def _enrolment(now: Snapshot, known: ReferenceSet, progress: Progress) -> Iterat
     in_use = {item.region for item in known.items}
     together = guided_by_one_another({region: ink for region, ink in alone.items() if region in in_use})
     inks = {region: ink for region, ink in together.items() if isinstance(ink, Ink)}
-    guide = Guide.of(list(inks.values())) if inks else None
+    guide = Guide.of(list(inks.values()))
     set_aside = {region: guided(region, ink, guide) for region, ink in alone.items() if region not in in_use}
     for region, ink in (together | set_aside).items():
         if isinstance(ink, Message) or ink.guidance:

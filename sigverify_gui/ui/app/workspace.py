@@ -130,6 +130,11 @@ class Workspace(QObject):
             self.noticed.emit(str(error))
             self.changed.emit()
 
+    @property
+    def recorded(self) -> Snapshot:
+        """The case as a report gives it, without a threshold that is only being tried."""
+        return self.now.changed(state=self.case.contents.state)
+
     def do(self, action: Action) -> None:
         if action.new_regions:
             self.settling.emit()  # what is being typed is about the signature that the box is leaving

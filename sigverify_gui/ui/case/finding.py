@@ -154,9 +154,7 @@ class FindingPanel(Panel):
     def _copy(self) -> None:
         self.workspace.settle()
         if item := self.workspace.selection.questioned:
-            # Not at a threshold that is only being tried, as on an authorised case.
-            recorded = self.workspace.now.changed(state=self.workspace.case.contents.state)
-            QApplication.clipboard().setText(finding_as_text(recorded, item))
+            QApplication.clipboard().setText(finding_as_text(self.workspace.recorded, item))
 
     def _mark_checked(self) -> None:
         if item := self.workspace.selection.questioned:

@@ -97,7 +97,7 @@ class PreviewView(Panel):
             return
         self.pdf, self._made_for = None, None
         self.sheet.clear()
-        now = workspace.now.changed(state=workspace.case.contents.state)
+        now = workspace.recorded
         obstacle = None if stored else now.why_no_report
         self.said.setText(obstacle or "Typesetting…")
 

@@ -5,7 +5,7 @@ a trained map, and nothing in them is fitted, so no corpus can have leaked into 
 """
 
 import itertools
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +13,12 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats, Indices, Record
 from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.deterministic_matmul import product
+from sigverify_gui.base.kernels import kernel
 from sigverify_gui.imaging.tracing.line import turn_matrix
 from sigverify_gui.strokes.histograms import angle_votes, cell_histograms
+from sigverify_gui.strokes.matching import Stacked, stacked
 from sigverify_gui.strokes.trace import RADIUS, Trace
+from sigverify_gui.strokes.warp import Warp
 
 CELLS = {2.5: 24, 5.0: 40, 10.0: 48, 20.0: 48, 40.0: 32}  # each cell's size, and how many of its waves are kept
 COARSE_CELLS = (10.0, 20.0)
@@ -59,18 +62,15 @@ class Outline(Record):
     points: Floats  # in radii
     coarse: Floats
 
-    # With its squares and ones appended, a table of squared distances is a single matrix product.
     @cached_property
     def as_rows(self) -> Floats:
-        return np.column_stack([self.coarse, self._squares, np.ones_like(self._squares)])
+        """Each descriptor, its squared length and a 1. A table of squared distances is then one matrix product."""
+        squares = np.asarray(np.vecdot(self.coarse, self.coarse, dtype=float), np.float32)
+        return np.column_stack([self.coarse, squares, np.ones_like(squares)])
 
-    @cached_property
-    def as_columns(self) -> Floats:
-        return np.ascontiguousarray(np.vstack([-2 * self.coarse.T, np.ones_like(self._squares), self._squares]))
 
-    @cached_property
-    def _squares(self) -> Floats:
-        return np.asarray(np.vecdot(self.coarse, self.coarse, dtype=float), np.float32)
+def stacked_outlines(outlines: Sequence[Outline]) -> Stacked:
+    return stacked([rough.points for rough in outlines], [rough.as_rows for rough in outlines])
 
 
 @dataclass(frozen=True)
@@ -84,24 +84,49 @@ class Description(Record):
     bend: Floats  # the root of how sharply the line bends there
 
 
-def _directions(trace: Trace, turn: Floats, at: Floats, cells: tuple[float, ...], waves: Floats) -> dict[float, Floats]:
-    samples = trace.samples
-    points = samples.points @ turn.T
-    headings = trace.headings + math.atan2(turn[0, 1], turn[1, 1]) / np.pi
-    votes = angle_votes(headings, samples.lengths.copy(), 12, 0.65)
-    return {cell: product(cell_histograms(points, votes, at, cell, 4), waves) for cell in cells}
+@kernel
+def _moved(points: Floats, matrix: Floats, down: float, right: float) -> Floats:
+    moved = np.empty((len(points), 2))
+    for index in range(len(points)):
+        moved[index, 0] = matrix[0, 0] * points[index, 0] + matrix[0, 1] * points[index, 1] + down
+        moved[index, 1] = matrix[1, 0] * points[index, 0] + matrix[1, 1] * points[index, 1] + right
+    return moved
 
 
-def _outline(at: Floats, directions: dict[float, Floats]) -> Outline:
-    coarse = np.hstack([directions[cell][:, :COARSE_WAVES] for cell in COARSE_CELLS])
-    return Outline((at / RADIUS).astype(np.float32), COARSE_GAIN * coarse)
+@kernel
+def _direction_votes(steps: Floats) -> Floats:
+    half_turns = np.empty(len(steps))
+    lengths = np.empty(len(steps))
+    for index in range(len(steps)):
+        half_turns[index] = np.arctan2(steps[index, 0], steps[index, 1]) / np.pi
+        lengths[index] = np.sqrt(steps[index, 0] ** 2 + steps[index, 1] ** 2)
+    return angle_votes(half_turns, lengths, 12, 0.65)
 
 
-def outline(trace: Trace, rotation_deg: float, samples: Indices) -> Outline:
-    """Return the coarse descriptors of some of a trace's samples, after turning it anticlockwise."""
-    turn = turn_matrix(rotation_deg)
-    at = trace.samples.points[samples] @ turn.T
-    return _outline(at, _directions(trace, turn, at, COARSE_CELLS, _COARSE_WAVES))
+@kernel
+def coarse_at(points: Floats, steps: Floats, at: Floats, matrix: Floats, offset: Floats) -> tuple[Floats, Floats]:
+    """Return the two arrays of an `Outline` at some places on a line, after a warp's matrix and offset."""
+    down = RADIUS * offset[0]
+    right = RADIUS * offset[1]
+    points = _moved(points, matrix, down, right)
+    at = _moved(at, matrix, down, right)
+    votes = _direction_votes(_moved(steps, matrix, 0.0, 0.0))
+    places = np.empty((len(at), 2), np.float32)
+    coarse = np.empty((len(at), len(COARSE_CELLS) * COARSE_WAVES), np.float32)
+    for number, cell in enumerate(COARSE_CELLS):
+        waves = product(cell_histograms(points, votes, at, cell, 4), _COARSE_WAVES)
+        for index in range(len(at)):
+            places[index, 0] = at[index, 0] / RADIUS
+            places[index, 1] = at[index, 1] / RADIUS
+            for wave in range(COARSE_WAVES):
+                coarse[index, number * COARSE_WAVES + wave] = np.float32(COARSE_GAIN) * waves[index, wave]
+    return places, coarse
+
+
+def outline(trace: Trace, warp: Warp, samples: Indices) -> Outline:
+    """Return the coarse descriptors of some of a trace's samples, after a warp."""
+    points = trace.samples.points
+    return Outline(*coarse_at(points.copy(), trace.samples.steps.copy(), points[samples], *warp))
 
 
 def describe(trace: Trace, rotation_deg: float, samples: Indices | slice) -> Description:
@@ -109,7 +134,8 @@ def describe(trace: Trace, rotation_deg: float, samples: Indices | slice) -> Des
     turn = turn_matrix(rotation_deg)
     points, bends = trace.samples.points @ turn.T, trace.bends @ turn.T
     at = points[samples]
-    directions = _directions(trace, turn, at, tuple(CELLS), _DIRECTION_WAVES)
+    votes = _direction_votes(trace.samples.steps @ turn.T)
+    directions = {cell: product(cell_histograms(points, votes, at, cell, 4), _DIRECTION_WAVES) for cell in CELLS}
     bend = np.sqrt(np.hypot(*bends.T))
     strength = (bend + 1e-4) * trace.samples.lengths
     bend_votes = angle_votes(np.arctan2(*bends.T) / (2 * np.pi), strength, 8, 0.7)
@@ -117,7 +143,8 @@ def describe(trace: Trace, rotation_deg: float, samples: Indices | slice) -> Des
     lifts = angle_votes(np.arctan2(*turn @ trace.outward.T) / (2 * np.pi), np.full(len(trace.ends), END_VOTE), 8, 0.7)
     faint = np.repeat((2 * LINE_VOTE * trace.samples.lengths[::2, None]).astype(np.float32), 8, axis=1)
     ends = cell_histograms(np.vstack([trace.ends @ turn.T, points[::2]]), np.vstack([lifts, faint]), at, END_CELL, 3)
-    rough = _outline(at, directions)
+    coarse = np.hstack([directions[cell][:, :COARSE_WAVES] for cell in COARSE_CELLS])
+    rough = Outline((at / RADIUS).astype(np.float32), COARSE_GAIN * coarse)
     shape = [DIRECTION_GAIN * directions[cell][:, :count] for cell, count in CELLS.items()]
     shape += [
         BEND_GAIN * product(bending, _BEND_WAVES),

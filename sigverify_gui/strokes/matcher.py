@@ -1,9 +1,7 @@
 """Enrolling a writer's strokes, and measuring a questioned signature against them."""
 
-import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from statistics import median
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,9 +9,12 @@ from sigverify_gui.base.arrays import Floats, Indices, Record
 from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.parallel import Progress, in_parallel, silent
 from sigverify_gui.strokes import blend, matching
-from sigverify_gui.strokes.describe import Description, Outline, describe, outline
-from sigverify_gui.strokes.proportions import Warp, undoing
+from sigverify_gui.strokes.describe import Description, Outline, describe, outline, stacked_outlines
+from sigverify_gui.strokes.fitting import correction, fitted
+from sigverify_gui.strokes.parts import Parts, as_a_part, parts_of
+from sigverify_gui.strokes.proportions import spread_of, undoing
 from sigverify_gui.strokes.trace import Trace
+from sigverify_gui.strokes.warp import Warp
 
 BLEND_RIDGE = 0.3
 RESIDUAL_FLOOR = 0.01
@@ -23,7 +24,9 @@ LEAST_BEND = 0.05
 CLOSE_SHAPE = 0.05
 MOST_BLENDED = 24  # of the references: the nearest to the signature
 GUIDES = 7  # how many references' outlines are used to find a turn
+TYPICAL = 2  # how many are used to find a missing part
 TURN_ROUNDS = 3
+SETTLED_DEG = 2.0  # after a smaller correction the next would be negligible
 SAME_TURN_DEG = 20.0
 CLOSE_FIT = 1.1  # a turn within this factor of the best cost is tried too: a poor imitation fits as badly either way up
 SHAPE, INK = range(2)
@@ -36,6 +39,12 @@ class Reference(Record):
 
     trace: Trace
     outline: Outline  # at the scored points
+
+    @property
+    def turn_deg(self) -> float:
+        """The turn at which it was described."""
+        before = self.trace.samples.points[self.trace.scored]
+        return float(np.angle(np.vdot(before @ (1, 1j), self.outline.points @ (1, 1j)), deg=True))
 
 
 @dataclass(frozen=True)
@@ -69,7 +78,17 @@ class StrokeModel(Record):
 
     @cached_property
     def guide_outlines(self) -> matching.Stacked:
-        return _outlines(self.guides)
+        return stacked_outlines(self.guides)
+
+    @cached_property
+    def spread(self) -> Floats:
+        """The guides' mean (2, 2) covariance, in radii."""
+        return np.asarray(np.mean([spread_of(guide.points) for guide in self.guides], axis=0))
+
+    @cached_property
+    def parts(self) -> Parts:
+        typical = [self.references[index] for index in np.argsort(self.pairs.mean(0), kind="stable")[:TYPICAL]]
+        return parts_of([Warp.turning(reference.turn_deg).of(reference.trace) for reference in typical])
 
 
 @dataclass(frozen=True)
@@ -83,14 +102,7 @@ class StrokeMeasurement(Record):
     shares: Floats  # (references,), of the blend, over all the points
     turn_deg: float
     warped: bool  # it was compared with the references' proportions, and not its own
-
-
-def _stacked(points: Sequence[Floats], values: Sequence[Floats]) -> matching.Stacked:
-    return np.cumsum([0, *map(len, points)]), np.concatenate(points), np.concatenate(values)
-
-
-def _outlines(outlines: Sequence[Outline]) -> matching.Stacked:
-    return _stacked([rough.points for rough in outlines], [rough.as_rows for rough in outlines])
+    part_gain: float = 0.0  # how much better it fits a part of the references than the whole; see `PartFit`
 
 
 def apart_deg(first: float, second: float) -> float:
@@ -100,10 +112,8 @@ def apart_deg(first: float, second: float) -> float:
 
 def _try_turn(trace: Trace, outlines: matching.Stacked, turn_deg: float) -> tuple[float, float]:
     """Return the cost of a turn, and the turn as the affine fits would correct it."""
-    seen = outline(trace, turn_deg, trace.scored[::2])
-    maps, cost = matching.fit_each(seen.points, seen.as_columns, outlines)
-    a, b, c, d = map(median, maps.T[:4].tolist())
-    return cost, turn_deg + math.degrees(math.atan2(b - c, 2 + a + d))
+    maps, costs = fitted(trace, Warp.turning(turn_deg), outlines)
+    return float(costs.sum()), turn_deg + correction(maps).turn_deg
 
 
 def _try_starting_turns(trace: Trace, outlines: matching.Stacked, rough_deg: float) -> list[tuple[float, float]]:
@@ -117,14 +127,25 @@ def _try_starting_turns(trace: Trace, outlines: matching.Stacked, rough_deg: flo
     return sorted(_try_turn(trace, outlines, start) for start in starts)
 
 
-def likely_turns(trace: Trace, guides: Sequence[Outline], rough_deg: float) -> list[float]:
+def likely_turns(trace: Trace, outlines: matching.Stacked, rough_deg: float) -> list[float]:
     """Return the turn that best fits some references' outlines, and any close rival. The rough one may be wrong."""
-    outlines = _outlines(guides)
     (least, best), *others = _try_starting_turns(trace, outlines, rough_deg)
     turns = [best, *(turn for cost, turn in others if cost <= CLOSE_FIT * least)]
+    return [_settled(trace, outlines, turn) for turn in turns]
+
+
+def _settled(trace: Trace, outlines: matching.Stacked, turn_deg: float) -> float:
     for _ in range(TURN_ROUNDS - 1):
-        turns = [_try_turn(trace, outlines, turn)[1] for turn in turns]
-    return turns
+        before = turn_deg
+        turn_deg = _try_turn(trace, outlines, turn_deg)[1]
+        if abs(turn_deg - before) < SETTLED_DEG:
+            break
+    return turn_deg
+
+
+def most_upright(turns_deg: Sequence[float]) -> float:
+    """Choose among turns that fit about equally well. Most scans are upright."""
+    return min(turns_deg, key=lambda degrees: apart_deg(degrees, 0))
 
 
 def _compare(questioned: Description, stack: Stack, chosen: Indices) -> tuple[Floats, Indices, Floats, Floats]:
@@ -134,7 +155,7 @@ def _compare(questioned: Description, stack: Stack, chosen: Indices) -> tuple[Fl
     alone and its share of the blend.
     """
     rough = questioned.outline
-    matches = matching.match(rough.points, rough.as_columns, questioned.fine, stack.outlines, stack.details, chosen)
+    matches = matching.match(rough.points, rough.coarse, questioned.fine, stack.outlines, stack.details, chosen)
     shape, squares = blend.gather_gaps(stack.shape, matches, questioned.shape)
     ink, _ = blend.gather_gaps(stack.ink, matches, questioned.ink)
     pairs = np.log(squares + RESIDUAL_FLOOR).mean(0)
@@ -171,8 +192,8 @@ def _assembled(
     """Return the references, all their samples together, and each one's description at its scored points."""
     probes = [_rows_of(description, trace.scored) for description, trace in zip(described, traces, strict=True)]
     stack = Stack(
-        _outlines([probe.outline for probe in probes]),
-        _stacked(
+        stacked_outlines([probe.outline for probe in probes]),
+        matching.stacked(
             [description.outline.points for description in described], [description.fine for description in described]
         ),
         np.concatenate([description.shape for description in described]),
@@ -191,14 +212,13 @@ def restored(traces: Sequence[Trace], turns_deg: Sequence[float], baseline: Floa
 def enrol(traces: Sequence[Trace], rough_turns_deg: Sequence[float], progress: Progress = silent) -> StrokeModel:
     """Align and describe the references, and measure how well each is rebuilt from the others."""
     pairs = list(zip(traces, rough_turns_deg, strict=True))
-    guides = [outline(trace, turn, trace.scored) for trace, turn in pairs[: GUIDES + 1]]
+    guides = [outline(trace, Warp.turning(turn), trace.scored) for trace, turn in pairs[: GUIDES + 1]]
 
     def prepare(index: int) -> Description:
         trace, turn = pairs[index]
         others = (guides[:index] + guides[index + 1 :])[:GUIDES]
-        turns = likely_turns(trace, others, turn) if others else [turn]
-        turn = min(turns, key=lambda degrees: apart_deg(degrees, 0))  # most scans are upright
-        return describe(trace, turn, slice(None))
+        turns = likely_turns(trace, stacked_outlines(others), turn) if others else [turn]
+        return describe(trace, most_upright(turns), slice(None))
 
     described = list(in_parallel(prepare, range(len(pairs)), "Describing the strokes", progress))
     references, stack, probes = _assembled(traces, described)
@@ -236,17 +256,19 @@ def _cheapest(measurements: Iterable[StrokeMeasurement]) -> StrokeMeasurement:
     return min(measurements, key=lambda measurement: measurement.costs[:, SHAPE].mean())
 
 
-def measure(trace: Trace, rough_turn_deg: float, model: StrokeModel, may_warp: bool = True) -> StrokeMeasurement:
-    """Fit a signature to the references as a whole, and rebuild each of its scored points from them."""
-    turns = likely_turns(trace, model.guides, rough_turn_deg)
-    if may_warp and (warp := undoing(trace, turns[0], model.guides, model.guide_outlines)):
-        return _at_turn(trace, 0, model, warp)
-    return _cheapest(_at_turn(trace, turn, model) for turn in turns)
+def measure(trace: Trace, turns: Sequence[float], model: StrokeModel, may_warp: bool = True) -> StrokeMeasurement:
+    """Fit a signature to the references as a whole, and rebuild each of its scored points from them.
 
-
-def find_turn(trace: Trace, rough_turn_deg: float, model: StrokeModel) -> float:
-    """Return the turn that `measure` would find, in degrees. This seldom needs the full comparison."""
-    turns = likely_turns(trace, model.guides, rough_turn_deg)
-    if warp := undoing(trace, turns[0], model.guides, model.guide_outlines):
-        return warp.turn_deg
-    return turns[0] if len(turns) == 1 else _cheapest(_at_turn(trace, turn, model) for turn in turns).turn_deg
+    `turns` are its `likely_turns`. A rival turn is compared in full only if it is more upright than the best.
+    """
+    turns = list(dict.fromkeys([turns[0], most_upright(turns)]))
+    if not may_warp:
+        return _cheapest(_at_turn(trace, turn, model) for turn in turns)
+    if warp := undoing(trace, turns[0], model.spread, model.guide_outlines):
+        tried = [_at_turn(trace, 0, model, warp)]
+    else:
+        tried = [_at_turn(trace, turn, model) for turn in turns]
+    part = as_a_part(trace, [turns[0], 0], model.parts)
+    if part.warp:
+        tried.append(_at_turn(trace, 0, model, part.warp))
+    return replace(_cheapest(tried), part_gain=part.gain)

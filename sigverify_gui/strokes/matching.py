@@ -1,9 +1,11 @@
 """Finding each questioned point in a reference. Positions here are in radii."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices
-from sigverify_gui.base.deterministic_matmul import product
+from sigverify_gui.base.deterministic_matmul import product, squared_length
 from sigverify_gui.base.kernels import kernel, summing_kernel
 
 Stacked = tuple[Indices, Floats, Floats]
@@ -19,6 +21,10 @@ WARP_DAMPING = 0.05
 FINE_REACH = 0.18
 FINE_PULL = 1.0
 _FAINTEST = -40.0  # as an exponent; products of anything less would be subnormal, and slow
+
+
+def stacked(points: Sequence[Floats], values: Sequence[Floats]) -> Stacked:
+    return np.cumsum([0, *map(len, points)]), np.concatenate(points), np.concatenate(values)
 
 
 @kernel
@@ -176,30 +182,42 @@ def best_nearby(places: Floats, values: Floats, targets: Floats, target_values: 
 
 
 @kernel
-def fit_each(points: Floats, columns: Floats, outlines: Stacked) -> tuple[Floats, float]:
-    """Return the affine map to each outline, as four slopes and two offsets, and the mean of the fits' costs.
+def _as_columns(coarse: Floats) -> Floats:
+    """Return the matrix that an outline's `as_rows` multiplies to give the squared distances to some descriptors."""
+    count, values = coarse.shape
+    columns = np.empty((values + 2, count), np.float32)
+    for point in range(count):
+        for value in range(values):
+            columns[value, point] = -2 * coarse[point, value]
+        columns[values, point] = 1
+        columns[values + 1, point] = squared_length(coarse[point])
+    return columns
 
-    An outline's rows times the points' `columns` are the costs of pairing.
-    """
+
+@kernel
+def fit_each(points: Floats, coarse: Floats, outlines: Stacked) -> tuple[Floats, Floats]:
+    """Return the affine map to each outline, as four slopes and two offsets, and the cost of each fit."""
+    columns = _as_columns(coarse)
     starts, targets, rows = outlines
     maps = np.empty((len(starts) - 1, 6))
-    total = 0.0
+    costs = np.empty(len(maps))
     for signature in range(len(maps)):
         first = starts[signature]
         end = starts[signature + 1]
         affine, _, _, cost = fit_affine(points, targets[first:end], product(rows[first:end], columns))
         for term in range(6):
             maps[signature, term] = affine[term // 2, term % 2]
-        total += cost / len(maps)
-    return maps, total
+        costs[signature] = cost
+    return maps, costs
 
 
 @kernel
 def match(
-    points: Floats, columns: Floats, fine: Floats, outlines: Stacked, details: Stacked, chosen: Indices
+    points: Floats, coarse: Floats, fine: Floats, outlines: Stacked, details: Stacked, chosen: Indices
 ) -> Indices:
     """Return each point's match in each chosen signature, as (points, chosen) rows of the details."""
     near = closeness(points)
+    columns = _as_columns(coarse)
     matches = np.empty((len(points), len(chosen)), np.int64)
     rough_starts, rough_targets, rows = outlines
     starts, targets, values = details

@@ -34,12 +34,12 @@ class Trace(Record):
     ink: Floats  # (samples, 3)
     centre: Floats  # the origin, in the ink's working pixels
     units_per_px: float
-    is_cut: bool = False  # it runs off the edge of its picture, so an end may be missing
 
     @cached_property
-    def headings(self) -> Floats:
-        """Each sample's direction, in half turns."""
-        return np.asarray(np.arctan2(*self.samples.steps.T) / np.pi)
+    def thinned(self) -> tuple[Floats, Floats, Floats]:
+        """The points and steps of every other sample, and every other scored point."""
+        points = self.samples.points
+        return points[::2].copy(), self.samples.steps[::2].copy(), points[self.scored[::2]]
 
     def in_ink(self, samples: Indices | slice) -> Floats:
         """Return where samples lie in the ink's working pixels."""
@@ -70,7 +70,7 @@ def trace(ink: Ink) -> Trace:
     if ink.mended.any():  # a mended stretch is a guess, so it is not scored
         gaps = np.square(samples.points[scored, None] - scale * (ink.line.points[ink.mended] - centre)).sum(2).min(1)
         scored = scored[gaps > min(SPACING**2, np.median(gaps) / 2)]
-    return Trace(samples, scored, bends, *free_ends(line.points, line.starts), pattern, centre, scale, ink.cuts > 0)
+    return Trace(samples, scored, bends, *free_ends(line.points, line.starts), pattern, centre, scale)
 
 
 @kernel

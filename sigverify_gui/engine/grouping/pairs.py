@@ -62,7 +62,7 @@ def _against(probes: Sequence[Description], traces: Sequence[Trace], turns_deg: 
     inks = np.concatenate([target.ink for target in targets])
     costs, every = np.empty((2, len(probes), len(targets))), np.arange(len(targets))
     for row, probe in enumerate(probes):
-        matches = matching.match(probe.outline.points, probe.outline.as_columns, probe.fine, outlines, details, every)
+        matches = matching.match(probe.outline.points, probe.outline.coarse, probe.fine, outlines, details, every)
         _, shape_squares = blend.gather_gaps(shapes, matches, probe.shape)
         _, ink_squares = blend.gather_gaps(inks, matches, probe.ink)
         costs[0, row] = np.average(np.log(shape_squares + RESIDUAL_FLOOR), axis=0, weights=probe.bend + LEAST_BEND)

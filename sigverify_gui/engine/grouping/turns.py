@@ -8,9 +8,10 @@ from sigverify_gui.base.arrays import Floats
 from sigverify_gui.base.deterministic_matmul import product
 from sigverify_gui.base.parallel import Progress, in_parallel, silent
 from sigverify_gui.engine.global_descriptor import TURN_STEP_DEG, at_every_turn
-from sigverify_gui.strokes.describe import Outline, outline
+from sigverify_gui.strokes.describe import Outline, outline, stacked_outlines
 from sigverify_gui.strokes.matcher import apart_deg, likely_turns
 from sigverify_gui.strokes.trace import Trace
+from sigverify_gui.strokes.warp import Warp
 
 GUIDES = 4
 LEAST_LIKENESS = 0.9  # of two layouts, for one to guide the other's turn. Two names usually give 0.85
@@ -45,9 +46,9 @@ def align(traces: Sequence[Trace], likeness: Floats, rough_deg: Floats, progress
         guides = [other for other in nearest if likeness[index, other] >= LEAST_LIKENESS]
         if guides:
             rough = rough_deg[index, guides[0]] + turns_deg[guides[0]]
-            turns = likely_turns(traces[index], [placed[other] for other in guides], rough)
+            turns = likely_turns(traces[index], stacked_outlines([placed[other] for other in guides]), rough)
             turns_deg[index] = min(turns, key=lambda turn: apart_deg(turn, turns_deg[guides[0]]))  # most lie alike
-        placed[index] = outline(traces[index], turns_deg[index], traces[index].scored)
+        placed[index] = outline(traces[index], Warp.turning(turns_deg[index]), traces[index].scored)
         pull = np.maximum(pull, likeness[index])
         pull[list(placed)] = -np.inf
     return turns_deg

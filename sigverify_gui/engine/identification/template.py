@@ -85,12 +85,6 @@ def covering(sketches: Floats, count: int) -> Indices:
     return np.array(chosen)
 
 
-def _turn_deg(reference: strokes.Reference) -> float:
-    """Return the turn at which a reference was described."""
-    before, after = reference.trace.samples.points[reference.trace.scored], reference.outline.points
-    return float(np.angle(np.vdot(before @ (1, 1j), after @ (1, 1j)), deg=True))
-
-
 @serial_blas
 def make_template(
     references: Sequence[Ink], settings: Settings, progress: Progress = silent, most: int = MOST_COMPARED
@@ -106,7 +100,8 @@ def make_template(
 
 def template_of(model: WriterModel) -> Template:
     described = model.strokes.references
-    traces, turns = tuple(one.trace for one in described), np.array([_turn_deg(one) for one in described])
+    traces = tuple(reference.trace for reference in described)
+    turns = np.array([reference.turn_deg for reference in described])
     learnt = _Learnt(model.retinas, model.retinas.usual, traces, turns, model.strokes.baseline, model.strokes.pairs)
     sketches = np.array([sketch(one.samples, turn) for one, turn in zip(traces, turns, strict=True)])
     return Template(sketches, _cast(learnt, _NARROWER))

@@ -33,9 +33,12 @@ def run_matchers(
     matcher. That check runs even without `with_strokes`, so the retinas' result is the same either way.
     """
     turn = retinas.align(line, ring_model.aligner, ring_model.settings)[0]
-    points = strokes.measure(paired().trace, turn, paired().model, may_warp) if with_strokes else None
-    if abs(turn) > LARGE_ROTATION_DEG:
-        stroke_turn = points.turn_deg if points else strokes.find_turn(paired().trace, turn, paired().model)
-        if strokes.apart_deg(stroke_turn, turn) > strokes.SAME_TURN_DEG:
-            turn = half_turns(stroke_turn)
+    is_doubtful = abs(turn) > LARGE_ROTATION_DEG
+    points = None
+    if with_strokes or is_doubtful:
+        traced, model, _ = paired()
+        turns = strokes.likely_turns(traced, model.guide_outlines, turn)
+        points = strokes.measure(traced, turns, model, may_warp) if with_strokes else None
+        if is_doubtful and strokes.apart_deg(strokes.most_upright(turns), turn) > strokes.SAME_TURN_DEG:
+            turn = half_turns(strokes.most_upright(turns))
     return retinas.measure(line, ring_model, turn), points

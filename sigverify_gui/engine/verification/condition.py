@@ -14,6 +14,8 @@ Grade = Literal["good", "fair", "poor", "very poor"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
 GRADE_FLOORS = 0.75, 0.5, 0.25  # of the share of the evidence that is left
 AMPLE_RADIUS_PX = 90.0
+PLAIN_PART_GAIN = 0.25  # one whole signature in forty fits a part of the references this much better
+MOST_OF_A_CUT = 2.0
 
 
 @dataclass(frozen=True)
@@ -72,13 +74,15 @@ PLAIN = 0.8  # a limit of at least this much plainly applies
 CUT, TREMOR, PROPORTIONS = map([*LIMITS].index, ("cut", "tremor", "proportions"))
 
 
-def limits(own: Floats, usual: Floats, warped: Mask, originals: Mask | bool) -> Floats:
+def limits(own: Floats, usual: Floats, warped: Mask, part_gain: Floats, originals: Mask | bool) -> Floats:
     """Return how far each limit applies, as (..., len(LIMITS) + 2).
 
     `own` is the signature's appearance and `usual` the references' mean one. `warped` says that its proportions were
-    corrected, and `originals` that both sides were declared to be real ink.
+    corrected, and `originals` that both sides were declared to be real ink. A signature is taken to be cut short as far
+    as its picture shows it, or as far as its `part_gain` does, whichever is the more.
     """
     *others, proportions = (limit.of(own, usual) for limit in LIMITS.values())
+    others[CUT] = np.maximum(others[CUT], (part_gain / PLAIN_PART_GAIN).clip(0, MOST_OF_A_CUT))
     real_ink = originals & (own[..., Look.GREY] + usual[..., Look.GREY] == 2)
     return np.stack([*others, proportions * ~warped, proportions * warped, 1.0 - real_ink], axis=-1)
 

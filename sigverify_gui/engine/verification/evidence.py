@@ -43,6 +43,7 @@ class RawScores:
     baseline = _score_property("baseline")  # the same for a reference against the others
     nearest = _score_property("nearest")  # shape costs: against the two nearest references, and a reference's own
     warped = _score_property("warped")  # 1 if the strokes were compared with the references' proportions
+    part_gain = _score_property("part_gain")  # above 0 if it fits a part of the references better than the whole
     complexity = _score_property("complexity")  # of this signature or of the usual reference, whichever is the simpler
     looks = _score_property("looks")  # the signature's appearance
     usual_looks = _score_property("usual_looks")  # the references' mean one
@@ -61,7 +62,7 @@ class RawScores:
         return np.stack([known[name].value(self.scores) for name in names], axis=-1)
 
     def limits(self, originals: Mask | bool = False) -> Floats:
-        return limits(self.looks, self.usual_looks, self.warped > 0, originals)
+        return limits(self.looks, self.usual_looks, self.warped > 0, self.part_gain, originals)
 
     @property
     def is_unlike(self) -> Mask:

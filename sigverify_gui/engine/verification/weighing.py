@@ -47,9 +47,8 @@ class Weighing(Record):
         ink_share = np.exp(-limits @ self.ink_losses)
         ink_share = np.where(ink_share < LEAST_INK_SHARE, 0, ink_share)
         mixed = (1 - ink_share) * self.by_shape(features) + ink_share * self.with_ink(features)
-        lacks_part = (limits[..., CUT] >= 1) | ((limits[..., CUT] > 0) & (raw.warped > 0))
         wavering_loss = WAVERING_LOSS * limits[..., TREMOR] * ~raw.is_copy
-        one_sided_loss = np.where(mixed > 0, wavering_loss, MISSING_PART_LOSS * lacks_part)
+        one_sided_loss = np.where(mixed > 0, wavering_loss, MISSING_PART_LOSS * limits[..., CUT])
         return Weighed(visible * np.exp(-one_sided_loss) * mixed, visible, ink_share, losses)
 
     def by_shape(self, features: Floats) -> Floats:
@@ -58,7 +57,7 @@ class Weighing(Record):
     def for_the_vote(self, raw: RawScores) -> Weighed:
         """Weigh the condition for the retina vote. It cannot correct proportions, so that limit costs it more."""
         losses = self.losses + VOTE_LOSS * (np.arange(len(self.losses)) == PROPORTIONS)
-        return replace(self, losses=losses)(raw.changed(warped=0 * raw.warped))
+        return replace(self, losses=losses)(raw.changed(warped=0 * raw.warped, part_gain=0 * raw.part_gain))
 
     def slopes(self, visible: float, ink_share: float) -> Floats:
         """Return how much the score falls with each of the two stroke costs."""

@@ -62,6 +62,7 @@ MORE_DAMAGE = {
     "photocopy": Condition("A photocopy", on_picture=damage.photocopy),
     "pencil": Condition("A pencil", damage.pencil),
     "unsteady-hand": Condition("An unsteady hand", damage.unsteady_hand),
+    "end-covered": Condition("One end whited out", damage.end_covered),
 }
 CONDITIONS = {"clean": Condition("Clean")} | CLUTTER | MORE_CLUTTER | DAMAGE | MORE_DAMAGE
 MIXED = "mixed"

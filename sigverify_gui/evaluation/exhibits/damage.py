@@ -105,6 +105,15 @@ def cut_off(exhibit: Exhibit, random: Generator) -> Exhibit:
     return exhibit.warped(np.eye(3), (round(right - (right - left) * random.uniform(0.2, 0.3)), len(exhibit.pixels)))
 
 
+def end_covered(sheet: Sheet) -> None:
+    """Either end is whited out or under a label, so that paper lies beyond the cut. Up to half of the line is lost."""
+    darkness, level, colour = sheet.pens[0]
+    y, x = np.indices(darkness.shape)
+    along = sheet.random.choice([-1, 1]) * x + sheet.random.normal(0, 0.1) * y
+    edge = np.quantile(along[darkness > 0.35 * level], sheet.random.uniform(0.5, 0.88))
+    sheet.pens[0] = darkness * (along <= edge), level, colour
+
+
 def squeezed(exhibit: Exhibit, random: Generator) -> Exhibit:
     """About 0.65 of its height."""
     height, width = exhibit.pixels.shape[:2]

@@ -102,6 +102,7 @@ class StrokeMeasurement(Record):
     shares: Floats  # (references,), of the blend, over all the points
     turn_deg: float
     warped: bool  # it was compared with the references' proportions, and not its own
+    is_part: bool = False  # that warp also placed it as a part of them
     part_gain: float = 0.0  # how much better it fits a part of the references than the whole; see `PartFit`
 
 
@@ -270,5 +271,5 @@ def measure(trace: Trace, turns: Sequence[float], model: StrokeModel, may_warp: 
         tried = [_at_turn(trace, turn, model) for turn in turns]
     part = as_a_part(trace, [turns[0], 0], model.parts)
     if part.warp:
-        tried.append(_at_turn(trace, 0, model, part.warp))
+        tried.append(replace(_at_turn(trace, 0, model, part.warp), is_part=True))
     return replace(_cheapest(tried), part_gain=part.gain)

@@ -48,10 +48,9 @@ def test_a_slightly_tilted_real_signature_is_not_compared_on_its_head(corpora):
     assert np.cos(np.radians(turns)).min() > 0.8
 
 
-def test_the_full_comparison_settles_which_way_up_a_signature_is_when_its_outline_cannot(voted, monkeypatch):
+def test_the_full_comparison_settles_which_way_up_a_signature_is_when_its_outline_cannot(voted):
     traced, model = tracer(voted.ink(voted.state.questioned[0]))(), voted.known().model.strokes
-    right = strokes.measure(traced, 0, model)
-    for turns in ([right.turn_deg, 180], [180, right.turn_deg]):
-        monkeypatch.setattr(strokes, "likely_turns", lambda *_, turns=turns: turns)
-        assert np.array_equal(strokes.measure(traced, 0, model).costs, right.costs)
-        assert strokes.find_turn(traced, 0, model) == right.turn_deg
+    (turn,) = strokes.likely_turns(traced, model.guide_outlines, 0)
+    right = strokes.measure(traced, [turn], model)
+    for turns in ([turn, 180], [180, turn]):
+        assert np.array_equal(strokes.measure(traced, turns, model).costs, right.costs)

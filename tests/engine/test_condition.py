@@ -30,13 +30,13 @@ def changed(**looks):
 def applying(own, usual=IDEAL, warped=NO):
     return {
         name: value
-        for name, value in zip([*LIMITS, "undone", "unknown"], limits(own, usual, warped, True), strict=True)
+        for name, value in zip([*LIMITS, "undone", "unknown"], limits(own, usual, warped, np.array(0.0), True), strict=True)
         if value
     }
 
 
 def chief(own, usual=IDEAL, warped=NO):
-    applied = limits(own, usual, warped, True)
+    applied = limits(own, usual, warped, np.array(0.0), True)
     return chief_limit(own, usual, applied, applied)
 
 

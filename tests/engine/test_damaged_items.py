@@ -77,7 +77,7 @@ def test_a_squeezed_signature_is_scored_with_its_proportions_undone_and_says_so(
     assert ("proportions" in codes, finding.log10_lr > -1) == (True, True)
     traced = trace(read_ink(Source.from_bytes("squeezed.png", png(squeezed))))
     undone, as_it_came = (
-        matcher.measure(traced, 0, combined.known().model.strokes, warp).costs for warp in (True, False)
+        matcher.measure(traced, [0], combined.known().model.strokes, warp).costs for warp in (True, False)
     )
     assert undone[:, matcher.SHAPE].mean() < as_it_came[:, matcher.SHAPE].mean() - 0.3
 
@@ -169,3 +169,24 @@ def test_a_signature_partly_under_a_blank_label_is_seen_to_be_cut(judged, upper)
     pixels[slice(edge) if upper else slice(edge, None)] = np.median(pixels)
     finding, _, codes = judged(Image.fromarray(pixels))
     assert "clipped" in codes and finding.grade != "good" and (finding.log10_lr or 0) > -1
+
+
+def whited_out(whole, direction, share):
+    pixels = np.array(whole)
+    along = np.tensordot(direction, np.indices(pixels.shape), 1)
+    pixels[along > np.quantile(along[pixels < 150], 1 - share)] = np.median(pixels)
+    return Image.fromarray(pixels)
+
+
+@pytest.mark.parametrize("share", [0.25, 0.45])
+@pytest.mark.parametrize("direction", [(0, 1), (0, -1), (1, 1), (1, -1)])
+def test_a_signature_with_an_end_whited_out_is_scored_as_a_part_and_says_so(judged, direction, share):
+    finding, *_ = judged(whited_out(Writer(57).genuine(20), direction, share))
+    assert "warning.proportions-part" in [caveat.content.code for caveat in finding.caveats]
+    assert finding.log10_lr > -0.5
+
+
+def test_whiting_out_an_end_of_an_imitation_does_not_turn_it_for_the_writer(judged):
+    for number in range(3):
+        finding, *_ = judged(whited_out(Writer(57).imitation(number), (0, (-1) ** number), 0.35))
+        assert (finding.log10_lr or 0) < 0.5

@@ -64,7 +64,7 @@ def test_a_turned_signature_gets_nearly_the_same_score(genuine, drift):
 @pytest.mark.parametrize("wrong_by", [8, 180, 100])
 def test_a_wrong_rough_turn_is_mended(combined, wrong_by):
     traced = trace(combined.ink(combined.state.questioned[0]))
-    guides = [reference.outline for reference in combined.known().model.strokes.references]
+    guides = combined.known().model.strokes.guide_outlines
     error = matcher.likely_turns(traced, guides, wrong_by)[0] - matcher.likely_turns(traced, guides, 0)[0]
     assert abs((error + 180) % 360 - 180) < 2
 
@@ -126,7 +126,7 @@ def test_order_and_threads_change_nothing_past_the_most_that_are_blended(combine
 def test_a_lone_reference_matches_itself_point_for_point_and_has_no_baseline(combined):
     traced = trace(combined.ink(combined.state.references[0]))
     model = matcher.enrol([traced], [0.0])
-    found = matcher.measure(traced, 0.0, model)
+    found = matcher.measure(traced, [0.0], model)
     assert np.isnan(model.baseline).all()
     np.testing.assert_allclose(found.matches[:, 0], found.points, atol=0.01)
     np.testing.assert_allclose(found.costs.mean(0), [np.log(matcher.RESIDUAL_FLOOR), 0], atol=0.05)
@@ -138,6 +138,6 @@ def test_odd_ink_has_finite_costs_on_either_side_and_matches_badly(combined, nam
     assert len(odd.ends) == (0 if name == "closed loop" else 2)
     own = combined.known().measurement(combined.state.questioned[0]).raw.costs[matcher.SHAPE]
     for questioned, model in ((odd, usual), (usual.references[0].trace, matcher.enrol([odd], [0.0]))):
-        costs = matcher.measure(questioned, 0.0, model).costs
+        costs = matcher.measure(questioned, [0.0], model).costs
         assert np.isfinite(costs).all()
         assert costs[:, matcher.SHAPE].mean() > own + 1

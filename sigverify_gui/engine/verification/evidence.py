@@ -43,6 +43,7 @@ class RawScores:
     baseline = _score_property("baseline")  # the same for a reference against the others
     nearest = _score_property("nearest")  # shape costs: against the two nearest references, and a reference's own
     warped = _score_property("warped")  # 1 if the strokes were compared with the references' proportions
+    is_part = _score_property("is_part")  # 1 if they were, further, compared as a part of the references
     part_gain = _score_property("part_gain")  # above 0 if it fits a part of the references better than the whole
     complexity = _score_property("complexity")  # of this signature or of the usual reference, whichever is the simpler
     looks = _score_property("looks")  # the signature's appearance

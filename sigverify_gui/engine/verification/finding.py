@@ -173,7 +173,7 @@ def _with_stroke_caveats(measurement: Measurement, score: float, caveats: tuple[
     if raw.is_drawn and score > 0:
         caveats += (warning("drawn-line", withholds=True),)
     if raw.warped:
-        caveats += (warning("proportions"),)
+        caveats += (warning("proportions", "part" if raw.is_part else ""),)
     if measurement.broadened:
         caveats += (warning("broadened", measurement.broadened),)
     if turn is not None and apart_deg(turn, measurement.rotation_deg) > ASKEW_DEG:

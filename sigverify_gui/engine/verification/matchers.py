@@ -130,6 +130,7 @@ class StrokeMatcher:
                 "baseline": pens.as_written.baseline,
                 "nearest": np.full(3, np.nan),
                 "warped": np.array(0.0),
+                "is_part": np.array(0.0),
                 "part_gain": np.array(0.0),
                 "complexity": np.array(np.nan),
             }
@@ -139,6 +140,7 @@ class StrokeMatcher:
             "baseline": model.baseline,
             "nearest": np.array([*np.sort(points.pairs).take([0, 1], mode="clip"), model.usual_nearest]),
             "warped": np.array(float(points.warped)),
+            "is_part": np.array(float(points.is_part)),
             "part_gain": np.array(points.part_gain),
             "complexity": np.array(min(comparison.traced().complexity, pens.complexity)),
         }

@@ -1,7 +1,7 @@
 """Try Sigverify on Windows Python, with its Windows libraries, under Wine on Linux.
 
-    python packaging/wine.py check             the self-test, and the tests of what differs on Windows
-    python packaging/wine.py test [ARGUMENTS]  pytest; by default the file, case and command-line tests
+    python packaging/wine.py check             the self-test, and the file, case and command-line tests
+    python packaging/wine.py test [ARGUMENTS]  pytest; by default those tests
     python packaging/wine.py python ARGUMENTS  Windows Python, such as `-m sigverify_gui demo`
     python packaging/wine.py run PROGRAM ...   any Windows program
     python packaging/wine.py build             the self-contained program and its installer, into dist/
@@ -39,10 +39,10 @@ TOOLS = {
 # pip judges "only on Windows" by the system that it runs on, so it would leave these out.
 ONLY_ON_WINDOWS = ["colorama", "pefile", "pywin32-ctypes"]
 TEST_LIBRARIES = ["hypothesis", "pytest", "pytest-qt"]
-SETUP_STEP_LIMIT_S, CHECK_STEP_LIMIT_S = 600, 600
+SETUP_STEP_LIMIT_S, CHECK_STEP_LIMIT_S = 600, 1800
 
-QUICK_TESTS = ["tests/base/test_files.py", "tests/base/test_tables.py", "tests/windows"]
-USUAL_TESTS = [*QUICK_TESTS, "tests/imaging/test_source.py", "tests/case", "tests/cli"]
+USUAL_TESTS = ["tests/windows", "tests/base/test_files.py", "tests/base/test_tables.py", "tests/imaging/test_source.py"]
+USUAL_TESTS += ["tests/case", "tests/cli"]
 
 
 class Unavailable(Exception):
@@ -160,7 +160,7 @@ def pytest(arguments: list[str], limit_s: float | None = None) -> int:
 
 def check() -> int:
     selftest = wine(PYTHON, "-m", "sigverify_gui", "selftest", limit_s=CHECK_STEP_LIMIT_S)
-    return selftest or pytest(["-q", *QUICK_TESTS], CHECK_STEP_LIMIT_S)
+    return selftest or pytest(["-q", *USUAL_TESTS], CHECK_STEP_LIMIT_S)
 
 
 def build() -> int:

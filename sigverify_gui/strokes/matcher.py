@@ -11,7 +11,7 @@ from sigverify_gui.base.parallel import Progress, in_parallel, silent
 from sigverify_gui.strokes import blend, matching
 from sigverify_gui.strokes.describe import Description, Outline, describe, outline, stacked_outlines
 from sigverify_gui.strokes.fitting import correction, fitted
-from sigverify_gui.strokes.parts import Parts, as_a_part, parts_of
+from sigverify_gui.strokes.parts import Parts, fit_parts, parts_of
 from sigverify_gui.strokes.proportions import spread_of, undoing
 from sigverify_gui.strokes.trace import Trace
 from sigverify_gui.strokes.warp import Warp
@@ -103,7 +103,7 @@ class StrokeMeasurement(Record):
     turn_deg: float
     warped: bool  # it was compared with the references' proportions, and not its own
     is_part: bool = False  # that warp also placed it as a part of them
-    part_gain: float = 0.0  # how much better it fits a part of the references than the whole; see `PartFit`
+    part_gains: tuple[float, float] = (0.0, 0.0)  # those of a `PartFit`
 
 
 def apart_deg(first: float, second: float) -> float:
@@ -269,7 +269,7 @@ def measure(trace: Trace, turns: Sequence[float], model: StrokeModel, may_warp: 
         tried = [_at_turn(trace, 0, model, warp)]
     else:
         tried = [_at_turn(trace, turn, model) for turn in turns]
-    part = as_a_part(trace, [turns[0], 0], model.parts)
+    part = fit_parts(trace, [turns[0], 0], model.parts)
     if part.warp:
         tried.append(replace(_at_turn(trace, 0, model, part.warp), is_part=True))
-    return replace(_cheapest(tried), part_gain=part.gain)
+    return replace(_cheapest(tried), part_gains=(part.gain, part.references_gain))

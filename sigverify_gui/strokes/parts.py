@@ -1,18 +1,20 @@
-"""Finding out whether a signature is only a part of one like the references, as when an end is cut off or covered.
+"""Finding out whether a signature or its references lack a part, as when an end is cut off or covered.
 
-The picture may show no edge, so the signature is fitted to the references as they would be with each part missing.
+The picture may show no edge, so each side is fitted to the other as it would be with one part or another missing.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Record
+from sigverify_gui.base.kernels import kernel
 from sigverify_gui.strokes import matching
-from sigverify_gui.strokes.describe import Outline, outline, stacked_outlines
+from sigverify_gui.strokes.describe import Outline, coarse_at, stacked_outlines
 from sigverify_gui.strokes.fitting import correction, fitted, refitted
 from sigverify_gui.strokes.proportions import spread_of
 from sigverify_gui.strokes.trace import RADIUS, Trace
@@ -22,9 +24,11 @@ from sigverify_gui.strokes.warp import Warp
 MISSING_OF_AN_END = 0.12, 0.22, 0.32, 0.42, 0.52
 MISSING_OF_A_SIDE = 0.2, 0.4
 MISSING_MIDDLES = (0.15, 0.55), (0.45, 0.85), (0.3, 0.7), (0.2, 0.8)  # from and to, along it
+MISSING_IN_REFERENCES = 0.18, 0.3, 0.42  # of either end
 # A signature is compared as a part only if that gains this much, in the log of the outline's cost, and then fits.
 LEAST_GAIN = 0.05
 WORST_COST = 0.38  # one genuine part in a hundred costs more, and most other names do
+LEAST_RADIUS = 0.1  # of a part, in the whole's
 
 
 @dataclass(frozen=True)
@@ -37,54 +41,92 @@ class Parts(Record):
 
 
 class PartFit(NamedTuple):
-    gain: float  # the log of the whole references' cost over the best part's
-    warp: Warp | None  # it puts the signature where that part lies; None where it is hardly that part
+    """Each gain is the log of the outline's cost with both sides whole, over its least cost with a part taken out."""
+
+    gain: float  # out of the references: the signature may lack it
+    references_gain: float  # out of the signature: the references may lack it
+    warp: Warp | None  # it puts the signature where it lies in the references; None where it is hardly a part
 
 
-def _part(trace: Trace, direction: Floats, missing: tuple[float, float]) -> tuple[Outline, Floats, float]:
-    """Return the outline of a trace that lacks a band, and the centre and radius of what is left, in radii.
+@kernel
+def _without_band(
+    points: Floats, steps: Floats, at: Floats, direction: Floats, first: float, last: float
+) -> tuple[Floats, Floats, Floats, Floats, float]:
+    """Return what is left of a line's points, steps and scored points, and its centre and radius, in radii.
 
-    The band runs across a direction, and `missing` gives its two edges as shares of the line.
+    The band runs across a direction. `first` and `last` are its edges, as shares of the scored points.
     """
-    along = trace.samples.points @ direction
-    first, last = np.quantile(along, missing)
-    kept = (along <= first) | (along > last)
-    kept[trace.scored[along[trace.scored].argmin()]] = True  # so that the shortest line keeps a point
-    left = replace(trace.samples, steps=trace.samples.steps * kept[:, None], lengths=trace.samples.lengths * kept)
-    centre = left.centre / RADIUS
-    radius = max(left.radius / RADIUS, 0.1)
-    to_standard = Warp(np.eye(2) / radius, -centre / radius)
-    return outline(replace(trace, samples=left), to_standard, trace.scored[kept[trace.scored]]), centre, radius
+    along = points[:, 0] * direction[0] + points[:, 1] * direction[1]
+    at_along = at[:, 0] * direction[0] + at[:, 1] * direction[1]
+    ordered = np.sort(at_along)
+    start = ordered[int(first * (len(at) - 1))]
+    end = ordered[int(last * (len(at) - 1))] if last < 1 else np.inf
+    kept = np.flatnonzero((along <= start) | (along > end))
+    at = at[np.flatnonzero((at_along <= start) | (at_along > end))]
+    centre = np.zeros(2)
+    squares = 0.0
+    for point in kept:
+        for axis in range(2):
+            centre[axis] += points[point, axis] / RADIUS / len(kept)
+            squares += (points[point, axis] / RADIUS) ** 2 / len(kept)
+    radius = np.sqrt(max(squares - centre[0] ** 2 - centre[1] ** 2, LEAST_RADIUS**2))
+    return points[kept], steps[kept], at, centre, radius
+
+
+def _described(
+    line: tuple[Floats, Floats, Floats], direction: Floats, first: float, last: float
+) -> tuple[tuple[Floats, Floats], Floats, float]:
+    """Return the two arrays of a part's outline at the standard size, and the part's own centre and radius."""
+    points, steps, at, centre, radius = _without_band(*line, direction, first, last)
+    return coarse_at(points, steps, at, np.eye(2) / radius, -centre / radius), centre, radius
+
+
+def _axes(points: Floats) -> Floats:
+    """Return the directions down and across the page, with that in which the points spread the further last."""
+    return np.eye(2)[np.argsort(spread_of(points).diagonal())]
 
 
 def parts_of(upright: Sequence[Trace]) -> Parts:
     """Describe each part of some references, which have been turned to agree."""
-    spread = sum(spread_of(trace.samples.points).diagonal() for trace in upright)
-    across, along = np.eye(2)[np.argsort(spread)]
+    across, along = _axes(np.vstack([trace.samples.points for trace in upright]))
     sides = across, along + across, along - across
-    cuts = [(along, (1.0, 1.0)), *((along, middle) for middle in MISSING_MIDDLES)]
-    cuts += [(sign * along, (1 - missing, 1)) for sign in (-1, 1) for missing in MISSING_OF_AN_END]
-    cuts += [(sign * side, (1 - missing, 1)) for side in sides for sign in (-1, 1) for missing in MISSING_OF_A_SIDE]
+    bands = [(along, 1.0, 1.0), *((along, *middle) for middle in MISSING_MIDDLES)]
+    bands += [(sign * along, 1 - missing, 1.0) for sign, missing in product((-1, 1), MISSING_OF_AN_END)]
+    bands += [(sign * side, 1 - missing, 1.0) for side, sign, missing in product(sides, (-1, 1), MISSING_OF_A_SIDE)]
+    lines = [(*trace.thinned[:2], trace.samples.points[trace.scored]) for trace in upright]
     views = []
     placings = []
-    for direction, missing in cuts:
-        outlines, centres, radii = zip(*(_part(trace, direction, missing) for trace in upright), strict=True)
-        views.append(outlines)
+    for band in bands:
+        outlines, centres, radii = zip(*(_described(line, *band) for line in lines), strict=True)
+        views.append([Outline(*arrays) for arrays in outlines])
         placings.append(Warp(np.mean(radii) * np.eye(2), np.mean(centres, axis=0)))
     together = stacked_outlines([rough for view in views for rough in view])
     return Parts(together, tuple(map(stacked_outlines, views)), tuple(placings))
 
 
-def as_a_part(trace: Trace, turns_deg: Sequence[float], parts: Parts) -> PartFit:
-    """Return how much better a signature fits a part of the references than the whole, at the best of some turns."""
-    fits = [fitted(trace, Warp.turning(turn), parts.outlines) for turn in turns_deg]
+def _cost_without_an_end(trace: Trace, turn: Warp, parts: Parts) -> float:
+    """Return the least cost, against the whole references, of a signature that has had one end taken off."""
+    points, steps, at = (values @ turn.matrix.T for values in trace.thinned)
+    along = _axes(points)[1]
+    outlines = (
+        _described((points, steps, at), sign * along, 1 - missing, 1.0)[0]
+        for sign, missing in product((-1, 1), MISSING_IN_REFERENCES)
+    )
+    return float(np.mean([matching.fit_each(*rough, parts.views[0])[1] for rough in outlines], axis=1).min())
+
+
+def fit_parts(trace: Trace, turns_deg: Sequence[float], parts: Parts) -> PartFit:
+    """Return how much better a signature fits the references with a part missing, at the best of some turns."""
+    turns = [Warp.turning(turn) for turn in turns_deg]
+    fits = [fitted(trace, turn, parts.outlines) for turn in turns]
     costs = np.array([cost for _, cost in fits]).reshape(len(fits), len(parts.views), -1).mean(2)
+    whole = costs[:, 0].min()
     view = 1 + int(costs[:, 1:].min(0).argmin())
-    turn = int(costs[:, view].argmin())
-    gain = math.log(costs[:, 0].min() / costs[turn, view])
-    if gain < LEAST_GAIN or costs[turn, view] > WORST_COST:
-        return PartFit(gain, None)
-    maps = fits[turn][0].reshape(len(parts.views), -1, 6)[view]
-    start = Warp.turning(turns_deg[turn]).then(correction(maps))
-    warp = refitted(trace, start, parts.views[view])[1].then(parts.placings[view])
-    return PartFit(gain, None if warp.is_mirror else warp)
+    best = int(costs[:, view].argmin())
+    gain = math.log(whole / costs[best, view])
+    references_gain = math.log(whole / _cost_without_an_end(trace, turns[int(costs[:, 0].argmin())], parts))
+    if gain < LEAST_GAIN or costs[best, view] > WORST_COST:
+        return PartFit(gain, references_gain, None)
+    maps = fits[best][0].reshape(len(parts.views), -1, 6)[view]
+    warp = refitted(trace, turns[best].then(correction(maps)), parts.views[view])[1].then(parts.placings[view])
+    return PartFit(gain, references_gain, None if warp.is_mirror else warp)

@@ -30,7 +30,9 @@ def changed(**looks):
 def applying(own, usual=IDEAL, warped=NO):
     return {
         name: value
-        for name, value in zip([*LIMITS, "undone", "unknown"], limits(own, usual, warped, np.array(0.0), True), strict=True)
+        for name, value in zip(
+            [*LIMITS, "undone", "unknown"], limits(own, usual, warped, np.array(0.0), True), strict=True
+        )
         if value
     }
 

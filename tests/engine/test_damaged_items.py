@@ -190,3 +190,14 @@ def test_whiting_out_an_end_of_an_imitation_does_not_turn_it_for_the_writer(judg
     for number in range(3):
         finding, *_ = judged(whited_out(Writer(57).imitation(number), (0, (-1) ** number), 0.35))
         assert (finding.log10_lr or 0) < 0.5
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_references_that_all_lack_an_end_give_no_ratio_of_ten_against_a_whole_one(make_case, scans, tmp_path, side):
+    references = [tmp_path / f"{number}.png" for number in range(6)]
+    for number, path in enumerate(references):
+        whited_out(Writer(57).genuine(number), (0, side), 0.35).save(path)
+    now = make_case(references=references, questioned=[scans.genuine]).compute()
+    finding = now.finding(now.state.questioned[0])
+    assert "shorter-references" in [caveat.code for caveat in finding.caveats]
+    assert (finding.log10_lr or 0) > -1

@@ -9,7 +9,7 @@ from PIL import Image
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.strokes.describe import describe, outline
-from sigverify_gui.strokes.parts import as_a_part, parts_of
+from sigverify_gui.strokes.parts import fit_parts, parts_of
 from sigverify_gui.strokes.trace import RADIUS, trace
 from sigverify_gui.strokes.warp import Warp
 from sigverify_gui.synthetic.corpus import png
@@ -31,7 +31,7 @@ def whole(pixels):
 
 
 def test_a_whole_signature_is_no_part_of_itself(whole):
-    fit = as_a_part(whole, [0], parts_of([whole]))
+    fit = fit_parts(whole, [0], parts_of([whole]))
     assert fit.gain < 0 and fit.warp is None
 
 
@@ -41,7 +41,7 @@ def test_a_part_is_put_back_on_the_line_that_it_was_cut_from(pixels, whole, side
     along = side * np.indices(pixels.shape)[1]
     covered = along > np.quantile(along[pixels < 150], 1 - missing)
     part = traced(np.where(covered, np.median(pixels), pixels).astype(np.uint8))
-    placed = as_a_part(part, [0], parts_of([whole])).warp.of(part).samples.points
+    placed = fit_parts(part, [0], parts_of([whole])).warp.of(part).samples.points
     gaps = np.linalg.norm(placed[:, None] - whole.samples.points, axis=2).min(1)
     assert np.median(gaps) < 0.02 * RADIUS
 

@@ -78,8 +78,8 @@ def limits(own: Floats, usual: Floats, warped: Mask, part_gain: Floats, original
     """Return how far each limit applies, as (..., len(LIMITS) + 2).
 
     `own` is the signature's appearance and `usual` the references' mean one. `warped` says that its proportions were
-    corrected, and `originals` that both sides were declared to be real ink. A signature is taken to be cut short as far
-    as its picture shows it, or as far as its `part_gain` does, whichever is the more.
+    corrected, and `originals` that both sides were declared to be real ink. `part_gain` is how much better the two
+    sides fit with a part taken out of one. A part is taken to be missing as far as that or the picture shows it.
     """
     *others, proportions = (limit.of(own, usual) for limit in LIMITS.values())
     others[CUT] = np.maximum(others[CUT], (part_gain / PLAIN_PART_GAIN).clip(0, MOST_OF_A_CUT))

@@ -44,7 +44,7 @@ class RawScores:
     nearest = _score_property("nearest")  # shape costs: against the two nearest references, and a reference's own
     warped = _score_property("warped")  # 1 if the strokes were compared with the references' proportions
     is_part = _score_property("is_part")  # 1 if they were, further, compared as a part of the references
-    part_gain = _score_property("part_gain")  # above 0 if it fits a part of the references better than the whole
+    part_gains = _score_property("part_gains")  # above 0 as far as it seems to lack a part, and the references do
     complexity = _score_property("complexity")  # of this signature or of the usual reference, whichever is the simpler
     looks = _score_property("looks")  # the signature's appearance
     usual_looks = _score_property("usual_looks")  # the references' mean one
@@ -63,7 +63,7 @@ class RawScores:
         return np.stack([known[name].value(self.scores) for name in names], axis=-1)
 
     def limits(self, originals: Mask | bool = False) -> Floats:
-        return limits(self.looks, self.usual_looks, self.warped > 0, self.part_gain, originals)
+        return limits(self.looks, self.usual_looks, self.warped > 0, self.part_gains.max(-1), originals)
 
     @property
     def is_unlike(self) -> Mask:

@@ -21,6 +21,7 @@ Method = Literal["combined", "retina-vote"]
 METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_METHOD: Method = "combined"
 ASKEW_DEG = 60.0
+SHORTER_REFERENCES_GAIN = 0.2
 FEWEST_FOR_RATIO = 5  # references
 FEWEST_OF_A_SCRIPT = 20  # writers in the validation
 
@@ -167,6 +168,8 @@ def _with_stroke_caveats(measurement: Measurement, score: float, caveats: tuple[
     raw, turn = measurement.raw, measurement.stroke_turn_deg
     if measurement.model and not measurement.copies:
         caveats = (warning("copy", "traced", withholds=True), *caveats)
+    if raw.part_gains[1] > SHORTER_REFERENCES_GAIN:
+        caveats += (warning("shorter-references"),)
     if raw.is_unlike:
         # Another name differs in every way, so its limits say nothing of the picture.
         return warning("unlike"), *(caveat for caveat in caveats if caveat.code != "limited" or caveat.withholds)

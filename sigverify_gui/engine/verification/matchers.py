@@ -131,7 +131,7 @@ class StrokeMatcher:
                 "nearest": np.full(3, np.nan),
                 "warped": np.array(0.0),
                 "is_part": np.array(0.0),
-                "part_gain": np.array(0.0),
+                "part_gains": np.zeros(2),
                 "complexity": np.array(np.nan),
             }
         model = comparison.pairing.model
@@ -141,7 +141,7 @@ class StrokeMatcher:
             "nearest": np.array([*np.sort(points.pairs).take([0, 1], mode="clip"), model.usual_nearest]),
             "warped": np.array(float(points.warped)),
             "is_part": np.array(float(points.is_part)),
-            "part_gain": np.array(points.part_gain),
+            "part_gains": np.array(points.part_gains),
             "complexity": np.array(min(comparison.traced().complexity, pens.complexity)),
         }
 

@@ -6,11 +6,12 @@ far longer to train than to decode, so they are kept, with every number at half 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Indices, Record
+from sigverify_gui.base.lru_cache import LruCache
 from sigverify_gui.base.parallel import Progress, serial_blas, silent
 from sigverify_gui.engine.global_descriptor import sketch
 from sigverify_gui.engine.verification.aligned import run_matchers
@@ -26,6 +27,7 @@ from sigverify_gui.strokes.trace import Trace, trace
 
 TEMPLATE_VERSION = 1  # goes up when a sketch or a template changes and `ENGINE_VERSION` does not
 MOST_COMPARED = 10  # of a writer's references; this bounds the time and the memory that one writer can take
+RESTORED_BYTES = 128 << 20  # about fifteen writers
 Kept = TypeVar("Kept")
 _NARROWER: dict[Any, Any] = {np.float64: np.float32, np.float32: np.float16}
 _WIDER = {narrow: wide for wide, narrow in _NARROWER.items()}
@@ -107,11 +109,28 @@ def template_of(model: WriterModel) -> Template:
     return Template(sketches, _cast(learnt, _NARROWER))
 
 
+class _Restored(NamedTuple):
+    template: Template  # held, so that no other can take its id
+    learnt: _Learnt
+    model: strokes.StrokeModel
+
+
+# Describing the strokes again takes longer than comparing them, and a batch meets the same writers many times.
+_recent = LruCache[int, _Restored](lambda restored: 2 * restored.model.stack.shape.nbytes, RESTORED_BYTES, 0)
+
+
+def _restored(template: Template) -> _Restored:
+    if found := _recent.get(id(template)):
+        return found
+    learnt = _cast(template.learnt, _WIDER)
+    model = strokes.restored(learnt.traces, learnt.turns_deg.tolist(), learnt.baseline, learnt.pairs)
+    return _recent.put(id(template), _Restored(template, learnt, model))
+
+
 @serial_blas
 def compare(template: Template, probes: Sequence[Probe]) -> Floats:
     """Return the full matchers' (probes, 2) scores: the likeness of the strokes' shape, and of the retinas."""
-    learnt = _cast(template.learnt, _WIDER)
-    model = strokes.restored(learnt.traces, learnt.turns_deg.tolist(), learnt.baseline, learnt.pairs)
+    _, learnt, model = _restored(template)
 
     def scores(probe: Probe) -> tuple[float, Floats]:
         # Among many writers, a warp would mostly help the wrong one to fit.

@@ -22,6 +22,7 @@ from sigverify_gui.imaging.refusals import needs_choice, refused
 from sigverify_gui.imaging.region import Box, Guidance, SignatureRegion, Step, stored_box, with_margin
 from sigverify_gui.imaging.separation.cleaning import Cleaning, Layer, Removal, clean, outline_of
 from sigverify_gui.imaging.separation.glance import Glance, glance
+from sigverify_gui.imaging.separation.lifting import holds_rule
 from sigverify_gui.imaging.separation.network import serial_opencv
 from sigverify_gui.imaging.separation.paper import Flattened
 from sigverify_gui.imaging.straightening.finding import straightening_for
@@ -213,8 +214,8 @@ def extract(
     levels = np.rint(USUAL_DARKNESS * (shares - haze) / (1 - haze)).clip(0, 255).astype(np.uint8)
     darkness = np.asarray(cv2.copyMakeBorder(cv2.LUT(_resized(traced, zoom), levels), *_BORDER), np.uint8)
     line = centre_line(darkness, traced_pen_px * zoom)
-    if seen.is_clean and has_ruled_stroke(line):
-        return extract(page, box, steps, straightening, within, replace(seen, doubted=True))
+    if seen.is_clean and (seen.hints_at_print or has_ruled_stroke(line)) and holds_rule(flat, seen):
+        return extract(page, box, steps, straightening, within, replace(seen, cluttered=True))
     length = line.sampled(WORKING_RADIUS_PX).lengths.sum() / WORKING_RADIUS_PX
     if length < SHORTEST_LINE_RADII:
         raise refused("too-little")
@@ -231,6 +232,8 @@ def extract(
     mended = np.zeros(len(rows), bool) if layers is None else layers[rows + top, columns + left] == Layer.HIDDEN
     cuts = cut_strokes(flat.darker_than(FULL_INK), pen_px) + 2 * cleaned.goes_on
     caveats = judge(radius, length, float(mended.mean()), cuts)
+    if cleaned.pen_like and not steps:
+        caveats.append(warning("pen-like-removed"))
     if any(step.tool == "obscure" for step in steps):
         caveats.append(warning("obscured"))
     placed = if_placed(page, columns + left + x, rows + top + y)

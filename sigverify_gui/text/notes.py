@@ -8,7 +8,7 @@ from sigverify_gui.engine.verification.finding import Finding
 from sigverify_gui.engine.verification.verdict import Verdict
 from sigverify_gui.text import disclosures, strength, wording
 
-SETTLED_BY_CHECKING = "found-on-page", "chosen-on-page", "writing-left-out"
+SETTLED_BY_CHECKING = "found-on-page", "chosen-on-page", "writing-left-out", "pen-like-removed"
 _GRAVEST = (
     "unlike", "few-references", "too-simple", "script", "same-document", "limited", "far-in-time", "one-day", "clipped",
 )  # fmt: skip

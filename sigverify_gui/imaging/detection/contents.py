@@ -17,7 +17,6 @@ from sigverify_gui.imaging.separation.paper import darkness_of, measured
 # The picture that the network is shown.
 PAGE_PX = 1.6e6  # its area
 MOST_ZOOM = 1.6
-LARGEST_MARK_PX = 450
 LARGEST_LETTER_PX = 60
 
 
@@ -39,9 +38,9 @@ class PageContents:
         return int(left), int(top), min(self.size[0], math.ceil(right)), min(self.size[1], math.ceil(bottom))
 
 
-def contents_of(image: Image.Image, largest_mark_px: float = 0) -> PageContents:
-    """Show the network a page at about 130 dpi, or smaller if its handwriting is known to be large."""
-    zoom = min(math.sqrt(PAGE_PX / (image.width * image.height)), MOST_ZOOM, LARGEST_MARK_PX / max(largest_mark_px, 1))
+def contents_of(image: Image.Image, most_zoom: float = MOST_ZOOM) -> PageContents:
+    """Show the network a page at about 130 dpi, or smaller if `most_zoom` says so."""
+    zoom = min(math.sqrt(PAGE_PX / (image.width * image.height)), MOST_ZOOM, most_zoom)
     pixels = reduced(image, zoom)
     odds = odds_of(pixels)
     handwriting = (handwriting_in(odds) > EVEN).view(np.uint8)

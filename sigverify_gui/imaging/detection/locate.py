@@ -22,6 +22,9 @@ SURE_SCORE = 0.99  # only a sheet's specimens score more
 SURE_CORE = 0.6
 PORTRAIT = 1.2
 LARGEST_CROP_PX = 1_800_000
+# The network is shown the largest mark of handwriting at no more than this size.
+PAGE_MARK_PX = 450
+CROP_MARK_PX = 180  # in a clean crop, which has no small print to make out
 SHOW_THROUGH = 0.125  # a page of type on which nothing is darker than this share of the light is the back of a sheet
 SPECKS_PX = 500
 # A crop's handwriting, as shares of the picture's side and of its own width and height.
@@ -68,7 +71,8 @@ def survey(page: Page, seen: Glance | None = None) -> list[PossibleSignature] | 
     # A clean picture may have one of the two signs of a page, and any other picture neither.
     if page_signs <= seen.is_clean and plainly_one_signature(seen):
         return None
-    contents = contents_of(page.image, _largest_mark_px(seen))
+    shown_px = CROP_MARK_PX if seen.is_clean and not page_signs else PAGE_MARK_PX
+    contents = contents_of(page.image, shown_px / max(_largest_mark_px(seen), 1))
     if contents.darkest < SHOW_THROUGH and len(contents.letters) >= FEWEST_LETTERS:
         return []
     if not contents.groups:

@@ -9,12 +9,14 @@ import numpy as np
 from PIL import Image
 
 from sigverify_gui.base.arrays import Box, Indices, Mask, Pixels, Record
+from sigverify_gui.imaging.detection.components import components
 from sigverify_gui.imaging.refusals import refused
 from sigverify_gui.imaging.separation.colour import other_colour
 from sigverify_gui.imaging.separation.corrections import Selection, Step, correct
-from sigverify_gui.imaging.separation.glance import Glance, glance
+from sigverify_gui.imaging.separation.glance import Glance, glance, runs_across
 from sigverify_gui.imaging.separation.lifting import lift
 from sigverify_gui.imaging.separation.paper import Flattened, dark_on_light, darkness_of, measured
+from sigverify_gui.imaging.separation.weight import has_pens_weight
 
 FAINT_INK = 0.27  # of the way from the paper to the usual ink
 MOST_OUTLINES = 400
@@ -25,6 +27,9 @@ LEFT_OUT_SHARE = 0.06  # of the signature's ink
 LEAST_REMOVED_PX = 12
 CLEAR_OF_PRINT_PX = 25
 MOST_SCRAPS = 0.45  # a share of what was kept
+LEAST_PEN_LIKE = 0.05  # likewise
+MOST_PEN_LIKE_MARKS = 6  # a line of type has more
+SPECK_SHARE = 0.005  # of what was kept
 
 
 class Removal(StrEnum):
@@ -53,6 +58,7 @@ class Cleaning(Record):
     removed: tuple[Removal, ...] = ()
     goes_on: bool = False  # handwriting was left out right beside the box, as where that is drawn through a name
     doubt: float = 0.0  # the pixels that could be pen or print, as a share of the handwriting's
+    pen_like: bool = False  # what was removed as print could have been drawn by the same pen
 
 
 def outline_of(flat: Flattened) -> Indices:
@@ -86,6 +92,7 @@ def clean(
     if seen.is_clean and not (box or steps or within):
         return Cleaning(_measured_or_refused(darkness, "blank"))
     selection, removed, doubt = _select_handwriting(pixels, darkness, seen)
+    pen_like = Removal.PRINT in removed and _is_pen_like(selection)
     goes_on = False
     if box:
         outside = _outside(selection.inked & selection.kept, box)
@@ -101,7 +108,8 @@ def clean(
         if beyond.any():
             removed.append(Removal.BESIDE)
     flat = _measured_or_refused(darkness * selection.kept, "nothing-left" if steps else "only-print")
-    return Cleaning(_without_print(flat, selection.hidden), _layers(selection), tuple(removed), goes_on, doubt)
+    flat = _without_print(flat, selection.hidden)
+    return Cleaning(flat, _layers(selection), tuple(removed), goes_on, doubt, pen_like)
 
 
 def _measured_or_refused(darkness: Pixels, refusal: str) -> Flattened:
@@ -134,6 +142,19 @@ def _select_handwriting(pixels: Pixels, darkness: Pixels, seen: Glance) -> tuple
         [Removal.PRINT] if anything else [],
         doubt,
     )
+
+
+def _is_pen_like(selection: Selection) -> bool:
+    """Say whether what was dropped is a few lines of the pen's own weight, which do not run across the picture."""
+    written = selection.inked & selection.kept
+    dropped = selection.inked & (1 - selection.kept)
+    written_px = np.count_nonzero(written)
+    if np.count_nonzero(dropped) < LEAST_PEN_LIKE * written_px or runs_across(dropped):
+        return False
+    labels, _, areas = components(selection.inked)
+    dropped_areas = np.bincount(labels[dropped.view(bool)], minlength=len(areas) + 1)[1:]
+    marks = np.count_nonzero(dropped_areas > SPECK_SHARE * written_px)
+    return bool(marks <= MOST_PEN_LIKE_MARKS) and has_pens_weight(selection.darkness, dropped, written)
 
 
 def _scraps_of_another_colour(pixels: Pixels, darkness: Pixels, written: Pixels, removed: Pixels) -> Pixels:

@@ -1,16 +1,20 @@
 """Choosing the pixels of the handwriting, from the network's odds."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import cv2
 import numpy as np
 
-from sigverify_gui.base.arrays import Pixels, Record
-from sigverify_gui.imaging.separation.glance import radius_of
+from sigverify_gui.base.arrays import Floats, Pixels, Record
+from sigverify_gui.imaging.detection.components import components
+from sigverify_gui.imaging.separation.glance import Glance, radius_of, runs_across
 from sigverify_gui.imaging.separation.network import EVEN, Odds, odds_of, scaled
-from sigverify_gui.imaging.separation.rules import LEAST_DARKNESS, find_rings, find_rules
+from sigverify_gui.imaging.separation.paper import Flattened, measured, median_level
+from sigverify_gui.imaging.separation.rules import LEAST_DARKNESS, Rule, find_rings, find_rules, is_pen_stroke
+from sigverify_gui.imaging.separation.weight import has_pens_weight
 
 # The picture that the network is shown.
 BEST_RADIUS_PX = 100.0  # of the handwriting in it
@@ -22,9 +26,14 @@ WINDOW_MARGIN = 1.0  # in radii, round the handwriting that is looked at again
 DOUBTFUL = EVEN - 24
 FRINGE = EVEN + 64
 SCRAPS = 0.45  # a share of the handwriting's area
+JOINED_STROKES = 1.0  # likewise, where they are of the pen's weight and joined to its line
 DOTS = 0.05  # likewise
+JOINED = 0.95  # a share of the supposed print
+MAIN_MARK = 0.15  # a share of the handwriting, which a mark must hold for print to count as joined to it
 PALE = 0.35  # a share of the handwriting's darkness
+FAINTEST_RULE = 0.2  # of the way from the paper to the usual ink
 MOST_MARKS = 3
+IN_LINE_PX = 0.8  # the standard deviation across a row of dots
 FEWEST_PX = 10
 SHORTEST_STROKE = 0.5  # in radii
 NEAR = 0.4  # in radii; print that lies farther from the handwriting has no bearing on it
@@ -50,29 +59,51 @@ def handwriting_in(odds: Odds) -> Pixels:
     return np.asarray(odds.handwriting * (sure | clear).view(np.uint8)[labels])
 
 
+def _printed_rules(darkness: Pixels, written: Pixels, radius: float, more: Pixels | int = 0) -> Iterator[Rule]:
+    rules = find_rules(darkness, written, radius, more)
+    return (rule for rule in rules if not is_pen_stroke(rule, darkness, written))
+
+
+def _are_in_line(centres: Floats) -> bool:
+    """Say whether some marks lie along a ruler, as dots and dashes do."""
+    return bool(np.linalg.eigvalsh(np.cov(centres.T))[0] < IN_LINE_PX**2)
+
+
 def _is_only_pen(written: Pixels, foreign: Pixels, darkness: Pixels, radius: float) -> bool:
-    """Say whether some supposed print is no more than a smooth stroke or a dot or two of the pen's.
+    """Say whether some supposed print is no more than smooth strokes or a dot or two of the pen's.
 
     Real print comes as several marks, is plentiful, runs across the picture, or is true to a ruler or a compass.
+    Line of the pen's own weight may be in several marks, as a skipping pen's is, or plentiful if it joins the rest.
     """
-    if np.count_nonzero(foreign) > SCRAPS * np.count_nonzero(written):
+    written_px = np.count_nonzero(written)
+    foreign_px = np.count_nonzero(foreign)
+    if foreign_px > JOINED_STROKES * written_px or runs_across(foreign):
         return False
-    if any(side[:2].any() and side[-2:].any() for side in (foreign, foreign.T)):
+    labels, boxes, areas = components(written | foreign)
+    foreign_areas = np.bincount(labels[foreign > 0], minlength=len(areas) + 1)[1:]
+    printed = foreign_areas > np.maximum(areas / 2, FEWEST_PX)
+    compact = printed & ((boxes[:, 2:] - boxes[:, :2]).max(1) < SHORTEST_STROKE * radius)
+    if areas[compact].sum() > DOTS * written_px:
         return False
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(written | foreign)
-    printed = np.bincount(labels[foreign > 0], minlength=count) > np.maximum(stats[:, 4] / 2, FEWEST_PX)
-    compact = printed & (stats[:, 2:4].max(1) < SHORTEST_STROKE * radius)
-    if printed.sum() > MOST_MARKS or stats[compact, 4].sum() > DOTS * np.count_nonzero(written):
+    plentiful = foreign_px > SCRAPS * written_px
+    several = printed.sum() > MOST_MARKS
+    joined = foreign_areas[areas - foreign_areas > MAIN_MARK * written_px].sum() >= JOINED * foreign_px
+    if plentiful and (several or not joined):
         return False
-    rings = find_rings(darkness, written, foreign, radius) if foreign.any() else ()
-    return not any(chain(find_rules(darkness, written, radius, foreign), rings))
+    if several and _are_in_line((boxes[printed, :2] + boxes[printed, 2:]) / 2):
+        return False
+    if (plentiful or several) and not has_pens_weight(darkness, foreign, written):
+        return False
+    rings = find_rings(darkness, written, foreign, radius) if foreign_px else ()
+    return not any(chain(_printed_rules(darkness, written, radius, foreign), rings))
 
 
 def _corrected_odds(odds: Odds, darkness: Pixels, radius: float) -> Odds | None:
     """Correct the network's odds by geometry. Return None where the picture holds nothing but the pen."""
     written = odds.handwriting > EVEN
     printed = (odds.print > EVEN) & ~written
-    dark = printed & (darkness > max(LEAST_DARKNESS, PALE * np.median(darkness[written]) if written.any() else 0))
+    pen_level = median_level(darkness[written])
+    dark = printed & (darkness > int(max(LEAST_DARKNESS, PALE * pen_level)))
     count, found = cv2.connectedComponents((written | dark).view(np.uint8))
     labels = np.asarray(found, np.int32)
     near = cv2.dilate(written.view(np.uint8), np.ones((2 * round(NEAR * radius) + 1,) * 2, np.uint8))
@@ -99,7 +130,7 @@ def _without_rules(odds: Odds, darkness: Pixels, radius: float) -> Odds:
     """Give each rule and ring to the print, except where something crosses it."""
     ruled, bare = np.zeros_like(darkness), np.zeros_like(darkness)
     written, printed = ((values > EVEN).view(np.uint8) for values in (odds.handwriting, odds.print))
-    for rule in (*find_rules(darkness, written, radius), *find_rings(darkness, written, printed, radius)):
+    for rule in (*_printed_rules(darkness, written, radius), *find_rings(darkness, written, printed, radius)):
         rule.drawn(ruled, np.ones_like(rule.bare))
         rule.drawn(bare, rule.bare)
     return replace(odds, handwriting=odds.handwriting * (1 - bare), print=np.maximum(odds.print, 255 * ruled))
@@ -107,6 +138,34 @@ def _without_rules(odds: Odds, darkness: Pixels, radius: float) -> Odds:
 
 def _is_near_enough(zoom: float, wanted: float) -> bool:
     return 1 / NEAR_ENOUGH < zoom / wanted < NEAR_ENOUGH
+
+
+def _zoom_for(radius: float, darkness: Pixels) -> float:
+    return min(BEST_RADIUS_PX / radius, MOST_ZOOM, math.sqrt(MOST_PX / darkness.size))
+
+
+def _running_out_of(window: Pixels, darkness: Pixels) -> Pixels:
+    """Return the whole of each mark that lies partly in a window's mask, with its fringe."""
+    flat = measured(darkness * window)
+    if flat is None:
+        return window
+    inked = replace(flat, darkness=darkness).darker_than(PALE)
+    count, found = cv2.connectedComponents(inked)
+    labels = np.asarray(found, np.int32)
+    partly_in = np.bincount(labels[(inked & window).view(bool)], minlength=count) > 0
+    return np.asarray(cv2.dilate(partly_in.view(np.uint8)[labels], np.ones((5, 5), np.uint8)), np.uint8)
+
+
+def holds_rule(flat: Flattened, seen: Glance) -> bool:
+    """Say whether a picture that is clean at a glance has a dead straight line. This needs no run of the network."""
+    radius = seen.radius or LEAST_RADIUS_PX
+    zoom = _zoom_for(radius, flat.darkness)
+    darkness = scaled(flat.darkness, zoom)
+    size = darkness.shape[::-1]
+    thumbnail = cv2.dilate(seen.handwriting, np.ones((3, 3), np.uint8)) > seen.print
+    written = np.asarray(cv2.resize(thumbnail.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
+    inked = replace(flat, darkness=darkness).darker_than(FAINTEST_RULE)
+    return any(find_rules(darkness, written & inked, max(radius * zoom, LEAST_RADIUS_PX), inked))
 
 
 def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = True) -> Lifted:
@@ -117,7 +176,7 @@ def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = T
     """
     height, width = darkness.shape
     radius = radius or math.hypot(height, width) / 6
-    zoom = min(BEST_RADIUS_PX / radius, MOST_ZOOM, math.sqrt(MOST_PX / darkness.size))
+    zoom = _zoom_for(radius, darkness)
     odds = odds_of(scaled(pixels, zoom))
     sure = (odds.handwriting > SEED).view(np.uint8)
     seen = radius_of(sure)
@@ -128,6 +187,8 @@ def lift(pixels: Pixels, darkness: Pixels, radius: float | None, again: bool = T
         closer = lift(pixels[window], darkness[window], seen / zoom, again=False)
         kept, hidden = np.zeros_like(darkness), np.zeros_like(darkness)
         kept[window], hidden[window] = closer.kept, closer.hidden
+        if closer.kept.all():
+            kept |= _running_out_of(kept, darkness)
         return Lifted(kept, hidden, closer.doubt)
     settled = _corrected_odds(odds, scaled(darkness, zoom), max(seen or 0, LEAST_RADIUS_PX))
     if settled is None:

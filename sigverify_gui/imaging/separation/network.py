@@ -53,6 +53,7 @@ class Odds(Record):
     handwriting: Pixels
     print: Pixels
     core: Pixels  # for each cell of `CORE_CELL_PX`: it lies in the middle of a signature
+    darkness: Pixels  # what it was shown: the darkest of each pixel's colours
 
 
 def scaled(pixels: Pixels, zoom: float) -> Pixels:
@@ -110,4 +111,5 @@ def odds_of(pixels: Pixels) -> Odds:
     for channel, values in enumerate(folded[0]):  # each output cell holds 2 by 2 pixels of both
         (handwriting, printed)[channel // 4][channel // 2 % 2 :: 2, channel % 2 :: 2] = values
     cells = core[0, 0, : -(-height // CORE_CELL_PX), : -(-width // CORE_CELL_PX)]
-    return Odds(handwriting[:height, :width], printed[:height, :width], np.array(cells, np.uint8))
+    darkness = planes[:3, :height, :width].max(0)
+    return Odds(handwriting[:height, :width], printed[:height, :width], np.array(cells, np.uint8), darkness)

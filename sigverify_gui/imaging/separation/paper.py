@@ -90,6 +90,11 @@ def histogram(image: Pixels) -> Indices:
     return counts.ravel()[:256]
 
 
+def median_level(pixels: Pixels) -> float:
+    """Return the middle level, or the lower of the two. Counting is far quicker than sorting."""
+    return _quantiles(histogram(pixels.reshape(1, -1)), 0.5)[0]
+
+
 def _quantiles(counts: Indices, *shares: float) -> list[float]:
     cumulative = counts.cumsum()
     return [float(level) for level in cumulative.searchsorted(np.array(shares) * cumulative[-1])]

@@ -24,7 +24,9 @@ PORTRAIT = 1.2
 LARGEST_CROP_PX = 1_800_000
 # The network is shown the largest mark of handwriting at no more than this size.
 PAGE_MARK_PX = 450
-CROP_MARK_PX = 180  # in a clean crop, which has no small print to make out
+CROP_MARK_PX = 180  # in a crop that has hardly any print to make out
+LITTLE_PRINT = 0.2  # a share of the handwriting's area
+LEAST_CROP_ZOOM = 2.0  # times the thumbnail's, in which several signatures can run into one mark
 SHOW_THROUGH = 0.125  # a page of type on which nothing is darker than this share of the light is the back of a sheet
 SPECKS_PX = 500
 # A crop's handwriting, as shares of the picture's side and of its own width and height.
@@ -71,8 +73,7 @@ def survey(page: Page, seen: Glance | None = None) -> list[PossibleSignature] | 
     # A clean picture may have one of the two signs of a page, and any other picture neither.
     if page_signs <= seen.is_clean and plainly_one_signature(seen):
         return None
-    shown_px = CROP_MARK_PX if seen.is_clean and not page_signs else PAGE_MARK_PX
-    contents = contents_of(page.image, shown_px / max(_largest_mark_px(seen), 1))
+    contents = contents_of(page.image, _most_zoom(seen, may_be_page=page_signs > 0))
     if contents.darkest < SHOW_THROUGH and len(contents.letters) >= FEWEST_LETTERS:
         return []
     if not contents.groups:
@@ -104,9 +105,13 @@ def _parts(seen: Glance) -> Indices:
     return np.asarray(boxes[areas > 20])
 
 
-def _largest_mark_px(seen: Glance) -> float:
+def _most_zoom(seen: Glance, may_be_page: bool) -> float:
+    """Return the largest scale that is worth searching at, given the size of the handwriting."""
     parts = _parts(seen)
-    return float((parts[:, 2:] - parts[:, :2]).max(initial=0) / seen.zoom)
+    mark_px = max(float((parts[:, 2:] - parts[:, :2]).max(initial=0) / seen.zoom), 1)
+    if may_be_page or np.count_nonzero(seen.print) > LITTLE_PRINT * np.count_nonzero(seen.handwriting):
+        return PAGE_MARK_PX / mark_px
+    return min(PAGE_MARK_PX / mark_px, max(CROP_MARK_PX / mark_px, LEAST_CROP_ZOOM * seen.zoom))
 
 
 def plainly_one_signature(seen: Glance) -> bool:

@@ -43,7 +43,7 @@ class Glance(Record):
 
     @property
     def hints_at_print(self) -> bool:
-        return np.count_nonzero(self.print) > MOST_PRINT_PX
+        return bool(np.count_nonzero(self.print) > MOST_PRINT_PX)
 
     @cached_property
     def radius(self) -> float | None:

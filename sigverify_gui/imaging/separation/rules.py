@@ -242,7 +242,8 @@ def is_pen_stroke(rule: Rule, darkness: Pixels, written: Pixels) -> bool:
     if leaves.sum() > is_tight:
         return False
     for (x, y), bare in zip(ends, (rule.bare[:END_PX], rule.bare[-END_PX:]), strict=True):
-        beside = rest & cv2.circle(np.zeros_like(rest), (round(x), round(y)), BESIDE_END_PX, 1, cv2.FILLED)
+        disc = cv2.circle(np.zeros_like(rest), (round(x), round(y)), BESIDE_END_PX, 1, cv2.FILLED)
+        beside = rest[disc > 0]
         if np.count_nonzero(~bare) >= FEWEST_BROAD_STEPS or np.count_nonzero(beside) >= FEWEST_BESIDE_PX:
             line = written & rule.drawn(np.zeros_like(written), rule.bare)
             return has_pens_weight(darkness, line, rest, QUICK_STROKE_SLACK)

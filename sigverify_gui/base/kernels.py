@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
-from sigverify_gui.base.shipped_kernels import ShippedKernel, are_shipped
+from sigverify_gui.base.shipped_kernels import ShippedKernel, are_shipped, prepare_to_load
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels in other packages may call the kernels in these files.
@@ -44,12 +45,24 @@ def _stamp(folder: Path) -> list[tuple[str, int]]:
     return [(file.name, file.stat().st_mtime_ns) for file in sorted(files)]
 
 
+class _KeptKernel(FunctionCache):  # type: ignore[misc]
+    """numba's own store of one kernel, watching every file that it depends on, and quicker to load from."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        prepare_to_load(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def _compiled(function: Function, fastmath: set[str] | bool) -> Function:
     compiled = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy", no_cfunc_wrapper=True)(function)
     if are_shipped():
         compiled._cache = ShippedKernel(function)
     else:
         with suppress(RuntimeError):  # with the package and the home folder both read-only, it compiles at each start
-            compiled.enable_caching()
-            compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
+            compiled._cache = _KeptKernel(function)
     return cast(Function, compiled)

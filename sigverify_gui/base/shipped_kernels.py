@@ -14,6 +14,7 @@ from typing import Any
 import numba
 from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
 
 from sigverify_gui.base.resources import resource
@@ -24,6 +25,14 @@ STAMP = "build.txt"  # names the code and libraries that the kernels were compil
 
 def are_shipped() -> bool:
     return bool(numba.config.CPU_NAME) and SHIPPED.is_dir()
+
+
+def prepare_to_load(context: Any) -> None:
+    """Start numba's runtime, which is all that a compiled kernel needs.
+
+    numba itself would first import everything that it can compile, and SciPy with it, which takes half a second.
+    """
+    rtsys.initialize(context)
 
 
 @cache
@@ -41,7 +50,7 @@ class ShippedKernel(NullCache):  # type: ignore[misc]
         self._stores = [IndexDataCacheFile(str(folder), name, _stamp()) for folder in (SHIPPED / level, self._own)]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        prepare_to_load(context)
         for store in self._stores:
             with suppress(OSError, EOFError, UnpicklingError):
                 if stored := store.load(signature):

@@ -1,5 +1,7 @@
 """The `sigverify` command. Each command imports its own part of the program, so that help is instant."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -72,6 +74,7 @@ def _set_encoding(stream: object) -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python would search every library for garbage on its way out
     _set_encoding(sys.stdout)
     _set_encoding(sys.stderr)
     try:

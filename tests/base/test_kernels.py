@@ -26,3 +26,13 @@ def test_a_stored_kernel_is_renewed_when_one_that_it_calls_changes(tmp_path):
         call = [sys.executable, "-c", "import outer; print(outer.twice())"]
         said.append(subprocess.run(call, cwd=tmp_path, capture_output=True, text=True, check=True).stdout)
     assert said == ["2\n", "42\n"]
+
+
+@pytest.mark.slow
+def test_a_stored_kernel_runs_without_the_compilers_libraries(tmp_path):
+    (tmp_path / "stored.py").write_text(
+        "import numpy\nfrom sigverify_gui.base.kernels import kernel\n@kernel\ndef ones(): return numpy.ones(3)"
+    )
+    call = [sys.executable, "-c", "import stored, sys; print(stored.ones().sum(), 'scipy.linalg' in sys.modules)"]
+    said = [subprocess.run(call, cwd=tmp_path, capture_output=True, text=True, check=True).stdout for _ in range(2)]
+    assert said == ["3.0 True\n", "3.0 False\n"]

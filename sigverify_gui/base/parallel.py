@@ -89,6 +89,18 @@ Our matrices are small, so whole signatures run in parallel instead. One thread 
 every sum, and so every score, the same on any number of cores.
 """
 
+
+def _one_opencv_thread() -> Callable[[], None]:
+    import cv2  # only now, so that the command's help is instant
+
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    return lambda: cv2.setNumThreads(threads)
+
+
+serial_opencv = Held(_one_opencv_thread)
+"""Holds OpenCV to one thread. Waking its threads costs more than a small image does, so signatures run in parallel."""
+
 _worker = threading.local()
 
 
@@ -120,12 +132,15 @@ def _pooled(function: Callable[[Task], Result], tasks: Sequence[Task], threads: 
     """Yield each task's result in order, from a pool of threads.
 
     Many tasks are submitted in short runs. Submitted singly, each would make the workers wait for the GIL.
+    The libraries are held to one thread for a whole run, or OpenCV would start and stop its own within each task.
     """
     pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True))
     ahead: deque[Future[list[Result]]] = deque()
     run = min(1 + len(tasks) // (RUNS_PER_THREAD * threads), LONGEST_RUN)
     stopped = threading.Event()
 
+    @serial_opencv
+    @serial_blas
     def work(start: int) -> list[Result]:
         return [function(task) for task in tasks[start : start + run] if not stopped.is_set()]
 

@@ -13,7 +13,7 @@ import numpy as np
 from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.messages import Message
-from sigverify_gui.base.parallel import Progress, in_parallel, serial_blas, silent
+from sigverify_gui.base.parallel import Progress, in_parallel, serial_blas, serial_opencv, silent
 from sigverify_gui.engine.profile.model import FINGERPRINT_DIGITS, REFERENCE_COUNTS
 from sigverify_gui.engine.verification.aligned import Tracer, tracer
 from sigverify_gui.engine.verification.evidence import RawScores
@@ -30,7 +30,6 @@ from sigverify_gui.evaluation.trials import Draw, Kind, Problem, Trials, stacked
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
 from sigverify_gui.imaging.region import SignatureRegion
-from sigverify_gui.imaging.separation.network import serial_opencv
 
 POOR_REFERENCES_SHARE = 0.25  # of the writers
 _stock = cache(Stock)

@@ -13,7 +13,7 @@ from sigverify_gui.base.arrays import Floats, Indices, Mask, Pixels, Record
 from sigverify_gui.base.caveat import Caveat, warning
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.messages import Message
-from sigverify_gui.base.parallel import in_parallel
+from sigverify_gui.base.parallel import in_parallel, serial_opencv
 from sigverify_gui.imaging.detection.locate import RIVAL_SCORE, PossibleSignature, in_reading_order, survey
 from sigverify_gui.imaging.files.page import Page, large_images
 from sigverify_gui.imaging.files.source import Source
@@ -23,7 +23,6 @@ from sigverify_gui.imaging.region import Box, Guidance, SignatureRegion, Step, s
 from sigverify_gui.imaging.separation.cleaning import Cleaning, Layer, Removal, clean, outline_of
 from sigverify_gui.imaging.separation.glance import Glance, glance
 from sigverify_gui.imaging.separation.lifting import holds_rule
-from sigverify_gui.imaging.separation.network import serial_opencv
 from sigverify_gui.imaging.separation.paper import Flattened
 from sigverify_gui.imaging.straightening.finding import straightening_for
 from sigverify_gui.imaging.straightening.perspective import Straightening

@@ -1,5 +1,6 @@
 import threading
 
+import cv2
 import pytest
 
 from sigverify_gui.base import parallel
@@ -57,6 +58,13 @@ def test_work_inside_a_task_stays_on_that_tasks_thread(threads):
         return set(in_parallel(lambda _: threading.get_ident(), range(4))) == {threading.get_ident()}
 
     assert list(in_parallel(task, range(4))) == [True] * 4
+
+
+def test_opencv_keeps_to_one_thread_in_a_pool_and_gets_its_own_back(monkeypatch):
+    monkeypatch.setattr(parallel, "cores", lambda: 3)
+    before = cv2.getNumThreads()
+    assert set(in_parallel(lambda _: cv2.getNumThreads(), range(9))) == {1}
+    assert cv2.getNumThreads() == before
 
 
 def test_a_setting_is_held_until_the_last_user_leaves_even_by_an_error():

@@ -14,7 +14,7 @@ from PIL import Image
 from sigverify_gui.base.arrays import Floats, Indices, Mask, Record
 from sigverify_gui.base.errors import NotAssessable, SigverifyError
 from sigverify_gui.base.messages import Message, message
-from sigverify_gui.base.parallel import Progress, in_parallel, serial_blas, silent
+from sigverify_gui.base.parallel import Progress, in_parallel, serial_blas, serial_opencv, silent
 from sigverify_gui.engine.profile.file import fingerprint
 from sigverify_gui.engine.profile.model import Profile, Tier
 from sigverify_gui.engine.verification.finding import ComparisonOptions, Finding, applicable_tier, interpret
@@ -32,7 +32,6 @@ from sigverify_gui.imaging.files.page import read_page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink, ink_or_reason
 from sigverify_gui.imaging.region import SignatureRegion
-from sigverify_gui.imaging.separation.network import serial_opencv
 from sigverify_gui.version import ENGINE_VERSION
 
 ACCEPTED = 1

@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Box, Indices
+from sigverify_gui.base.parallel import serial_opencv
 from sigverify_gui.imaging.detection.components import components, enclosing, gaps
 from sigverify_gui.imaging.detection.contents import PageContents, contents_of
 from sigverify_gui.imaging.detection.ranking import signature_likeness
 from sigverify_gui.imaging.detection.specimens import find_specimens
 from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.imaging.separation.glance import Glance, glance
-from sigverify_gui.imaging.separation.network import serial_opencv
 
 LEAST_SCORE = 0.33  # a missed signature costs the examiner more than a box to dismiss
 RIVAL_SCORE = 0.42  # from here up, a candidate is likely to be a signature

@@ -4,7 +4,6 @@ Its weights and every value inside it are whole numbers, so each processor gives
 """
 
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -12,7 +11,6 @@ import numpy as np
 
 from sigverify_gui.base.arrays import Pixels, Record
 from sigverify_gui.base.kernels import kernel
-from sigverify_gui.base.parallel import Held
 from sigverify_gui.base.resources import resource
 
 WEIGHTS = "separator.onnx"
@@ -25,16 +23,6 @@ PAPER_REACH_CELLS = 11
 DARKEST_PAPER = 48
 
 _thread_local = threading.local()
-
-
-def _one_opencv_thread() -> Callable[[], None]:
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    return lambda: cv2.setNumThreads(threads)
-
-
-serial_opencv = Held(_one_opencv_thread)
-"""Holds OpenCV to one thread. Waking its threads costs more than a small image does, so signatures run in parallel."""
 
 
 def _darkness_table() -> Pixels:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from sigverify_gui.base.arrays import Box, Floats, Mask, Record
+from sigverify_gui.base.arrays import Box, Floats, Indices, Mask, Pixels, Record
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.messages import Message
 from sigverify_gui.engine.global_descriptor import at_every_turn, sketch
@@ -106,17 +106,26 @@ def _distance(turned: Floats, sketched: Floats) -> float:
     return float(np.sort(1 - (turned @ sketched).max(1))[:NEAREST].mean())
 
 
+def _marks(written: Pixels) -> tuple[Indices, Floats]:
+    """Return each pixel's mark, from 1, and each mark's (row, column) centre. OpenCV's own statistics are slower."""
+    labels = np.asarray(cv2.connectedComponents(written)[1], np.int32)
+    inked = np.flatnonzero(written.view(bool))
+    marks = labels.ravel()[inked]
+    sums = np.column_stack([np.bincount(marks, axis) for axis in np.divmod(inked, written.shape[1])])
+    return labels, sums / np.maximum(np.bincount(marks), 1)[:, None]
+
+
 def _cuts(ink: Ink, samples: Samples) -> Iterator[tuple[Mask, Box]]:
     """Yield each side of the horizontal and vertical cuts that part whole marks with the least overlap.
 
     A side is a mask over `samples`, with its bounds on the page.
     """
     written = (ink.darkness > FAINT_INK * USUAL_DARKNESS).view(np.uint8)
-    _, labels, _, centres = cv2.connectedComponentsWithStats(written)
+    labels, centres = _marks(written)
     rows, columns = np.rint(samples.points).astype(int).T
-    mark = np.asarray(labels, int)[rows, columns]
+    mark = labels[rows, columns]
     places = ink.on_page(samples.points)[:, ::-1]
-    middles = np.where(mark[:, None] > 0, ink.on_page(np.asarray(centres, float)[:, ::-1])[mark, ::-1], places)
+    middles = np.where(mark[:, None] > 0, ink.on_page(centres)[mark, ::-1], places)
     cuts = []
     for axis in range(2):
         distinct = np.unique(middles[mark > 0, axis])

@@ -1,20 +1,21 @@
-"""A widget that shows any figure. pyqtgraph supplies the axes, the zoom and the pan."""
+"""A widget that shows any figure. pyqtgraph supplies the zoom and the pan."""
 
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
-from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtCore import QMarginsF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from sigverify_gui.base.arrays import same
-from sigverify_gui.figures.scene import LIGHT, Axis, Figure, Layer, Line, legend_key, xy
-from sigverify_gui.ui.widgets import theme
+from sigverify_gui.figures.scene import LIGHT, Figure, Layer, legend_key
+from sigverify_gui.ui.widgets import axes, theme
 from sigverify_gui.ui.widgets.controls import column, label, tip
 from sigverify_gui.ui.widgets.figure_menu import figure_menu
 from sigverify_gui.ui.widgets.painting import paint
 
 LEGEND_ROW = 16
+PREFERRED_SIZE = QSize(160, 60)  # fixed, so that resizing a plot does not ask for a new layout
 
 
 class _Layers(pg.GraphicsObject):  # type: ignore[misc]
@@ -34,37 +35,45 @@ class _Layers(pg.GraphicsObject):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, *_: object) -> None:
         if self.figure:
-            x, y = self.figure.x, self.figure.y
-            grid = [Line(xy(at, [y.low, y.high]), "faint", 0.6) for at, _ in x.ticks]
-            grid += [Line(xy([x.low, x.high], at), "faint", 0.6) for at, _ in y.ticks]
-            paint(painter, [*grid, *self.figure.layers], LIGHT if self.figure.on_paper else theme.colours(), self._font)
+            paint(painter, self.figure.layers, LIGHT if self.figure.on_paper else theme.colours(), self._font)
 
 
-class _Plot(pg.PlotWidget):  # type: ignore[misc]
+class _Plot(pg.GraphicsView):  # type: ignore[misc]
     pointed = Signal(float, float)
     drawn = Signal(object, bool)  # while `drawing`: the drag's (x, y) points so far, and whether it has ended
 
     def __init__(self, on_paper: bool) -> None:
         self.drawing = False
         self._path: list[tuple[float, float]] = []
-        super().__init__(enableMenu=False)
+        self._margins = QMarginsF()  # for the axes
+        self.box = pg.ViewBox(lockAspect=on_paper, enableMouse=on_paper, invertY=on_paper, enableMenu=False)
+        super().__init__()
         self.on_paper = on_paper
-        self.box = self.getViewBox()
         self.layers = _Layers(self.font())
-        self.addItem(self.layers, ignoreBounds=True)
-        self.hideButtons()
-        self.getPlotItem().layout.setContentsMargins(*((0, 0, 0, 0) if on_paper else (0, 4, 14, 0)))
+        self.addItem(self.box)
+        self.box.addItem(self.layers, ignoreBounds=True)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # so that the canvas's own opens
         self.setAcceptDrops(False)  # so that a drop reaches the window
         self.viewport().setAcceptDrops(False)
-        self.box.setMouseEnabled(on_paper, on_paper)
-        self.box.setAspectLocked(on_paper)
-        self.box.invertY(on_paper)
-        for side in ("left", "bottom"):
-            self.showAxis(side, not on_paper)
-            self.getAxis(side).enableAutoSIPrefix(False)
         self.scene().sigMouseClicked.connect(self._clicked)
+
+    def sizeHint(self) -> QSize:
+        return PREFERRED_SIZE
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self._place_box()
+
+    def _place_box(self) -> None:
+        self.box.setGeometry(QRectF(self.rect()).marginsRemoved(self._margins))
+
+    def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
+        figure = self.layers.figure
+        painter.fillRect(exposed, LIGHT["paper"] if self.on_paper else theme.colour("paper"))
+        if figure and not self.on_paper:
+            axes.paint_axes(painter, figure, self.box.geometry(), self.font())
 
     def _clicked(self, event: MouseClickEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
@@ -112,22 +121,13 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         if figure := self.layers.figure:
             self.box.setRange(xRange=(figure.x.low, figure.x.high), yRange=(figure.y.low, figure.y.high), padding=0)
 
-    def label_axis(self, side: str, axis: Axis) -> None:
-        item, font = self.getAxis(side), self.font()
-        font.setPixelSize(10)
-        item.setStyle(tickFont=font, tickLength=3, hideOverlappingLabels=False)
-        item.setPen(theme.colour("muted", 0.6))
-        item.setTextPen(theme.colour("muted"))
-        item.setTicks([list(axis.ticks)])
-        item.setLabel(
-            axis.label.replace("&", "&amp;").replace("<", "&lt;"),
-            color=theme.colours()["muted"],
-            **{"font-size": "11px"},
-        )
-        item.setVisible(axis.shown)
-        item.showLabel(bool(axis.label))
-        if side == "left" and axis.shown:
-            item.setWidth(24 + max((QFontMetrics(font).horizontalAdvance(text) for _, text in axis.ticks), default=0))
+    def frame(self, figure: Figure) -> None:
+        """Make room for a figure's axes, and show the whole of it."""
+        if not self.on_paper:
+            self._margins = axes.margins(figure, self.font())
+            self._place_box()
+        self.fit()
+        self.viewport().update()
 
 
 class _Legend(QWidget):
@@ -205,25 +205,14 @@ class Canvas(QWidget):
             self.setAccessibleDescription(figure.caption)
             self.setToolTip(tip(figure.caption) if self._caption.isHidden() else "")
             if not before or (before.x, before.y) != (figure.x, figure.y):
-                self._dress(figure)
-                self.plot.fit()
+                self.plot.frame(figure)
         self.plot.layers.update()
-
-    def _dress(self, figure: Figure) -> None:
-        self.plot.setBackground(LIGHT["paper"] if figure.on_paper else theme.colour("paper"))
-        if not figure.on_paper:
-            self.plot.label_axis("bottom", figure.x)
-            self.plot.label_axis("left", figure.y)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.figure:
             menu = figure_menu(self, self.figure)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             menu.popup(event.globalPos())
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and self.figure:
-            self._dress(self.figure)
 
     @property
     def units_per_px(self) -> float:

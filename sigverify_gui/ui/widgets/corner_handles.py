@@ -33,7 +33,7 @@ class CornerHandles(QPushButton):
             handle.setHoverPen(pg.mkPen(LIGHT["ink"], width=2))
             handle.setZValue(20)
             handle.sigPositionChanged.connect(self._dragged)
-            canvas.plot.addItem(handle, ignoreBounds=True)
+            canvas.plot.box.addItem(handle, ignoreBounds=True)
         self.clicked.connect(lambda: self._choose((self.current + 1) % 4))
         self.put_away()
 

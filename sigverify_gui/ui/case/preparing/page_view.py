@@ -41,7 +41,7 @@ class PageView(Panel):
         self.box = pg.RectROI((0, 0), (1, 1), pen=pg.mkPen(LIGHT["focus"], width=2), handlePen=pg.mkPen(LIGHT["focus"]))
         self.box.addScaleHandle((0, 0), (1, 1))
         self.box.hide()
-        self.canvas.plot.addItem(self.box, ignoreBounds=True)
+        self.canvas.plot.box.addItem(self.box, ignoreBounds=True)
         self.strip = described(QListWidget(), "Pages", "Go to a page of this file.")
         self.strip.setIconSize(QSize(THUMBNAIL_PX, THUMBNAIL_PX))
         self.strip.setFixedWidth(THUMBNAIL_PX + 52)

@@ -26,12 +26,18 @@ GOES_THROUGH = {
     "enrol": "references", "verify": "questioned", "replay": "questioned", "batch": "batch",
     "enrol a gallery": "gallery", "identify": "questioned", "evaluate": "corpus",
 }  # fmt: skip
+# An installed program has its bytecode, whatever this shell says.
+BYTECODE = {
+    "PYTHONDONTWRITEBYTECODE": "",
+    "PYTHONPYCACHEPREFIX": str(Path(tempfile.gettempdir(), "sigverify-bytecode")),
+}
 
 
-def run(*arguments, one_core=False):
+def run(*arguments, one_core=False, **more_variables):
     """Return a Python command's seconds, its peak megabytes and its output. Its preferences are its own."""
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile("w+") as output:
         variables = {"QT_QPA_PLATFORM": "xcb" if "DISPLAY" in os.environ else "offscreen", "XDG_DATA_HOME": home}
+        variables |= BYTECODE | more_variables
         core, start = {min(os.sched_getaffinity(0))}, time.perf_counter()
         child = subprocess.Popen(
             [sys.executable, *map(str, arguments)],
@@ -44,6 +50,11 @@ def run(*arguments, one_core=False):
         assert child.returncode in (0, 1), arguments
         output.seek(0)
         return seconds, usage.ru_maxrss / 1024, output.read()
+
+
+def compile_bytecode():
+    """Go through the imports of a start, so that no timed process has to compile them."""
+    run("-c", "import sigverify_gui.cli, sigverify_gui.ui.app.window, sigverify_gui.case.demo as d; d.rehearse()")
 
 
 def sigverify(*arguments, **options):
@@ -143,6 +154,7 @@ def main():
     for option in ("--baseline", "--inputs", "--letters"):
         parser.add_argument(option, type=Path)
     arguments = parser.parse_args()
+    compile_bytecode()
     parts = arguments.part or ["features", "one-more", "scaling"]
     with tempfile.TemporaryDirectory() as scratch:
         root = (arguments.inputs or Path(scratch)).resolve()

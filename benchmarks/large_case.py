@@ -7,11 +7,11 @@ FOLDER keeps the signatures and the case, so that a second run only opens it.
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
-
 import sigverify_gui as sigverify
+from benchmarks.time_interfaces import watched
 from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.synthetic.writer import Writer
 from sigverify_gui.ui.app import preferences
@@ -46,16 +46,12 @@ def main():
         make(folder, case)
     preferences.local_folder = lambda: folder / "local"
     window = start()
-    began, longest_s = time.perf_counter(), 0.0
-    window.file_actions.open(case)
-    while "support" not in window.finding.headline.text():
-        before = time.perf_counter()
-        QApplication.processEvents()
-        longest_s = max(longest_s, time.perf_counter() - before)
-        time.sleep(0.002)
-    print(
-        f"First finding shown in {time.perf_counter() - began:.2f} s; the longest stall was {longest_s * 1000:.0f} ms"
-    )
+    watched(window, None)
+    began, opening = time.perf_counter(), partial(window.file_actions.open, case)
+    stall_ms = watched(window, None, opening, until=lambda: "support" in window.finding.headline.text())
+    print(f"First finding shown in {time.perf_counter() - began:.2f} s; the longest stall was {stall_ms:.0f} ms")
+    stall_ms = watched(window, None)
+    print(f"Every person enrolled in {time.perf_counter() - began:.1f} s; the longest stall was {stall_ms:.0f} ms")
     window.close()
 
 

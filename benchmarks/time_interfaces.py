@@ -67,21 +67,26 @@ def through_the_api(inputs, scratch):
         sigverify.evaluate(inputs / "corpus", references=5).eer  # noqa: B018
 
 
+def is_busy(window):
+    workspace = window.workspace
+    runners = workspace.jobs, workspace.warm_up.jobs, window.identify.jobs, window.validation.run.jobs
+    return any(runner.running() for runner in runners) or workspace.autosave.slow
+
+
 def watched(window, feature, *steps, until=None):
-    """Run each step from the event loop, and wait for the work that it starts or, if given, `until` something holds."""
+    """Run each step from the event loop, and wait for the work that it starts or, if given, `until` something holds.
+
+    Return the longest stall in milliseconds.
+    """
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
     loop, timer, times = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer), [time.perf_counter()]
-    steps, quiet, runners = list(steps), 0, (window.workspace.jobs, window.identify.jobs, window.validation.run.jobs)
+    steps, quiet = list(steps), 0
 
     def tick():
         nonlocal quiet
         times.append(time.perf_counter())
-        busy = (
-            not until()
-            if until and not steps
-            else any(one.running() for one in runners) or window.workspace.autosave.slow
-        )
+        busy = not (steps or until()) if until else is_busy(window)
         quiet = 0 if busy else quiet + 1
         if steps and quiet > 1:
             quiet = 0
@@ -94,7 +99,16 @@ def watched(window, feature, *steps, until=None):
     loop.exec()
     timer.stop()
     assert window.notice.isHidden(), window.notice.text.text()
-    tell(feature, times[-1] - times[0], 1000 * max(later - earlier for earlier, later in pairwise(times)))
+    stall_ms = 1000 * max(later - earlier for earlier, later in pairwise(times))
+    if feature:
+        tell(feature, times[-1] - times[0], stall_ms)
+    return stall_ms
+
+
+def since_start():
+    """Return the seconds since this process began."""
+    ticks = int(Path("/proc/self/stat").read_text().rsplit(")", 1)[1].split()[19])
+    return time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK")
 
 
 def sliding(window):
@@ -103,15 +117,11 @@ def sliding(window):
 
 
 def started():
-    from PySide6.QtWidgets import QApplication
-
     from sigverify_gui.ui.app.application import start
 
     window = start()
-    QApplication.processEvents()
-    ticks = int(Path("/proc/self/stat").read_text().rsplit(")", 1)[1].split()[19])
-    tell("start", time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK"))
-    watched(window, "get ready", lambda: time.sleep(0.03), lambda: None)
+    tell("start", since_start())
+    watched(window, "get ready")
     return window
 
 

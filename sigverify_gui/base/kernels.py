@@ -5,19 +5,23 @@ Single precision is therefore only used where its result is fixed: in a `kernel`
 Double precision is too fine to tip a choice, and may be summed in any order.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 from sigverify_gui.base.shipped_kernels import ShippedKernel, are_shipped
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels in other packages may call the kernels in these files.
 _SHARED_KERNEL_FILES = ("base/kernels.py", "base/deterministic_matmul.py", "imaging/tracing/line.py")
+_kernels: list[Any] = []
+COMPILING = "Compiling for this computer, once only"
 
 
 def kernel(function: Function) -> Function:
@@ -52,4 +56,27 @@ def _compiled(function: Function, fastmath: set[str] | bool) -> Function:
         with suppress(RuntimeError):  # with the package and the home folder both read-only, it compiles at each start
             compiled.enable_caching()
             compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
+    _kernels.append(compiled)
     return cast(Function, compiled)
+
+
+class _Compilations(event.Listener):  # type: ignore[misc]
+    def __init__(self, progress: Callable[[str, int, int], None]) -> None:
+        self._progress = progress
+
+    def on_start(self, _: object) -> None:
+        if threading.current_thread() is not threading.main_thread():
+            self._progress(COMPILING, sum(bool(compiled.overloads) for compiled in _kernels), len(_kernels))
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+@contextmanager
+def reporting_compilation(progress: Callable[[str, int, int], None]) -> Iterator[None]:
+    """Report how many kernels are ready whenever a worker has to compile. Loading from the disk is not reported.
+
+    `progress` may cancel that worker by raising.
+    """
+    with event.install_listener("numba:compile", _Compilations(progress)):
+        yield

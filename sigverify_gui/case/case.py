@@ -37,7 +37,19 @@ AUTHORISED = "This case is authorised, and so cannot be changed. Further work st
 OTHER_ENGINE = (
     "These findings are from another version of the engine. Ask for new ones before changing what they rest on."
 )
-Signature = Source | SignatureRegion | Taken
+Signature = Source | SignatureRegion | Taken | ItemRead
+
+
+def summarised(signatures: Iterable[Signature]) -> list[Signature]:
+    """Sum up any inks that come with some signatures. A worker can do this, so that adding them is quick."""
+    return [_summarised(signature) for signature in signatures]
+
+
+def _summarised(signature: Signature) -> SignatureRegion | ItemRead:
+    if not isinstance(signature, tuple):
+        return SignatureRegion(signature) if isinstance(signature, Source) else signature
+    region, ink = signature
+    return ItemRead(region, reading_of(ink), None if isinstance(ink, Message) else ink) if ink else region
 
 
 def _references_by_person(state: CaseState) -> set[tuple[str, int | None]]:
@@ -130,13 +142,12 @@ class Case:
     ) -> tuple[Item, ...]:
         """Give out labels, and keep any ink that was read while the signatures were being found."""
         items, read = [], []
-        for signature in signatures:
-            region, ink = signature if isinstance(signature, tuple) else (signature, None)
-            region = SignatureRegion(region) if isinstance(region, Source) else region
+        for signature in map(_summarised, signatures):
+            region = signature.region if isinstance(signature, ItemRead) else signature
             self._labels_given[role.value] += 1
             items.append(Item(f"{role}{self._labels_given[role]}", region, person=person))
-            if ink:
-                read.append(ItemRead(region, reading_of(ink), None if isinstance(ink, Message) else ink))
+            if isinstance(signature, ItemRead):
+                read.append(signature)
         if read and not self._settled.from_other_engine:
             self._settled = self._settled.including(read)
         return tuple(items)

@@ -42,13 +42,16 @@ def demo_case(progress: Progress = silent) -> Case:
 
 
 def rehearse(progress: Progress = silent) -> None:
-    """Work through a tiny case, so that every compiled loop is loaded before a real one needs it."""
+    """Work through a tiny case, so that every compiled loop is loaded before a real one needs it.
+
+    After its first call, `progress` is given no stage, and serves only to cancel.
+    """
     progress("Getting ready", 0, 0)
     sources = [_source(str(number), Writer(DEMO_SEED).genuine(number, scale=0.6)) for number in range(4)]
     case = Case()
     case.add_references(sources[1:])
     case.add_questioned(sources[:1])
-    now = case.compute(lambda *_: progress("Getting ready", 0, 0))
+    now = case.compute(lambda *_: progress("", 0, 0))
     model = now.known().model
     assert model is not None
     register(model.imprints[0], model.imprints[1], rigid=True)

@@ -17,7 +17,7 @@ from PySide6.QtCore import QMetaObject, Qt
 from sigverify_gui.case.analysis import compute as analysis
 from sigverify_gui.cli import main
 from sigverify_gui.ui.app import application
-from sigverify_gui.ui.app import workspace
+from sigverify_gui.ui.app import warm_up
 
 how, enrol, start, windows = sys.argv.pop(), analysis.enrol, application.start, []
 
@@ -30,7 +30,7 @@ def endless(*arguments):
     while True:
         enrol(*arguments)
 
-analysis.enrol, workspace.rehearse = endless, lambda progress: None
+analysis.enrol, warm_up.rehearse = endless, lambda progress: None
 application.start = lambda *given: windows.append(start(*given)) or windows[0]
 main()
 """

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from sigverify_gui.base.cached import cached_property
-from sigverify_gui.base.errors import NotAssessable, SigverifyError
+from sigverify_gui.base.errors import Cancelled, NotAssessable, SigverifyError
 from sigverify_gui.base.messages import Message
 from sigverify_gui.base.parallel import Progress, in_parallel
 from sigverify_gui.case.analysis.results import ItemRead, Result
@@ -63,7 +63,7 @@ def for_each_item(
                 results += list(work(item, reader))
             except NotAssessable as error:
                 results += _refusals(now, item, error.reason.about(error.reason.subject or item.region.name))
-            except SigverifyError:
+            except (SigverifyError, Cancelled):
                 raise
             except Exception as error:
                 fault = item.region.refuse("fault", kind=type(error).__name__, detail=str(error))

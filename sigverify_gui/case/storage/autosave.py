@@ -28,7 +28,7 @@ class Autosave:
     """Saves each change. A save that fails loses nothing: the case stays in memory, and the next one tries again.
 
     A case with no file yet gets one in the `unnamed` folder at its first change. An action waits `patience_s` for
-    its save or, with None, until that is done.
+    its save, unless it adds files, which takes longer. With None, every action waits until its save is done.
     """
 
     def __init__(self, case: Case, unnamed: Path | None = None, patience_s: float | None = None) -> None:
@@ -102,9 +102,10 @@ class Autosave:
             and not self._closed
             and (self._file or not self._pending.done() or (self.unnamed and (acted or self.problem)))
         ):
+            adds_files = len(contents.state.items) > len(self._wanted.state.items)
             self._wanted = contents
             self._pending = self._writer.submit(self._save)
-            if acted:
+            if acted and (self._patience_s is None or not adds_files):
                 wait([self._pending], self._patience_s)
 
     def flush(self) -> None:

@@ -60,6 +60,11 @@ class InkMarks:
         numbers = np.where(removed > 0, removed + (count - 1), kept)
         return numbers, np.vstack([kept_stats, removed_stats[1:]]), count - 1
 
+    def prepared(self) -> "InkMarks":
+        """Find every mark now, so that pointing at one is quick."""
+        self._components  # noqa: B018
+        return self
+
     def at(self, x: float, y: float, reach_px: float) -> InkMark | None:
         """Return the mark that is nearest to a place, if one is within reach."""
         place = (np.array([x, y]) - self._origin) / self._step

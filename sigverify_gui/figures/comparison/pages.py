@@ -8,13 +8,15 @@ import numpy as np
 from sigverify_gui.base.arrays import Pixels
 from sigverify_gui.figures.scene import Area, Axis, Figure, Layer, Line, Picture, Role, Text, box
 from sigverify_gui.imaging.detection.locate import in_reading_order
+from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.region import Box, SignatureRegion, stored_box
+from sigverify_gui.imaging.region import Box, SignatureRegion, stored_box, with_margin
 from sigverify_gui.imaging.straightening.finding import straightening_for
 from sigverify_gui.imaging.straightening.perspective import Straightening
 
 OVERVIEW_PX = 3000
+AROUND_MARGIN = 0.1  # as a share of the longer side
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,15 @@ def overview(source: Source, number: int) -> Overview:
         frozenset(one.box for one in found or () if one.initials),
         {stored_box(page, one.box): one.box for one in found or ()},
     )
+
+
+def file_figure(page: Page, title: str, around: Box | None = None) -> Figure:
+    """Show a page, or the part of it round a box, as its file has it. This needs no kernel."""
+    box = with_margin(around, page.image.size, AROUND_MARGIN) if around else (0, 0, *page.image.size)
+    left, top, right, bottom = box
+    pixels = np.asarray(page.image.reduce(-(-max(right - left, bottom - top) // OVERVIEW_PX), box))
+    caption = "The file as it was supplied. It has not been cleaned, turned or scaled."
+    return Figure(title, caption, Axis(left, right), Axis(top, bottom), (_stretched(pixels, box),), on_paper=True)
 
 
 def _stretched(pixels: Pixels, to: Box) -> Picture:

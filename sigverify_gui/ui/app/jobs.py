@@ -102,7 +102,11 @@ class JobRunner(QObject):
             nonlocal said, when
             if job.stop.is_set():
                 raise Cancelled
-            if not job.quiet and (stage != said or done == total or time.monotonic() - when > PROGRESS_EVERY_S):
+            if (
+                stage
+                and not job.quiet
+                and (stage != said or done == total or time.monotonic() - when > PROGRESS_EVERY_S)
+            ):
                 said, when = stage, time.monotonic()
                 self._posted.emit((job, self.progressed.emit, (stage, done, total)))
 

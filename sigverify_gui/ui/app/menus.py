@@ -12,7 +12,6 @@ from sigverify_gui.case.actions.options import SetProfile
 from sigverify_gui.engine.profile.file import default_profile, load_profile
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.ui.app import preferences
-from sigverify_gui.ui.app.manual import show_manual
 from sigverify_gui.ui.case.answers import set_blind
 from sigverify_gui.ui.case.people import add_person
 from sigverify_gui.ui.widgets import dialogs, theme
@@ -115,9 +114,14 @@ class Menus:
         _add(menu, "Switch between &light and dark", "", theme.switch)
 
     def _help(self, menu: QMenu) -> None:
-        _add(menu, "The &manual", "F1", lambda: show_manual(self._window))
+        _add(menu, "The &manual", "F1", self._show_manual)
         text = f"Sigverify {__version__}, engine {ENGINE_VERSION}\n\nIt measures and shows; the opinion is yours."
         _add(menu, "&About Sigverify", "", lambda: QMessageBox.about(self._window, "About Sigverify", text))
+
+    def _show_manual(self) -> None:
+        from sigverify_gui.ui.app.manual import show_manual  # slow to import
+
+        show_manual(self._window)
 
     def show_state(self) -> None:
         case, now = self._workspace.case, self._workspace.now

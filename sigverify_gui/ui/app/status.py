@@ -22,25 +22,27 @@ MOST_UNCOUNTED = 30
 class JobProgress(QWidget):
     """The stage, the bar and Cancel while a runner is busy; otherwise a message."""
 
-    def __init__(self, jobs: JobRunner, cancel: Callable[[], None], in_line: bool = False) -> None:
+    def __init__(self, jobs: JobRunner, cancel: Callable[[], None] | None, in_line: bool = False) -> None:
         super().__init__()
-        self._jobs = jobs
+        self._jobs, self._can_cancel = jobs, cancel is not None
         self.message, self._bar = label(style="muted", wrap=not in_line), QProgressBar(textVisible=False)
         self._bar.setFixedWidth(130)
-        self.cancel = button("Cancel", "Stop the work under way.", cancel)
+        self.cancel = button("Cancel", "Stop the work under way.", cancel or jobs.cancel)
         self.setLayout((row if in_line else column)(self.message, self._bar, self.cancel))
         jobs.progressed.connect(self._progress)
 
     def _progress(self, stage: str, done: int, total: int) -> None:
         self.message.setText(f"{stage}… {done:,} of {total:,}" if total > MOST_UNCOUNTED else f"{stage}…")
+        self._bar.setUpdatesEnabled(False)  # or it paints at once, and with it all that is waiting to be painted
         self._bar.setRange(0, total)
         self._bar.setValue(done)
+        self._bar.setUpdatesEnabled(True)
         self.show_state()
 
     def show_state(self, when_idle: str = "") -> None:
         busy = self._jobs.busy
         self._bar.setVisible(busy)
-        self.cancel.setVisible(busy)
+        self.cancel.setVisible(busy and self._can_cancel)
         if not busy:
             self.message.setText(when_idle)
 
@@ -51,12 +53,13 @@ class StatusBar(QStatusBar):
         self._workspace = workspace
         self._report: tuple[Path, object] | None = None  # with the state that it describes
         self.progress = JobProgress(workspace.jobs, workspace.cancel, in_line=True)
+        self.warm_up = JobProgress(workspace.warm_up.jobs, None, in_line=True)
         self._summary = label(style="muted", wrap=False)
         self.setContentsMargins(8, 0, 8, 0)
         self.resume = button("Resume", "Go on with the work that was cancelled.", workspace.resume)
         self._open = button("Open", "Open the exported file in the system's viewer.", self._open_report)
         strip = QWidget()
-        strip.setLayout(row(self.progress, self.resume, self._open, None))
+        strip.setLayout(row(self.warm_up, self.progress, self.resume, self._open, None))
         self.addWidget(strip, 1)
         self.addPermanentWidget(self._summary)
         self.setFixedHeight(self.resume.sizeHint().height() + 8)
@@ -80,6 +83,8 @@ class StatusBar(QStatusBar):
             else None
         )
         self.progress.show_state("Paused." if paused else f"Exported {report.name[:60]}." if report else "")
+        self.warm_up.show_state()
+        self.warm_up.setVisible(self._workspace.warm_up.running)
         self.resume.setVisible(paused and not busy)
         self._open.setVisible(bool(report))
         distinct = sum(known.distinct for known in now.reference_sets.values())

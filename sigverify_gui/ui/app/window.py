@@ -173,7 +173,8 @@ class Window(QMainWindow):
         (self.identify if self.identify.isVisible() else self.questioned).add_files()
 
     def _show(self) -> None:
-        self._pages.setCurrentIndex(int(bool(self.workspace.now.state.items)))
+        has_pictures = bool(self.workspace.now.state.items or self.workspace.warm_up.dropped)
+        self._pages.setCurrentIndex(int(has_pictures))
         self._show_title()
         self.menus.show_state()
         self._offer_a_view()

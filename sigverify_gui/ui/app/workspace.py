@@ -1,8 +1,8 @@
 """What the window is looking at: the case, the selection, and the work under way."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +17,8 @@ from sigverify_gui.case.actions.people import MOST_PEOPLE
 from sigverify_gui.case.analysis import compute as analysis
 from sigverify_gui.case.analysis.results import Result as CaseResult
 from sigverify_gui.case.analysis.sensitivity import leave_each_out
-from sigverify_gui.case.case import Case
-from sigverify_gui.case.demo import demo_case, rehearse
+from sigverify_gui.case.case import Case, Signature, summarised
+from sigverify_gui.case.demo import demo_case
 from sigverify_gui.case.reference_set import ReferenceSet
 from sigverify_gui.case.snapshot import Snapshot
 from sigverify_gui.case.state import Item
@@ -26,25 +26,22 @@ from sigverify_gui.case.storage.autosave import Autosave
 from sigverify_gui.case.storage.case_file import is_case
 from sigverify_gui.engine.verification.verdict import OperatingPoint
 from sigverify_gui.figures.comparison.signature import Placed
+from sigverify_gui.figures.scene import Figure
 from sigverify_gui.imaging.files.source import Source, entries, expand, printable, read_sources
 from sigverify_gui.imaging.ink import Ink
-from sigverify_gui.imaging.intake import Taken, known_signatures, questioned_signatures
+from sigverify_gui.imaging.intake import known_signatures, questioned_signatures
 from sigverify_gui.imaging.region import pages
 from sigverify_gui.text import log
 from sigverify_gui.ui.app.error_log import reported
 from sigverify_gui.ui.app.ink_loader import InkLoader
 from sigverify_gui.ui.app.jobs import JobRunner, Result
 from sigverify_gui.ui.app.selection import Selection
+from sigverify_gui.ui.app.warm_up import WarmUp
 
 SETTLE_MS, FREEING_MS = 600, 300
 REFRESH_MS = (0, 20, 100, 10_000), (40, 40, 250, 700)  # for so many rows, the wait between two showings
-SAVE_PATIENCE_S = 0.025  # an action is usually in the file before it is on the screen
+SAVE_PATIENCE_S = 0.015  # an action is usually in the file before it is on the screen
 ANALYSIS = "analysis"
-
-
-def _free_the_last_case() -> None:
-    gc.collect()
-    give_back_memory()
 
 
 def _folders_of_people(path: Path) -> list[Path]:
@@ -75,6 +72,12 @@ class Workspace(QObject):
         self._settle.timeout.connect(lambda: self.case.settle())
         self._refresh = QTimer(self, singleShot=True)
         self._refresh.timeout.connect(self._take_in)
+        self._freeing = QTimer(self, singleShot=True, interval=FREEING_MS)
+        self._freeing.timeout.connect(self._give_back_memory)
+        self.warm_up = WarmUp(self)
+        self.warm_up.changed.connect(self.changed)
+        self.warm_up.ended.connect(self.resume)
+        self.warm_up.jobs.failed.connect(self.report_failure)
         self._saved_elsewhere.connect(self.saved, Qt.ConnectionType.QueuedConnection)
         self.jobs.failed.connect(self.report_failure)
         self.jobs.idle.connect(self._take_in)
@@ -96,7 +99,8 @@ class Workspace(QObject):
         with self.trying():
             self.autosave.close(discard)
         self._look_at(case if isinstance(case, Autosave) else Autosave(case, self.unnamed, SAVE_PATIENCE_S))
-        QTimer.singleShot(FREEING_MS, self, _free_the_last_case)
+        self.warm_up.forget()
+        self._freeing.start()
 
     def _look_at(self, autosave: Autosave) -> None:
         self.autosave, self.selection, self._ink_loader = autosave, Selection(), InkLoader(self.jobs, self._take_in)
@@ -105,21 +109,19 @@ class Workspace(QObject):
         autosave.on_saved = self._saved_elsewhere.emit
         autosave.case.observe(self._case_changed)
         self.now: Snapshot = autosave.case.now
+        self.selection = self.selection.kept_in(self.now)
         self.opened.emit()
         self._case_changed()
 
     def open_demo(self, discard: bool = False) -> None:
         self.ahead_of_analysis(lambda progress: [demo_case(progress)], lambda case: self.open(case, discard))
 
-    def warm_up(self) -> None:
-        """Load the compiled loops while the examiner is still choosing files."""
-
-        def work(progress: Progress) -> list[None]:
-            rehearse(progress)
-            gc.freeze()
+    def _give_back_memory(self) -> None:
+        def work(_: Progress) -> list[None]:
+            give_back_memory()
             return []
 
-        self.jobs.start(work, lambda _: None)
+        self.jobs.start(work, lambda _: None, beside=True)
 
     @contextmanager
     def trying(self) -> Iterator[None]:
@@ -158,10 +160,20 @@ class Workspace(QObject):
 
     def ink(self, item: Item | None, strokes: bool = False) -> Ink | None:
         """Return an item's ink or, if it is not in memory, have it read and announce that."""
-        return self._ink_loader.ink(self.now, item, strokes) if item else None
+        return self._ink_loader.ink(self.now, item, strokes) if item and not self.warm_up.running else None
 
     def placed(self, item: Item | None) -> Placed | None:
-        return self._ink_loader.placed(self.now, item) if item else None
+        return self._ink_loader.placed(self.now, item) if item and not self.warm_up.running else None
+
+    def unprocessed(self, item: Item | None, is_reference: bool, whole_page: bool = False) -> Figure | None:
+        """While the kernels are not ready, return an item's file as it is; with no item, one that is being added."""
+        if item is None:
+            region = self.warm_up.dropped.get(is_reference)
+            return self.warm_up.picture(region) if region else None
+        reading = self.now.reading(item)
+        around = item.region.box or (reading.extent if reading and reading.box else None)
+        figure = self.warm_up.picture(item.region, None if whole_page else around)
+        return replace(figure, title=f"{item.title} · as supplied") if figure else None
 
     def add(self, paths: Sequence[Path], as_references: bool) -> None:
         """Read files and folders in the background, and add them as one action. A case file is opened instead."""
@@ -174,7 +186,9 @@ class Workspace(QObject):
 
         if case := next(filter(is_case, paths), None):
             self.case_dropped.emit(case)
-        elif len(paths) == 1 and as_references and (folders := _folders_of_people(paths[0])):
+            return
+        self.warm_up.note_dropped(paths, as_references)
+        if len(paths) == 1 and as_references and (folders := _folders_of_people(paths[0])):
             self.add_people(folders)
         elif paths:
             self.add_sources(read, as_references)
@@ -183,16 +197,16 @@ class Workspace(QObject):
         """Add references of the listed person, or questioned pages. Among several people, each signature is taken."""
         person = self.known.person.number
 
-        def find(progress: Progress) -> Iterator[list[Taken]]:
+        def find(progress: Progress) -> Iterator[Sequence[Signature]]:
             sources = read(progress)
             if as_references:
-                yield known_signatures(sources, progress)
+                yield summarised(known_signatures(sources, progress))
             elif len(self.now.state.people) > 1:  # read late, since people may be added by a job ahead of this
-                yield questioned_signatures(sources, progress)
+                yield summarised(questioned_signatures(sources, progress))
             else:
                 yield [(page, None) for file in sources for page in pages(file)]
 
-        def receive(signatures: list[Taken]) -> None:
+        def receive(signatures: Sequence[Signature]) -> None:
             with self.trying():
                 if as_references:
                     self.case.add_references(signatures, person=person)
@@ -204,13 +218,14 @@ class Workspace(QObject):
     def add_people(self, folders: Sequence[Path]) -> None:
         """Add each folder's files as the references of a person with its name, who is added if need be."""
 
-        def find(progress: Progress) -> Iterator[tuple[str, list[Taken]]]:
+        def find(progress: Progress) -> Iterator[tuple[str, list[Signature]]]:
             if len(folders) > MOST_PEOPLE:
                 raise SigverifyError(f"A case holds at most {MOST_PEOPLE} people; use Identify to search among more.")
             for folder in folders:
-                yield printable(folder.name), known_signatures(read_sources(expand([folder]), progress), progress)
+                sources = read_sources(expand([folder]), progress)
+                yield printable(folder.name), summarised(known_signatures(sources, progress))
 
-        def receive(found: tuple[str, list[Taken]]) -> None:
+        def receive(found: tuple[str, list[Signature]]) -> None:
             name, signatures = found
             with self.trying():
                 same = (person for person in self.now.state.people if person.name.casefold() == name.casefold())
@@ -236,6 +251,7 @@ class Workspace(QObject):
     def cancel(self) -> None:
         self.jobs.cancel()
         self._ink_loader.forget_requests()
+        self.warm_up.forget()
         self._take_in()
         self.paused = analysis.has_work(self.now)
         self.changed.emit()
@@ -252,7 +268,10 @@ class Workspace(QObject):
         self.settle()
         self._settle.stop()
         self._refresh.stop()
+        self._freeing.stop()
+        self.warm_up.jobs.cancel()  # first, since any job may be waiting for the compiler
         self.jobs.close()
+        self.warm_up.jobs.close()
         with self.trying():
             self.autosave.close(discard)
 
@@ -272,7 +291,7 @@ class Workspace(QObject):
         self.changed.emit()
 
     def _analyse(self) -> None:
-        if self.now.state.basis != self._analysed:
+        if self.now.state.basis != self._analysed and not self.warm_up.running:
             self._analysed, self.paused = self.now.state.basis, False
             self.jobs.cancel(ANALYSIS)
             now = self.now.including(self._arrived) if self._arrived else self.now

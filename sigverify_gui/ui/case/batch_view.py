@@ -38,6 +38,7 @@ COLUMNS = {
 }  # with their widths
 ITEM, FILE, RESULT, SCORE, RATIO, WARNINGS, PERSON = range(7)
 Roles = Qt.ItemDataRole
+_ANSWERED = {Roles.DisplayRole, Roles.AccessibleTextRole, Roles.DecorationRole, Roles.ForegroundRole, Roles.ToolTipRole}
 
 
 class _Rows(QAbstractTableModel):
@@ -59,6 +60,8 @@ class _Rows(QAbstractTableModel):
         )
 
     def data(self, index: Index, role: int = Roles.DisplayRole) -> Any:
+        if role not in _ANSWERED:  # Qt asks for seven roles of every cell that it paints
+            return None
         now, item, place = self._workspace.now, self.items[index.row()], index.column()
         if role == Roles.DisplayRole and place == FILE:
             return self._fitted(item.region.name)

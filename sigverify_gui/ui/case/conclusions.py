@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
 
@@ -16,6 +16,7 @@ from sigverify_gui.ui.case.panel import Panel
 from sigverify_gui.ui.widgets.controls import column, described, label, row
 
 MOST_LISTED, MOST_IN_VIEW, SPACING = 200, 4, 8
+MADE_AT_ONCE = 5  # rows; each takes a millisecond or two
 NONE_YET = "No conclusion yet"
 
 
@@ -84,6 +85,8 @@ class ConclusionsView(Panel):
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._too_many = label("Pick rows of the batch for the report, to conclude on them.", "muted")
+        self._more = QTimer(self, singleShot=True, interval=5)
+        self._more.timeout.connect(self.redraw_if_seen)
         self.setLayout(column(self._scroller, self._too_many))
 
     def redraw(self) -> None:
@@ -96,6 +99,9 @@ class ConclusionsView(Panel):
             spare = self.rows.pop()
             spare.hide()
             spare.deleteLater()
+        if len(items) > len(self.rows) + MADE_AT_ONCE:
+            items = items[: len(self.rows) + MADE_AT_ONCE]
+            self._more.start()
         while len(self.rows) < len(items):
             self.rows.append(_Row(self.workspace))
             self._list.insertWidget(len(self.rows) - 1, self.rows[-1])

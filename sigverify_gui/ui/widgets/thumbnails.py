@@ -1,15 +1,27 @@
 """A small framed picture of a signature. It is drawn from the line, so a long list keeps no scans in memory."""
 
+import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QColor, QFont, QPainter, QPixmap, QPixmapCache
+from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QPixmap, QPixmapCache
 
 from sigverify_gui.base.arrays import Pixels
 from sigverify_gui.case.ink_summary import InkSummary
-from sigverify_gui.figures.scene import LIGHT, Layer, Line, Picture
+from sigverify_gui.figures.scene import LIGHT, Layer, Picture
+from sigverify_gui.imaging.tracing.line import CentreLine
 from sigverify_gui.ui.widgets.painting import paint
 
 THUMBNAIL = QSize(88, 40)
 INSET = 4
+
+
+def _path(line: CentreLine) -> QPainterPath:
+    """Return all the strokes as one path, which is several times quicker to paint than one line for each."""
+    goes_on = np.ones(len(line.points), bool)
+    goes_on[line.starts[1:] - 1] = False
+    rows, columns = line.points.T.astype(float)
+    path: QPainterPath = pg.arrayToQPath(columns, rows, goes_on, finiteCheck=False)
+    return path
 
 
 def thumbnail(content: InkSummary | Pixels | None, density: float) -> QPixmap:
@@ -21,7 +33,6 @@ def thumbnail(content: InkSummary | Pixels | None, density: float) -> QPixmap:
         return picture
     if isinstance(content, InkSummary):
         height, width = content.sketch.points.max(0).clip(1).tolist()
-        layers += [Line(stroke[:, ::-1], "ink", 0.9) for stroke in content.sketch.strokes()]
     elif content is not None:
         height, width = content.shape[:2]
         layers.append(Picture.spanning(content, Picture.CORNERS[:, ::-1]))
@@ -37,6 +48,10 @@ def thumbnail(content: InkSummary | Pixels | None, density: float) -> QPixmap:
         painter.translate((THUMBNAIL.width() - zoom * width) / 2, (THUMBNAIL.height() - zoom * height) / 2)
         painter.scale(zoom, zoom)
         paint(painter, layers, LIGHT, QFont())
+        if isinstance(content, InkSummary):
+            pen = QPen(QColor(LIGHT["ink"]), 0.9 * density)
+            pen.setCosmetic(True)
+            painter.strokePath(_path(content.sketch), pen)
     if key:
         QPixmapCache.insert(key, picture)
     return picture

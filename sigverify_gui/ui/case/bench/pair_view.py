@@ -148,7 +148,9 @@ class PairView(Panel):
         item, workspace = self._item(canvas), self.workspace
         placed, canvas.plot.drawing = self._placed(item), bool(self._tool[0])
         if not (item and placed):
-            canvas.show_figure(None, why_not_shown(workspace, item, absent))
+            canvas.plot.drawing = False
+            unprocessed = workspace.unprocessed(item, is_reference=canvas is self.reference)
+            canvas.show_figure(unprocessed, why_not_shown(workspace, item, absent))
             return
         enhancement = Enhancement(self.channel.currentIndex(), self.contrast.value() / 2)
         key = placed, item.label, self.measured.isChecked(), enhancement

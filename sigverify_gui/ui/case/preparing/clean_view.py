@@ -19,7 +19,7 @@ from sigverify_gui.figures.scene import Figure, Line
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.separation.corrections import Step, Tool
 from sigverify_gui.ui.app.workspace import Workspace
-from sigverify_gui.ui.case.panel import Panel
+from sigverify_gui.ui.case.panel import Panel, Prepared
 from sigverify_gui.ui.case.preparing.mark_pointer import MarkPointer
 from sigverify_gui.ui.case.retina_tabs import NO_QUESTIONED, heading, why_not_shown
 from sigverify_gui.ui.widgets.canvas import Canvas
@@ -48,7 +48,7 @@ class _Shown:
 
     @classmethod
     def of(cls, item: Item, ink: Ink) -> "_Shown":
-        marks, title, steps = InkMarks(ink.scan), heading(item), item.region.steps
+        marks, title, steps = InkMarks(ink.scan).prepared(), heading(item), item.region.steps
         return cls(item, ink, marks, cleaning_figure(ink, title, steps, marks), untouched_figure(ink, title, steps))
 
 
@@ -60,6 +60,7 @@ class CleanView(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._shown: _Shown | None = None
+        self._prepared = Prepared[_Shown](self)
         self._trail: list[Line] = []
         self._waiting = False  # for the cleaning that follows a correction
         self.canvas = Canvas(True)
@@ -104,11 +105,10 @@ class CleanView(Panel):
         item, before = self.workspace.selection.subject, self._shown
         ink, problem = self.workspace.ink(item), self._problem
         same_place = bool(item and before and _differ_only_in_steps(item, before.item))
-        if item and ink and not (before and before.item == item and before.ink.scan is ink.scan):
-            self._shown = _Shown.of(item, ink)
-        elif not same_place:
-            self._shown = None
-        self._waiting = bool(self._shown and not ink and not problem)
+        fresh = self._prepared.of((item, id(ink.scan)), lambda _: _Shown.of(item, ink)) if item and ink else None
+        if fresh or not same_place:
+            self._shown = fresh
+        self._waiting = bool(self._shown and not fresh and not problem)
         if not self._waiting:
             self._trail = []
         shown, writable = self._shown, not self.workspace.case.read_only

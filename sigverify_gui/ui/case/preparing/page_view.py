@@ -78,6 +78,8 @@ class PageView(Panel):
         own_page = item and wanted == (item.source, item.region.page or 1)
         self.straighten.follow(item if own_page else None, page)
         figure = self.straighten.outlined(page_figure(page, title, self._used())) if page else None
+        if figure is None and own_page:
+            figure = self.workspace.unprocessed(item, is_reference=False, whole_page=True)
         self.canvas.show_figure(figure, absent)
         self.canvas.plot.drawing = self.draw.isChecked()
         self.strip.setVisible(self.strip.count() > 1)

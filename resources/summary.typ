@@ -47,12 +47,16 @@
 ])
 #set text(8.5pt)
 #set table.cell(breakable: false)
-#let (head, widths) = (("Item", "File", "SHA-256", "Standing", "Score", "Ratio"), (14mm, 1fr, 22mm, 36mm, 12mm, 13mm))
-#let sides = (left, left, left, left, right, right)
+#let numbered = batch.rows.any(row => row.exhibit != "")
+#let if-numbered(part) = if numbered { (part,) } else { () }
+#let head = ("Item", "File", "SHA-256", "Standing", "Score", "Ratio", ..if-numbered("Exhibit"))
+#let widths = (14mm, 1fr, 22mm, 36mm, 12mm, 13mm, ..if-numbered(22mm))
+#let sides = (left, left, left, left, right, right, ..if-numbered(right))
 #let named(row) = if row.note == "" { file-name(row.name) } else [#file-name(row.name) \ #text(fill: colours.muted, breakable(row.note))]
 #let sketched((svg, row)) = (
   if svg != none { image(bytes(svg), format: "svg", width: 19mm, height: 7mm, fit: "contain") },
   row.label, named(row), code(row.hash), text(fill: colours.at(row.role))[#row.mark #row.standing], row.score, row.ratio,
+  ..if-numbered(own(row.exhibit)),
 )
 #ruled(
   ("Sketch", ..head), batch.sketches.zip(batch.rows).map(sketched),
@@ -60,20 +64,23 @@
 )
 
 // Thousands of rows would take gigabytes as a table's cells. So each column of a band of rows is one paragraph,
-// on lines of one height, and where a name or a note wraps, the other columns skip as many lines.
+// on lines of one height, and where a name, a note or an exhibit's number wraps, the other columns skip as many lines.
 #let (line-height, gap, gutter) = (8pt, 3pt, 10pt)
-#let spans = (13mm, 70mm, 22mm, 42mm, 10mm, 12.4mm)
+#let spans = (13mm, if numbered { 46mm } else { 70mm }, 22mm, 42mm, 10mm, 12.4mm, ..if-numbered(24mm))
 #let side-by-side(cells) = stack(dir: ltr, ..cells.zip(spans, sides).map(((cell, span, side)) => block(width: span, align(side, cell))))
 #let name-width = spans.at(1) - gutter
-#let surely-one-line = regex("^[ -~]{1,20}$")
-#let lines(string, set-as) = if string == "" { 0 } else if string.contains(surely-one-line) { 1 } else {
-  int(calc.round((measure(set-as(string), width: name-width).height + gap) / (line-height + gap)))
+#let exhibit-width = spans.last() - gutter
+#let plain = regex("^[ -~]*$")
+#let lines(string, set-as, width) = if string == "" { 0 } else if string.len() * 8pt <= width and string.contains(plain) { 1 } else {
+  int(calc.round((measure(set-as(string), width: width).height + gap) / (line-height + gap)))
 }
 #let banded(rows) = {
   let (bands, used) = (((),), 0)
   for row in rows {
     if bands.last().len() == 8 or used > 20 { bands.push(()); used = 0 } // a band must fit on a page
-    row.lines = calc.max(1, lines(row.name, file-name) + lines(row.note, breakable))
+    row.name-lines = calc.max(1, lines(row.name, file-name, name-width) + lines(row.note, breakable, name-width))
+    row.exhibit-lines = calc.max(1, lines(row.exhibit, own, exhibit-width))
+    row.lines = calc.max(row.name-lines, row.exhibit-lines)
     used += row.lines
     bands.last().push(row)
   }
@@ -82,10 +89,12 @@
 #let band(rows) = {
   let skips = rows.slice(0, -1).map(row => "\n" * row.lines) + ("",)
   let column(key) = rows.zip(skips).map(((row, skip)) => row.at(key) + skip).join()
-  let names = pad(right: gutter, rows.map(named).join("\n"))
+  let wrapping(set-as, key) = rows.map(row => set-as(row) + "\n" * (row.lines - row.at(key))).join("\n")
+  let names = pad(right: gutter, wrapping(named, "name-lines"))
+  let exhibits = if numbered { pad(left: gutter, wrapping(row => own(row.exhibit), "exhibit-lines")) }
   block(
     breakable: false, spacing: 0pt, inset: (y: 2.5pt), stroke: (bottom: 0.3pt + colours.faint),
-    side-by-side((column("label"), names, code(column("hash")), column("standing"), column("score"), column("ratio"))),
+    side-by-side((column("label"), names, code(column("hash")), column("standing"), column("score"), column("ratio"), ..if-numbered(exhibits))),
   )
 }
 #if batch.rows.len() > batch.sketches.len() {

@@ -53,12 +53,16 @@ def say(code: str, /, **arguments: object) -> str:
 
 
 @cache
+def _sections() -> dict[str, dict[str, str]]:
+    return tomllib.loads(resource("messages.toml").read_text("utf-8"))
+
+
+@cache
 def catalogue(advice: bool = True) -> dict[str, str]:
     """Return the template of every code, with or without its advice."""
-    sections = tomllib.loads(resource("messages.toml").read_text("utf-8"))
     return {
         f"{section}.{key}": _ADVICE.sub(r"\1" if advice else "", words)
-        for section, entries in sections.items()
+        for section, entries in _sections().items()
         for key, words in entries.items()
     }
 

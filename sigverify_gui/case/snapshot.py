@@ -163,8 +163,17 @@ class Snapshot:
 
     def finding(self, item: Item) -> Finding | None:
         """Return a questioned item's finding as it is to be shown; None while it is still to be worked out."""
-        found = self.unhidden_finding(item)
-        return HIDDEN if found and self.hidden(item) else found
+        asked, shown = self._shown_findings.get(item.label, (None, None))
+        if asked is not item:
+            found = self.unhidden_finding(item)
+            shown = HIDDEN if found and self.hidden(item) else found
+            self._shown_findings[item.label] = item, shown
+        return shown
+
+    @cached_property
+    def _shown_findings(self) -> dict[str, tuple[Item, Finding | None]]:
+        """By label, since a table or a report asks for each row's finding a score of times."""
+        return {}
 
     def leaning(self, item: Item) -> tuple[Item, float] | None:
         """Return the reference that an item's finding leans on most, and its share."""

@@ -32,16 +32,21 @@ def automatic_boxes(now: Snapshot) -> set[str]:
 
 
 def unsettled(now: Snapshot) -> list[Unsettled]:
-    """Return what is open among the items that the report is on and the references in use, the gravest first."""
+    """Return what is open among the items that the report is on and the references in use, the gravest first.
+
+    A copy alarm counts on any row, since picking other rows for the report does not answer it.
+    """
     state, automatic = now.state, automatic_boxes(now)
     standings = {item.label: standing(now, item) for item in state.reported}
     signed = [item for item in state.reported if standings[item.label] != Standing.NO_SIGNATURE]
     examined = [*signed, *(item for item in state.references if not item.set_aside)]
+    not_reported = [item for item in state.questioned if item.label not in standings]
     concerned = {
         "no-conclusion": [item for item in signed if item.conclusion is None],
         "other-person": [item for item in signed if item.conclusion and not now.conclusion(item)],
         "off-scale": [item for item in signed if now.conclusion(item) not in (None, *state.letterhead.scale)],
         "open-alarm": [item for item in signed if standings[item.label] == Standing.COPY_ALARM],
+        "alarm-not-reported": [item for item in not_reported if standing(now, item) == Standing.COPY_ALARM],
         "odd-references": [item for known in now.reference_sets.values() if not known.keeps_odd for item in known.odd],
         "unpicked": [item for item in signed if standings[item.label] == Standing.NEEDS_CHOICE],
         "unchecked": [item for item in examined if item.label in automatic and not item.checked],

@@ -10,7 +10,7 @@ import msgspec
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import is_folder, protect_case, remove_unfinished, replacing, unfinished_path
-from sigverify_gui.base.parallel import Progress, in_parallel, silent
+from sigverify_gui.base.parallel import Progress, give_back_memory, in_parallel, silent
 from sigverify_gui.case.analysis.compute import finished
 from sigverify_gui.case.analysis.pictures import holding
 from sigverify_gui.case.snapshot import Snapshot
@@ -115,6 +115,7 @@ def render_report(
         "printed_sets": printed_sets(stated["sets_tried"]),
     }
     progress("Writing the report", 0, 1)
+    give_back_memory()  # what the drawing freed is in other threads' heaps, which Typst cannot use
     pdf = typeset("summary.typ" if summary else "report.typ", stated | shown, tagged=not summary)
     progress("Writing the report", 1, 1)
     sidecar = {

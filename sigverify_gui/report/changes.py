@@ -89,6 +89,14 @@ def changes_in(now: Snapshot, items: Sequence[Item]) -> Changes:
     return Changes(by_label, tuple(thresholds), moved)
 
 
+def _only_set_aside(entry: LogEntry) -> tuple[str, ...]:
+    """Return the references that an entry set aside, if that is all that it did."""
+    event = entry.event
+    if not isinstance(event, events.ReferencesSetAside) or event.back or event.within:
+        return ()
+    return event.aside if entry.facts == events.Facts(event) else ()
+
+
 class ChangeLines:
     """Changes in words, with those of one kind to one thing on a single line."""
 
@@ -105,15 +113,24 @@ class ChangeLines:
         last = self._excerpt(entries[-1])
         if len(entries) == 1:
             return last
+        if all(map(_only_set_aside, entries)):
+            return say("log.aside", labels=[label for entry in entries for label in _only_set_aside(entry)])
         is_one_change = all(entry.facts == entries[-1].facts for entry in entries)
         return say("log.repeated" if is_one_change else "changes.last-of-many", entry=last, count=len(entries))
 
     def of(self, entries: Iterable[LogEntry], most: int) -> dict[str, Any]:
         """Return the latest lines, and how many changes they leave out."""
         groups: dict[object, list[LogEntry]] = {}
+        others = 0  # a setting aside joins only those straight before it, since another change may bring one back
         for entry in entries:
-            is_adjustment = isinstance(entry.event, _ADJUSTMENTS)
-            key = (type(entry.event), entry.label) if is_adjustment else self._excerpt(entry)
+            key: object
+            if _only_set_aside(entry):
+                key = others
+            else:
+                others += 1
+                key = (
+                    (type(entry.event), entry.label) if isinstance(entry.event, _ADJUSTMENTS) else self._excerpt(entry)
+                )
             groups[key] = groups.pop(key, [])
             groups[key].append(entry)
         runs = list(groups.values())

@@ -17,7 +17,7 @@ from sigverify_gui.text import disclosures, strength, wording
 
 _COLUMNS = (
     "file", "page", "status", "reason", "decision", "score", "threshold", "log10_lr", "strength", "evidence",
-    "rotation_deg", "warnings", "label", "result", "borderline", "condition", "person",
+    "rotation_deg", "warnings", "label", "result", "borderline", "condition", "person", "exhibit",
 )  # fmt: skip
 
 
@@ -37,6 +37,7 @@ class Result:
     straightened: Basis | None = None  # what its page was straightened from, if it was
     leans_on: str | None = None  # the title of the reference that counts for most
     person: str | None = None  # the name of the person whose references it was compared with
+    exhibit: str | None = None  # the examiner's own number for it
 
     @property
     def status(self) -> Literal["assessed", "not-assessable"]:
@@ -96,6 +97,7 @@ class Result:
             "fitted_on": self.fitted_on,
             "votes": [{"retina": v.retina, "vote": v.ballot, "member": v.member} for v in self.verdict.votes],
             "warnings": [{"code": caveat.code, "message": caveat.message} for caveat in self.warnings],
+            "exhibit": self.exhibit,
         }
 
 
@@ -122,6 +124,7 @@ def result_of(now: Snapshot, item: Item, file: str = "") -> Result:
         reading.straightening.basis if reading and reading.straightening else None,
         leaning[0].title if (leaning := now.leaning(item)) else None,
         _name(now, now.known(item).person),
+        item.notes.exhibit or None,
     )
 
 

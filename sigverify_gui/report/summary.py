@@ -56,5 +56,6 @@ def _row(now: Snapshot, item: Item, changed: Mapping[str, Any] | None) -> dict[s
         "role": role,
         "score": wording.signed(finding.score, 2) if decided and finding.score is not None else "",
         "ratio": "" if finding.log10_lr is None else strength.ratio(finding.log10_lr),
+        "exhibit": item.notes.exhibit,
         "note": " ".join(notes),
     }

@@ -1,10 +1,12 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pytest
 
-from sigverify_gui.base.kernels import kernel
+from sigverify_gui.base.kernels import COMPILING, kernel, reporting_compilation
 
 
 @kernel
@@ -26,3 +28,11 @@ def test_a_stored_kernel_is_renewed_when_one_that_it_calls_changes(tmp_path):
         call = [sys.executable, "-c", "import outer; print(outer.twice())"]
         said.append(subprocess.run(call, cwd=tmp_path, capture_output=True, text=True, check=True).stdout)
     assert said == ["2\n", "42\n"]
+
+
+def test_compiling_is_reported_but_running_is_not():
+    fresh, said = numba.njit(lambda value: value + 1), []
+    with reporting_compilation(lambda *given: said.append(given)), ThreadPoolExecutor(1) as worker:
+        assert [worker.submit(fresh, value).result() for value in (1, 2)] == [2, 3]
+    ((stage, ready, total),) = said
+    assert stage == COMPILING and 0 <= ready <= total

@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 from dataclasses import replace
@@ -15,6 +16,7 @@ from sigverify_gui.figures.verification.batch import Batch
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.report.case_report import render_report
 from sigverify_gui.report.printed_log import MOST_ROWS, printed_log
+from sigverify_gui.report.results import result_of, results_csv
 
 
 @pytest.fixture(scope="module")
@@ -123,3 +125,23 @@ def test_a_very_long_log_keeps_both_ends_and_accounts_for_every_entry():
     ]
     assert (rows[half]["numbers"], printed["abridged"]) == (f"{half + 1}–{5000 - half}", True)
     assert f"{5000 - 2 * half:,} entries are not printed" in rows[half]["text"]
+
+
+def test_the_summary_and_the_csv_end_each_row_with_its_exhibit_number(batch, summary, rendered):
+    numbers = {"Q2": "JS/2", "Q296": "The bank's bundle 14, item 7(b), second leaf", "Q299": "JS/299"}
+    state = batch.now.state
+    items = [replace(item, notes=replace(item.notes, exhibit=numbers.get(item.label, ""))) for item in state.questioned]
+    now = batch.now.changed(state=replace(state, questioned=tuple(items)))
+    head, *rows = csv.reader(results_csv(result_of(now, item) for item in items).decode("utf-8-sig").splitlines())
+    assert head[-2:] == ["person", "exhibit"]
+    assert {row[head.index("label")]: row[-1] for row in rows if row[-1]} == numbers
+    report = rendered(now, summary=True)
+    assert "Ratio Exhibit" in report.text and "Ratio Exhibit" not in summary.text
+    with pypdfium2.PdfDocument(report.pdf) as document:
+        for label, number in numbers.items():
+            (text,) = (
+                page.get_textpage() for page, said in zip(document, report.pages, strict=True) if number[:10] in said
+            )
+            starts = (text.search(words, match_whole_word=True).get_next()[0] for words in (label, number[:10]))
+            label_y, number_y = (text.get_charbox(start, loose=True)[1] for start in starts)
+            assert label_y == pytest.approx(number_y, abs=1)

@@ -3,12 +3,15 @@
 import pytest
 
 from sigverify_gui.case.actions.annotations import SetConclusion
-from sigverify_gui.case.actions.people import AssignPerson
+from sigverify_gui.case.actions.people import AssignPerson, SetAside
+from sigverify_gui.case.audit.events import ReferencesSetAside
 from sigverify_gui.case.state import Conclusion
 from sigverify_gui.case.unsettled import Unsettled, unsettled
 from sigverify_gui.imaging.files.source import Source
+from sigverify_gui.report.changes import ChangeLines
 from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.synthetic.writer import Writer
+from sigverify_gui.text.log import sentence
 
 
 def signature(seed, number):
@@ -69,3 +72,22 @@ def test_a_conclusion_about_one_person_is_not_printed_for_another(now, report):
     assert "testator's own" not in report.text
     assert report.sidecar["conclusions"] == []
     assert Unsettled("other-person", ("Q4",)) in unsettled(now)
+
+
+def test_references_set_aside_in_turn_share_a_line_unless_one_came_back_between(make_case, scans):
+    case = make_case([*scans.references, scans.genuine], [scans.imitation])
+    first, second, third, *_ = case.now.state.references
+    for action in (
+        SetAside((first,)),
+        SetAside((second,)),
+        SetAside(back=(first,)),
+        SetAside((third,)),
+        SetAside((first,)),
+    ):
+        case.do(action)
+    entries = [entry for entry in case.now.log if isinstance(entry.event, ReferencesSetAside)]
+    assert ChangeLines(()).of(entries, 8)["changes"] == [
+        "Set aside: K1, K2.",
+        sentence(entries[2]),
+        "Set aside: K3, K1.",
+    ]

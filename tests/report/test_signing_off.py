@@ -7,6 +7,7 @@ import pytest
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.case.actions.annotations import (
     MarkChecked,
+    Pick,
     RecordReview,
     SetConclusion,
     SetDetails,
@@ -25,6 +26,7 @@ from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.synthetic.pages import letter
 from sigverify_gui.text.labels import label_ranges
 from sigverify_gui.text.log import sentence
+from sigverify_gui.text.unsettled import unsettled_in_words
 
 REVIEW = Review("The reviewer", "2020-02-03T10:00:00+00:00", "I agree *wholly*.")
 INCONCLUSIVE = Conclusion("Inconclusive", 1)
@@ -115,6 +117,14 @@ def test_each_unsettled_matter_is_listed_until_it_is_settled(make_case, scans):
     case.do(RecordReview(REVIEW))
     case.do(SetOpinion("Reasons."))
     assert matters() == {"off-scale": "Q1", "open-alarm": "Q1", "changed-since-review": ""}
+
+
+def test_a_copy_alarm_is_listed_even_on_a_row_that_is_not_picked(make_case, scans):
+    case = make_case(scans.references[1:4], [scans.references[1], scans.genuine])
+    case.do(Pick(case.compute().state.questioned[1:]))
+    assert "The copy alarm on Q1, which the report does not cover, is open." in unsettled_in_words(case.now)
+    case.do(Pick(()))
+    assert [matter.code for matter in unsettled(case.now) if "alarm" in matter.code] == ["open-alarm"]
 
 
 def test_labels_are_shortened_only_where_they_run_on():

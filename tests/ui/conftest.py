@@ -19,7 +19,7 @@ def no_leaks(qapp):
     """Fail any test that leaves a thread or a top-level widget behind."""
 
     def top_level():
-        # pyqtgraph gives every plot menus without a parent. They are never shown, and go with the next collection.
+        # A menu is a top-level widget even with a parent. Those that were never shown go with the next collection.
         return {one for one in qapp.topLevelWidgets() if one.isVisible() or not isinstance(one, QMenu)}
 
     threads, widgets = set(threading.enumerate()), top_level()

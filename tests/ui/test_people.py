@@ -28,6 +28,9 @@ def test_a_will_goes_from_two_drops_to_three_findings_that_replay(window, finish
 
     chooser = window.finding.compared_with.people
     assert chooser.currentText() == "A testator (proposed)"
+    assert (
+        chooser.width() > chooser.fontMetrics().horizontalAdvance("Margaret Hollingsworth (proposed)") + 30
+    )  # its arrow
     chooser.activated.emit(chooser.findText("C witness"))
     now = finish()
     assert names_borne(now)[0] == "C witness" and now.decision(now.state.questioned[0]) == "reject"

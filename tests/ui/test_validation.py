@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QAbstractButton
 from sigverify_gui.engine.profile.file import load_profile
 from sigverify_gui.evaluation import scoring
 from sigverify_gui.evaluation.exhibits import trials
+from sigverify_gui.lab.experiments import experiment
 from sigverify_gui.ui.app import exports
+from sigverify_gui.ui.validation.run import ON_DEMAND
 from sigverify_gui.ui.widgets import dialogs
 
 
@@ -129,7 +131,7 @@ def test_cancelling_the_exhibits_keeps_the_other_results(simulating, qtbot, monk
     assert not simulating.notice.isVisible()
 
 
-def test_a_run_shows_its_rate_its_plots_and_what_was_left_out(measured, grey):
+def test_a_run_shows_its_rate_its_plots_and_what_was_left_out(measured, grey, qtbot):
     assert f"flawed: equal error rate {measured.run.study.eer:.1%}" in measured.headline.text()
     assert "1 signature could not be assessed" in measured.details.text()
     assert [one for one in ("letter.png", "writer 007") if one not in measured.left_out.toPlainText()] == []
@@ -140,8 +142,23 @@ def test_a_run_shows_its_rate_its_plots_and_what_was_left_out(measured, grey):
     assert [bool(measured.canvases["ratios", index].figure) for index in range(3)] == [False] * 3
     for canvas in drawn:
         measured.tabs.setCurrentWidget(canvas.parentWidget())
+        qtbot.waitUntil(lambda: not measured.run.jobs.busy, timeout=120_000)
         assert canvas.figure
         assert grey(canvas.plot).std() > 3
+
+
+def test_a_slow_experiment_waits_for_its_tab_but_the_report_has_them_all(
+    measured, press, qtbot, monkeypatch, tmp_path, pdf_text
+):
+    assert measured.run.sections.keys().isdisjoint(ON_DEMAND)
+    with qtbot.waitSignal(measured.run.jobs.idle, timeout=120_000):
+        measured.tabs.setCurrentWidget(measured.canvases["references", 0].parentWidget())
+    assert measured.run.sections.keys() & ON_DEMAND == {"references"}
+    monkeypatch.setattr(dialogs, "choose_output", lambda _, title, suggestion: tmp_path / suggestion)
+    press("Export report…")
+    printed = pdf_text(tmp_path / "validation.pdf")
+    for name in ON_DEMAND:
+        assert experiment(measured.run.study, name).figures[0].title in printed
 
 
 def test_clicking_a_worst_error_opens_it_against_its_references(measured, window, qtbot):

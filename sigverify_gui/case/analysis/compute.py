@@ -33,7 +33,8 @@ from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.imaging.refusals import needs_choice
 from sigverify_gui.imaging.region import SignatureRegion
 
-MOST_KEPT_WHOLE = 250  # questioned items; in a longer batch, pictures and strokes would only churn the heap
+# Of so many questioned items. In a longer batch, few are looked at, and they are read again when they are.
+MOST_KEPT_PICTURES, MOST_KEPT_STROKES = 60, 250
 INTERPRETED_AT_ONCE = 60  # under new options, the findings of a larger batch wait for the worker
 
 
@@ -132,7 +133,8 @@ def _enrolment(now: Snapshot, known: ReferenceSet, progress: Progress) -> Iterat
 
 def _compare(now: Snapshot, proposer: Proposer | None, item: Item, reader: PageReader) -> Iterator[Result]:
     """Read a questioned item, find whose name it bears, and compare it with that person's references."""
-    known, keep_whole = now.known(item), len(now.state.questioned) <= MOST_KEPT_WHOLE
+    known, count = now.known(item), len(now.state.questioned)
+    keep_picture, keep_strokes = count <= MOST_KEPT_PICTURES, count <= MOST_KEPT_STROKES
     if (measurement := known.measurement(item)) and known.model and not _lacks_imprint(now, item):
         yield Interpreted(known.key, known.finding_key(item), known.interpret(item, measurement))
         return
@@ -142,7 +144,7 @@ def _compare(now: Snapshot, proposer: Proposer | None, item: Item, reader: PageR
         raise NotAssessable(ink)
     reading = earlier if earlier and earlier.imprint else reading_of(ink)
     is_guided = isinstance(ink, Ink) and ink.guidance is not None
-    kept = ink if keep_whole and isinstance(ink, Ink) else None
+    kept = ink if keep_picture and isinstance(ink, Ink) else None
     if kept and kept.box is None and reader.page_if_decoded:  # one signature alone, which the Page tab may show
         item.region.remember((reader.page_if_decoded, None))
     yield ItemRead(item.region, reading, kept, known.key if is_guided else None)
@@ -156,10 +158,10 @@ def _compare(now: Snapshot, proposer: Proposer | None, item: Item, reader: PageR
         alone, ink = ink, guided(item.region, ink, known.results.enrolled.guide, reader.page_if_decoded)
         if ink is not alone or isinstance(ink, Message):
             reading = reading_of(ink)
-            yield ItemRead(item.region, reading, ink if keep_whole and isinstance(ink, Ink) else None, known.key)
+            yield ItemRead(item.region, reading, ink if keep_picture and isinstance(ink, Ink) else None, known.key)
     if isinstance(ink, Ink) and isinstance(reading, InkSummary) and known.model and not now.own_finding(item):
         measurement = known.results.enrolled.measure(ink, reading.imprint, now.state.options.method == "combined")
-        yield Measured(known.key, item.region, measurement if keep_whole else replace(measurement, strokes=None))
+        yield Measured(known.key, item.region, measurement if keep_strokes else replace(measurement, strokes=None))
         yield Interpreted(known.key, known.finding_key(item), known.interpret(item, measurement))
 
 

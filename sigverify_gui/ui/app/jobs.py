@@ -2,18 +2,20 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
 
 from sigverify_gui.base.errors import Cancelled
 from sigverify_gui.base.parallel import Progress
 
 Result = TypeVar("Result")
 PROGRESS_EVERY_S = 0.05
+TURN_S = 0.005
 
 
 @dataclass(eq=False)
@@ -23,6 +25,10 @@ class _Job:
     quiet: bool
     writes: str
     stop: threading.Event = field(default_factory=threading.Event)
+
+
+_Message = tuple[_Job, Callable[..., None] | None, tuple[Any, ...]]
+"""A job, and what to call on the window's thread with which arguments; None at the job's end."""
 
 
 class JobRunner(QObject):
@@ -39,7 +45,10 @@ class JobRunner(QObject):
         self._beside = ThreadPoolExecutor(1, "sigverify-view")
         self._jobs: list[_Job] = []
         self._closed = False
-        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._waiting: deque[_Message] = deque()
+        self._next_turn = QTimer(self, singleShot=True, interval=0)
+        self._next_turn.timeout.connect(self._deliver_some)
+        self._posted.connect(self._queue, Qt.ConnectionType.QueuedConnection)
 
     def running(self, name: str | None = None) -> bool:
         """Say whether any job, or one of a name, is still to finish."""
@@ -102,11 +111,8 @@ class JobRunner(QObject):
             nonlocal said, when
             if job.stop.is_set():
                 raise Cancelled
-            if (
-                stage
-                and not job.quiet
-                and (stage != said or done == total or time.monotonic() - when > PROGRESS_EVERY_S)
-            ):
+            is_news = stage != said or done == total or time.monotonic() - when > PROGRESS_EVERY_S
+            if stage and is_news and not job.quiet:
                 said, when = stage, time.monotonic()
                 self._posted.emit((job, self.progressed.emit, (stage, done, total)))
 
@@ -123,7 +129,18 @@ class JobRunner(QObject):
         job.stop.set()
         self.failed.emit(error)
 
-    def _deliver(self, message: tuple[_Job, Callable[..., None] | None, tuple[Any, ...]]) -> None:
+    def _queue(self, message: _Message) -> None:
+        self._waiting.append(message)
+        self._next_turn.start()
+
+    def _deliver_some(self) -> None:
+        """Deliver for a short while, and leave the rest until the window has painted and taken its input."""
+        until = time.monotonic() + TURN_S
+        while self._waiting and time.monotonic() < until:
+            self._next_turn.start()  # first, since a delivery may fail, or open a dialog and wait
+            self._deliver(self._waiting.popleft())
+
+    def _deliver(self, message: _Message) -> None:
         job, call, arguments = message
         if call is None:
             self._jobs.remove(job)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.kernels import reporting_compilation
+from sigverify_gui.base.messages import catalogue
 from sigverify_gui.base.parallel import Progress
 from sigverify_gui.case.demo import rehearse
 from sigverify_gui.figures.comparison.pages import file_figure
@@ -34,6 +35,7 @@ class WarmUp(QObject):
 
     def start(self) -> None:
         def work(progress: Progress) -> list[None]:
+            catalogue()
             with reporting_compilation(progress):
                 rehearse(progress)
             return []

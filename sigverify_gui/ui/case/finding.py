@@ -43,10 +43,9 @@ class FindingPanel(Panel):
         self.export = button("Export report…", "Write the PDF report on every questioned signature.", export, True)
         self._found = QWidget()
         self._found.setLayout(column((self._words(), 11), self.verdict, self.votes, (self.threshold, 11), spacing=4))
-        title = row(self._title, (self.compared_with, 1), self.checked, self.copy, self.more, spacing=6)
-        self._spare = QWidget()
-        title.insertWidget(2, self._spare, 1)
-        self.setLayout(column(title, (self._found, 1), (self.own_view, 1), self.export, spacing=4, margin=10))
+        title = row(self._title, None, self.checked, self.copy, self.more, spacing=6)
+        parts = title, self.compared_with, (self._found, 1), (self.own_view, 1), self.export
+        self.setLayout(column(*parts, spacing=4, margin=10))
 
     def _words(self) -> QWidget:
         """The words have a box of their own, so that the slider never moves under the pointer."""
@@ -65,9 +64,8 @@ class FindingPanel(Panel):
     def redraw(self) -> None:
         now, item = self.workspace.now, self.workspace.selection.questioned
         finding, several = now.finding(item) if item else None, bool(item and len(now.state.people) > 1)
-        self._title.setText("Finding" if item is None else item.label if several else f"Finding for {item.label}")
+        self._title.setText("Finding" if item is None else f"Finding for {item.label}")
         self.compared_with.setVisible(several)
-        self._spare.setVisible(not several)
         if item and finding:
             self._show_finding(item, finding)
         else:
@@ -111,7 +109,7 @@ class FindingPanel(Panel):
         self.more.setVisible(finding.score is not None or len(warnings) > 1)
         self.copy.setVisible(not now.hidden(item))
         unchecked = any(caveat.code in notes.SETTLED_BY_CHECKING for caveat in finding.caveats) and not item.checked
-        self.checked.setVisible(unchecked and not self.workspace.case.read_only and len(now.state.people) == 1)
+        self.checked.setVisible(unchecked and not self.workspace.case.read_only)
         show_text(self.differ, notes.why_they_differ(finding, verdict))
         if verdict.decision == "none":
             self.verdict.setText("Retina votes and threshold")

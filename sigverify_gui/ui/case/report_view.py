@@ -6,16 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QTimer
 from PySide6.QtGui import QPixmap, QTextCursor
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QLabel,
-    QPlainTextEdit,
-    QScrollArea,
-    QSpinBox,
-    QStackedWidget,
-    QTableView,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QLabel, QPlainTextEdit, QScrollArea, QSpinBox, QTableView, QWidget
 
 from sigverify_gui.base.arrays import Pixels
 from sigverify_gui.base.parallel import Progress
@@ -31,8 +22,9 @@ from sigverify_gui.ui.case import report_forms
 from sigverify_gui.ui.case.answers import KEEP_TYPING_MS
 from sigverify_gui.ui.case.conclusions import ConclusionsView
 from sigverify_gui.ui.case.panel import Panel
-from sigverify_gui.ui.widgets.controls import button, choices, column, described, label, row, style_table, tip
+from sigverify_gui.ui.widgets.controls import button, column, described, label, row, style_table, tip
 from sigverify_gui.ui.widgets.painting import to_image
+from sigverify_gui.ui.widgets.parts import Parts
 from sigverify_gui.ui.widgets.picture_list import Index
 
 LONGEST_SHOWN = 600
@@ -55,6 +47,7 @@ class OpinionView(Panel):
         self._last: str | None = None
         workspace.opened.connect(lambda: setattr(self, "_last", None))
         self.conclusions = ConclusionsView(workspace)
+        self.setFocusProxy(self.text)
         self.setLayout(column(self.conclusions, (self.text, 1)))
 
     def redraw(self) -> None:
@@ -88,6 +81,7 @@ class PreviewView(Panel):
         on = button("Next", "Go on a page.", self.page.stepUp)
         self.pdf: Source | None = None
         self._made_for: object = None
+        self.setFocusProxy(self.scroller)
         self.setLayout(column((self.scroller, 1), row(back, self.page, on, (self.said, 1))))
 
     def redraw(self) -> None:
@@ -167,6 +161,7 @@ class LogView(Panel):
         self.table.horizontalHeader().setStretchLastSection(True)
         self.last = label(style="caption")
         self.last.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setFocusProxy(self.table)
         self.setLayout(column((self.table, 1), self.last))
 
     def redraw(self) -> None:
@@ -183,10 +178,6 @@ class ReportView(Panel):
     def __init__(self, workspace: Workspace, details: Callable[[], None], authorise: Callable[[], None]) -> None:
         super().__init__(workspace)
         self.opinion, self.preview, self.log = OpinionView(workspace), PreviewView(workspace), LogView(workspace)
-        self._stack = QStackedWidget()
-        for part in (self.opinion, self.preview, self.log):
-            self._stack.addWidget(part)
-        self.parts = choices(self, _PARTS, self._turn, flat=True)
         self.details = button(
             "Case details…", "The names, the request, continuity, and the laboratory's standing text.", details
         )
@@ -200,10 +191,14 @@ class ReportView(Panel):
             tick.clicked.connect(self._tick)
         self.reviewed = label(style="muted")
         self.reviewed.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        top = row(*self.parts.buttons(), None, self.details, self.review, self.authorise, spacing=4)
+        views = zip(_PARTS.items(), (self.opinion, self.preview, self.log), strict=True)
+        named = {name: (view, help_text) for (name, help_text), view in views}
+        pages = Parts(named, self.details, self.review, self.authorise, margin=0)
+        pages.turning.connect(self._turning)
+        self.parts, self.turn_to = pages.parts, pages.turn_to
         bottom = row(label("Include:", wrap=False), self.annex, self.page_pictures, (self.reviewed, 1), spacing=12)
-        self.setFocusProxy(self.opinion.text)
-        self.setLayout(column(top, (self._stack, 1), bottom, margin=8))
+        self.setFocusProxy(self.opinion)
+        self.setLayout(column((pages, 1), bottom, margin=8))
 
     def _tick(self) -> None:
         self.workspace.do(SetReportOptions(ReportOptions(self.annex.isChecked(), self.page_pictures.isChecked())))
@@ -213,13 +208,9 @@ class ReportView(Panel):
         if action := report_forms.ask_review(self, self.workspace.now.state):
             self.workspace.do(action)
 
-    def _turn(self) -> None:
+    def _turning(self, part: QWidget) -> None:
         self.workspace.settle()
-        self._stack.setCurrentIndex(self.parts.checkedId())
-        self.setFocusProxy((self.opinion.text, self.preview.scroller, self.log.table)[self.parts.checkedId()])
-
-    def turn_to(self, part: QWidget) -> None:
-        self.parts.button(self._stack.indexOf(part)).click()
+        self.setFocusProxy(part)
 
     def redraw(self) -> None:
         now, editable = self.workspace.now, not self.workspace.case.read_only

@@ -1,7 +1,7 @@
 """Choosing the operating point: the ROC curve, the slider and the presets."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider
+from PySide6.QtWidgets import QComboBox, QSlider
 
 from sigverify_gui.case.state import NOBODY
 from sigverify_gui.engine.verification.verdict import Criterion, OperatingPoint, point_at
@@ -25,7 +25,6 @@ class ThresholdPanel(Panel):
         super().__init__(workspace)
         self.curve = Canvas(titled=False, captioned=False)
         self.curve.setMinimumHeight(110)
-        self.curve.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # it takes its share
         self.curve.pointed.connect(self._drag)
         self.slider = described(
             QSlider(Qt.Orientation.Horizontal),

@@ -1,7 +1,8 @@
 """The state of the Validation view: what is to be run, and what has come of it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -18,6 +19,9 @@ from sigverify_gui.lab.summary import scores_csv
 from sigverify_gui.ui.app.error_log import reported
 from sigverify_gui.ui.app.jobs import JobRunner
 from sigverify_gui.ui.app.spreadsheet import local_spreadsheet
+
+ON_DEMAND = ("ensemble-size", "retinas", "references")
+"""The usual experiments that take several times as long as the scoring. Each is run when it is first wanted."""
 
 
 class LabRun(QObject):
@@ -54,14 +58,15 @@ class LabRun(QObject):
         self.asked = None
 
     def start(self, plan: Plan, extra: tuple[str, ...] = ()) -> None:
-        """Run the usual experiments, and then any others."""
+        """Run the quick ones of the usual experiments, and then any others."""
         corpus, out = self.corpus, self.out
 
         def work(progress: Progress) -> Iterator[tuple[Study, list[Error], str, Section]]:
             assert corpus is not None
             study = evaluate(corpus, out=out, progress=progress, **vars(plan))
             errors = study.worst_errors()
-            for name in (*usual_experiments(study), *extra):
+            quick = [name for name in usual_experiments(study) if name not in ON_DEMAND]
+            for name in (*quick, *extra):
                 yield study, errors, name, experiment(study, name)
 
         def receive(result: tuple[Study, list[Error], str, Section]) -> None:
@@ -72,6 +77,35 @@ class LabRun(QObject):
         self.asked = plan, extra
         self.jobs.start(work, receive)
         self.changed.emit()
+
+    def _lacking(self, names: Iterable[str]) -> list[str]:
+        """Return those of some experiments that can be run on demand, and have not been."""
+        possible = usual_experiments(self.study) if self.study else ()
+        return [
+            name
+            for name in dict.fromkeys(names)
+            if name in possible and name in ON_DEMAND and name not in self.sections
+        ]
+
+    def demand(self, names: Iterable[str]) -> None:
+        """Run those of some experiments that are lacking."""
+        study = self.study
+
+        def work(name: str, progress: Progress) -> Iterator[Section]:
+            assert study is not None
+            study.progress = progress
+            progress("Measuring", 0, 0)
+            yield experiment(study, name)
+
+        def receive(name: str, section: Section) -> None:
+            self.sections[name] = section
+            self.changed.emit()
+
+        for name in self._lacking(names):
+            if not self.jobs.running(name):
+                self.status = ""
+                self.jobs.start(partial(work, name), partial(receive, name), name)
+                self.changed.emit()
 
     def cancel(self) -> None:
         self.jobs.cancel()
@@ -96,12 +130,13 @@ class LabRun(QObject):
         )
 
     def export_report(self, path: Path) -> None:
-        sections = list(self.sections.values())
+        done = dict(self.sections)
 
         def write(study: Study) -> None:
             from sigverify_gui.report.lab_report import write_lab_report
 
-            write_lab_report([(study, sections)], path)
+            names = dict.fromkeys([*usual_experiments(study), *done])
+            write_lab_report([(study, [done.get(name) or experiment(study, name) for name in names])], path)
 
         self._write(path, write, f"Exported {path.name}.")
 

@@ -21,7 +21,7 @@ from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.engine.profile.model import REFERENCE_COUNTS
 from sigverify_gui.engine.verification.finding import DEFAULT_METHOD, METHODS
 from sigverify_gui.evaluation.exhibits.conditions import GROUPS, TITLES
-from sigverify_gui.evaluation.study import MOST_QUESTIONED, Error, Plan
+from sigverify_gui.evaluation.study import MOST_QUESTIONED, Error, Plan, Study
 from sigverify_gui.evaluation.trials import Kind
 from sigverify_gui.figures.scene import Figure
 from sigverify_gui.lab.promises import promises_in_words
@@ -40,8 +40,9 @@ from sigverify_gui.ui.widgets.drops import dropped_paths, take_copy
 from sigverify_gui.ui.widgets.table_grid import TableGrid
 
 PAGES = {
-    "Curves": (("summary", 0), ("summary", 1), ("summary", 2), ("references", 0)),
+    "Curves": (("summary", 0), ("summary", 1), ("summary", 2)),
     "Ratios": (("ratios", 0), ("ratios", 1), ("ratios", 2)),
+    "References": (("references", 0),),
     "Retinas": (("retinas", 0), ("ensemble-size", 0)),
     "Identification": (("identification", 0), ("identification", 1)),
 }
@@ -66,6 +67,7 @@ class ValidationView(QWidget):
         super().__init__()
         self._workspace = workspace
         self.run = LabRun(self)
+        self._shown_study: Study | None = None
         self.notice = Notice(self.run.noticed)
         self.progress = JobProgress(self.run.jobs, self.run.cancel)
         self.headline = label(style="headline")
@@ -99,6 +101,7 @@ class ValidationView(QWidget):
         self._example.setFixedWidth(270)
         self.setLayout(column(self.notice, (row(self._controls(), (results, 1), self._worst, self._example), 1)))
         self.tabs.currentChanged.connect(self._show_side)
+        self.tabs.currentChanged.connect(self._demand)
         self.setAcceptDrops(True)
         self.run.changed.connect(self._show)
         for box in (self.originals, self.later, self.identification, self.exhibits):
@@ -196,10 +199,7 @@ class ValidationView(QWidget):
         return options
 
     def _add_page(self) -> None:
-        """Add the next tab.
-
-        Plots are slow to make, so the tabs are added one by one while the first corpus is scored.
-        """
+        """Add the next tab. They are added one by one while the first corpus is scored, so that the start is quick."""
         if self.tabs.count() == _TABS:
             return
         if self.tabs.count() == len(PAGES):
@@ -212,7 +212,7 @@ class ValidationView(QWidget):
         page = QWidget()
         grid = QGridLayout(page)
         grid.setSpacing(14)
-        columns = 1 if name == "Retinas" else 2
+        columns = 1 if name in ("References", "Retinas") else 2
         for number, place in enumerate(places):
             self.canvases[place] = Canvas(on_paper=place[0] == "retinas")
             grid.addWidget(self.canvases[place], *divmod(number, columns))
@@ -222,6 +222,11 @@ class ValidationView(QWidget):
                 self.tables[place] = TableGrid()
                 grid.addWidget(self.tables[place], 1, number)
         self.tabs.addTab(page, name)
+
+    def _demand(self) -> None:
+        """Have the experiments of the tab that is turned to run, if they have not been."""
+        places = PAGES.get(self.tabs.tabText(self.tabs.currentIndex()), ())
+        self.run.demand(name for name, _ in places)
 
     def _show_side(self) -> None:
         """Show the worst errors beside the tabs or, on the Exhibits tab, an example.
@@ -291,6 +296,7 @@ class ValidationView(QWidget):
         self._empty.setText("Scoring the corpus…" if busy else _INTRODUCTION)
         if study is None:
             self.errors.clear()
+            self._shown_study = None
             return
         while self.tabs.count() < _TABS:
             self._add_page()
@@ -322,6 +328,9 @@ class ValidationView(QWidget):
         self.tabs.setTabText(_TABS - 1, f"Left out ({len(problems)})")
         if not self.errors.count():
             self.errors.addItems([_describe(error) for error in run.errors])
+        if study is not self._shown_study:
+            self._shown_study = study
+            self._demand()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if len(dropped_paths(event)) == 1:

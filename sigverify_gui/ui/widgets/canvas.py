@@ -3,9 +3,9 @@
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
-from PySide6.QtCore import QMarginsF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QMarginsF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 
 from sigverify_gui.base.arrays import same
 from sigverify_gui.figures.scene import LIGHT, Figure, Layer, legend_key
@@ -15,7 +15,6 @@ from sigverify_gui.ui.widgets.figure_menu import figure_menu
 from sigverify_gui.ui.widgets.painting import paint
 
 LEGEND_ROW = 16
-PREFERRED_SIZE = QSize(160, 60)  # fixed, so that resizing a plot does not ask for a new layout
 
 
 class _Layers(pg.GraphicsObject):  # type: ignore[misc]
@@ -52,15 +51,13 @@ class _Plot(pg.GraphicsView):  # type: ignore[misc]
         self.layers = _Layers(self.font())
         self.addItem(self.box)
         self.box.addItem(self.layers, ignoreBounds=True)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # it takes the room that is left
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # so that the canvas's own opens
         self.setAcceptDrops(False)  # so that a drop reaches the window
         self.viewport().setAcceptDrops(False)
         self.scene().sigMouseClicked.connect(self._clicked)
-
-    def sizeHint(self) -> QSize:
-        return PREFERRED_SIZE
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

@@ -2,21 +2,29 @@
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from sigverify_gui.ui.widgets.controls import choices, column, row
 
 
 class Parts(QWidget):
-    def __init__(self, parts: Mapping[str, tuple[QWidget, str]]) -> None:
-        """`parts` has each view and its help, by its name."""
+    turning = Signal(object)  # to this view, which is not yet shown
+
+    def __init__(self, parts: Mapping[str, tuple[QWidget, str]], *beside: QWidget, margin: int = 8) -> None:
+        """`parts` has each view and its help, by its name. Other controls may stand `beside` their buttons."""
         super().__init__()
         self._stack = QStackedWidget(self)
         for view, _ in parts.values():
             self._stack.addWidget(view)
         helps = {name: help_text for name, (_, help_text) in parts.items()}
-        self.parts = choices(self, helps, lambda: self._stack.setCurrentIndex(self.parts.checkedId()), flat=True)
-        self.setLayout(column(row(*self.parts.buttons(), None, spacing=2), (self._stack, 1), margin=8))
+        self.parts = choices(self, helps, self._turn, flat=True)
+        top = row(row(*self.parts.buttons(), spacing=2), None, *beside, spacing=4)
+        self.setLayout(column(top, (self._stack, 1), margin=margin))
+
+    def _turn(self) -> None:
+        self.turning.emit(self._stack.widget(self.parts.checkedId()))
+        self._stack.setCurrentIndex(self.parts.checkedId())
 
     @property
     def current(self) -> QWidget:

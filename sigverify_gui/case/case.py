@@ -262,7 +262,7 @@ class Case:
         """Take in what a worker has worked out, from this snapshot or an earlier one."""
         before = self._settled
         if results:
-            self._settled = replace(before.including(results), revision=before.revision + 1)
+            self._settled = before.including(results).changed(revision=before.revision + 1)
         self._write([], self._recorder.touched_by_results(before, self._settled, results))
 
     def work(self, results: Iterable[Result]) -> None:

@@ -23,7 +23,8 @@ from sigverify_gui.version import ENGINE_VERSION
 HIDDEN = Finding(message("reason.hidden"))
 NOT_RECORDED = Finding(message("reason.not-recorded"))
 NOBODYS = Finding(message("reason.nobody"))
-_SLOW_FACTS = "copies_checked", "complete"  # they go through every item, and depend on the basis and the results alone
+# They go through every item, and depend on the basis and the results alone.
+_SLOW_FACTS = "copies_checked", "_has_every_finding", "complete"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,13 @@ class Snapshot:
         return after
 
     def including(self, results: Iterable[Result]) -> "Snapshot":
-        return replace(self, results=self.results.including(results))
+        """Return it with more results. If it had every finding, only the items that those are about are looked at."""
+        results = list(results)
+        after = replace(self, results=self.results.including(results))
+        if vars(self).get("_has_every_finding") and (regions := self.results.regions_altered_by(results)) is not None:
+            altered = (item for region in regions for item in self.state.by_region.get(region, ()))
+            vars(after)["_has_every_finding"] = all(map(after.own_finding, altered))
+        return after
 
     @property
     def from_other_engine(self) -> bool:
@@ -248,7 +255,11 @@ class Snapshot:
         if self.from_other_engine:
             return True
         enrolled = all(known.summary for known in self.reference_sets.values())
-        return enrolled and all(map(self.own_finding, reversed(self.state.questioned))) and self.copies_checked
+        return enrolled and self._has_every_finding and self.copies_checked
+
+    @cached_property
+    def _has_every_finding(self) -> bool:
+        return all(map(self.own_finding, reversed(self.state.questioned)))
 
     @property
     def why_no_report(self) -> str | None:

@@ -214,6 +214,26 @@ class Results:
             copies,
         )
 
+    def regions_altered_by(self, results: Iterable[Result]) -> set[SignatureRegion] | None:
+        """Return the regions whose reading or finding some more results can alter; None if that may be any.
+
+        Training again on a case that was opened alters none, so long as its references count as they were recorded to.
+        """
+        regions = set[SignatureRegion]()
+        for result in results:
+            match result:
+                case Enrolled(references, summary):
+                    earlier = self.writers.get(references, WriterResults()).enrolled
+                    if earlier is None or earlier.summary != summary:
+                        return None
+                case CopiesChecked():
+                    regions |= self.copies.groups.keys() | result.groups.keys()
+                case Interpreted() | LeftOut():
+                    regions.add(result.key.region)
+                case ItemRead() | Proposed():
+                    regions.add(result.region)
+        return regions
+
     def keeping(self, in_use: Collection[ReferenceKey]) -> "Results":
         """Return the results without those of references that have long been out of use."""
         spare = [key for key in self.writers if key not in in_use][-SPARE_ENROLMENTS:]

@@ -6,16 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sigverify_gui.case.analysis.results import (
-    CopiesChecked,
-    Enrolled,
-    Interpreted,
-    ItemRead,
-    LeftOut,
-    Proposed,
-    ReferenceKey,
-    Result,
-)
+from sigverify_gui.case.analysis.results import ReferenceKey, Result
 from sigverify_gui.case.audit.events import Facts, LeftOutShown, NoScoreShown, ResultShown, Shown
 from sigverify_gui.case.audit.history import scores_shown
 from sigverify_gui.case.audit.log import NewEntry
@@ -102,17 +93,9 @@ class Recorder:
 
     def touched_by_results(self, before: Snapshot, now: Snapshot, results: Iterable[Result]) -> Sequence[Item]:
         """Return the items that some new results are about."""
-        regions = set()
-        for result in results:
-            match result:
-                case Enrolled():
-                    return now.state.items
-                case CopiesChecked():
-                    regions |= before.results.copies.groups.keys() | result.groups.keys()
-                case Interpreted() | LeftOut():
-                    regions.add(result.key.region)
-                case ItemRead() | Proposed():
-                    regions.add(result.region)
+        regions = before.results.regions_altered_by(results)
+        if regions is None:
+            return now.state.items
         references = [item for item in now.state.references if item.region in regions]
         return [*references, *(item for region in regions for item in now.state.by_region.get(region, ()))]
 

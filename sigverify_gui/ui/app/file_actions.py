@@ -85,15 +85,18 @@ class FileActions:
     def open(self, path: Path) -> None:
         workspace = self._workspace
 
-        def receive(autosave: Autosave) -> None:
-            workspace.open(autosave, discard=True)
+        def read(_: Progress) -> Iterator[Autosave]:
+            autosave = Autosave.open(path.absolute(), workspace.unnamed, SAVE_PATIENCE_S)
+            autosave.case.now.complete  # noqa: B018 (it goes through every row, and is kept for the window)
             if autosave.named:
                 preferences.remember_case(path)
+            yield autosave
+
+        def receive(autosave: Autosave) -> None:
+            workspace.open(autosave, discard=True)
 
         if workspace.autosave.path != path.absolute() and self.may_leave():
-            workspace.jobs.start(
-                lambda _: [Autosave.open(path.absolute(), workspace.unnamed, SAVE_PATIENCE_S)], receive, beside=True
-            )
+            workspace.jobs.start(read, receive, beside=True)
 
     def offer_unnamed(self) -> None:
         """Offer each case that was never given a name, and that no other window has open."""

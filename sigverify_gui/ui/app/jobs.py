@@ -45,9 +45,10 @@ class JobRunner(QObject):
         self._beside = ThreadPoolExecutor(1, "sigverify-view")
         self._jobs: list[_Job] = []
         self._closed = False
+        self._unstarted: deque[tuple[_Job, Callable[[Progress], Iterable[Any]]]] = deque()
         self._waiting: deque[_Message] = deque()
         self._next_turn = QTimer(self, singleShot=True, interval=0)
-        self._next_turn.timeout.connect(self._deliver_some)
+        self._next_turn.timeout.connect(self._take_turn)
         self._posted.connect(self._queue, Qt.ConnectionType.QueuedConnection)
 
     def running(self, name: str | None = None) -> bool:
@@ -89,7 +90,8 @@ class JobRunner(QObject):
             self.cancel(name)
         job = _Job(name, receive, beside, writes)
         self._jobs.append(job)
-        (self._beside if beside else self._worker).submit(self._run, job, work)
+        self._unstarted.append((job, work))
+        self._next_turn.start()
 
     def cancel(self, name: str | None = None) -> None:
         """Stop every job, or those of a name. Whatever they have not yet delivered is discarded."""
@@ -101,6 +103,7 @@ class JobRunner(QObject):
         """Cancel everything and wait for the worker."""
         self._closed = True
         self.cancel()
+        self._unstarted.clear()
         self._worker.shutdown(cancel_futures=True)
         self._beside.shutdown(cancel_futures=True)
 
@@ -133,8 +136,14 @@ class JobRunner(QObject):
         self._waiting.append(message)
         self._next_turn.start()
 
-    def _deliver_some(self) -> None:
-        """Deliver for a short while, and leave the rest until the window has painted and taken its input."""
+    def _take_turn(self) -> None:
+        """Start new jobs, and deliver results for a short while.
+
+        The window paints and takes its input between turns, so a job does not compete with showing what started it.
+        """
+        while self._unstarted:
+            job, work = self._unstarted.popleft()
+            (self._beside if job.quiet else self._worker).submit(self._run, job, work)
         until = time.monotonic() + TURN_S
         while self._waiting and time.monotonic() < until:
             self._next_turn.start()  # first, since a delivery may fail, or open a dialog and wait

@@ -40,6 +40,7 @@ from sigverify_gui.ui.validation.view import ValidationView
 from sigverify_gui.ui.widgets.controls import card, column, described, tip
 from sigverify_gui.ui.widgets.drops import dropped_paths, take_copy
 from sigverify_gui.ui.widgets.parts import Parts
+from sigverify_gui.ui.widgets.room import Room
 
 STEPS = {
     "Prepare": "Find each signature on its page, and check what was cleaned away.",
@@ -130,7 +131,7 @@ class Window(QMainWindow):
         sides = QSplitter(childrenCollapsible=False, handleWidth=8)
         left = QWidget()
         left.setLayout(column((lists, 1), card(column(self.options)), spacing=8))
-        for part in (left, card(column((self._pages, 1), margin=3)), card(column(self.finding))):
+        for part in (left, card(column((Room(self._pages), 1), margin=3)), card(column(self.finding))):
             sides.addWidget(part)
         self.finding.setMinimumWidth(320)
         sides.setStretchFactor(1, 1)

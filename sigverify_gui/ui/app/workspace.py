@@ -285,6 +285,7 @@ class Workspace(QObject):
         self._take_in()
 
     def _case_changed(self) -> None:
+        self.case.now.complete  # noqa: B018 (asked of the case's own snapshot, which hands the answer on to its next)
         self.now = self.case.now.changed(held=self._ink_loader.inks)
         self.selection = self.selection.kept_in(self.now)
         self._analyse()

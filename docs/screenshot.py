@@ -23,7 +23,7 @@ def settle():
     while time.monotonic() - quiet_since < 0.4:
         QApplication.processEvents()
         time.sleep(0.01)
-        if workspace.jobs.running():
+        if workspace.jobs.running() or workspace.warm_up.running:
             quiet_since = time.monotonic()
 
 

@@ -15,7 +15,7 @@ from sigverify_gui.ui.widgets import dialogs
 
 
 @pytest.fixture
-def exporting(window, drop, finish, saved_case, tmp_path, monkeypatch):
+def exporting(window, drop, finish, saved_case, tmp_path, monkeypatch, qtbot):
     """A saved case whose report is held back, as a long one is, until it is `released` or cancelled."""
     held = SimpleNamespace(
         case=tmp_path / "case.sigcase", pdf=tmp_path / "report.pdf", released=threading.Event(), questions=[]
@@ -45,7 +45,7 @@ def exporting(window, drop, finish, saved_case, tmp_path, monkeypatch):
     drop(window, held.case)
     finish()
     exports.report_to(window.workspace, held.pdf)
-    assert started.wait(60)
+    qtbot.waitUntil(started.is_set, timeout=60_000)
     return held
 
 

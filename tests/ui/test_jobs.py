@@ -105,10 +105,14 @@ def test_a_failure_in_training_is_shown_and_can_be_tried_again(window, finish, m
     assert window.status.resume.isVisible()
 
 
-def test_results_arrive_in_the_windows_thread_and_a_replaced_jobs_are_discarded(window, finish):
+def test_results_arrive_in_the_windows_thread_and_a_replaced_jobs_are_discarded(window, finish, qtbot):
     jobs, received, computed = window.workspace.jobs, [], threading.Event()
 
+    begun, may_go_on = threading.Event(), threading.Event()
+
     def first(progress):
+        begun.set()
+        may_go_on.wait(60)
         yield "stale"
         computed.set()
 
@@ -116,6 +120,8 @@ def test_results_arrive_in_the_windows_thread_and_a_replaced_jobs_are_discarded(
         received.append((result, threading.current_thread()))
 
     jobs.start(first, receive, "one")
+    qtbot.waitUntil(begun.is_set)
+    may_go_on.set()
     assert computed.wait(60)
     jobs.start(lambda progress: ["fresh"], receive, "one")
     finish()

@@ -52,11 +52,14 @@
 #let head = ("Item", "File", "SHA-256", "Standing", "Score", "Ratio", ..if-numbered("Exhibit"))
 #let widths = (14mm, 1fr, 22mm, 36mm, 12mm, 13mm, ..if-numbered(22mm))
 #let sides = (left, left, left, left, right, right, ..if-numbered(right))
+// An exhibit's column is narrow, so even a shorter word may have to wrap.
+#let wide-word = regex("[!-~]{11,}")
+#let exhibit(string) = { show wide-word: word => in-pieces(word.text).join(h(0.01pt)); own(string) }
 #let named(row) = if row.note == "" { file-name(row.name) } else [#file-name(row.name) \ #text(fill: colours.muted, breakable(row.note))]
 #let sketched((svg, row)) = (
   if svg != none { image(bytes(svg), format: "svg", width: 19mm, height: 7mm, fit: "contain") },
   row.label, named(row), code(row.hash), text(fill: colours.at(row.role))[#row.mark #row.standing], row.score, row.ratio,
-  ..if-numbered(own(row.exhibit)),
+  ..if-numbered(exhibit(row.exhibit)),
 )
 #ruled(
   ("Sketch", ..head), batch.sketches.zip(batch.rows).map(sketched),
@@ -79,7 +82,7 @@
   for row in rows {
     if bands.last().len() == 8 or used > 20 { bands.push(()); used = 0 } // a band must fit on a page
     row.name-lines = calc.max(1, lines(row.name, file-name, name-width) + lines(row.note, breakable, name-width))
-    row.exhibit-lines = calc.max(1, lines(row.exhibit, own, exhibit-width))
+    row.exhibit-lines = calc.max(1, lines(row.exhibit, exhibit, exhibit-width))
     row.lines = calc.max(row.name-lines, row.exhibit-lines)
     used += row.lines
     bands.last().push(row)
@@ -91,7 +94,7 @@
   let column(key) = rows.zip(skips).map(((row, skip)) => row.at(key) + skip).join()
   let wrapping(set-as, key) = rows.map(row => set-as(row) + "\n" * (row.lines - row.at(key))).join("\n")
   let names = pad(right: gutter, wrapping(named, "name-lines"))
-  let exhibits = if numbered { pad(left: gutter, wrapping(row => own(row.exhibit), "exhibit-lines")) }
+  let exhibits = if numbered { pad(left: gutter, wrapping(row => exhibit(row.exhibit), "exhibit-lines")) }
   block(
     breakable: false, spacing: 0pt, inset: (y: 2.5pt), stroke: (bottom: 0.3pt + colours.faint),
     side-by-side((column("label"), names, code(column("hash")), column("standing"), column("score"), column("ratio"), ..if-numbered(exhibits))),

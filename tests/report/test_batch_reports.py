@@ -128,7 +128,7 @@ def test_a_very_long_log_keeps_both_ends_and_accounts_for_every_entry():
 
 
 def test_the_summary_and_the_csv_end_each_row_with_its_exhibit_number(batch, summary, rendered):
-    numbers = {"Q2": "JS/2", "Q296": "The bank's bundle 14, item 7(b), second leaf", "Q299": "JS/299"}
+    numbers = {"Q2": "AB/2", "Q296": "The bank's bundle 14, item 7(b), second leaf", "Q299": "JS/299"}
     state = batch.now.state
     items = [replace(item, notes=replace(item.notes, exhibit=numbers.get(item.label, ""))) for item in state.questioned]
     now = batch.now.changed(state=replace(state, questioned=tuple(items)))

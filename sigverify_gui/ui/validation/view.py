@@ -215,7 +215,8 @@ class ValidationView(QWidget):
         columns = 1 if name in ("References", "Retinas") else 2
         for number, place in enumerate(places):
             self.canvases[place] = Canvas(on_paper=place[0] == "retinas")
-            grid.addWidget(self.canvases[place], *divmod(number, columns))
+            is_last = number == len(places) - 1
+            grid.addWidget(self.canvases[place], *divmod(number, columns), 1, -1 if is_last else 1)
             grid.setRowStretch(number // columns, 1)
             grid.setColumnStretch(number % columns, 1)
             if place[0] == "identification":

@@ -23,7 +23,8 @@ from sigverify_gui.version import ENGINE_VERSION
 HIDDEN = Finding(message("reason.hidden"))
 NOT_RECORDED = Finding(message("reason.not-recorded"))
 NOBODYS = Finding(message("reason.nobody"))
-_SLOW_FACTS = "copies_checked", "complete"  # they go through every item, and depend on the basis and the results alone
+# They go through every item, and depend on the basis and the results alone.
+_SLOW_FACTS = "copies_checked", "_has_every_finding", "complete"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,13 @@ class Snapshot:
         return after
 
     def including(self, results: Iterable[Result]) -> "Snapshot":
-        return replace(self, results=self.results.including(results))
+        """Return it with more results. If it had every finding, only the items that those are about are looked at."""
+        results = list(results)
+        after = replace(self, results=self.results.including(results))
+        if vars(self).get("_has_every_finding") and (regions := self.results.regions_altered_by(results)) is not None:
+            altered = (item for region in regions for item in self.state.by_region.get(region, ()))
+            vars(after)["_has_every_finding"] = all(map(after.own_finding, altered))
+        return after
 
     @property
     def from_other_engine(self) -> bool:
@@ -163,8 +170,17 @@ class Snapshot:
 
     def finding(self, item: Item) -> Finding | None:
         """Return a questioned item's finding as it is to be shown; None while it is still to be worked out."""
-        found = self.unhidden_finding(item)
-        return HIDDEN if found and self.hidden(item) else found
+        asked, shown = self._shown_findings.get(item.label, (None, None))
+        if asked is not item:
+            found = self.unhidden_finding(item)
+            shown = HIDDEN if found and self.hidden(item) else found
+            self._shown_findings[item.label] = item, shown
+        return shown
+
+    @cached_property
+    def _shown_findings(self) -> dict[str, tuple[Item, Finding | None]]:
+        """By label, since a table or a report asks for each row's finding a score of times."""
+        return {}
 
     def leaning(self, item: Item) -> tuple[Item, float] | None:
         """Return the reference that an item's finding leans on most, and its share."""
@@ -239,7 +255,11 @@ class Snapshot:
         if self.from_other_engine:
             return True
         enrolled = all(known.summary for known in self.reference_sets.values())
-        return enrolled and all(map(self.own_finding, reversed(self.state.questioned))) and self.copies_checked
+        return enrolled and self._has_every_finding and self.copies_checked
+
+    @cached_property
+    def _has_every_finding(self) -> bool:
+        return all(map(self.own_finding, reversed(self.state.questioned)))
 
     @property
     def why_no_report(self) -> str | None:

@@ -1,10 +1,12 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pytest
 
-from sigverify_gui.base.kernels import kernel
+from sigverify_gui.base.kernels import COMPILING, kernel, reporting_compilation
 
 
 @kernel
@@ -36,3 +38,11 @@ def test_a_stored_kernel_runs_without_the_compilers_libraries(tmp_path):
     call = [sys.executable, "-c", "import stored, sys; print(stored.ones().sum(), 'scipy.linalg' in sys.modules)"]
     said = [subprocess.run(call, cwd=tmp_path, capture_output=True, text=True, check=True).stdout for _ in range(2)]
     assert said == ["3.0 True\n", "3.0 False\n"]
+
+
+def test_compiling_is_reported_but_running_is_not():
+    fresh, said = numba.njit(lambda value: value + 1), []
+    with reporting_compilation(lambda *given: said.append(given)), ThreadPoolExecutor(1) as worker:
+        assert [worker.submit(fresh, value).result() for value in (1, 2)] == [2, 3]
+    ((stage, ready, total),) = said
+    assert stage == COMPILING and 0 <= ready <= total

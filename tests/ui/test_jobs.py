@@ -17,7 +17,7 @@ from PySide6.QtCore import QMetaObject, Qt
 from sigverify_gui.case.analysis import compute as analysis
 from sigverify_gui.cli import main
 from sigverify_gui.ui.app import application
-from sigverify_gui.ui.app import workspace
+from sigverify_gui.ui.app import warm_up
 
 how, enrol, start, windows = sys.argv.pop(), analysis.enrol, application.start, []
 
@@ -30,7 +30,7 @@ def endless(*arguments):
     while True:
         enrol(*arguments)
 
-analysis.enrol, workspace.rehearse = endless, lambda progress: None
+analysis.enrol, warm_up.rehearse = endless, lambda progress: None
 application.start = lambda *given: windows.append(start(*given)) or windows[0]
 main()
 """
@@ -105,10 +105,14 @@ def test_a_failure_in_training_is_shown_and_can_be_tried_again(window, finish, m
     assert window.status.resume.isVisible()
 
 
-def test_results_arrive_in_the_windows_thread_and_a_replaced_jobs_are_discarded(window, finish):
+def test_results_arrive_in_the_windows_thread_and_a_replaced_jobs_are_discarded(window, finish, qtbot):
     jobs, received, computed = window.workspace.jobs, [], threading.Event()
 
+    begun, may_go_on = threading.Event(), threading.Event()
+
     def first(progress):
+        begun.set()
+        may_go_on.wait(60)
         yield "stale"
         computed.set()
 
@@ -116,6 +120,8 @@ def test_results_arrive_in_the_windows_thread_and_a_replaced_jobs_are_discarded(
         received.append((result, threading.current_thread()))
 
     jobs.start(first, receive, "one")
+    qtbot.waitUntil(begun.is_set)
+    may_go_on.set()
     assert computed.wait(60)
     jobs.start(lambda progress: ["fresh"], receive, "one")
     finish()

@@ -2,18 +2,20 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
 
 from sigverify_gui.base.errors import Cancelled
 from sigverify_gui.base.parallel import Progress
 
 Result = TypeVar("Result")
 PROGRESS_EVERY_S = 0.05
+TURN_S = 0.005
 
 
 @dataclass(eq=False)
@@ -23,6 +25,10 @@ class _Job:
     quiet: bool
     writes: str
     stop: threading.Event = field(default_factory=threading.Event)
+
+
+_Message = tuple[_Job, Callable[..., None] | None, tuple[Any, ...]]
+"""A job, and what to call on the window's thread with which arguments; None at the job's end."""
 
 
 class JobRunner(QObject):
@@ -39,7 +45,11 @@ class JobRunner(QObject):
         self._beside = ThreadPoolExecutor(1, "sigverify-view")
         self._jobs: list[_Job] = []
         self._closed = False
-        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._unstarted: deque[tuple[_Job, Callable[[Progress], Iterable[Any]]]] = deque()
+        self._waiting: deque[_Message] = deque()
+        self._next_turn = QTimer(self, singleShot=True, interval=0)
+        self._next_turn.timeout.connect(self._take_turn)
+        self._posted.connect(self._queue, Qt.ConnectionType.QueuedConnection)
 
     def running(self, name: str | None = None) -> bool:
         """Say whether any job, or one of a name, is still to finish."""
@@ -80,7 +90,8 @@ class JobRunner(QObject):
             self.cancel(name)
         job = _Job(name, receive, beside, writes)
         self._jobs.append(job)
-        (self._beside if beside else self._worker).submit(self._run, job, work)
+        self._unstarted.append((job, work))
+        self._next_turn.start()
 
     def cancel(self, name: str | None = None) -> None:
         """Stop every job, or those of a name. Whatever they have not yet delivered is discarded."""
@@ -92,6 +103,7 @@ class JobRunner(QObject):
         """Cancel everything and wait for the worker."""
         self._closed = True
         self.cancel()
+        self._unstarted.clear()
         self._worker.shutdown(cancel_futures=True)
         self._beside.shutdown(cancel_futures=True)
 
@@ -102,7 +114,8 @@ class JobRunner(QObject):
             nonlocal said, when
             if job.stop.is_set():
                 raise Cancelled
-            if not job.quiet and (stage != said or done == total or time.monotonic() - when > PROGRESS_EVERY_S):
+            is_news = stage != said or done == total or time.monotonic() - when > PROGRESS_EVERY_S
+            if stage and is_news and not job.quiet:
                 said, when = stage, time.monotonic()
                 self._posted.emit((job, self.progressed.emit, (stage, done, total)))
 
@@ -119,7 +132,24 @@ class JobRunner(QObject):
         job.stop.set()
         self.failed.emit(error)
 
-    def _deliver(self, message: tuple[_Job, Callable[..., None] | None, tuple[Any, ...]]) -> None:
+    def _queue(self, message: _Message) -> None:
+        self._waiting.append(message)
+        self._next_turn.start()
+
+    def _take_turn(self) -> None:
+        """Start new jobs, and deliver results for a short while.
+
+        The window paints and takes its input between turns, so a job does not compete with showing what started it.
+        """
+        while self._unstarted:
+            job, work = self._unstarted.popleft()
+            (self._beside if job.quiet else self._worker).submit(self._run, job, work)
+        until = time.monotonic() + TURN_S
+        while self._waiting and time.monotonic() < until:
+            self._next_turn.start()  # first, since a delivery may fail, or open a dialog and wait
+            self._deliver(self._waiting.popleft())
+
+    def _deliver(self, message: _Message) -> None:
         job, call, arguments = message
         if call is None:
             self._jobs.remove(job)

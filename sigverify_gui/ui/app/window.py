@@ -40,6 +40,7 @@ from sigverify_gui.ui.validation.view import ValidationView
 from sigverify_gui.ui.widgets.controls import card, column, described, tip
 from sigverify_gui.ui.widgets.drops import dropped_paths, take_copy
 from sigverify_gui.ui.widgets.parts import Parts
+from sigverify_gui.ui.widgets.room import Room
 
 STEPS = {
     "Prepare": "Find each signature on its page, and check what was cleaned away.",
@@ -130,7 +131,7 @@ class Window(QMainWindow):
         sides = QSplitter(childrenCollapsible=False, handleWidth=8)
         left = QWidget()
         left.setLayout(column((lists, 1), card(column(self.options)), spacing=8))
-        for part in (left, card(column((self._pages, 1), margin=3)), card(column(self.finding))):
+        for part in (left, card(column((Room(self._pages), 1), margin=3)), card(column(self.finding))):
             sides.addWidget(part)
         self.finding.setMinimumWidth(320)
         sides.setStretchFactor(1, 1)
@@ -173,7 +174,8 @@ class Window(QMainWindow):
         (self.identify if self.identify.isVisible() else self.questioned).add_files()
 
     def _show(self) -> None:
-        self._pages.setCurrentIndex(int(bool(self.workspace.now.state.items)))
+        has_pictures = bool(self.workspace.now.state.items or self.workspace.warm_up.dropped)
+        self._pages.setCurrentIndex(int(has_pictures))
         self._show_title()
         self.menus.show_state()
         self._offer_a_view()

@@ -41,7 +41,7 @@ class PageView(Panel):
         self.box = pg.RectROI((0, 0), (1, 1), pen=pg.mkPen(LIGHT["focus"], width=2), handlePen=pg.mkPen(LIGHT["focus"]))
         self.box.addScaleHandle((0, 0), (1, 1))
         self.box.hide()
-        self.canvas.plot.addItem(self.box, ignoreBounds=True)
+        self.canvas.plot.box.addItem(self.box, ignoreBounds=True)
         self.strip = described(QListWidget(), "Pages", "Go to a page of this file.")
         self.strip.setIconSize(QSize(THUMBNAIL_PX, THUMBNAIL_PX))
         self.strip.setFixedWidth(THUMBNAIL_PX + 52)
@@ -78,6 +78,8 @@ class PageView(Panel):
         own_page = item and wanted == (item.source, item.region.page or 1)
         self.straighten.follow(item if own_page else None, page)
         figure = self.straighten.outlined(page_figure(page, title, self._used())) if page else None
+        if figure is None and own_page:
+            figure = self.workspace.unprocessed(item, is_reference=False, whole_page=True)
         self.canvas.show_figure(figure, absent)
         self.canvas.plot.drawing = self.draw.isChecked()
         self.strip.setVisible(self.strip.count() > 1)

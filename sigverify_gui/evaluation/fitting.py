@@ -18,8 +18,8 @@ from sigverify_gui.fusion.ratios import RatioMap, fit_ratio
 from sigverify_gui.fusion.vote import Ensemble, fit_ensemble
 
 RIDGE_WRITERS = 0.1  # over the number of writers: trials of one writer are far from independent
-# The least ink loss for another pen. Few writers in any corpus change pens, so a fit cannot learn it.
-OTHER_PEN_LOSS = 1.0
+# The least that another pen costs the whole score, and the ink. Too few writers change pens for a fit to learn it.
+OTHER_PEN_LOSSES = 0.15, 1.0
 MOST_ODDS = 2.5  # in natural logs; a rare trial must not weigh more than a dozen others
 
 
@@ -86,7 +86,7 @@ def fit_combined(trials: Trials) -> tuple[Weighing, RatioMap]:
     alone = _fit_line(trials[trials.condition == 0], inkless)
     limits = raw.limits(declared)
     weights = pen_blind(trials).weights
-    least = OTHER_PEN_LOSS * np.isin(np.arange(limits.shape[1]), OF_THE_PEN)
+    least = np.outer(OTHER_PEN_LOSSES, np.isin(np.arange(limits.shape[1]), OF_THE_PEN))
     shrunk = fit_weighing(alone, raw.features(all_features()), limits, trials.genuine, weights, _ridge(trials), least)
     ratio = fit_ratio(shrunk(raw).score[rows], pen_blind(trials[rows]))
     shape, with_ink = (

@@ -12,19 +12,13 @@ MOST_STEPS = 300
 
 
 def fit_weighing(
-    shape: Linear,
-    features: Floats,
-    limits: Floats,
-    genuine: Mask,
-    weights: Floats,
-    ridge: float,
-    least_ink_losses: Floats,
+    shape: Linear, features: Floats, limits: Floats, genuine: Mask, weights: Floats, ridge: float, least_losses: Floats
 ) -> Weighing:
     """Fit the weighing that gives the best natural log odds of genuine.
 
     `shape`, the score without the ink, is fixed. `features` is (trials, features) and `limits` is (trials, limits).
     Each class's `weights` must sum to 1. The ridge pulls the standardised weights towards 0, and the losses towards
-    their usual values.
+    their usual values. `least_losses` is (2, limits): the lowest that each may cost the whole score, and the ink.
     """
     from scipy.optimize import minimize  # slow to import, and only fitting needs it
 
@@ -53,9 +47,9 @@ def fit_weighing(
     free_signs = [True, *(feature.either_sign for feature in all_features().values())]
     bounds: list[tuple[float | None, float | None]] = [(None if free else 0, None) for free in free_signs]
     # Not knowing that the ink is real bears on the ink pattern alone.
-    bounds += [(0, None)] * (count - 1)
+    bounds += [(least, None) for least in least_losses[0, :-1]]
     bounds.append((0, 0))
-    bounds += [(least, None) for least in least_ink_losses]
+    bounds += [(least, None) for least in least_losses[1]]
     options = {"ftol": 1e-11, "gtol": 1e-7, "maxiter": MOST_STEPS}
     fitted = minimize(loss, usual, jac=True, bounds=bounds, method="L-BFGS-B", options=options).x
     with_ink, losses, ink_losses = np.split(fitted, splits)

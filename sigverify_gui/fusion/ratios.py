@@ -88,8 +88,19 @@ class RatioMap(Record):
 
 
 def fit_ratio(scores: Floats, labels: Labels) -> RatioMap:
-    """Calibrate and bound scores. Pass only scores from writers that the scoring was not fitted on."""
-    line = fit_logistic(scores[:, None], labels.genuine, labels.weights, ridge=1e-4)
+    """Calibrate and bound scores. Pass only scores from writers that the scoring was not fitted on.
+
+    No ratio is stated beyond the bounds, so the line is fitted again with the scores held at them. A few wild scores
+    would otherwise flatten it everywhere.
+    """
+    first = _bounded_line(scores, scores, labels)
+    if first.slope <= 0 or first.low == first.high:
+        return first
+    return _bounded_line((first(scores) - first.constant) / first.slope, scores, labels)
+
+
+def _bounded_line(fitted_on: Floats, scores: Floats, labels: Labels) -> RatioMap:
+    line = fit_logistic(fitted_on[:, None], labels.genuine, labels.weights, ridge=1e-4)
     slope = float(line.weights[0]) / LN10
     constant = line.constant / LN10
     return RatioMap(slope, constant, *elub(slope * scores + constant, labels))

@@ -81,7 +81,9 @@ def test_the_fit_finds_the_losses_that_made_the_labels():
     features, limits = random.normal(size=(40_000, 5)), random.integers(2, size=(40_000, 3)).astype(float)
     share, visible = np.exp(-1.5 * limits[:, 1]), np.exp(-0.9 * limits[:, 0])
     genuine = random.logistic(size=len(limits)) < visible * (2 * features[:, 0] + share * 3 * features[:, 3])
-    found = fit_weighing(shape, features, limits, genuine, np.full(len(limits), 2 / len(limits)), 1e-6, np.zeros(3))
+    found = fit_weighing(
+        shape, features, limits, genuine, np.full(len(limits), 2 / len(limits)), 1e-6, np.zeros((2, 3))
+    )
     np.testing.assert_allclose([found.losses, found.ink_losses], [[0.9, 0, 0], [0, 1.5, 0]], atol=0.15)
     np.testing.assert_allclose(found.with_ink.weights, [2, 0, 0, 3, 0], atol=0.25)
 

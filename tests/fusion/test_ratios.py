@@ -81,3 +81,11 @@ def test_calibration_finds_the_true_ratio_and_keeps_within_its_bounds(trials):
     assert (ratio.slope, ratio.constant) == pytest.approx((2 / np.log(10), 0), abs=0.06)
     assert ratio(np.array([-99.0, 99.0])).tolist() == [ratio.low, ratio.high]
     assert -3 <= ratio.low < -1 < 1 < ratio.high <= 3
+
+
+def test_a_few_wild_scores_do_not_flatten_the_calibration():
+    random = np.random.default_rng(0)
+    genuine = np.arange(20_000) % 2 == 0
+    scores = random.normal(np.where(genuine, 2, -2), 2) / np.log(10)  # each is its own log10 ratio
+    scores[:40] = np.where(genuine[:40], -40, 40)
+    assert fit_ratio(scores, labelled(genuine)).slope == pytest.approx(1, abs=0.1)

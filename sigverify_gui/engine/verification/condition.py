@@ -14,8 +14,8 @@ Grade = Literal["good", "fair", "poor", "very poor"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
 GRADE_FLOORS = 0.75, 0.5, 0.25  # of the share of the evidence that is left
 AMPLE_RADIUS_PX = 90.0
-PLAIN_PART_GAIN = 0.25  # one whole signature in forty fits a part of the references this much better
-MOST_OF_A_CUT = 2.0
+# A whole signature can fit some part a little better by chance. From there, the limit for cuts rises to 2.
+PART_GAINS = 0.08, 0.48
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ LIMITS = {
     "broken": Limit(Look.ENDS, "either", 0.35, 0.8),
     "ragged": Limit(Look.FORKS, "more", 0.25, 0.4),
     "tremor": Limit(Look.TREMOR, "more", 0.25, 0.6),
-    "cut": Limit(Look.CUTS, "more", 0, 3),
+    "cut": Limit(Look.CUTS, "more", 1, 2),
     "hidden": Limit(Look.HIDDEN, "worse", 0.01, 0.25),
     "touched": Limit(Look.TOUCHED, "worse", 0.01, 0.3),
     "doubt": Limit(Look.DOUBT, "worse", 0.02, 0.3),
@@ -82,7 +82,7 @@ def limits(own: Floats, usual: Floats, warped: Mask, part_gain: Floats, original
     sides fit with a part taken out of one. A part is taken to be missing as far as that or the picture shows it.
     """
     *others, proportions = (limit.of(own, usual) for limit in LIMITS.values())
-    others[CUT] = np.maximum(others[CUT], (part_gain / PLAIN_PART_GAIN).clip(0, MOST_OF_A_CUT))
+    others[CUT] = np.maximum(others[CUT], np.interp(part_gain, PART_GAINS, (0, 2)))
     real_ink = originals & (own[..., Look.GREY] + usual[..., Look.GREY] == 2)
     return np.stack([*others, proportions * ~warped, proportions * warped, 1.0 - real_ink], axis=-1)
 

@@ -15,7 +15,7 @@ from sigverify_gui.strokes.matcher import SHAPE
 Evidence = Literal["shape", "ink"]
 """What a combined score rests on: shape alone, or shape and the ink pattern."""
 
-UNLIKE_COST = -1.0  # most other names cost more than this, and few skilled imitations do
+UNLIKE_COST = -0.96  # most other names cost more than this, and few skilled imitations do
 # A reference may have been traced if its shape cost is lower by both of these margins.
 MODEL_GAP = 0.4  # than the next nearest reference's
 MODEL_NEARER = 0.25  # than the references' costs against one another

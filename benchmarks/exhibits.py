@@ -20,7 +20,9 @@ from training import split
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     unseen.add_arguments(parser)
-    parser.add_argument("conditions", nargs="*", default=["clean", *CLUTTER, CLUTTERED_REFERENCES, *DAMAGE])
+    parser.add_argument(
+        "conditions", nargs="*", default=["clean", *CLUTTER, CLUTTERED_REFERENCES, *DAMAGE, "end-covered"]
+    )
     parser.add_argument("--draws", type=int, default=3)
     parser.add_argument("--most", type=int, default=2, help="genuine and forged signatures of a writer, in a draw")
     parser.add_argument("--seed", type=int, default=0)

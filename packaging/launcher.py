@@ -2,7 +2,6 @@
 
 import ctypes
 import io
-import multiprocessing
 import os
 import platform
 import sys
@@ -24,13 +23,18 @@ def best_level() -> str:
 
 
 def launch() -> None:
-    multiprocessing.freeze_support()  # a child process is this program again, and must not open another window
     os.environ.update(compiling_for(best_level()))
     if sys.platform == "linux":
         # Our own loader has read this already, and a PDF viewer that we start must not get our libraries.
         os.environ.pop("LD_LIBRARY_PATH", None)
         if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
             os.environ["LD_LIBRARY_PATH"] = original
+    from sigverify_gui.base import processes
+
+    processes.program = sys.executable
+    if sys.argv[1:] == processes.ARGUMENTS:  # a worker is this program again, and must not open another window
+        processes.serve()
+        return
     from sigverify_gui.cli import main
 
     if sys.platform == "win32" and sys.stderr is None:  # the windowed program has nowhere to print a refusal

@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ContextDecorator
+from contextlib import ContextDecorator, contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -104,15 +104,30 @@ serial_opencv = Held(_one_opencv_thread)
 _worker = threading.local()
 
 
+@contextmanager
+def as_a_task() -> Iterator[None]:
+    """Keep this thread, which is a worker for the rest of its life, to one core.
+
+    The libraries are held for as long as it lasts, or OpenCV would start and stop its own threads within each task.
+    """
+    _worker.busy = True
+    with serial_opencv, serial_blas:
+        yield
+
+
 def in_parallel(
-    function: Callable[[Task], Result], tasks: Sequence[Task], stage: str = "", progress: Progress = silent
+    function: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    stage: str = "",
+    progress: Progress = silent,
+    threads: int | None = None,
 ) -> Iterator[Result]:
-    """Yield the function's result for each task, in order, working a few tasks ahead on every core.
+    """Yield the function's result for each task, in order, working a few tasks ahead, by default on every core.
 
     A call made from inside a task runs serially.
     """
     progress(stage, 0, len(tasks))
-    threads = 1 if getattr(_worker, "busy", False) else min(cores(), len(tasks))
+    threads = 1 if getattr(_worker, "busy", False) else min(threads or cores(), len(tasks))
     results = map(function, tasks) if threads <= 1 else _pooled(function, tasks, threads)
     for done, result in enumerate(results, 1):
         yield result  # first, so that a cancellation loses no finished task
@@ -132,15 +147,13 @@ def _pooled(function: Callable[[Task], Result], tasks: Sequence[Task], threads: 
     """Yield each task's result in order, from a pool of threads.
 
     Many tasks are submitted in short runs. Submitted singly, each would make the workers wait for the GIL.
-    The libraries are held to one thread for a whole run, or OpenCV would start and stop its own within each task.
     """
-    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True))
+    pool = ThreadPoolExecutor(threads)
     ahead: deque[Future[list[Result]]] = deque()
     run = min(1 + len(tasks) // (RUNS_PER_THREAD * threads), LONGEST_RUN)
     stopped = threading.Event()
 
-    @serial_opencv
-    @serial_blas
+    @as_a_task()
     def work(start: int) -> list[Result]:
         return [function(task) for task in tasks[start : start + run] if not stopped.is_set()]
 

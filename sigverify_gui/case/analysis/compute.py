@@ -10,6 +10,7 @@ import numpy as np
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.messages import Message, message
 from sigverify_gui.base.parallel import Progress, silent
+from sigverify_gui.case.analysis.batch import for_each_in_batch
 from sigverify_gui.case.analysis.people import Proposer, make_templates
 from sigverify_gui.case.analysis.reading import PageReader, for_each_item
 from sigverify_gui.case.analysis.results import (
@@ -57,8 +58,8 @@ def compute(now: Snapshot, progress: Progress = silent) -> Iterator[Result]:
     if any(now.person_of(item) is None for item in unfinished):
         now = yield from _including(now, make_templates(now, progress))
         proposer = Proposer(now)
-    compare = partial(_compare, now, proposer)
-    now = yield from _including(now, for_each_item(now, unfinished, compare, "Comparing", progress))
+    compare = partial(_compare, proposer, len(now.state.questioned))
+    now = yield from _including(now, for_each_in_batch(now, unfinished, compare, "Comparing", progress))
     if not now.copies_checked:
         yield _check_copies(now, progress)
 
@@ -95,7 +96,7 @@ def _lacks_imprint(now: Snapshot, item: Item) -> bool:
 def _enrolment(now: Snapshot, known: ReferenceSet, progress: Progress) -> Iterator[Result]:
     """Read each reference alone, then as the others show that it should be, and learn the writer."""
 
-    def read_alone(item: Item, reader: PageReader) -> Iterator[Result]:
+    def read_alone(now: Snapshot, item: Item, reader: PageReader) -> Iterator[Result]:
         ink, earlier = reader.ink(item), now.results.readings.get(item.region)
         reading = earlier if isinstance(earlier, InkSummary) and earlier.imprint else reading_of(ink)
         yield ItemRead(item.region, reading if isinstance(ink, Ink) else ink, ink if isinstance(ink, Ink) else None)
@@ -131,9 +132,9 @@ def _enrolment(now: Snapshot, known: ReferenceSet, progress: Progress) -> Iterat
         yield Enrolled(known.key, summary, model, guide, inks, with_set_aside)
 
 
-def _compare(now: Snapshot, proposer: Proposer | None, item: Item, reader: PageReader) -> Iterator[Result]:
-    """Read a questioned item, find whose name it bears, and compare it with that person's references."""
-    known, count = now.known(item), len(now.state.questioned)
+def _compare(proposer: Proposer | None, count: int, now: Snapshot, item: Item, reader: PageReader) -> Iterator[Result]:
+    """Read one of so many questioned items, find whose name it bears, and compare it with that person's references."""
+    known = now.known(item)
     keep_picture, keep_strokes = count <= MOST_KEPT_PICTURES, count <= MOST_KEPT_STROKES
     if (measurement := known.measurement(item)) and known.model and not _lacks_imprint(now, item):
         yield Interpreted(known.key, known.finding_key(item), known.interpret(item, measurement))

@@ -24,7 +24,7 @@ def lacks_strokes(now: Snapshot, item: Item) -> bool:
 def fetch(now: Snapshot, items: Iterable[Item], progress: Progress = silent, strokes: bool = False) -> Iterator[Result]:
     """Yield each item's ink and, with `strokes`, its measurement point by point where that is not in memory."""
 
-    def read(item: Item, reader: PageReader) -> Iterator[Result]:
+    def read(now: Snapshot, item: Item, reader: PageReader) -> Iterator[Result]:
         known, earlier = now.known(item), now.reading(item)
         ink = reader.ink(item, earlier.guidance if earlier else None)
         if isinstance(ink, Ink):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.errors import Cancelled, NotAssessable, SigverifyError
@@ -44,34 +45,36 @@ class PageReader:
         return ink_or_reason(item.region, self.page, guidance)
 
 
-def for_each_item(
-    now: Snapshot,
-    items: Sequence[Item],
-    work: Callable[[Item, PageReader], Iterator[Result]],
-    stage: str,
-    progress: Progress,
-) -> Iterator[Result]:
+Work = Callable[[Snapshot, Item, PageReader], Iterator[Result]]
+
+
+def for_each_item(now: Snapshot, items: Sequence[Item], work: Work, stage: str, progress: Progress) -> Iterator[Result]:
     """Yield what some work gives for each item. A fault is that item's result, but a lost case file stops them all."""
-    by_page = defaultdict[object, list[Item]](list)
-    for item in items:
-        by_page[item.source, item.region.page].append(item)
-
-    def on_page(together: list[Item]) -> list[Result]:
-        reader, results = PageReader(now, together[0].region), list[Result]()
-        for item in together:
-            try:
-                results += list(work(item, reader))
-            except NotAssessable as error:
-                results += _refusals(now, item, error.reason.about(error.reason.subject or item.region.name))
-            except (SigverifyError, Cancelled):
-                raise
-            except Exception as error:
-                fault = item.region.refuse("fault", kind=type(error).__name__, detail=str(error))
-                results += _refusals(now, item, fault.reason)
-        return results
-
-    for results in in_parallel(on_page, list(by_page.values()), stage, progress):
+    for results in in_parallel(partial(on_page, now, work), by_page(items), stage, progress):
         yield from results
+
+
+def by_page(items: Sequence[Item]) -> list[list[Item]]:
+    pages = defaultdict[object, list[Item]](list)
+    for item in items:
+        pages[item.source, item.region.page].append(item)
+    return list(pages.values())
+
+
+def on_page(now: Snapshot, work: Work, together: list[Item]) -> list[Result]:
+    """Return what some work gives for the items of one page."""
+    reader, results = PageReader(now, together[0].region), list[Result]()
+    for item in together:
+        try:
+            results += list(work(now, item, reader))
+        except NotAssessable as error:
+            results += _refusals(now, item, error.reason.about(error.reason.subject or item.region.name))
+        except (SigverifyError, Cancelled):
+            raise
+        except Exception as error:
+            fault = item.region.refuse("fault", kind=type(error).__name__, detail=str(error))
+            results += _refusals(now, item, fault.reason)
+    return results
 
 
 def _refusals(now: Snapshot, item: Item, reason: Message) -> list[Result]:

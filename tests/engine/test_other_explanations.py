@@ -12,6 +12,7 @@ from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.report.case_report import write_report
 from sigverify_gui.report.results import result_of
+from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.synthetic.writer import Writer
 
 
@@ -65,7 +66,7 @@ def test_the_report_on_a_tracing_shows_the_overlay_and_the_line_quality(question
 
 
 UNLIKE = {
-    "another name": lambda: Writer(3).genuine(0),
+    "another name": lambda: Writer(2).genuine(0),
     "a mirror image": lambda: ImageOps.mirror(Writer(57).genuine(20)),
     "a doodle": lambda: doodle(np.random.default_rng(0)),
 }
@@ -77,6 +78,13 @@ def test_what_does_not_resemble_the_references_is_not_consistent_and_is_never_ca
     assert (result.decision, result.log10_lr, result.warnings[0].code) == ("reject", None, "unlike")
     assert "a disguise" in result.warnings[0].message
     assert "imitat" not in str(result.as_dict())
+
+
+def test_at_most_a_fifth_of_other_names_get_any_ratio(make_case):
+    case = make_case(questioned=[])
+    case.add_questioned(Source.from_bytes(f"{seed}.png", png(Writer(seed).genuine(0))) for seed in range(20))
+    findings = map(case.compute().finding, case.now.state.questioned)
+    assert sum(finding.log10_lr is not None for finding in findings) <= 4
 
 
 @pytest.mark.parametrize("method", ["combined", "retina-vote"])

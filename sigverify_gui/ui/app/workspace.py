@@ -261,8 +261,10 @@ class Workspace(QObject):
         self._case_changed()
 
     def report_failure(self, error: BaseException) -> None:
-        self.paused = analysis.has_work(self.now) and not self.jobs.running(ANALYSIS)
+        was_paused, self.paused = self.paused, analysis.has_work(self.now) and not self.jobs.running(ANALYSIS)
         self.noticed.emit(reported(error))
+        if self.paused != was_paused:  # and only then, since it may be a redraw that failed
+            self.changed.emit()
 
     def close(self, discard: bool = False) -> None:
         self.settle()

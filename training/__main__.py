@@ -18,7 +18,7 @@ from sigverify_gui.base.arrays import Floats, Pixels
 from sigverify_gui.base.resources import resource
 from sigverify_gui.imaging.separation.network import WEIGHTS
 from training import ranking
-from training.export import as_onnx
+from training.export import in_whole_numbers
 from training.model import WIDTHS, Separator
 from training.samples import Material, Sample, gather, sample
 
@@ -100,7 +100,8 @@ def train(model: Separator, material: Material) -> None:
 
 def exported(model: Separator, material: Material) -> bytes:
     random = np.random.default_rng(1000)
-    return as_onnx(model, torch.from_numpy(np.stack([sample(material, random).planes for _ in range(96)])) / 255)
+    planes = np.stack([sample(material, random).planes for _ in range(96)])
+    return in_whole_numbers(model, torch.from_numpy(planes) / 255)
 
 
 def main() -> None:

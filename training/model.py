@@ -5,8 +5,9 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from sigverify_gui.imaging.separation.network import CORE_LEVEL
+
 WIDTHS = 16, 32, 64, 96, 128
-CORE_LEVEL = 2  # has a cell for 8 by 8 pixels
 
 
 def block(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:

@@ -15,7 +15,7 @@ from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.imaging.separation.network import WEIGHTS
 from sigverify_gui.version import ENGINE_VERSION
 
-RECORDED = {2: ("f18a8df9c24b3042", [-5.4784, 8.2402, -2.2282, 7.2264, -2.6162, 7.486])}
+RECORDED = {2: ("4c1cfac5e2502c0d", [-5.4784, 8.2402, -2.2282, 7.2264, -2.6162, 7.486])}
 
 
 def inks(folder):

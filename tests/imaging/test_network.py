@@ -24,13 +24,14 @@ def test_the_weights_are_small():
 
 
 @pytest.mark.slow
-def test_the_odds_are_the_same_to_the_bit_without_the_processors_vector_instructions():
+def test_the_odds_are_the_same_to_the_bit_without_the_processors_vector_instructions(tmp_path):
     optional = [name[1:] for name in cv2.getCPUFeaturesLine().split() if name[0] == "*" and name[-1] != "?"]
     if not optional:
         pytest.skip("OpenCV has no other code for this processor")
+    plain = {"OPENCV_CPU_DISABLE": ",".join(optional), "NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
     runs = [
         subprocess.run([sys.executable, "-c", HASH_OF_THE_ODDS], env=os.environ | off, capture_output=True, check=True)
-        for off in ({}, {"OPENCV_CPU_DISABLE": ",".join(optional)})
+        for off in ({}, plain)
     ]
     assert runs[0].stdout.startswith(b"True")
     assert runs[0].stdout == runs[1].stdout

@@ -3,8 +3,8 @@
 Its weights and every value inside it are whole numbers, so each processor gives the same answer to the last bit.
 """
 
-import threading
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -12,8 +12,9 @@ import numpy as np
 from sigverify_gui.base.arrays import Pixels, Record
 from sigverify_gui.base.kernels import kernel
 from sigverify_gui.base.resources import resource
+from sigverify_gui.imaging.separation.convolution import Convolution, Features, joined
 
-WEIGHTS = "separator.onnx"
+WEIGHTS = "separator.npz"
 STRIDE_PX = 32  # a picture is padded to a multiple of this
 CORE_CELL_PX = 8
 EVEN = 128  # this output is a probability of a half
@@ -21,8 +22,9 @@ STEPS_PER_LOGIT = 16
 PAPER_CELL_PX = 4
 PAPER_REACH_CELLS = 11
 DARKEST_PAPER = 48
-
-_thread_local = threading.local()
+LEVELS = 5
+CORE_LEVEL = 2  # has a cell for `CORE_CELL_PX`
+HEADS = "pixels", "core"
 
 
 def _darkness_table() -> Pixels:
@@ -80,24 +82,43 @@ def _fill(planes: Pixels, pixels: Pixels, paper: Pixels, table: Pixels, brightes
             planes[3, row, column] = 255 - 255 * paper[row, column, colours // 2] // brightest
 
 
-def _network() -> cv2.dnn.Net:
-    """Return this thread's copy of the network. Threads cannot share one, since it holds its own working memory."""
-    if not hasattr(_thread_local, "network"):
-        _thread_local.network = cv2.dnn.readNetFromONNX(np.fromfile(resource(WEIGHTS), np.uint8))
-    network: cv2.dnn.Net = _thread_local.network
-    return network
+@cache
+def _layers() -> dict[str, Convolution]:
+    """Return the layers by the names that they have in training. The first of each level halves the picture."""
+    layers = {}
+    with np.load(resource(WEIGHTS)) as stored:
+        for name in dict.fromkeys(key.rpartition(".")[0] for key in stored):
+            weights, biases, shifts = (stored[f"{name}.{part}"] for part in ("weights", "biases", "shifts"))
+            halves = name.startswith("down") and name.endswith(".0")
+            layers[name] = Convolution.of(weights, biases, shifts, 2 if halves else 1, EVEN if name in HEADS else 0)
+    return layers
+
+
+def _heads(planes: Pixels) -> tuple[Features, Features]:
+    """Run the U-Net, and return each of its `HEADS` without the border."""
+    layers, skipped = _layers(), []
+    features = np.zeros((planes.shape[1] + 2, planes.shape[2] + 2, len(planes)), np.int16)
+    features[1:-1, 1:-1] = cv2.merge(list(planes))
+    for level in range(LEVELS):
+        for name in (name for name in layers if name.startswith(f"down.{level}.")):
+            features = layers[name](features)
+        skipped.append(features)
+    skipped.pop()
+    for level in reversed(range(LEVELS - 1)):
+        features = layers[f"up.{level}"](joined(layers[f"narrow.{level}"](features), skipped.pop()))
+        if level == CORE_LEVEL:
+            core = layers["core"](features)
+    return layers["pixels"](features)[1:-1, 1:-1], core[1:-1, 1:-1]
 
 
 def odds_of(pixels: Pixels) -> Odds:
     """Run the network on a grey or RGB picture in which a signature's radius is about 20 to 150 pixels."""
     planes = network_input(pixels)
-    network = _network()
     height, width = pixels.shape[:2]
-    network.setInput(planes[None])
-    folded, core = network.forward(["pixels", "core"])
+    folded, core = _heads(planes)
     handwriting, printed = np.empty((2, *planes.shape[1:]), np.uint8)
-    for channel, values in enumerate(folded[0]):  # each output cell holds 2 by 2 pixels of both
-        (handwriting, printed)[channel // 4][channel // 2 % 2 :: 2, channel % 2 :: 2] = values
-    cells = core[0, 0, : -(-height // CORE_CELL_PX), : -(-width // CORE_CELL_PX)]
+    for channel in range(8):  # each output cell holds 2 by 2 pixels of both
+        (handwriting, printed)[channel // 4][channel // 2 % 2 :: 2, channel % 2 :: 2] = folded[..., channel]
+    cells = core[: -(-height // CORE_CELL_PX), : -(-width // CORE_CELL_PX), 0]
     darkness = planes[:3, :height, :width].max(0)
     return Odds(handwriting[:height, :width], printed[:height, :width], np.array(cells, np.uint8), darkness)

@@ -35,6 +35,7 @@ def on_unseen(corpora, trials):
         (tier,) = unseen.fitted_on(corpora, train, REFERENCES).tiers
         ratios = {grade: scale.ratio for grade, scale in tier.combined.items()}
         scores, stated, grades = combined_scorer(tier.weighing, ratios, False)(trials).T
+        scores = trials.raw.deciding(scores)
         for grade, scale in tier.combined.items():
             threshold = place(OperatingPoint(), scale.validation.rates)
             for genuine, rate in ((True, threshold.genuine_rejected), (False, threshold.forgeries_accepted)):

@@ -107,7 +107,7 @@
       block(above: 0.9em, grid(
         columns: (376fr, 248fr), column-gutter: 4.2mm,
         if shown != none { uncaptioned(shown); caption(shown.caption) },
-        { uncaptioned(figures.roc + (title: "The operating point (ROC curve)")); caption[The ring is the threshold in use. At the diamond, the verdict would change.] },
+        { uncaptioned(figures.roc + (title: "The operating point (ROC curve)")); caption[The ring is the threshold in use. #if finding.vote.can_flip [At the diamond, the verdict would change.]] },
       ))
       votes-in-brief(finding)
     }

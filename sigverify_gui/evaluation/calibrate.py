@@ -149,7 +149,8 @@ def _fit_scales(everyone: Trials) -> dict[Grade | Evidence, Scale]:
             for side in (labels.genuine, ~labels.genuine)
         ]
         parts[grade] = ratio, edges, np.array([count / count.sum() for count in counts])
-    validations = _validations(Tested(trials, scores, np.where(trials.raw.gives_ratio(scores), ratios, np.nan)), grades)
+    given = np.where(trials.raw.gives_ratio(scores), ratios, np.nan)
+    validations = _validations(Tested(trials, trials.raw.deciding(scores), given), grades)
     return {grade: Scale(ratio, validations[grade], *histogram) for grade, (ratio, *histogram) in parts.items()}
 
 

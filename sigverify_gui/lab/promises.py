@@ -23,7 +23,8 @@ def at_the_case_threshold(study: Study) -> Table | None:
         return None
     trials, combined = study.trials[study.trials.assessed], plan.method == "combined"
     weighed = tier.weighing(trials.raw, plan.originals) if combined else tier.weighing.for_the_vote(trials.raw)
-    scores = weighed.score if combined else tier.ensemble.vote(tier.ensemble.calibrate(trials.raw.z_p))
+    voted = tier.ensemble.vote(tier.ensemble.calibrate(trials.raw.z_p))
+    scores = trials.raw.deciding(weighed.score) if combined else voted
     placed = np.full((len(trials), 7), np.nan)  # each trial's threshold, and its two rates with their intervals
     for number, grade in enumerate(GRADES):
         if threshold := threshold_for(Basis(combined, grade), tier, OperatingPoint()):

@@ -57,5 +57,6 @@ def overlay_plate(now: Snapshot, overlay: Overlay) -> dict[str, str]:
     if not (first and second):
         return {"title": " over ".join(overlay.pair), "caption": "One of the two could not be read."}
     placed = Placed(first, now.rotation_deg(questioned), now.state.settings.retinas)
-    figure = Superimposed(placed, second).figure(overlay)
+    finding = now.finding(questioned)
+    figure = Superimposed(placed, second, bool(finding and second.digest in finding.copies)).figure(overlay)
     return drawn(figure, FULL_WIDTH, filling_height(figure, 250))

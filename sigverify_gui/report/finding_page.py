@@ -106,6 +106,7 @@ def _vote(now: Snapshot, item: Item, seen: Margins) -> dict[str, Any]:
     votes = zip(seen.votes, seen.values, strict=True)
     return {
         "tally": wording.tally(verdict),
+        "can_flip": not finding.is_unlike,
         "disagrees": verdict.votes_disagree,
         "score": wording.signed(finding.score, 2),
         "threshold": wording.signed(verdict.threshold.score, 2),
@@ -118,7 +119,7 @@ def _score_figures(now: Snapshot, item: Item, finding: Finding, left_out: dict[s
     threshold, rates, ratio = now.threshold(item), now.rates(item), finding.log10_lr
     tier = now.known(item).tier
     assert threshold and rates and tier and finding.score is not None
-    curve = roc_figure(rates, threshold, finding.score)
+    curve = roc_figure(rates, threshold, finding.deciding_score)
     figures = {"roc": drawn(curve, *CURVE)}
     if not now.state.report_options.annex:
         return figures

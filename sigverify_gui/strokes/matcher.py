@@ -11,7 +11,7 @@ from sigverify_gui.base.parallel import Progress, in_parallel, silent
 from sigverify_gui.strokes import blend, matching
 from sigverify_gui.strokes.describe import Description, Outline, describe, outline, stacked_outlines
 from sigverify_gui.strokes.fitting import correction, fitted
-from sigverify_gui.strokes.parts import Parts, fit_parts, parts_of
+from sigverify_gui.strokes.parts import PartFit, Parts, parts_of
 from sigverify_gui.strokes.proportions import spread_of, undoing
 from sigverify_gui.strokes.trace import Trace
 from sigverify_gui.strokes.warp import Warp
@@ -103,7 +103,7 @@ class StrokeMeasurement(Record):
     turn_deg: float
     warped: bool  # it was compared with the references' proportions, and not its own
     is_part: bool = False  # that warp also placed it as a part of them
-    part_gains: tuple[float, float] = (0.0, 0.0)  # those of a `PartFit`
+    mirror_gain: float = 0.0  # the log of the outline's cost as it is, over its cost in a mirror
 
 
 def apart_deg(first: float, second: float) -> float:
@@ -257,19 +257,26 @@ def _cheapest(measurements: Iterable[StrokeMeasurement]) -> StrokeMeasurement:
     return min(measurements, key=lambda measurement: measurement.costs[:, SHAPE].mean())
 
 
-def measure(trace: Trace, turns: Sequence[float], model: StrokeModel, may_warp: bool = True) -> StrokeMeasurement:
+def measure(trace: Trace, turns: Sequence[float], model: StrokeModel, part: PartFit | None) -> StrokeMeasurement:
     """Fit a signature to the references as a whole, and rebuild each of its scored points from them.
 
     `turns` are its `likely_turns`. A rival turn is compared in full only if it is more upright than the best.
+    `part` is its fit as a part of the references. Without one it is only turned, and never warped.
     """
     turns = list(dict.fromkeys([turns[0], most_upright(turns)]))
-    if not may_warp:
+    if part is None:
         return _cheapest(_at_turn(trace, turn, model) for turn in turns)
     if warp := undoing(trace, turns[0], model.spread, model.guide_outlines):
         tried = [_at_turn(trace, 0, model, warp)]
     else:
         tried = [_at_turn(trace, turn, model) for turn in turns]
-    part = fit_parts(trace, [turns[0], 0], model.parts)
     if part.warp:
         tried.append(replace(_at_turn(trace, 0, model, part.warp), is_part=True))
-    return replace(_cheapest(tried), part_gains=(part.gain, part.references_gain))
+    return replace(_cheapest(tried), mirror_gain=_mirror_gain(trace, turns[0], model.guide_outlines))
+
+
+def _mirror_gain(trace: Trace, turn_deg: float, outlines: matching.Stacked) -> float:
+    """A sheet that is scanned from its back is mirrored from left to right, or else from top to bottom."""
+    mirrors = (Warp(np.diag([sign, -sign]), np.zeros(2)) for sign in (1.0, -1.0))
+    as_it_is, *mirrored = (fitted(trace, warp, outlines)[1].sum() for warp in (Warp.turning(turn_deg), *mirrors))
+    return float(np.log(as_it_is / min(mirrored)))

@@ -46,6 +46,8 @@ def explanation(finding: Finding, verdict: Verdict, advice: bool = True) -> str:
         return finding.reason.words(advice)
     if not finding.is_combined:
         return tally(verdict)
+    if finding.is_unlike:
+        return say("verdict.unlike")
     assert verdict.threshold and finding.score is not None
     code = "verdict.reaches" if verdict.decision == "accept" else "verdict.below"
     words = say(code, score=finding.score, threshold=verdict.threshold.score)

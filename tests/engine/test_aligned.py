@@ -30,6 +30,7 @@ def test_the_strokes_overrule_a_large_wrong_turn_under_either_method(voted, ring
     (turn, raw), (same_turn, alone) = ((found.rotation_deg, found.raw) for found in measured)
     assert turn == same_turn == pytest.approx(right, abs=5)
     assert np.array_equal(raw.distances, alone.distances)
+    assert np.array_equal(raw.part_gains, alone.part_gains)
 
 
 def test_strokes_that_were_compared_the_other_way_up_than_is_shown_are_mentioned(voted, ring_errs_by):
@@ -51,6 +52,6 @@ def test_a_slightly_tilted_real_signature_is_not_compared_on_its_head(corpora):
 def test_the_full_comparison_settles_which_way_up_a_signature_is_when_its_outline_cannot(voted):
     traced, model = tracer(voted.ink(voted.state.questioned[0]))(), voted.known().model.strokes
     (turn,) = strokes.likely_turns(traced, model.guide_outlines, 0)
-    right = strokes.measure(traced, [turn], model)
+    right = strokes.measure(traced, [turn], model, None)
     for turns in ([turn, 180], [180, turn]):
-        assert np.array_equal(strokes.measure(traced, turns, model).costs, right.costs)
+        assert np.array_equal(strokes.measure(traced, turns, model, None).costs, right.costs)

@@ -1,16 +1,23 @@
 """Tracings, pastes and other names lie outside the ratio's two propositions."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
 from sigverify_gui.case.actions.items import Remove
+from sigverify_gui.case.markup import Overlay
+from sigverify_gui.case.standing import Standing
+from sigverify_gui.engine.verification.verdict import decision
 from sigverify_gui.evaluation.exhibits.imitations import doodle, pasted, traced
 from sigverify_gui.figures.comparison.line_quality import qualities
+from sigverify_gui.figures.verification.batch import Batch
 from sigverify_gui.imaging.appearance import appearance
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.report.case_report import write_report
+from sigverify_gui.report.chart import overlay_plate
 from sigverify_gui.report.results import result_of
 from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.synthetic.writer import Writer
@@ -78,6 +85,28 @@ def test_what_does_not_resemble_the_references_is_not_consistent_and_is_never_ca
     assert (result.decision, result.log10_lr, result.warnings[0].code) == ("reject", None, "unlike")
     assert "a disguise" in result.warnings[0].message
     assert "imitat" not in str(result.as_dict())
+
+
+def test_what_does_not_resemble_the_references_is_accepted_at_no_threshold(questioning):
+    case, _ = questioning(UNLIKE["another name"]())
+    finding, threshold = case.now.finding(case.now.state.questioned[0]), case.now.threshold()
+    lenient = replace(threshold, score=finding.score - 1)
+    assert (decision(finding, lenient), decision(replace(finding, caveats=()), lenient)) == ("reject", "accept")
+    batch = replace(Batch.of(case.now), scores=np.array([9.0]))
+    assert batch.counts(case.now) == {Standing.NOT_CONSISTENT: 1}
+
+
+@pytest.mark.parametrize("flip", [ImageOps.mirror, ImageOps.flip])
+def test_a_mirror_image_is_named_as_one(questioning, flip):
+    _, result = questioning(flip(Writer(57).genuine(21)))
+    assert (result.log10_lr, "mirror image" in result.warnings[0].message) == (None, True)
+
+
+def test_the_overlay_of_a_paste_and_its_model_undoes_the_stretch(questioning, scans):
+    model = Image.open(scans.references[2])
+    case, _ = questioning(pasted(np.asarray(model), np.random.default_rng(0)))
+    assert "stretched" in overlay_plate(case.now, Overlay("Q1", "K3"))["caption"]
+    assert "stretched" not in overlay_plate(case.now, Overlay("Q1", "K2"))["caption"]
 
 
 def test_at_most_a_fifth_of_other_names_get_any_ratio(make_case):

@@ -31,6 +31,16 @@ def test_a_cut_through_the_writing_is_clipped_but_a_tight_crop_is_not(warned, si
     assert warned(signature.crop((0, 0, signature.width, round(0.4 * top + 0.6 * bottom)))) == ["clipped"]
 
 
+def test_a_blank_band_through_the_writing_is_clipped_but_a_scratch_is_not(warned, signature):
+    def with_band(rows):
+        pixels = np.array(signature)
+        middle = int(np.median(np.nonzero(pixels < 150)[0]))
+        pixels[middle - rows // 2 : middle + rows // 2] = np.median(pixels)
+        return Image.fromarray(pixels)
+
+    assert (warned(with_band(24)), warned(with_band(2))) == (["clipped"], [])
+
+
 def test_one_shallow_curve_is_little_ink(all_kept):
     image = Image.new("L", (500, 300), 255)
     ImageDraw.Draw(image).arc((-50, 100, 550, 600), 225, 315, 0, 4)

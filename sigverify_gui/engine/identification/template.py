@@ -134,7 +134,7 @@ def compare(template: Template, probes: Sequence[Probe]) -> Floats:
 
     def scores(probe: Probe) -> tuple[float, Floats]:
         # Among many writers, a warp would mostly help the wrong one to fit.
-        rings, points = run_matchers(probe.line, learnt.rings, lambda: Pairing(probe.trace, model), may_warp=False)
+        rings, points, _ = run_matchers(probe.line, learnt.rings, Pairing(probe.trace, model), may_warp=False)
         assert points
         return -points.costs.mean(0)[strokes.SHAPE], retina_likeness(rings.distances, learnt.usual[0])
 

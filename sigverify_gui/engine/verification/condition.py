@@ -69,7 +69,7 @@ LIMITS = {
 """
 
 OF_THE_PEN = [[*LIMITS].index(name) for name in ("pen-width", "grain", "pressure")]
-CAUSES = ("resolution", "doubt")  # limits that can cause others: a ragged line, or too much or too little line
+CAUSES = ("cut", "resolution", "doubt")  # limits that can cause others: a ragged line, or too much or too little line
 PLAIN = 0.8  # a limit of at least this much plainly applies
 CUT, TREMOR, PROPORTIONS = map([*LIMITS].index, ("cut", "tremor", "proportions"))
 
@@ -92,7 +92,7 @@ def chief_limit(own: Floats, usual: Floats, limits: Floats, losses: Floats) -> M
 
     That is the limit with the largest loss, unless one of `CAUSES` plainly applies.
     """
-    causes = (name for name, value in zip(LIMITS, limits, strict=False) if name in CAUSES and value >= PLAIN)
+    causes = (name for name in CAUSES if limits[[*LIMITS].index(name)] >= PLAIN)
     name = next(causes, [*LIMITS][min(int(losses.argmax()), len(LIMITS) - 1)])
     limit = LIMITS[name]
     theirs_is_worse = limit.worse * (usual[limit.look] - own[limit.look]) > 0

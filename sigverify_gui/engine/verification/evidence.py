@@ -16,6 +16,7 @@ Evidence = Literal["shape", "ink"]
 """What a combined score rests on: shape alone, or shape and the ink pattern."""
 
 UNLIKE_COST = -0.96  # most other names cost more than this, and few skilled imitations do
+MIRRORED_GAIN = 0.3  # no genuine signature or imitation in the corpora gains half as much in a mirror
 # A reference may have been traced if its shape cost is lower by both of these margins.
 MODEL_GAP = 0.4  # than the next nearest reference's
 MODEL_NEARER = 0.25  # than the references' costs against one another
@@ -45,6 +46,7 @@ class RawScores:
     warped = _score_property("warped")  # 1 if the strokes were compared with the references' proportions
     is_part = _score_property("is_part")  # 1 if they were, further, compared as a part of the references
     part_gains = _score_property("part_gains")  # above 0 as far as it seems to lack a part, and the references do
+    mirror_gain = _score_property("mirror_gain")  # above 0 as far as its mirror image fits the references better
     complexity = _score_property("complexity")  # of this signature or of the usual reference, whichever is the simpler
     looks = _score_property("looks")  # the signature's appearance
     usual_looks = _score_property("usual_looks")  # the references' mean one
@@ -68,7 +70,11 @@ class RawScores:
     @property
     def is_unlike(self) -> Mask:
         """Whether it does not resemble the references even as an imitation would."""
-        return np.asarray(self.costs[..., SHAPE] > UNLIKE_COST)
+        return np.asarray((self.costs[..., SHAPE] > UNLIKE_COST) | self.is_mirrored)
+
+    @property
+    def is_mirrored(self) -> Mask:
+        return np.asarray(self.mirror_gain > MIRRORED_GAIN)
 
     @property
     def has_model(self) -> Mask:
@@ -94,6 +100,10 @@ class RawScores:
     def is_copy(self) -> Mask:
         """Whether it has lost grey levels that the references have. Its line then has steps, which are no tremor."""
         return np.asarray(self.looks[..., Look.GREY] < self.usual_looks[..., Look.GREY] - 0.5)
+
+    def deciding(self, score: Floats) -> Floats:
+        """Return combined scores as a threshold sees them: what does not resemble the references passes none."""
+        return np.where(self.is_unlike, -np.inf, score)
 
     def gives_ratio(self, score: Floats) -> Mask:
         """Say whether a likelihood ratio may be given.

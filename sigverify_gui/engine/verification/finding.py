@@ -79,6 +79,16 @@ class Finding(Record):
         return self.reason is not None and self.reason.code == "reason.nobody"
 
     @property
+    def is_unlike(self) -> bool:
+        """Whether it does not resemble the references, and so is not consistent at any threshold."""
+        return any(caveat.code == "unlike" for caveat in self.caveats)
+
+    @property
+    def deciding_score(self) -> float | None:
+        """The score, where a threshold on it decides."""
+        return None if self.is_unlike else self.score
+
+    @property
     def basis(self) -> Basis:
         """Which of a tier's validations applies to this score."""
         if self.evidence == "shape" or self.evidence == "ink":
@@ -172,7 +182,8 @@ def _with_stroke_caveats(measurement: Measurement, score: float, caveats: tuple[
         caveats += (warning("shorter-references"),)
     if raw.is_unlike:
         # Another name differs in every way, so its limits say nothing of the picture.
-        return warning("unlike"), *(caveat for caveat in caveats if caveat.code != "limited" or caveat.withholds)
+        others = (caveat for caveat in caveats if caveat.code != "limited" or caveat.withholds)
+        return warning("unlike", "mirrored" if raw.is_mirrored else ""), *others
     if raw.is_drawn and score > 0:
         caveats += (warning("drawn-line", withholds=True),)
     if raw.warped:

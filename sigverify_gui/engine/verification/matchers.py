@@ -9,7 +9,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.parallel import Progress
-from sigverify_gui.engine.verification.aligned import Tracer, run_matchers
+from sigverify_gui.engine.verification.aligned import Aligned, Tracer, run_matchers
 from sigverify_gui.imaging.ink import Ink
 from sigverify_gui.retinas import matcher as retinas
 from sigverify_gui.retinas.settings import RetinaSettings
@@ -58,8 +58,8 @@ class Comparison:
         return pens.paired_with(self.ink, self.traced)
 
     @cached_property
-    def aligned(self) -> tuple[retinas.RetinaMeasurement, strokes.StrokeMeasurement | None]:
-        return run_matchers(self.ink.line, self.learnt["retinas"], lambda: self.pairing, self.with_strokes)
+    def aligned(self) -> Aligned:
+        return run_matchers(self.ink.line, self.learnt["retinas"], self.pairing, self.with_strokes)
 
 
 class Matcher(Protocol):
@@ -96,7 +96,7 @@ class RetinaMatcher:
 
     def measure(self, comparison: Comparison) -> Scores:
         means, deviations = comparison.learnt["retinas"].usual
-        return {"distances": comparison.aligned[0].distances, "means": means, "deviations": deviations}
+        return {"distances": comparison.aligned.rings.distances, "means": means, "deviations": deviations}
 
 
 def _better_than_usual(cost: int) -> Callable[[Scores], Floats]:
@@ -122,7 +122,7 @@ class StrokeMatcher:
         return StrokeModels(references, learnt["retinas"].rotations_deg.tolist(), progress)
 
     def measure(self, comparison: Comparison) -> Scores:
-        points = comparison.aligned[1]
+        _, points, part_gains = comparison.aligned
         pens = comparison.learnt["strokes"]
         if points is None:
             return {
@@ -131,7 +131,8 @@ class StrokeMatcher:
                 "nearest": np.full(3, np.nan),
                 "warped": np.array(0.0),
                 "is_part": np.array(0.0),
-                "part_gains": np.zeros(2),
+                "part_gains": np.array(part_gains),
+                "mirror_gain": np.array(0.0),
                 "complexity": np.array(np.nan),
             }
         model = comparison.pairing.model
@@ -141,7 +142,8 @@ class StrokeMatcher:
             "nearest": np.array([*np.sort(points.pairs).take([0, 1], mode="clip"), model.usual_nearest]),
             "warped": np.array(float(points.warped)),
             "is_part": np.array(float(points.is_part)),
-            "part_gains": np.array(points.part_gains),
+            "part_gains": np.array(part_gains),
+            "mirror_gain": np.array(points.mirror_gain),
             "complexity": np.array(min(comparison.traced().complexity, pens.complexity)),
         }
 

@@ -132,7 +132,7 @@ def decision(finding: Finding, threshold: Threshold | None) -> Decision:
     """Accept or reject at a threshold. There is no decision without a score, or under a warning that withholds it."""
     if finding.score is None or threshold is None or any(caveat.withholds for caveat in finding.caveats):
         return "none"
-    return "accept" if finding.score >= threshold.score else "reject"
+    return "accept" if finding.score >= threshold.score and not finding.is_unlike else "reject"
 
 
 def borderline(finding: Finding, decided: Decision) -> bool:

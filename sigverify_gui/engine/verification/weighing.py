@@ -55,9 +55,9 @@ class Weighing(Record):
         return self.shape(features[..., : len(self.shape.weights)])
 
     def for_the_vote(self, raw: RawScores) -> Weighed:
-        """Weigh the condition for the retina vote. It cannot correct proportions, so that limit costs it more."""
-        losses = self.losses + VOTE_LOSS * (np.arange(len(self.losses)) == PROPORTIONS)
-        return replace(self, losses=losses)(raw.changed(warped=0 * raw.warped, part_gains=0 * raw.part_gains))
+        """Weigh the condition for the retina vote. It cannot allow for proportions or a cut, so those cost it more."""
+        losses = self.losses + VOTE_LOSS * np.isin(np.arange(len(self.losses)), (PROPORTIONS, CUT))
+        return replace(self, losses=losses)(raw.changed(warped=0 * raw.warped))
 
     def slopes(self, visible: float, ink_share: float) -> Floats:
         """Return how much the score falls with each of the two stroke costs."""

@@ -32,13 +32,14 @@ class Superimposed:
 
     placed: Placed
     other: Ink
+    is_model: bool = False  # the other raised the questioned signature's copy alarm
 
     @cached_property
     def registration(self) -> Registration:
         """A copy may have been stretched, so that is undone. Any other pair is only turned, moved and scaled."""
         pair = imprint(self.other.line), imprint(self.placed.ink.line)
         free = register(*pair)
-        return free if free.one_act else register(*pair, rigid=True)
+        return free if free.one_act or self.is_model else register(*pair, rigid=True)
 
     @cached_property
     def _bounds(self) -> tuple[float, float, float, float]:
@@ -76,7 +77,8 @@ class Superimposed:
         return self.placed.figure(title, caption, [both, *key, *self.placed.scale_bar()], REACH, overlay.questioned)
 
     def _caption(self, overlay: Overlay) -> str:
-        fitted = "turned, moved and scaled" if not self.registration.one_act else "turned, moved and stretched"
+        stretched = self.registration.one_act or self.is_model
+        fitted = "turned, moved and stretched" if stretched else "turned, moved and scaled"
         said = f"{overlay.other} was {fitted} to fit"
         if overlay.by_hand:
             return f"{said}, and then adjusted by hand. Dark line is where the two coincide."

@@ -58,6 +58,7 @@ class Batch(Record):
     items: tuple[Item, ...]
     scores: Floats  # NaN without one
     ratios: Floats
+    unlike: Mask  # the rows that no threshold accepts
     warnings: Indices  # how many of its own each has
     kinds_of_score: tuple[Kind, ...]
     kinds: Indices  # into those
@@ -78,6 +79,7 @@ class Batch(Record):
             items,
             np.array([finding and finding.score for finding in findings], float),
             np.array([finding and finding.log10_lr for finding in findings], float),
+            np.array([bool(finding and finding.is_unlike) for finding in findings], bool),
             np.array([len(own_warnings(finding)) for finding in findings], int),
             tuple(numbers),
             np.array([numbers[kind] for kind in kinds], int),
@@ -109,7 +111,7 @@ class Batch(Record):
         found = np.where(self.decided, ORDER.index(Standing.WAITING), self.fixed)
         for kind, threshold in self.thresholds(now).items():
             rows = self.decided & (self.kinds == kind)
-            found[rows] = np.where(self.scores[rows] >= threshold.score, ACCEPTED, REJECTED)
+            found[rows] = np.where((self.scores[rows] >= threshold.score) & ~self.unlike[rows], ACCEPTED, REJECTED)
         return found
 
     def counts(self, now: Snapshot) -> dict[Standing, int]:
@@ -120,7 +122,9 @@ class Batch(Record):
         return np.lexsort([self.scores, self.standings(now)])
 
     def in_words(self, now: Snapshot) -> str:
-        parts = (f"{count:,} {wording.standing_name(name).lower()}" for name, count in self.counts(now).items())
+        names = {name: wording.standing_name(name).lower() for name in ORDER}
+        names[Standing.COPY_ALARM] = "with a copy alarm"
+        parts = (f"{count:,} {names[name]}" for name, count in self.counts(now).items())
         return f"{wording.counted(len(self.items), 'row')}: {', '.join(parts)}."
 
     def by_chance(self, now: Snapshot) -> str:
@@ -155,8 +159,9 @@ class Batch(Record):
         named: list[str] = []
         for kind, threshold in thresholds.items():
             name = f"Threshold, {bases[kind]}" if len(set(bases.values())) > 1 else "Threshold"
-            is_dashed = bases[kind] != bases[min(thresholds)]
-            layers.append(Line(xy(threshold.score, [0, top]), "ink", 2, is_dashed, "" if name in named else name))
+            poorer = list(dict.fromkeys(bases.values())).index(bases[kind])
+            line = xy(threshold.score, [0, top])
+            layers.append(Line(line, "ink", 2, poorer > 0, "" if name in named else name, 0.3 * max(poorer - 1, 0)))
             named.append(name)
         x = linear_axis(min(edges[0], *lines), max(edges[-1], *lines), "Score", most_ticks=10)
         caption = "Each bar counts the signatures with that score. Those left of the line are not consistent."

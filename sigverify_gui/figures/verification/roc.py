@@ -39,12 +39,13 @@ def roc_figure(
     if retina:
         layers.append(Line(points(retina[1]), "focus", 1.2, label=retina[0]))
     layers.append(Line(curve[rates.first : rates.last + 1], "ink", 2))
+    caption = "Each point is a threshold, tested on other writers; the band is its interval."
     if score is not None:
+        caption += (
+            " The signature is consistent at thresholds to the upper right of the diamond, and not at those to its "
+            "lower left."
+        )
         flip = xy(*(np.interp(score, rates.curve.thresholds, values) for values in curve.T))
         layers.append(Markers(flip, "second", "diamond", 12, "Verdict flips"))
     layers.append(Markers(curve[threshold.step][None], "ink", "ring", 12, "Threshold"))
-    caption = (
-        "Each point is a threshold, tested on other writers; the band is its interval. The signature is "
-        "consistent at thresholds to the upper right of the diamond, and not at those to its lower left."
-    )
     return Figure("Error rates at every threshold (ROC curve)", caption, X, Y, tuple(layers))

@@ -79,7 +79,7 @@ class ThresholdPanel(Panel):
         finding = now.finding(item) if item and now.verdict(item).decision != "none" else None
         own = tier.retina_curves[retina] if retina is not None else None
         named = (f"Retina {retina + 1}", own) if own and retina is not None else None
-        self.curve.show_figure(roc_figure(rates, threshold, finding.score if finding else None, named))
+        self.curve.show_figure(roc_figure(rates, threshold, finding.deciding_score if finding else None, named))
         grade = shown.grade if item and (shown := now.finding(item)) else None
         said = f"in {grade} condition, " * (grade not in (None, "good")) + f"{wording.consequences(threshold)}."
         said = said.capitalize()

@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QFont, QKeyEvent, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from sigverify_gui.base.arrays import Pixels
@@ -27,6 +27,7 @@ from sigverify_gui.ui.widgets.thumbnails import THUMBNAIL, thumbnail
 
 Index = QModelIndex | QPersistentModelIndex
 ROW_HEIGHT, LINE_HEIGHT = 48, 14
+NARROWEST = 72  # in percent: a name or a standing is condensed this far before it is shortened
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,9 @@ class _Painter(QStyledItemDelegate):
         font.setPixelSize(11)
         for text, role in lines:
             font.setBold(role != "muted")
+            font.setStretch(100)
+            if role != "muted" and (needed := QFontMetrics(font).horizontalAdvance(text)) > width:
+                font.setStretch(max(100 * width // needed - 2, NARROWEST))
             painter.setFont(font)
             painter.setPen(theme.colour(role))
             short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, width)

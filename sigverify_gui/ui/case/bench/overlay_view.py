@@ -64,12 +64,14 @@ class OverlayView(Panel):
         adjusting = self._settle.isActive() or kept is None or workspace.case.read_only
         if not (self.overlay and self.overlay.pair == pair and adjusting):
             self.overlay = kept or Overlay(*pair)
-        if not (self._both and self._both.placed is placed and self._both.other.digest == ink.digest):
-            self._fit(Superimposed(placed, ink))
+        finding = workspace.now.finding(item)
+        is_model, both = bool(finding and ink.digest in finding.copies), self._both
+        if not (both and both.placed is placed and (both.other.digest, both.is_model) == (ink.digest, is_model)):
+            self._fit(Superimposed(placed, ink, is_model))
             return
-        if (wanted := (id(self._both), self.overlay, workspace.now.hidden(item))) != self._drawn_for:
+        if (wanted := (id(both), self.overlay, workspace.now.hidden(item))) != self._drawn_for:
             self._drawn_for = wanted
-            self.canvas.show_figure(self._both.figure(self.overlay, remarks=not workspace.now.hidden(item)))
+            self.canvas.show_figure(both.figure(self.overlay, remarks=not workspace.now.hidden(item)))
         values = self.overlay.turn_deg, 100 * self.overlay.zoom, *(100 * part for part in self.overlay.shift)
         for box, value in zip(self.boxes.values(), values, strict=True):
             with QSignalBlocker(box):

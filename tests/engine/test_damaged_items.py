@@ -17,6 +17,7 @@ from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.imaging.region import SignatureRegion, Step
 from sigverify_gui.report.case_report import write_report
 from sigverify_gui.strokes import matcher
+from sigverify_gui.strokes.parts import fit_parts
 from sigverify_gui.strokes.trace import trace
 from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.synthetic.writer import Writer
@@ -76,8 +77,9 @@ def test_a_squeezed_signature_is_scored_with_its_proportions_undone_and_says_so(
     finding, _, codes = judged(squeezed)
     assert ("proportions" in codes, finding.log10_lr > -1) == (True, True)
     traced = trace(read_ink(Source.from_bytes("squeezed.png", png(squeezed))))
+    model = combined.known().model.strokes
     undone, as_it_came = (
-        matcher.measure(traced, [0], combined.known().model.strokes, warp).costs for warp in (True, False)
+        matcher.measure(traced, [0], model, part).costs for part in (fit_parts(traced, [0], model.parts), None)
     )
     assert undone[:, matcher.SHAPE].mean() < as_it_came[:, matcher.SHAPE].mean() - 0.3
 

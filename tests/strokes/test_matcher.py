@@ -11,6 +11,7 @@ from sigverify_gui.engine.verification.writer import enrol, measure
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import read_ink
 from sigverify_gui.strokes import matcher
+from sigverify_gui.strokes.parts import fit_parts
 from sigverify_gui.strokes.trace import RADIUS, trace
 from sigverify_gui.synthetic.corpus import png
 from sigverify_gui.synthetic.writer import Writer
@@ -126,7 +127,7 @@ def test_order_and_threads_change_nothing_past_the_most_that_are_blended(combine
 def test_a_lone_reference_matches_itself_point_for_point_and_has_no_baseline(combined):
     traced = trace(combined.ink(combined.state.references[0]))
     model = matcher.enrol([traced], [0.0])
-    found = matcher.measure(traced, [0.0], model)
+    found = matcher.measure(traced, [0.0], model, fit_parts(traced, [0.0], model.parts))
     assert np.isnan(model.baseline).all()
     np.testing.assert_allclose(found.matches[:, 0], found.points, atol=0.01)
     np.testing.assert_allclose(found.costs.mean(0), [np.log(matcher.RESIDUAL_FLOOR), 0], atol=0.05)
@@ -138,6 +139,6 @@ def test_odd_ink_has_finite_costs_on_either_side_and_matches_badly(combined, nam
     assert len(odd.ends) == (0 if name == "closed loop" else 2)
     own = combined.known().measurement(combined.state.questioned[0]).raw.costs[matcher.SHAPE]
     for questioned, model in ((odd, usual), (usual.references[0].trace, matcher.enrol([odd], [0.0]))):
-        costs = matcher.measure(questioned, [0.0], model).costs
+        costs = matcher.measure(questioned, [0.0], model, fit_parts(questioned, [0.0], model.parts)).costs
         assert np.isfinite(costs).all()
         assert costs[:, matcher.SHAPE].mean() > own + 1

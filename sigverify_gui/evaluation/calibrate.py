@@ -28,7 +28,7 @@ from sigverify_gui.evaluation.folds import FEWEST_FORGED_WRITERS, Partition, Tes
 from sigverify_gui.evaluation.protocol import Protocol
 from sigverify_gui.evaluation.scoring import score
 from sigverify_gui.evaluation.trials import Kind, Problem, Trials
-from sigverify_gui.fusion.rates import error_rates, thinned
+from sigverify_gui.fusion.rates import covering, error_rates, thinned
 from sigverify_gui.fusion.ratios import cllr, elub, fit_ratio
 from sigverify_gui.fusion.roc import Roc, roc
 from sigverify_gui.version import ENGINE_VERSION
@@ -165,6 +165,7 @@ def _validations(tested: Tested, grades: Indices) -> dict[Grade | Evidence, Vali
     """Return each grade's error rates and populations.
 
     The good grade lists every unaltered scan, by corpus. A poorer one lists its own exhibits together.
+    The intervals also cover the trials that are left out of the expected rates.
     """
     counted = tested.against(Kind.SKILLED)
     trials = counted.trials
@@ -175,7 +176,7 @@ def _validations(tested: Tested, grades: Indices) -> dict[Grade | Evidence, Vali
         (trials.corpora[corpus], later): scans & (trials.corpus == corpus) & (trials.later == later)
         for later, corpus in product((False, True), np.unique(trials.corpus))
     }
-    labels = trials[stated].labels()
+    labels, labels_of_all = trials[stated].labels(), trials.labels()
     for grade, rows in _graded(trials, grades):
         parts = by_corpus if grade == "good" else {(f"exhibits in {grade} condition", False): rows}
         populations = (
@@ -183,7 +184,8 @@ def _validations(tested: Tested, grades: Indices) -> dict[Grade | Evidence, Vali
             for (name, later), part in parts.items()
             if trials.genuine[part].any()
         )
-        found[grade] = Validation(error_rates(counted.scores[rows & stated], labels[rows[stated]]), tuple(populations))
+        pooled = error_rates(counted.scores[rows & stated], labels[rows[stated]])
+        found[grade] = Validation(covering(pooled, counted.scores[rows], labels_of_all[rows]), tuple(populations))
     return found
 
 

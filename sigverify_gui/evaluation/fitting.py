@@ -43,8 +43,8 @@ def fit_vote(trials: Trials) -> Scorer:
 def for_stating(trials: Trials) -> Mask:
     """Return the rows that stated ratios and error rates rest on: all but the forgeries of later-sitting draws.
 
-    There the references are from one sitting and so alike, which makes forgeries easier to catch than an examiner's
-    references would. Simulated exhibits are always kept.
+    There the references are from one sitting and so alike, which mostly makes forgeries easier to catch than an
+    examiner's references would. Simulated exhibits are always kept.
     """
     return trials.genuine | ~trials.later | (trials.condition > 0)
 

@@ -1,6 +1,6 @@
 """Error rates that can be stated to a court: with intervals, and only where the data supports them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -59,20 +59,22 @@ def thinned(curve: Roc, steps: int) -> Roc:
 
 
 def error_rates(scores: Floats, labels: Labels) -> ErrorRates:
-    """Measure both error rates. Pass only scores from writers that nothing was fitted on."""
+    """Measure both error rates. Pass only scores from writers that nothing was fitted on.
+
+    Each interval is the widest of three: a 95% bootstrap over writers, Wilson's 95% interval for the number of distinct
+    signatures, and the range of the groups' own rates.
+    """
     whole = roc(scores, labels.genuine, labels.weights)
     curve = thinned(whole, STEPS)
     intervals = []
     supported = np.ones(len(curve.thresholds), bool)
     for genuine, rate in ((False, curve.forgeries_accepted), (True, curve.genuine_rejected)):
-        side = (labels.genuine == genuine) & ~np.isnan(scores)
-        accepted_at = np.searchsorted(curve.thresholds, scores[side], side="right")
-        interval, errors = _interval(accepted_at, labels[side], rate, wrong_if_accepted=not genuine)
+        interval, errors = _Side(scores, labels, curve, genuine).sampling_interval(rate)
         intervals.append(interval)
         supported &= errors >= FEWEST_ERRORS
     supported[np.abs(balance(curve)).argmin()] = True  # equal errors can always be chosen
     first, last = np.flatnonzero(supported)[[0, -1]].tolist()
-    return ErrorRates(
+    rates = ErrorRates(
         curve=curve,
         forgeries_interval=intervals[0],
         genuine_interval=intervals[1],
@@ -81,32 +83,53 @@ def error_rates(scores: Floats, labels: Labels) -> ErrorRates:
         eer=whole.eer,
         margin=MARGIN,
     )
+    return covering(rates, scores, labels)
 
 
-def _interval(accepted_at: Indices, labels: Labels, rate: Floats, wrong_if_accepted: bool) -> tuple[Floats, Floats]:
-    """Return one rate's interval at each step, and how many distinct signatures are in error there.
+def covering(rates: ErrorRates, scores: Floats, labels: Labels) -> ErrorRates:
+    """Widen the intervals to hold the own rate of each of these trials' groups that is large enough to have one."""
+    forgeries, genuine = (
+        _span(interval, _Side(scores, labels, rates.curve, genuine).group_rates())
+        for genuine, interval in ((False, rates.forgeries_interval), (True, rates.genuine_interval))
+    )
+    return replace(rates, forgeries_interval=forgeries, genuine_interval=genuine)
 
-    The interval is the widest of three: a 95% bootstrap over writers, Wilson's 95% interval for the
-    number of distinct signatures, and the range of the own rates of the groups that are large enough to have one.
-    """
 
-    def wrong(owner: Indices, weights: Floats) -> tuple[Floats, Floats]:
+def _span(*rates: Floats) -> Floats:
+    bounds = np.vstack(rates)
+    return np.array([bounds.min(0), bounds.max(0)]).clip(0, 1)
+
+
+class _Side:
+    """The genuine signatures, or the forgeries, and their errors at each step of a curve."""
+
+    def __init__(self, scores: Floats, labels: Labels, curve: Roc, genuine: bool) -> None:
+        rows = (labels.genuine == genuine) & ~np.isnan(scores)
+        self.labels, self.genuine, self.steps = labels[rows], genuine, len(curve.thresholds)
+        self.accepted_at = np.searchsorted(curve.thresholds, scores[rows], side="right")
+
+    def wrong(self, owner: Indices, weights: Floats) -> tuple[Floats, Floats]:
+        """Return the weight of each owner's errors at each step, and of all their trials."""
         index = np.unique(owner, return_inverse=True)[1]
-        table = np.zeros((index.max() + 1, len(rate) + 1))
-        np.add.at(table, (index, accepted_at), weights)
+        table = np.zeros((index.max() + 1, self.steps + 1))
+        np.add.at(table, (index, self.accepted_at), weights)
         rejected = np.cumsum(table, axis=1)
         total = rejected[:, -1:]
-        return total - rejected[:, :-1] if wrong_if_accepted else rejected[:, :-1], total
+        return rejected[:, :-1] if self.genuine else total - rejected[:, :-1], total
 
-    errors, totals = wrong(labels.writer, labels.weights)
-    picks = resampled(len(totals))
-    bootstrap = np.quantile((picks @ errors) / (picks @ totals), [0.025, 0.975], axis=0)
-    sizes = np.unique(np.unique(np.column_stack([labels.group, labels.signature]), axis=0)[:, 0], return_counts=True)[1]
-    by_group = np.divide(*wrong(labels.group, labels.weights))[sizes >= FEWEST_IN_A_GROUP]
-    _, signature, draws = np.unique(labels.signature, return_inverse=True, return_counts=True)
-    distinct = wrong(np.zeros_like(signature), 1 / draws[signature])[0][0]
-    bounds = np.vstack([bootstrap, by_group, wilson(rate, len(draws))])
-    return np.array([bounds.min(0), bounds.max(0)]).clip(0, 1), distinct
+    def sampling_interval(self, rate: Floats) -> tuple[Floats, Floats]:
+        """Return the rate's interval at each step, and how many distinct signatures are in error there."""
+        errors, totals = self.wrong(self.labels.writer, self.labels.weights)
+        picks = resampled(len(totals))
+        bootstrap = np.quantile((picks @ errors) / (picks @ totals), [0.025, 0.975], axis=0)
+        _, signature, draws = np.unique(self.labels.signature, return_inverse=True, return_counts=True)
+        distinct = self.wrong(np.zeros_like(signature), 1 / draws[signature])[0][0]
+        return _span(bootstrap, wilson(rate, len(draws))), distinct
+
+    def group_rates(self) -> Floats:
+        members = np.unique(np.column_stack([self.labels.group, self.labels.signature]), axis=0)
+        sizes = np.unique(members[:, 0], return_counts=True)[1]
+        return np.asarray(np.divide(*self.wrong(self.labels.group, self.labels.weights))[sizes >= FEWEST_IN_A_GROUP])
 
 
 def resampled(writers: int) -> Floats:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, norm
 
-from sigverify_gui.fusion.rates import FEWEST_ERRORS, Labels, balance, error_rates, wilson
+from sigverify_gui.fusion.rates import FEWEST_ERRORS, Labels, balance, covering, error_rates, wilson
 
 
 def labelled(genuine, **given):
@@ -73,6 +73,18 @@ def test_errors_that_gather_in_one_writer_or_corpus_widen_the_interval(field, le
     assert rates.eer == 0.25
     assert low == 0
     assert high >= least_high
+
+
+@pytest.mark.parametrize(("count", "is_covered"), [(50, True), (20, False)])
+def test_an_interval_covers_a_group_that_the_expected_rate_leaves_out(trials, count, is_covered):
+    pooled = error_rates(trials[0], labelled(trials[1]))
+    scores = np.concatenate([trials[0], np.where(np.arange(count) < 0.6 * count, 99.0, -99.0)])
+    genuine = np.concatenate([trials[1], np.zeros(count, bool)])
+    rates = covering(pooled, scores, labelled(genuine, group=np.arange(len(scores)) // len(trials[0])))
+    low, high = pooled.forgeries_interval[:, equal_errors(pooled)]
+    assert rates.forgeries_interval[:, equal_errors(pooled)] == pytest.approx([low, 0.6 if is_covered else high])
+    assert rates.genuine_interval == pytest.approx(pooled.genuine_interval)
+    assert rates.curve is pooled.curve
 
 
 def test_a_faultless_system_is_still_not_certain():

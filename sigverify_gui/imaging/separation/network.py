@@ -97,8 +97,7 @@ def _layers() -> dict[str, Convolution]:
 def _heads(planes: Pixels) -> tuple[Features, Features]:
     """Run the U-Net, and return each of its `HEADS` without the border."""
     layers, skipped = _layers(), []
-    features = np.zeros((planes.shape[1] + 2, planes.shape[2] + 2, len(planes)), np.int16)
-    features[1:-1, 1:-1] = cv2.merge(list(planes))
+    features = np.asarray(cv2.copyMakeBorder(cv2.merge(list(planes)), 1, 1, 1, 1, cv2.BORDER_CONSTANT), np.uint8)
     for level in range(LEVELS):
         for name in (name for name in layers if name.startswith(f"down.{level}.")):
             features = layers[name](features)

@@ -21,11 +21,11 @@ class Record:
     """
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if isinstance(value, np.ndarray):
-                view = value.view()
-                view.flags.writeable = False
-                object.__setattr__(self, name, view)
+        values = vars(self)
+        for name, value in values.items():
+            if type(value) is np.ndarray:
+                values[name] = view = value.view()
+                view.setflags(write=False)
 
 
 def same(first: Any, second: Any) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigverify_gui.base.arrays import Floats, Record
+from sigverify_gui.base.kernels import summing_kernel
 from sigverify_gui.imaging.tracing.line import Samples, turn_matrix
 from sigverify_gui.strokes.histograms import angle_votes
 
@@ -15,7 +16,7 @@ DIRECTIONS = 8
 REACH = 1.6  # from the centre to the outer cells, in standard deviations of the line
 CELL_SIGMA = 0.55  # in cells
 DIRECTION_SIGMA = 0.65  # in bins
-USUAL_SPREAD = np.array([30.0, 74.0])  # down and across, in the units of a trace
+USUAL_SPREAD = 30.0, 74.0  # down and across, in the units of a trace
 TURN_STEP_DEG = 6
 RIDGE = 0.05
 FLOOR = 0.005
@@ -28,19 +29,43 @@ def sketch(samples: Samples, turn_deg: float) -> Floats:
     The grid follows the signature's proportions only half way, since they vary but still tell writers apart.
     """
     turn = turn_matrix(turn_deg)
-    points = samples.points[::2] @ turn.T
-    steps = samples.steps[::2] @ turn.T
-    lengths = samples.lengths[::2]
-    spread = np.sqrt(lengths @ np.square(points) / lengths.sum()).clip(1)
-    down, across = map(_cell_weights, (points / np.sqrt(spread * USUAL_SPREAD)).T, (ROWS, COLUMNS))
-    votes = angle_votes(np.arctan2(*steps.T) / np.pi, lengths, DIRECTIONS, DIRECTION_SIGMA)
-    roots = np.sqrt((down[:, :, None] * across[:, None]).reshape(len(points), -1).T @ votes).ravel()
-    return np.asarray(roots / np.linalg.norm(roots), np.float32)
+    lengths = samples.lengths[::2].copy()
+    votes = angle_votes(np.arctan2(*(turn @ samples.steps[::2].T)) / np.pi, lengths, DIRECTIONS, DIRECTION_SIGMA)
+    return _pooled(turn @ samples.points[::2].T, lengths, votes)
 
 
-def _cell_weights(places: Floats, cells: int) -> Floats:
-    centres, step = np.linspace(-REACH, REACH, cells, retstep=True)
-    return np.asarray(np.exp(-0.5 * np.square((places[:, None] - centres) / (CELL_SIGMA * step))))
+@summing_kernel
+def _pooled(places: Floats, lengths: Floats, votes: Floats) -> Floats:
+    """Pool each point's votes in the cells round it. `places` is (2, points). Return the roots, as a unit vector."""
+    down = _cell_weights(places[0], lengths, ROWS, USUAL_SPREAD[0])
+    across = _cell_weights(places[1], lengths, COLUMNS, USUAL_SPREAD[1])
+    sums = np.zeros((ROWS * COLUMNS, DIRECTIONS))
+    for point in range(len(lengths)):
+        for cell in range(ROWS * COLUMNS):
+            weight = down[point, cell // COLUMNS] * across[point, cell % COLUMNS]
+            for direction in range(DIRECTIONS):
+                sums[cell, direction] += weight * votes[point, direction]
+    total = sums.sum()
+    roots = np.empty(sums.size, np.float32)
+    for index, value in enumerate(sums.flat):
+        roots[index] = np.sqrt(value / total)
+    return roots
+
+
+@summing_kernel
+def _cell_weights(places: Floats, lengths: Floats, cells: int, usual_spread: float) -> Floats:
+    """Return (points, cells) Gaussian weights along one axis."""
+    squares = 0.0
+    for point in range(len(places)):
+        squares += lengths[point] * places[point] ** 2
+    unit = np.sqrt(max(np.sqrt(squares / lengths.sum()), 1.0) * usual_spread)
+    step = 2 * REACH / (cells - 1)
+    weights = np.empty((len(places), cells))
+    for point in range(len(places)):
+        place = (places[point] / unit + REACH) / step
+        for cell in range(cells):
+            weights[point, cell] = np.exp(-0.5 * ((place - cell) / CELL_SIGMA) ** 2)
+    return weights
 
 
 def at_every_turn(samples: Samples, step_deg: int = TURN_STEP_DEG) -> Floats:

@@ -26,7 +26,7 @@ from sigverify_gui.imaging.separation.lifting import holds_rule
 from sigverify_gui.imaging.separation.paper import Flattened
 from sigverify_gui.imaging.straightening.finding import straightening_for
 from sigverify_gui.imaging.straightening.perspective import Straightening
-from sigverify_gui.imaging.tracing.line import CentreLine
+from sigverify_gui.imaging.tracing.line import CentreLine, principal_variances
 from sigverify_gui.imaging.tracing.ridges import USUAL_DARKNESS, centre_line
 
 WORKING_RADIUS_PX = 140.0  # the ink's root-mean-square distance from its centre, once scaled
@@ -319,9 +319,8 @@ def _extent(flat: Flattened, outline: Indices) -> tuple[tuple[int, int, int, int
     points = outline.T
     centre = points.mean(1)
     offsets = points - centre[:, None]
-    (down, covariance), (_, across) = (np.einsum("in,jn->ij", offsets, offsets) / len(outline)).tolist()
-    radius = math.sqrt(down + across)
-    narrowest = (down + across) / 2 - math.hypot((down - across) / 2, covariance)
+    narrowest, widest = principal_variances(np.einsum("in,jn->ij", offsets, offsets) / len(outline))
+    radius = math.sqrt(narrowest + widest)
     check_size(radius)
     low = np.maximum(points.min(1), centre - FARTHEST_RADII * radius) - MARGIN_RADII * radius
     high = np.minimum(points.max(1), centre + FARTHEST_RADII * radius) + MARGIN_RADII * radius

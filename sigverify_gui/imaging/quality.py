@@ -8,7 +8,7 @@ from sigverify_gui.base.caveat import Caveat, warning
 from sigverify_gui.base.messages import message
 from sigverify_gui.imaging.files.page import Page
 from sigverify_gui.imaging.refusals import refused
-from sigverify_gui.imaging.tracing.line import CentreLine
+from sigverify_gui.imaging.tracing.line import CentreLine, principal_variances
 
 SMALLEST_RADIUS_PX, LOW_RADIUS_PX = 30.0, 45.0  # the writing's root-mean-square radius in the scan
 LITTLE_INK_RADII = 4.0
@@ -96,6 +96,6 @@ def has_ruled_stroke(line: CentreLine) -> bool:
     for stroke in np.flatnonzero(np.diff(line.starts) > RULED_POINTS):
         points = line.points[line.starts[stroke] + 4 : line.starts[stroke + 1] - 4]
         offsets = points - points.mean(0)
-        if np.linalg.eigvalsh(offsets.T @ offsets / len(points))[0] < RULED_PX**2:
+        if principal_variances(offsets.T @ offsets / len(points))[0] < RULED_PX**2:
             return True
     return False

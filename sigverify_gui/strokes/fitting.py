@@ -14,6 +14,11 @@ def fitted(trace: Trace, warp: Warp, outlines: matching.Stacked) -> tuple[Floats
     return matching.fit_each(*coarse_at(*trace.thinned, *warp), outlines)
 
 
+def costs_of(trace: Trace, warp: Warp, outlines: matching.Stacked) -> Floats:
+    """Return the costs that `fitted` does."""
+    return matching.cost_of_each(*coarse_at(*trace.thinned, *warp), outlines)
+
+
 def correction(maps: Floats) -> Warp:
     """Return the median of some maps from `fitted`."""
     ordered = np.sort(maps, axis=0)

@@ -10,7 +10,7 @@ from sigverify_gui.base.cached import cached_property
 from sigverify_gui.base.parallel import Progress, in_parallel, silent
 from sigverify_gui.strokes import blend, matching
 from sigverify_gui.strokes.describe import Description, Outline, describe, outline, stacked_outlines
-from sigverify_gui.strokes.fitting import correction, fitted
+from sigverify_gui.strokes.fitting import correction, costs_of, fitted
 from sigverify_gui.strokes.parts import PartFit, Parts, parts_of
 from sigverify_gui.strokes.proportions import spread_of, undoing
 from sigverify_gui.strokes.trace import Trace
@@ -278,5 +278,5 @@ def measure(trace: Trace, turns: Sequence[float], model: StrokeModel, part: Part
 def _mirror_gain(trace: Trace, turn_deg: float, outlines: matching.Stacked) -> float:
     """A sheet that is scanned from its back is mirrored from left to right, or else from top to bottom."""
     mirrors = (Warp(np.diag([sign, -sign]), np.zeros(2)) for sign in (1.0, -1.0))
-    as_it_is, *mirrored = (fitted(trace, warp, outlines)[1].sum() for warp in (Warp.turning(turn_deg), *mirrors))
+    as_it_is, *mirrored = (costs_of(trace, warp, outlines).sum() for warp in (Warp.turning(turn_deg), *mirrors))
     return float(np.log(as_it_is / min(mirrored)))

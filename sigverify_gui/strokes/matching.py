@@ -28,14 +28,9 @@ def stacked(points: Sequence[Floats], values: Sequence[Floats]) -> Stacked:
 
 
 @kernel
-def fit_affine(points: Floats, targets: Floats, costs: Floats) -> tuple[Floats, Floats, Floats, float]:
-    """Pair each point with its cheapest target, and fit the offsets by a robust affine map.
-
-    `costs` is (targets, points). Returns the (3, 2) map from (row, column, 1) to the offset, each point's offset beyond
-    that, its weight, and the mean cost of the pairs. Fitting offsets makes the ridge pull towards no change.
-    """
-    count = len(points)
-    rows, columns = _coordinates(points)
+def _paired(rows: Floats, columns: Floats, targets: Floats, costs: Floats) -> tuple[Indices, float]:
+    """Return each point's cheapest target, and the mean cost of those pairs. `costs` is (targets, points)."""
+    count = len(rows)
     least = np.empty(count, np.float32)
     nearest = np.zeros(count, np.int32)
     least[:] = np.inf
@@ -48,15 +43,29 @@ def fit_affine(points: Floats, targets: Floats, costs: Floats) -> tuple[Floats, 
             total = cost[point] + np.float32(COARSE_PULL) * (down * down + right * right)
             nearest[point] = np.int32(target) if total < least[point] else nearest[point]
             least[point] = total if total < least[point] else least[point]
+    mean_cost = 0.0
+    for point in range(count):
+        mean_cost += least[point] / count
+    return nearest, mean_cost
+
+
+@kernel
+def fit_affine(points: Floats, targets: Floats, costs: Floats) -> tuple[Floats, Floats, Floats, float]:
+    """Pair each point with its cheapest target, and fit the offsets by a robust affine map.
+
+    `costs` is (targets, points). Returns the (3, 2) map from (row, column, 1) to the offset, each point's offset beyond
+    that, its weight, and the mean cost of the pairs. Fitting offsets makes the ridge pull towards no change.
+    """
+    count = len(points)
+    rows, columns = _coordinates(points)
+    nearest, mean_cost = _paired(rows, columns, targets, costs)
     offsets = np.empty((count, 2))
     beyond = np.empty((count, 2))
     trust = np.empty(count)
     weights = np.empty(count)
-    mean_cost = 0.0
     affine = np.empty((3, 2))
     for point in range(count):
         trust[point] = weights[point] = np.exp(-costs[nearest[point], point] / TRUST_SCALE) + 1e-12
-        mean_cost += least[point] / count
         for axis in range(2):
             offsets[point, axis] = targets[nearest[point], axis] - points[point, axis]
     for _ in range(AFFINE_ROUNDS):
@@ -209,6 +218,20 @@ def fit_each(points: Floats, coarse: Floats, outlines: Stacked) -> tuple[Floats,
             maps[signature, term] = affine[term // 2, term % 2]
         costs[signature] = cost
     return maps, costs
+
+
+@kernel
+def cost_of_each(points: Floats, coarse: Floats, outlines: Stacked) -> Floats:
+    """Return the costs that `fit_each` does, without the time that its maps take."""
+    columns = _as_columns(coarse)
+    down, across = _coordinates(points)
+    starts, targets, rows = outlines
+    costs = np.empty(len(starts) - 1)
+    for signature in range(len(costs)):
+        first = starts[signature]
+        end = starts[signature + 1]
+        costs[signature] = _paired(down, across, targets[first:end], product(rows[first:end], columns))[1]
+    return costs
 
 
 @kernel

@@ -15,7 +15,7 @@ from sigverify_gui.base.arrays import Floats, Record
 from sigverify_gui.base.kernels import kernel
 from sigverify_gui.strokes import matching
 from sigverify_gui.strokes.describe import Outline, coarse_at, stacked_outlines
-from sigverify_gui.strokes.fitting import correction, fitted, refitted
+from sigverify_gui.strokes.fitting import costs_of, refitted
 from sigverify_gui.strokes.proportions import spread_of
 from sigverify_gui.strokes.trace import RADIUS, Trace
 from sigverify_gui.strokes.warp import Warp
@@ -112,14 +112,13 @@ def _cost_without_an_end(trace: Trace, turn: Warp, parts: Parts) -> float:
         _described((points, steps, at), sign * along, 1 - missing, 1.0)[0]
         for sign, missing in product((-1, 1), MISSING_IN_REFERENCES)
     )
-    return float(np.mean([matching.fit_each(*rough, parts.views[0])[1] for rough in outlines], axis=1).min())
+    return float(np.mean([matching.cost_of_each(*rough, parts.views[0]) for rough in outlines], axis=1).min())
 
 
 def fit_parts(trace: Trace, turns_deg: Sequence[float], parts: Parts) -> PartFit:
     """Return how much better a signature fits the references with a part missing, at the best of some turns."""
     turns = [Warp.turning(turn) for turn in turns_deg]
-    fits = [fitted(trace, turn, parts.outlines) for turn in turns]
-    costs = np.array([cost for _, cost in fits]).reshape(len(fits), len(parts.views), -1).mean(2)
+    costs = np.array([costs_of(trace, turn, parts.outlines).reshape(len(parts.views), -1) for turn in turns]).mean(2)
     whole = costs[:, 0].min()
     view = 1 + int(costs[:, 1:].min(0).argmin())
     best = int(costs[:, view].argmin())
@@ -127,6 +126,6 @@ def fit_parts(trace: Trace, turns_deg: Sequence[float], parts: Parts) -> PartFit
     references_gain = math.log(whole / _cost_without_an_end(trace, turns[int(costs[:, 0].argmin())], parts))
     if gain < LEAST_GAIN or costs[best, view] > WORST_COST:
         return PartFit(gain, references_gain, None)
-    maps = fits[best][0].reshape(len(parts.views), -1, 6)[view]
-    warp = refitted(trace, turns[best].then(correction(maps)), parts.views[view])[1].then(parts.placings[view])
+    rough = refitted(trace, turns[best], parts.views[view])[1]
+    warp = refitted(trace, rough, parts.views[view])[1].then(parts.placings[view])
     return PartFit(gain, references_gain, None if warp.is_mirror else warp)

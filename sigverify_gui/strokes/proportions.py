@@ -10,7 +10,7 @@ import numpy as np
 from sigverify_gui.base.arrays import Floats
 from sigverify_gui.imaging.tracing.line import elongation, turn_matrix
 from sigverify_gui.strokes import matching
-from sigverify_gui.strokes.fitting import refitted
+from sigverify_gui.strokes.fitting import costs_of, refitted
 from sigverify_gui.strokes.trace import RADIUS, Trace
 from sigverify_gui.strokes.warp import Warp
 
@@ -38,7 +38,7 @@ def undoing(trace: Trace, turn_deg: float, known: Floats, outlines: matching.Sta
     own = spread_of(trace.samples.points[trace.scored] / RADIUS)
     if abs(elongation(own) - elongation(known)) < USUAL_ELONGATION:
         return None
-    as_it_is = refitted(trace, Warp.turning(turn_deg), outlines)[0]
+    as_it_is = costs_of(trace, Warp.turning(turn_deg), outlines).mean()
     whitened = _matrix_power(own, -0.5)
     widened = _matrix_power(known, 0.5)
     starts = (Warp(widened @ turn_matrix(turn) @ whitened, np.zeros(2)) for turn in (turn_deg, 0))

@@ -20,6 +20,7 @@ SCORED_SPACING = 5.5
 LINE_SIGMA = 1.0
 BEND_SIGMAS = 2.5, 2.0
 STRAIGHT = 1e-9  # a smaller bend is rounding, whose direction differs between processors
+NO_PATTERN = np.empty((0, 3), np.float32)
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,11 @@ class Trace(Record):
         return float(turns[within[1:-1]].sum() / np.pi + len(self.ends) / 2)
 
 
-def trace(ink: Ink) -> Trace:
-    """Scale an ink's centre line to the standard size, sample it, and choose the points to score."""
+def trace(ink: Ink, with_pattern: bool = True) -> Trace:
+    """Scale an ink's centre line to the standard size, sample it, and choose the points to score.
+
+    Without its ink pattern, a trace serves only to fit outlines.
+    """
     rough = ink.line.sampled(2.0)
     centre = rough.centre
     scale = RADIUS / rough.radius
@@ -65,7 +69,7 @@ def trace(ink: Ink) -> Trace:
     smooth = smooth_along(samples.points, samples.starts, BEND_SIGMAS[0] / SPACING)
     bends = smooth_along(smooth, samples.starts, BEND_SIGMAS[1] / SPACING) - smooth
     bends[np.abs(bends) < STRAIGHT] = 0
-    pattern = ink_pattern(ink, samples, samples.points / scale + centre, bends, SPACING)
+    pattern = ink_pattern(ink, samples, samples.points / scale + centre, bends, SPACING) if with_pattern else NO_PATTERN
     scored = spaced(samples.points, SCORED_SPACING)
     if ink.mended.any():  # a mended stretch is a guess, so it is not scored
         gaps = np.square(samples.points[scored, None] - scale * (ink.line.points[ink.mended] - centre)).sum(2).min(1)

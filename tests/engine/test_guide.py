@@ -1,12 +1,21 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image, ImageChops
 
 from sigverify_gui.case.actions.items import Remove, SetRegion
 from sigverify_gui.case.audit.replay import replay
 from sigverify_gui.case.case import Case
 from sigverify_gui.case.storage.autosave import Autosave
-from sigverify_gui.engine.verification.guide import Guide, guided, guided_by_one_another
+from sigverify_gui.engine.verification.guide import (
+    LEAST_LEFT_OUT,
+    MOST_OVERLAP,
+    Guide,
+    _clear_cuts,
+    guided,
+    guided_by_one_another,
+)
 from sigverify_gui.evaluation.exhibits.other_hands import hand_lettered
 from sigverify_gui.imaging.files.source import Source
 from sigverify_gui.imaging.ink import ink_or_reason, read_ink
@@ -111,3 +120,18 @@ def test_the_copy_check_covers_a_signature_that_only_the_references_could_pick()
     case.compute()
     case.add_references(references(57))
     assert case.compute().finding(first).copy_alarm
+
+
+@given(st.integers(1, 12), st.integers(0, 999))
+def test_the_clear_cuts_are_those_that_trying_each_finds(count, seed):
+    random = np.random.default_rng(seed)
+    centres = random.uniform(0, 100, count)
+    middles = centres[random.integers(count, size=80)]
+    places = middles + random.normal(0, 4, 80)
+    distinct, expected = np.unique(middles), []
+    for cut in (distinct[1:] + distinct[:-1]) / 2:
+        before = middles < cut
+        overlap = (places[before].max() - places[~before].min()) / 100
+        if overlap < MOST_OVERLAP and LEAST_LEFT_OUT < before.mean() < 1 - LEAST_LEFT_OUT:
+            expected.append((overlap, cut))
+    assert list(_clear_cuts(places, middles, np.ones(80, bool), 100)) == expected

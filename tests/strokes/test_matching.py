@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from sigverify_gui.strokes import matching
+from sigverify_gui.strokes.describe import Outline, stacked_outlines
 
 MAP = np.array([[0.08, -0.15], [0.12, -0.05], [0.2, -0.1]])
 POINTS = np.random.default_rng(0).normal(size=(120, 2)).astype(np.float32)
@@ -16,6 +17,18 @@ def test_a_known_map_is_recovered_whatever_the_order_of_the_targets():
     np.testing.assert_allclose(affine, MAP, atol=0.005)  # the ridge shrinks it by 2%
     np.testing.assert_allclose(POINTS + POINTS @ affine[:2] + affine[2] + beyond, MOVED, atol=1e-5)
     assert cost == pytest.approx(matching.COARSE_PULL * np.square(MOVED - POINTS).sum(1).mean(), rel=1e-4)
+
+
+def test_the_cost_of_each_outline_is_what_brute_force_finds_with_or_without_the_maps():
+    random = np.random.default_rng(2)
+    own, *others = (Outline(*(random.normal(size=(n, k)).astype(np.float32) for k in (2, 32))) for n in (50, 3, 70))
+    apart = (
+        cdist(own.coarse, one.coarse, "sqeuclidean") + matching.COARSE_PULL * cdist(own.points, one.points) ** 2
+        for one in others
+    )
+    costs = matching.cost_of_each(own.points, own.coarse, stacked_outlines(others))
+    assert costs == pytest.approx([table.min(1).mean() for table in apart], rel=1e-5)
+    assert np.array_equal(costs, matching.fit_each(own.points, own.coarse, stacked_outlines(others))[1])
 
 
 def test_wrong_pairs_weigh_little_and_hardly_move_the_map():

@@ -26,8 +26,8 @@ class Aligned(NamedTuple):
     part_gains: tuple[float, float]  # those of a `PartFit`, which grade the exhibit under either method
 
 
-def tracer(ink: Ink) -> Tracer:
-    return cache(partial(trace, ink))
+def tracer(ink: Ink, with_pattern: bool = True) -> Tracer:
+    return cache(partial(trace, ink, with_pattern))
 
 
 def run_matchers(

@@ -1,7 +1,7 @@
 """The condition of an exhibit: what limits how much of a comparison can be seen. A limit only ever weakens evidence."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Literal, get_args
 
 import numpy as np
@@ -31,18 +31,6 @@ class Limit:
     unit: float
     worse: int = 1  # the sign of the change that is for the worse
 
-    def of(self, own: Floats, usual: Floats) -> Floats:
-        """Return how far the limit applies, from 0 to 3. `own` and `usual` are (..., looks) appearances."""
-        own = self.worse * own[..., self.look]
-        usual = self.worse * usual[..., self.look]
-        amount = {
-            "worse": np.maximum(own, usual),
-            "either": np.abs(own - usual),
-            "more": own - usual,
-            "less": usual - own,
-        }
-        return np.asarray(((amount[self.way] - self.slack) / self.unit).clip(0, 3))
-
 
 LIMITS = {
     "resolution": Limit(Look.RADIUS, "worse", -math.log(AMPLE_RADIUS_PX), 0.5, worse=-1),
@@ -68,6 +56,9 @@ LIMITS = {
 `limits` returns two more columns: proportions that the stroke matcher corrected, and ink not known to be real.
 """
 
+_LOOKS, _WAYS, _SLACKS, _UNITS, _SIGNS = map(np.array, zip(*map(astuple, LIMITS.values()), strict=True))
+_IS_WORSE, _IS_EITHER, _IS_LESS = (way == _WAYS for way in ("worse", "either", "less"))
+
 OF_THE_PEN = [[*LIMITS].index(name) for name in ("pen-width", "grain", "pressure")]
 CAUSES = ("cut", "resolution", "doubt")  # limits that can cause others: a ragged line, or too much or too little line
 PLAIN = 0.8  # a limit of at least this much plainly applies
@@ -75,16 +66,20 @@ CUT, TREMOR, PROPORTIONS = map([*LIMITS].index, ("cut", "tremor", "proportions")
 
 
 def limits(own: Floats, usual: Floats, warped: Mask, part_gain: Floats, originals: Mask | bool) -> Floats:
-    """Return how far each limit applies, as (..., len(LIMITS) + 2).
+    """Return how far each limit applies, from 0 to 3, as (..., len(LIMITS) + 2).
 
     `own` is the signature's appearance and `usual` the references' mean one. `warped` says that its proportions were
     corrected, and `originals` that both sides were declared to be real ink. `part_gain` is how much better the two
     sides fit with a part taken out of one. A part is taken to be missing as far as that or the picture shows it.
     """
-    *others, proportions = (limit.of(own, usual) for limit in LIMITS.values())
-    others[CUT] = np.maximum(others[CUT], np.interp(part_gain, PART_GAINS, (0, 2)))
+    ours, theirs = _SIGNS * own[..., _LOOKS], _SIGNS * usual[..., _LOOKS]
+    gaps = np.where(_IS_LESS | (_IS_EITHER & (ours < theirs)), theirs - ours, ours - theirs)
+    amounts = ((np.where(_IS_WORSE, np.maximum(ours, theirs), gaps) - _SLACKS) / _UNITS).clip(0, 3)
+    amounts[..., CUT] = np.maximum(amounts[..., CUT], np.interp(part_gain, PART_GAINS, (0, 2)))
+    proportions = amounts[..., PROPORTIONS]
     real_ink = originals & (own[..., Look.GREY] + usual[..., Look.GREY] == 2)
-    return np.stack([*others, proportions * ~warped, proportions * warped, 1.0 - real_ink], axis=-1)
+    last = np.stack([proportions * ~warped, proportions * warped, 1.0 - real_ink], axis=-1)
+    return np.concatenate([amounts[..., :PROPORTIONS], last], axis=-1)
 
 
 def chief_limit(own: Floats, usual: Floats, limits: Floats, losses: Floats) -> Message:

@@ -6,12 +6,14 @@ judged by itself, so an imitation keeps its poor ones.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import cv2
 import numpy as np
 
 from sigverify_gui.base.arrays import Box, Floats, Indices, Mask, Pixels, Record
 from sigverify_gui.base.errors import NotAssessable
+from sigverify_gui.base.kernels import kernel
 from sigverify_gui.base.messages import Message
 from sigverify_gui.engine.global_descriptor import at_every_turn, sketch
 from sigverify_gui.imaging.files.page import Page
@@ -50,7 +52,8 @@ FAR_AWAY = 1 << 30
 
 def _normalised(samples: Samples, chosen: Mask | slice = slice(None)) -> Samples:
     """Return the chosen samples, centred and scaled to the radius of a trace."""
-    part = Samples(samples.points[chosen], samples.steps[chosen], samples.lengths[chosen], samples.starts[:1])
+    rows = np.arange(len(samples.points))[chosen]
+    part = Samples(samples.points.take(rows, 0), samples.steps.take(rows, 0), samples.lengths[rows], samples.starts[:1])
     return Samples((part.points - part.centre) * (RADIUS / max(part.radius, 1)), part.steps, part.lengths, part.starts)
 
 
@@ -87,7 +90,7 @@ class Guide(Record):
         tried = []
         for kept, bounds in _cuts(ink, samples):
             distance = self.distance(samples, kept)
-            if kept.mean() > 0.5 or distance < LESSER_PART_LIKE:
+            if np.count_nonzero(kept) > len(kept) / 2 or distance < LESSER_PART_LIKE:
                 tried.append((distance, bounds))
         least = min((distance for distance, _ in tried), default=whole)
         if least >= min(STILL_LIKE, CLOSER * whole):
@@ -103,16 +106,49 @@ def _sketches(references: Iterable[Ink]) -> dict[str, Floats]:
 
 def _distance(turned: Floats, sketched: Floats) -> float:
     """Return a sketch's mean distance from the nearest few references, each at its best turn."""
-    return float(np.sort(1 - (turned @ sketched).max(1))[:NEAREST].mean())
+    likenesses = (turned.reshape(-1, len(sketched)) @ sketched.astype(float)).reshape(len(turned), -1)
+    return 1 - fmean(sorted(likenesses.max(1).tolist())[-NEAREST:])
 
 
 def _marks(written: Pixels) -> tuple[Indices, Floats]:
     """Return each pixel's mark, from 1, and each mark's (row, column) centre. OpenCV's own statistics are slower."""
-    labels = np.asarray(cv2.connectedComponents(written)[1], np.int32)
-    inked = np.flatnonzero(written.view(bool))
-    marks = labels.ravel()[inked]
-    sums = np.column_stack([np.bincount(marks, axis) for axis in np.divmod(inked, written.shape[1])])
-    return labels, sums / np.maximum(np.bincount(marks), 1)[:, None]
+    count, found = cv2.connectedComponents(written)
+    labels = np.asarray(found, np.int32)
+    return labels, _centres(labels, count)
+
+
+@kernel
+def _centres(labels: Indices, count: int) -> Floats:
+    sums = np.zeros((count, 2))
+    areas = np.zeros(count)
+    for row in range(len(labels)):
+        for column in range(labels.shape[1]):
+            mark = labels[row, column]
+            if mark:
+                sums[mark, 0] += row
+                sums[mark, 1] += column
+                areas[mark] += 1
+    for mark in range(1, count):
+        for axis in range(2):
+            sums[mark, axis] /= areas[mark]
+    return sums
+
+
+def _clear_cuts(places: Floats, middles: Floats, is_marked: Mask, extent: float) -> Iterator[tuple[float, float]]:
+    """Yield the overlap and the place of each cut along one axis that has little overlap, and something on each side.
+
+    Each sample goes to the side on which the middle of its mark lies.
+    """
+    distinct = np.unique(middles[is_marked])
+    cuts = (distinct[1:] + distinct[:-1]) / 2
+    order = middles.argsort()
+    before = middles[order].searchsorted(cuts)
+    farthest = np.maximum.accumulate(places[order])
+    nearest = np.minimum.accumulate(places[order[::-1]])[::-1]
+    overlaps = (farthest[before - 1] - nearest[before]) / extent
+    shares = before / len(places)
+    clear = (overlaps < MOST_OVERLAP) & (shares > LEAST_LEFT_OUT) & (shares < 1 - LEAST_LEFT_OUT)
+    return zip(overlaps[clear].tolist(), cuts[clear].tolist(), strict=True)
 
 
 def _cuts(ink: Ink, samples: Samples) -> Iterator[tuple[Mask, Box]]:
@@ -126,19 +162,18 @@ def _cuts(ink: Ink, samples: Samples) -> Iterator[tuple[Mask, Box]]:
     mark = labels[rows, columns]
     places = ink.on_page(samples.points)[:, ::-1]
     middles = np.where(mark[:, None] > 0, ink.on_page(centres)[mark, ::-1], places)
-    cuts = []
-    for axis in range(2):
-        distinct = np.unique(middles[mark > 0, axis])
-        for cut in (distinct[1:] + distinct[:-1]) / 2:
-            before = middles[:, axis] < cut
-            overlap = (places[before, axis].max() - places[~before, axis].min()) / np.ptp(places, axis=0).max()
-            if overlap < MOST_OVERLAP and LEAST_LEFT_OUT < before.mean() < 1 - LEAST_LEFT_OUT:
-                cuts.append((overlap, axis, round(cut), before))
-    for _, axis, cut, before in sorted(cuts, key=lambda candidate: candidate[:3])[:MOST_CUTS]:
+    extent = max(map(np.ptp, places.T))
+    cuts = [
+        (overlap, axis, cut)
+        for axis in range(2)
+        for overlap, cut in _clear_cuts(places[:, axis], middles[:, axis], mark > 0, extent)
+    ]
+    for _, axis, cut in sorted(cuts)[:MOST_CUTS]:
+        before = middles[:, axis] < cut
         for side, kept in ((2, before), (0, ~before)):
             bounds = [-FAR_AWAY, -FAR_AWAY, FAR_AWAY, FAR_AWAY]
-            bounds[side + axis] = cut
-            if kept.mean() > LEAST_KEPT:
+            bounds[side + axis] = round(cut)
+            if np.count_nonzero(kept) > LEAST_KEPT * len(kept):
                 yield kept, (bounds[0], bounds[1], bounds[2], bounds[3])
 
 

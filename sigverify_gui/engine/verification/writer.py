@@ -133,7 +133,7 @@ def measure(ink: Ink, model: WriterModel, own: Imprint | None = None, with_strok
 
     The retina vote can do without the strokes, whose costs are then NaN.
     """
-    comparison, raw = match(ink, tracer(ink), model, with_strokes)
+    comparison, raw = match(ink, tracer(ink, with_strokes), model, with_strokes)
     rings, points, _ = comparison.aligned
     copies = tuple(model.digests[index] for index in copies_of(own or imprint(ink.line), model.imprints))
     measured = Measurement(rings.rotation_deg, raw, points, copies, ink.caveats)

@@ -1,5 +1,6 @@
 """The path of the pen, as polylines. It has no width and no darkness, so neither can reach a score."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -22,15 +23,15 @@ class Samples(Record):
     lengths: Floats  # (n,)
     starts: Indices  # (strokes + 1,)
 
-    @property
+    @cached_property
     def centre(self) -> Floats:
         """The line's centre of gravity."""
         return np.asarray(self.lengths @ self.points / self.lengths.sum())
 
-    @property
+    @cached_property
     def radius(self) -> float:
         """The line's root-mean-square distance from its centre."""
-        return float(np.sqrt(self.lengths @ np.square(self.points - self.centre).sum(1) / self.lengths.sum()))
+        return float(np.sqrt((self.lengths @ np.square(self.points - self.centre)).sum() / self.lengths.sum()))
 
 
 @dataclass(frozen=True)
@@ -67,15 +68,22 @@ class CentreLine(Record):
 
 def turn_matrix(degrees: float) -> Floats:
     """Return the matrix that turns (row, column) points anticlockwise as seen."""
-    cos = np.cos(np.radians(degrees))
-    sin = np.sin(np.radians(degrees))
+    cos = math.cos(math.radians(degrees))
+    sin = math.sin(math.radians(degrees))
     return np.array([[cos, -sin], [sin, cos]])
+
+
+def principal_variances(covariance: Floats) -> tuple[float, float]:
+    """Return the least and the greatest variance of some points in any direction, from their (2, 2) covariance."""
+    (down, shared), (_, across) = covariance.tolist()
+    middle, half_gap = (down + across) / 2, math.hypot((down - across) / 2, shared)
+    return middle - half_gap, middle + half_gap
 
 
 def elongation(covariance: Floats) -> float:
     """Return the log of some points' spread along their length over that across it, from a covariance in radii."""
-    across, along = np.linalg.eigvalsh(covariance)
-    return float(np.log((along + 1e-4) / (across + 1e-4)) / 2)
+    across, along = principal_variances(covariance)
+    return math.log((along + 1e-4) / (across + 1e-4)) / 2
 
 
 @kernel

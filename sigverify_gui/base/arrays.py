@@ -1,6 +1,7 @@
 """Array types, and the base of the records that hold arrays."""
 
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -33,11 +34,14 @@ def same(first: Any, second: Any) -> bool:
     if first is second or type(first) is not type(second):
         return first is second
     if isinstance(first, np.ndarray):
-        return np.array_equal(first, second, equal_nan=first.dtype.kind == "f")
-    if is_dataclass(first):
-        return all(
-            same(getattr(first, part.name), getattr(second, part.name)) for part in fields(first) if part.compare
-        )
+        return np.array_equal(first, second) or (first.dtype.kind == "f" and np.array_equal(first, second, True))
     if isinstance(first, tuple | list):
         return len(first) == len(second) and all(map(same, first, second))
+    if names := _compared_fields(first.__class__):
+        return all(same(getattr(first, name), getattr(second, name)) for name in names)
     return bool(first == second)
+
+
+@cache
+def _compared_fields(kind: type) -> tuple[str, ...]:
+    return tuple(part.name for part in fields(kind) if part.compare) if is_dataclass(kind) else ()

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import platform
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -24,6 +25,7 @@ MOST_THREADS = 8
 RUNS_PER_THREAD = 32
 LONGEST_RUN = 8
 TRIM_EVERY = 1000
+NICENESS = 10
 
 # glibc gives memory back once more is free than twice the largest block so far, and each signature then faults it
 # in again, which stalls every thread. This block is never touched, and is under the 32 MB that glibc heeds.
@@ -132,6 +134,15 @@ def in_parallel(
     for done, result in enumerate(results, 1):
         yield result  # first, so that a cancellation loses no finished task
         progress(stage, done, len(tasks))
+
+
+def give_way() -> None:
+    """Let other threads go before this one, and before every thread and process that it starts.
+
+    Windows and macOS favour a window's thread by themselves, and there the whole process would be slowed.
+    """
+    if sys.platform == "linux":
+        os.nice(NICENESS)
 
 
 def give_back_memory() -> None:

@@ -58,6 +58,8 @@ def _references_by_person(state: CaseState) -> set[tuple[str, int | None]]:
 
 def _with_notes_of(replaced: Sequence[Item], items: tuple[Item, ...]) -> tuple[Item, ...]:
     """Give the signatures on a page the notes of the item that stood for that page."""
+    if not replaced:
+        return items
     notes = {(item.source, item.region.page): item.notes for item in replaced}
     return tuple(replace(item, notes=notes.get((item.source, item.region.page), item.notes)) for item in items)
 

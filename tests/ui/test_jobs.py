@@ -1,13 +1,16 @@
+import os
 import subprocess
 import sys
 import threading
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt
 
+from sigverify_gui.base.parallel import NICENESS, in_parallel
 from sigverify_gui.case.analysis import compute as analysis
 from sigverify_gui.engine.verification.writer import enrol
+from sigverify_gui.ui.app.jobs import JobRunner
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -126,3 +129,13 @@ def test_results_arrive_in_the_windows_thread_and_a_replaced_jobs_are_discarded(
     jobs.start(lambda progress: ["fresh"], receive, "one")
     finish()
     assert received == [("fresh", threading.main_thread())]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems favour the window's thread by themselves")
+def test_long_work_and_its_own_threads_give_way_to_the_window(qtbot):
+    owner, own, found = QObject(), os.nice(0), []
+    jobs = JobRunner(owner)
+    jobs.start(lambda _: in_parallel(lambda _: os.nice(0), range(4), threads=2), found.append)
+    qtbot.waitUntil(lambda: not jobs.running())
+    jobs.close()
+    assert (found, os.nice(0)) == ([min(own + NICENESS, 19)] * 4, own)

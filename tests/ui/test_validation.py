@@ -139,6 +139,7 @@ def test_a_run_shows_its_rate_its_plots_and_what_was_left_out(measured, grey, qt
     assert not measured.notice.isVisible()
     drawn = [canvas for (name, _), canvas in measured.canvases.items() if name not in ("ratios", "identification")]
     assert len(drawn) == 6
+    measured.tabs.setCurrentWidget(measured.canvases["ratios", 0].parentWidget())
     assert [bool(measured.canvases["ratios", index].figure) for index in range(3)] == [False] * 3
     for canvas in drawn:
         measured.tabs.setCurrentWidget(canvas.parentWidget())
@@ -163,7 +164,7 @@ def test_a_slow_experiment_waits_for_its_tab_but_the_report_has_them_all(
 
 def test_clicking_a_worst_error_opens_it_against_its_references(measured, window, qtbot):
     for row in (0, measured.errors.count() - 1):
-        error, item = measured.run.errors[row], measured.errors.item(row)
+        error, item = measured.run.overview.errors[row], measured.errors.item(row)
         measured.errors.scrollToItem(item)
         where = measured.errors.visualItemRect(item).center()
         qtbot.mouseClick(measured.errors.viewport(), Qt.MouseButton.LeftButton, pos=where)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
 
 from sigverify_gui.base.errors import Cancelled
-from sigverify_gui.base.parallel import Progress
+from sigverify_gui.base.parallel import Progress, give_way
 
 Result = TypeVar("Result")
 PROGRESS_EVERY_S = 0.05
@@ -41,7 +41,7 @@ class JobRunner(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._worker = ThreadPoolExecutor(1, "sigverify-job")
+        self._worker = ThreadPoolExecutor(1, "sigverify-job", give_way)
         self._beside = ThreadPoolExecutor(1, "sigverify-view")
         self._jobs: list[_Job] = []
         self._closed = False

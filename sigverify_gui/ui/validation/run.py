@@ -11,7 +11,7 @@ from sigverify_gui.base.files import protect, write_whole
 from sigverify_gui.base.parallel import Progress
 from sigverify_gui.engine.profile.file import save_profile
 from sigverify_gui.engine.verification.finding import FEWEST_OF_A_SCRIPT
-from sigverify_gui.evaluation.study import Error, Plan, Study
+from sigverify_gui.evaluation.study import Plan, Study
 from sigverify_gui.imaging.files.source import printable
 from sigverify_gui.lab.experiments import evaluate, experiment, usual_experiments
 from sigverify_gui.lab.section import Section
@@ -19,6 +19,7 @@ from sigverify_gui.lab.summary import scores_csv
 from sigverify_gui.ui.app.error_log import reported
 from sigverify_gui.ui.app.jobs import JobRunner
 from sigverify_gui.ui.app.spreadsheet import local_spreadsheet
+from sigverify_gui.ui.validation.overview import NOTHING_YET, Overview, overview
 
 ON_DEMAND = ("ensemble-size", "retinas", "references")
 """The usual experiments that take several times as long as the scoring. Each is run when it is first wanted."""
@@ -37,7 +38,7 @@ class LabRun(QObject):
         self.out: Path | None = None
         self.study: Study | None = None
         self.sections: dict[str, Section] = {}
-        self.errors: list[Error] = []
+        self.overview = NOTHING_YET
         self.status = ""
         self.asked: tuple[Plan, tuple[str, ...]] | None = None  # what the results are of
         self.jobs.failed.connect(lambda error: self.noticed.emit(reported(error)))
@@ -53,7 +54,7 @@ class LabRun(QObject):
         self.jobs.cancel()
         self.study = None
         self.sections = {}
-        self.errors = []
+        self.overview = NOTHING_YET
         self.status = ""
         self.asked = None
 
@@ -61,16 +62,18 @@ class LabRun(QObject):
         """Run the quick ones of the usual experiments, and then any others."""
         corpus, out = self.corpus, self.out
 
-        def work(progress: Progress) -> Iterator[tuple[Study, list[Error], str, Section]]:
+        def work(progress: Progress) -> Iterator[tuple[Study, Overview, str, Section]]:
             assert corpus is not None
             study = evaluate(corpus, out=out, progress=progress, **vars(plan))
-            errors = study.worst_errors()
-            quick = [name for name in usual_experiments(study) if name not in ON_DEMAND]
+            summary = experiment(study, "summary")
+            said = overview(study, summary)
+            yield study, said, "summary", summary
+            quick = [name for name in usual_experiments(study) if name not in ("summary", *ON_DEMAND)]
             for name in (*quick, *extra):
-                yield study, errors, name, experiment(study, name)
+                yield study, said, name, experiment(study, name)
 
-        def receive(result: tuple[Study, list[Error], str, Section]) -> None:
-            self.study, self.errors, name, self.sections[name] = result
+        def receive(result: tuple[Study, Overview, str, Section]) -> None:
+            self.study, self.overview, name, self.sections[name] = result
             self.changed.emit()
 
         self._forget()

@@ -22,10 +22,7 @@ from sigverify_gui.engine.profile.model import REFERENCE_COUNTS
 from sigverify_gui.engine.verification.finding import DEFAULT_METHOD, METHODS
 from sigverify_gui.evaluation.exhibits.conditions import GROUPS, TITLES
 from sigverify_gui.evaluation.study import MOST_QUESTIONED, Error, Plan, Study
-from sigverify_gui.evaluation.trials import Kind
 from sigverify_gui.figures.scene import Figure
-from sigverify_gui.lab.promises import promises_in_words
-from sigverify_gui.lab.summary import protocol_in_words
 from sigverify_gui.text import wording
 from sigverify_gui.ui.app.status import JobProgress, Notice
 from sigverify_gui.ui.app.workspace import Workspace
@@ -74,7 +71,7 @@ class ValidationView(QWidget):
         self.details = label(style="muted")
         self.errors = described(QListWidget(), "Worst errors", "Open a signature against its references.")
         for signal in (self.errors.itemClicked, self.errors.itemActivated):
-            signal.connect(lambda item: open_error(self.run.errors[self.errors.row(item)]))
+            signal.connect(lambda item: open_error(self.run.overview.errors[self.errors.row(item)]))
         self.left_out = described(
             QPlainTextEdit(self, readOnly=True), "Left out", "Writers and files that could not be used."
         )
@@ -102,6 +99,7 @@ class ValidationView(QWidget):
         self.setLayout(column(self.notice, (row(self._controls(), (results, 1), self._worst, self._example), 1)))
         self.tabs.currentChanged.connect(self._show_side)
         self.tabs.currentChanged.connect(self._demand)
+        self.tabs.currentChanged.connect(self._show_page)
         self.setAcceptDrops(True)
         self.run.changed.connect(self._show)
         for box in (self.originals, self.later, self.identification, self.exhibits):
@@ -224,10 +222,26 @@ class ValidationView(QWidget):
                 grid.addWidget(self.tables[place], 1, number)
         self.tabs.addTab(page, name)
 
+    def _show_page(self) -> None:
+        """Fill the tab that is turned to."""
+        sections, busy = self.run.sections, self.run.jobs.busy
+        for place in self._places:
+            name, index = place
+            hint = " Tick “Compare identification” and run again." if name == "identification" else ""
+            self.canvases[place].show_figure(self._figure(*place), "Working…" if busy else f"Not measured.{hint}")
+            if place in self.tables:
+                self.tables[place].show_table(sections[name].tables[index] if name in sections else None)
+        if self.exhibits_page and self.tabs.currentWidget() is self.exhibits_page:
+            missing = "Working…" if busy else "Not measured. Tick “Simulate exhibits” and run again."
+            self.exhibits_page.show_section(sections.get("exhibits"), missing)
+
+    @property
+    def _places(self) -> tuple[tuple[str, int], ...]:
+        return PAGES.get(self.tabs.tabText(self.tabs.currentIndex()), ())
+
     def _demand(self) -> None:
         """Have the experiments of the tab that is turned to run, if they have not been."""
-        places = PAGES.get(self.tabs.tabText(self.tabs.currentIndex()), ())
-        self.run.demand(name for name, _ in places)
+        self.run.demand(name for name, _ in self._places)
 
     def _show_side(self) -> None:
         """Show the worst errors beside the tabs or, on the Exhibits tab, an example.
@@ -301,34 +315,15 @@ class ValidationView(QWidget):
             return
         while self.tabs.count() < _TABS:
             self._add_page()
-        skilled = study.accuracy[Kind.SKILLED]
-        random = study.accuracy.get(Kind.RANDOM)
-        self.headline.setText(f"{study.corpus.name}: equal error rate {study.eer:.1%} on skilled forgeries")
-        sentences = [
-            f"One threshold for all writers; 95% interval {skilled.interval[0]:.1%} to {skilled.interval[1]:.1%}.",
-            promises_in_words(run.sections["summary"]) if "summary" in run.sections else "",
-            f"With a threshold per writer, as papers often quote, {skilled.own_threshold_eer:.1%}.",
-            f"On random forgeries, {random.curve.eer:.1%}." if random else "",
-            "" if study.cllr is None else f"The ratios' Cllr is {study.cllr:.2f}.",
-            f"Measured with {protocol_in_words(study)}",
-            f"{wording.counted(study.not_assessed, 'signature')} could not be assessed." if study.not_assessed else "",
-            *(f"⚠ {warning}" for warning in study.warnings),
-            *(f"⚠ {warning}" for section in run.sections.values() for warning in section.warnings),
-        ]
-        self.details.setText(" ".join(filter(None, sentences)))
-        for place, canvas in self.canvases.items():
-            hint = " Tick “Compare identification” and run again." if place[0] == "identification" else ""
-            canvas.show_figure(self._figure(*place), "Working…" if busy else f"Not measured.{hint}")
-        for (name, index), grid in self.tables.items():
-            grid.show_table(run.sections[name].tables[index] if name in run.sections else None)
-        assert self.exhibits_page
-        missing = "Working…" if busy else "Not measured. Tick “Simulate exhibits” and run again."
-        self.exhibits_page.show_section(run.sections.get("exhibits"), missing)
+        self.headline.setText(run.overview.headline)
+        warnings = (f"⚠ {warning}" for section in run.sections.values() for warning in section.warnings)
+        self.details.setText(" ".join([*run.overview.sentences, *warnings]))
+        self._show_page()
         problems = [f"Writer {problem.writer}: {problem.message}" for problem in study.trials.problems]
         self.left_out.setPlainText("\n".join(problems) or "Every writer and file took part.")
         self.tabs.setTabText(_TABS - 1, f"Left out ({len(problems)})")
         if not self.errors.count():
-            self.errors.addItems([_describe(error) for error in run.errors])
+            self.errors.addItems([_describe(error) for error in run.overview.errors])
         if study is not self._shown_study:
             self._shown_study = study
             self._demand()

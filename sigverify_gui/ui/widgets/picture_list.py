@@ -58,12 +58,14 @@ class _Painter(QStyledItemDelegate):
     def __init__(self, rows: _Rows) -> None:
         super().__init__(rows)
         self._rows = rows
+        self.painted: dict[int, Row] = {}  # what each row showed when it was last painted
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(THUMBNAIL.width(), ROW_HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, room, state = self._rows.rows[index.row()], option.rect.adjusted(1, 1, -1, -1), option.state
+        self.painted[index.row()] = row
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         painter.setPen(theme.colour("accept", float(bool(state & QStyle.StateFlag.State_HasFocus))))
@@ -103,7 +105,8 @@ class PictureList(QListView):
         self.setObjectName("items")
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setModel(self._rows)
-        self.setItemDelegate(_Painter(self._rows))
+        self._painter = _Painter(self._rows)
+        self.setItemDelegate(self._painter)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.doubleClicked.connect(self.entered_on)
         described(self, name, help_text)
@@ -126,10 +129,20 @@ class PictureList(QListView):
         self.setCurrentIndex(self._rows.index(number))
 
     def show_rows(self, rows: Sequence[Row]) -> None:
-        """Change the rows. The selection and the scroll stay where they are, unless there are fewer."""
+        """Change the rows. The selection and the scroll stay where they are, unless there are fewer.
+
+        Only those that differ are painted again.
+        """
         before, self._rows.rows = len(self._rows.rows), rows
         if len(rows) < before:
             self._rows.setStringList([""] * len(rows))
         elif len(rows) > before:
             self._rows.insertRows(before, len(rows) - before)
-        self.viewport().update()
+        painted, self._painter.painted = self._painter.painted, {}
+        for number, row in painted.items():
+            index = self._rows.index(number)
+            if number < len(rows) and self.visualRect(index).intersects(self.viewport().rect()):
+                if (now := rows[number]) == row and now.picture is row.picture:
+                    self._painter.painted[number] = row
+                else:
+                    self.update(index)

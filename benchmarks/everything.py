@@ -57,6 +57,12 @@ def compile_bytecode():
     run("-c", "import sigverify_gui.cli, sigverify_gui.ui.app.window, sigverify_gui.case.demo as d; d.rehearse()")
 
 
+def baseline(script, inputs):
+    """Return the script's seconds for one signature. As for our own, the best of several runs counts."""
+    said = (run(script, *inputs.files("batch")[:3], one_core=True)[2] for _ in range(REPEATS))
+    return min(float(one.split()[-1]) / 1000 for one in said)
+
+
 def sigverify(*arguments, **options):
     return run("-m", "sigverify_gui", *arguments, **options)[:2]
 
@@ -167,8 +173,7 @@ def main():
             *(real(root, corpus, arguments.letters or small.folder / "pages") for corpus in arguments.corpora),
         ):
             if inputs.folder.name in (arguments.only or [inputs.folder.name]) and parts != ["scaling"]:
-                said = arguments.baseline and run(arguments.baseline, *inputs.files("batch")[:3], one_core=True)[2]
-                baseline_s = float(said.split()[-1]) / 1000 if said else 0
+                baseline_s = baseline(arguments.baseline, inputs) if arguments.baseline else 0
                 if "features" in parts:
                     features(inputs, baseline_s)
                 if "one-more" in parts and inputs is not small:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from sigverify_gui.case.actions.options import SetOptions
 from sigverify_gui.case.analysis.compute import finished
 from sigverify_gui.engine.profile.file import default_profile
 from sigverify_gui.engine.verification.finding import ComparisonOptions, interpret, point_scores
@@ -115,6 +116,25 @@ def test_a_tick_and_a_copy_get_a_score_but_no_ratio(make_case, scans, tmp_path):
         assert (finding.log10_lr, finding.at_bound, np.isfinite(finding.score)) == (None, False, True)
         assert code in codes(finding)
     assert now.verdict(now.state.questioned[1]).decision == "none"
+
+
+@pytest.mark.parametrize("method", ["combined", "retina-vote"])
+def test_writing_that_is_simpler_than_the_validations_is_accepted_at_no_threshold(method, make_case, tmp_path):
+    random = np.random.default_rng(0)
+    for number in range(9):
+        page = Image.new("L", (500, 260), 245)
+        corners = np.array([(100, 130), (150, 200), (330, 40)]) + random.integers(-22, 23, (3, 2))
+        ImageDraw.Draw(page).line(corners.ravel().tolist(), 40, 4, "curve")
+        page.save(tmp_path / f"{number}.png")
+    *references, questioned = sorted(tmp_path.glob("?.png"))
+    case = make_case(references, [questioned])
+    case.do(SetOptions(ComparisonOptions(method)))
+    case.compute()
+    case.keep_odd_references()
+    now = case.compute()
+    finding = first(now)
+    assert next(caveat.code for caveat in finding.caveats if caveat.withholds) == "too-simple"
+    assert decide(finding, now.known().tier, OperatingPoint("balance", -9)).decision == "none"
 
 
 def test_a_script_needs_twenty_validation_writers(combined, declaring):

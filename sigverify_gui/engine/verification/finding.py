@@ -125,6 +125,8 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
         return Finding(message("reason.empty-retinas"), rotation_deg=turn, caveats=caveats)
     grade = GRADES[int(grade_of(weighed.visible))]
     caveats += _condition_caveats(raw, weighed, grade, bool(tier.validation(Basis(combined, grade))))
+    if raw.complexity < tier.simplest:  # no error rate holds for it, though another name is plain without one
+        caveats += (warning("too-simple") if raw.is_unlike else warning("too-simple", "unvalidated", withholds=True),)
     if not options.keeps(model):
         caveats += (warning("odd-reference", withholds=True),)
     finding = Finding(
@@ -141,7 +143,7 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
     if not combined:
         return finding
     caveats = _with_stroke_caveats(measurement, score, caveats)
-    outside = _outside_validation(raw, model, tier, options)
+    outside = _outside_validation(model, tier, options)
     scale = tier.combined.get(grade)
     ratio = None
     if scale and raw.gives_ratio(weighed.score) and not (outside or any(caveat.withholds for caveat in caveats)):
@@ -195,17 +197,13 @@ def _with_stroke_caveats(measurement: Measurement, score: float, caveats: tuple[
     return caveats
 
 
-def _outside_validation(
-    raw: RawScores, model: WriterModel, tier: Tier, options: ComparisonOptions
-) -> tuple[Caveat, ...]:
+def _outside_validation(model: WriterModel, tier: Tier, options: ComparisonOptions) -> tuple[Caveat, ...]:
     """Return every reason to give no likelihood ratio."""
     count = len(model.digests)
     script = options.script
     caveats = []
     if count < FEWEST_FOR_RATIO:
         caveats.append(warning("few-references", fewest=FEWEST_FOR_RATIO, count=count))
-    if raw.complexity < tier.simplest:
-        caveats.append(warning("too-simple"))
     writers = tier.scripts.get(script.casefold(), 0) if script else max(tier.scripts.values())
     if writers < FEWEST_OF_A_SCRIPT:
         variant = "" if script else "unstated"

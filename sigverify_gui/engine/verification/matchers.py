@@ -124,6 +124,7 @@ class StrokeMatcher:
     def measure(self, comparison: Comparison) -> Scores:
         _, points, part_gains = comparison.aligned
         pens = comparison.learnt["strokes"]
+        complexity = np.array(min(comparison.traced().complexity, pens.complexity))
         if points is None:
             return {
                 "costs": np.full(2, np.nan),
@@ -133,7 +134,7 @@ class StrokeMatcher:
                 "is_part": np.array(0.0),
                 "part_gains": np.array(part_gains),
                 "mirror_gain": np.array(0.0),
-                "complexity": np.array(np.nan),
+                "complexity": complexity,
             }
         model = comparison.pairing.model
         return {
@@ -144,7 +145,7 @@ class StrokeMatcher:
             "is_part": np.array(float(points.is_part)),
             "part_gains": np.array(part_gains),
             "mirror_gain": np.array(points.mirror_gain),
-            "complexity": np.array(min(comparison.traced().complexity, pens.complexity)),
+            "complexity": complexity,
         }
 
 

@@ -72,7 +72,7 @@ class Measurement(Record):
     @property
     def has_strokes(self) -> bool:
         """Whether the raw scores include the stroke matcher's."""
-        return not np.isnan(self.raw.complexity)
+        return not np.isnan(self.raw.costs[strokes.SHAPE])
 
 
 def _relative_length(ink: Ink) -> float:

@@ -3,24 +3,26 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from sigverify_gui.api.pages import on_each_page
 from sigverify_gui.api.verify import PathLike, Paths, files_in
 from sigverify_gui.base.caveat import Caveat
 from sigverify_gui.base.errors import SigverifyError
 from sigverify_gui.base.files import is_folder
 from sigverify_gui.base.messages import Message, message
-from sigverify_gui.base.parallel import Progress, silent
+from sigverify_gui.base.parallel import Progress, in_parallel, silent
 from sigverify_gui.base.tables import Spreadsheet, to_csv
 from sigverify_gui.engine.identification.gallery import enrol_folder, enrol_writers, fetched
 from sigverify_gui.engine.identification.gallery_file import load_gallery, save_gallery
 from sigverify_gui.engine.identification.identifier import SHORTLIST, default_identifier, rank
 from sigverify_gui.engine.identification.template import Probe
 from sigverify_gui.engine.profile.model import REFERENCE_COUNTS
-from sigverify_gui.imaging.files.source import Source, printable
+from sigverify_gui.imaging.files.source import printable
 from sigverify_gui.imaging.ink import Ink, every_ink
-from sigverify_gui.imaging.region import Box, SignatureRegion, as_json, pages
+from sigverify_gui.imaging.region import Box, SignatureRegion, as_json
 from sigverify_gui.text.wording import counted
 
 Outcome = Literal["named", "none-of-these", "withheld", "not-assessable"]
@@ -118,6 +120,10 @@ class Identification:
         }
 
 
+Examined = tuple[Identification, SignatureRegion, Ink | None]
+"""A result, and the signature that it is of."""
+
+
 class Gallery:
     """Many known writers, enrolled once, among whom any number of signatures can be identified.
 
@@ -186,25 +192,28 @@ class Gallery:
 
     def examine(
         self, questioned: Paths, *, shortlist: int = SHORTLIST, progress: Progress = silent
-    ) -> Iterator[tuple[Identification, SignatureRegion, Ink | None]]:
+    ) -> Iterator[Examined]:
         """Yield each result as it is ready, with what it is of. Only a few files are in memory at a time."""
         if shortlist < 2:
             raise SigverifyError("The shortlist needs room for 2 writers or more.")
-        files = files_in(questioned)
-        for done, file in enumerate(files):
-            regions = pages(Source.from_path(file))
-            for number, region in enumerate(regions):
-                found = every_ink(region)
-                for place, (boxed, ink) in enumerate(found, 1):
-                    progress("Identifying", *((done, len(files)) if len(files) > 1 else (number, len(regions))))
-                    blank = Identification(printable(str(file)), boxed.page)
-                    if len(found) > 1:
-                        counted_as = f"The page was cut into {len(found)} signatures; check that it holds no other."
-                        blank = replace(blank, signature=place, notes=(counted_as,) * (place == 1))
-                    if isinstance(ink, Message):
-                        yield replace(blank, reason=str(ink)), boxed, None
-                    else:
-                        yield self._ranked(blank, ink, shortlist), boxed, ink
+        on_page = partial(self._on_page, shortlist)
+        for found in on_each_page(on_page, files_in(questioned), "Identifying", progress):
+            yield from found
+
+    def _on_page(self, shortlist: int, file: Path, region: SignatureRegion) -> list[Examined]:
+        found = every_ink(region)
+
+        def examined(place: int) -> Examined:
+            boxed, ink = found[place]
+            blank = Identification(printable(str(file)), boxed.page)
+            if len(found) > 1:
+                counted_as = f"The page was cut into {len(found)} signatures; check that it holds no other."
+                blank = replace(blank, signature=place + 1, notes=(counted_as,) * (place == 0))
+            if isinstance(ink, Message):
+                return replace(blank, reason=str(ink)), boxed, None
+            return self._ranked(blank, ink, shortlist), boxed, ink
+
+        return list(in_parallel(examined, range(len(found))))
 
     def _ranked(self, blank: Identification, ink: Ink, shortlist: int) -> Identification:
         enrolled = self._enrolled

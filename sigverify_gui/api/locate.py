@@ -1,22 +1,23 @@
-"""Finding and region out the signatures on pages, from Python."""
+"""Finding and cutting out the signatures on pages, from Python."""
 
 import io
 import os
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
+from sigverify_gui.api.pages import on_each_page
 from sigverify_gui.api.verify import PathLike, Paths, files_in
 from sigverify_gui.base.errors import NotAssessable
 from sigverify_gui.base.files import make_folder, write_whole
 from sigverify_gui.base.parallel import Progress, silent
 from sigverify_gui.imaging.detection.locate import PossibleSignature, survey
 from sigverify_gui.imaging.files.page import Page, read_page
-from sigverify_gui.imaging.files.source import Source, printable
+from sigverify_gui.imaging.files.source import printable
 from sigverify_gui.imaging.ink import extract
-from sigverify_gui.imaging.region import Box, pages, stored_box, with_margin
+from sigverify_gui.imaging.region import Box, SignatureRegion, stored_box, with_margin
 
 SAVED_MARGIN = 0.03
 Kind = Literal["signature", "initials"]
@@ -49,18 +50,20 @@ class Located:
 
 
 def locate(files: Paths, *, out: PathLike | None = None, progress: Progress = silent) -> Iterator[Located]:
-    """Yield each page's signatures, one page in memory at a time. With `out`, save each as a new PNG there."""
-    for path in files_in(files):
-        regions = pages(Source.from_path(path))
-        for number, region in enumerate(regions, 1):
-            progress(f"Searching {region.source.name}", number - 1, len(regions))
-            try:
-                page = read_page(region.source, number)
-            except NotAssessable as error:
-                yield Located(printable(str(path)), number, (), str(error))
-                continue
-            stem = Path(out, f"{path.stem[:80]}-p{number}") if out else None
-            yield Located(printable(str(path)), number, tuple(_found(page, one, stem) for one in _boxes(page)))
+    """Yield each page's signatures, with only a few pages in memory. With `out`, save each as a new PNG there."""
+
+    def search(path: Path, region: SignatureRegion) -> tuple[Path, Located, list[bytes]]:
+        blank = Located(printable(str(path)), region.page or 1, ())
+        try:
+            page = read_page(region.source, blank.page)
+        except NotAssessable as error:
+            return path, replace(blank, reason=str(error)), []
+        possible = _boxes(page)
+        located = replace(blank, boxes=tuple(_found(page, one) for one in possible))
+        return path, located, [_crop(page, one.box) for one in possible if out]
+
+    for path, located, crops in on_each_page(search, files_in(files), "Searching", progress):
+        yield _with_saved(located, crops, Path(out, f"{path.stem[:80]}-p{located.page}")) if out else located
 
 
 def _boxes(page: Page) -> list[PossibleSignature]:
@@ -77,7 +80,7 @@ def _boxes(page: Page) -> list[PossibleSignature]:
     return [PossibleSignature((left, top, right, bottom), 1.0)]
 
 
-def _found(page: Page, possible: PossibleSignature, stem: Path | None) -> Found:
+def _found(page: Page, possible: PossibleSignature) -> Found:
     box = possible.box
     left, top, right, bottom = stored_box(page, box)
     try:
@@ -85,15 +88,23 @@ def _found(page: Page, possible: PossibleSignature, stem: Path | None) -> Found:
     except NotAssessable:
         placed = False
     kind: Kind = "initials" if possible.initials else "signature"
-    saved = _saved(page, box, stem) if stem else None
-    return Found(left, top, right - left, bottom - top, kind, round(possible.score, 3), placed, saved)
+    return Found(left, top, right - left, bottom - top, kind, round(possible.score, 3), placed, None)
 
 
-def _saved(page: Page, box: Box, stem: Path) -> str:
+def _crop(page: Page, box: Box) -> bytes:
+    content, tags = io.BytesIO(), {"dpi": (page.dpi, page.dpi)} if page.dpi else {}
+    page.image.crop(with_margin(box, page.image.size, SAVED_MARGIN)).save(content, "PNG", **tags)
+    return content.getvalue()
+
+
+def _with_saved(located: Located, crops: list[bytes], stem: Path) -> Located:
+    boxes = (replace(box, saved=_saved(crop, stem)) for box, crop in zip(located.boxes, crops, strict=True))
+    return replace(located, boxes=tuple(boxes))
+
+
+def _saved(crop: bytes, stem: Path) -> str:
     """Write a crop under the first name that is free, so that nothing is replaced."""
     make_folder(stem.parent)
     path = next(one for n in count(1) if not os.path.lexists(one := stem.with_name(f"{stem.name}-{n}.png")))
-    content, tags = io.BytesIO(), {"dpi": (page.dpi, page.dpi)} if page.dpi else {}
-    page.image.crop(with_margin(box, page.image.size, SAVED_MARGIN)).save(content, "PNG", **tags)
-    write_whole(path, content.getvalue())
+    write_whole(path, crop)
     return printable(path.name)

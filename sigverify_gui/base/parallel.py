@@ -6,10 +6,11 @@ import platform
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ContextDecorator, contextmanager
 from functools import cache
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
@@ -129,11 +130,19 @@ def in_parallel(
     A call made from inside a task runs serially.
     """
     progress(stage, 0, len(tasks))
-    threads = 1 if getattr(_worker, "busy", False) else min(threads or cores(), len(tasks))
-    results = map(function, tasks) if threads <= 1 else _pooled(function, tasks, threads)
-    for done, result in enumerate(results, 1):
+    threads = min(threads or cores(), len(tasks)) or 1
+    run = min(1 + len(tasks) // (RUNS_PER_THREAD * threads), LONGEST_RUN)
+    for done, result in enumerate(_pooled(function, iter(tasks), threads, run), 1):
         yield result  # first, so that a cancellation loses no finished task
         progress(stage, done, len(tasks))
+
+
+def streamed(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    """Do as `in_parallel` does, for tasks too large to hold all at once. Each is drawn shortly before its turn."""
+    rest = iter(tasks)
+    is_lone = len(first := deque(islice(rest, 2))) < 2
+    drawn = (first.popleft() for _ in range(len(first)))  # so that these are let go like the rest
+    yield from _pooled(function, chain(drawn, rest), 1 if is_lone else cores(), 1)
 
 
 def give_way() -> None:
@@ -154,25 +163,29 @@ def give_back_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def _pooled(function: Callable[[Task], Result], tasks: Sequence[Task], threads: int) -> Iterator[Result]:
+def _pooled(function: Callable[[Task], Result], tasks: Iterator[Task], threads: int, run: int) -> Iterator[Result]:
     """Yield each task's result in order, from a pool of threads.
 
-    Many tasks are submitted in short runs. Submitted singly, each would make the workers wait for the GIL.
+    Tasks are submitted a `run` at a time. Submitted singly, many small ones would make the workers wait for the GIL.
     """
+    if threads == 1 or getattr(_worker, "busy", False):
+        yield from map(function, tasks)
+        return
     pool = ThreadPoolExecutor(threads)
     ahead: deque[Future[list[Result]]] = deque()
-    run = min(1 + len(tasks) // (RUNS_PER_THREAD * threads), LONGEST_RUN)
     stopped = threading.Event()
 
     @as_a_task()
-    def work(start: int) -> list[Result]:
-        return [function(task) for task in tasks[start : start + run] if not stopped.is_set()]
+    def work(some: list[Task]) -> list[Result]:
+        return [function(task) for task in some if not stopped.is_set()]
 
     try:
-        for start in range(0, len(tasks), run):
-            ahead.append(pool.submit(work, start))
+        start = 0
+        while some := list(islice(tasks, run)):
+            ahead.append(pool.submit(work, some))
             if start % TRIM_EVERY < run <= start:
                 give_back_memory()
+            start += run
             if len(ahead) > 2 * threads:
                 yield from ahead.popleft().result()
         while ahead:

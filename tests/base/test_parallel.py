@@ -77,3 +77,12 @@ def test_a_setting_is_held_until_the_last_user_leaves_even_by_an_error():
         raise Cancelled
     held(events.append)("again")
     assert events == ["hold", "inner", "outer", "restore", "hold", "again", "restore"]
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 50])
+def test_streamed_tasks_come_back_in_order_and_are_drawn_only_a_few_ahead(count):
+    drawn, found = [], []
+    for result in parallel.streamed(lambda task: -task, (drawn.append(task) or task for task in range(count))):
+        found.append(result)
+        assert len(drawn) - len(found) <= 2 * parallel.cores()
+    assert found == [-task for task in range(count)]

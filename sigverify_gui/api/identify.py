@@ -19,6 +19,7 @@ from sigverify_gui.engine.identification.gallery import enrol_folder, enrol_writ
 from sigverify_gui.engine.identification.gallery_file import load_gallery, save_gallery
 from sigverify_gui.engine.identification.identifier import SHORTLIST, default_identifier, rank
 from sigverify_gui.engine.identification.template import Probe
+from sigverify_gui.engine.profile.file import default_profile
 from sigverify_gui.engine.profile.model import REFERENCE_COUNTS
 from sigverify_gui.imaging.files.source import printable
 from sigverify_gui.imaging.ink import Ink, every_ink
@@ -216,10 +217,10 @@ class Gallery:
         return list(in_parallel(examined, range(len(found))))
 
     def _ranked(self, blank: Identification, ink: Ink, shortlist: int) -> Identification:
-        enrolled = self._enrolled
+        enrolled, probe = self._enrolled, Probe.of(ink)
         candidates = tuple(
             Candidate(enrolled.members[place].name, score, len(enrolled.templates[place]))
-            for place, score in rank(Probe.of(ink), enrolled.templates, enrolled.index, self._identifier, shortlist)
+            for place, score in rank(probe, enrolled.templates, enrolled.index, self._identifier, shortlist)
         )
         reason = next((caveat.message for caveat in ink.caveats if caveat.withholds), None)
         first, rivals, notes = candidates[0], [one.writer for one in candidates[1:] if one.score >= 0], [*blank.notes]
@@ -231,6 +232,8 @@ class Gallery:
             notes.append(
                 f"{first.writer} has only {counted(first.references, 'reference')}, so the answer is less sure."
             )
+        if probe.trace.complexity < default_profile().tiers[0].simplest:
+            notes.append("Its writing is simpler than nearly all that was tested, so many hands may look like it.")
         if owners := enrolled.owners.get(ink.digest):
             notes.append(f"It is the very image that is filed as a reference of {_listed(owners)}.")
         if self.left_out and first.score < CLOSE:

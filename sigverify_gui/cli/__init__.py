@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 
 import click
 
@@ -75,6 +76,7 @@ def _set_encoding(stream: object) -> None:
 
 def main() -> None:
     atexit.register(gc.freeze)  # or Python would search every library for garbage on its way out
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # a damaged file gets a message of our own
     _set_encoding(sys.stdout)
     _set_encoding(sys.stderr)
     try:

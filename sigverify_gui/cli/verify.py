@@ -152,14 +152,18 @@ def _print(results: list["Result"], as_json: bool, csv: Path | None) -> int:
         echo(*([json.dumps(result.as_dict(), allow_nan=False)] if as_json else _in_words(result)), indent="  ")
     if not as_json:
         from sigverify_gui.base.messages import say
-        from sigverify_gui.text.wording import consequences, unmet
+        from sigverify_gui.text.wording import consequences, unmet, upper_ends
 
         fitted = any(result.fitted_on for result in results)
         tested = "In the validation" if fitted else "On other writers"
-        grades = {one.verdict.threshold: one.finding.grade for one in results if one.verdict.threshold}
+        decided = (result for result in results if result.verdict.decision != "none")
+        grades = {one.verdict.threshold: one.finding.grade for one in decided if one.verdict.threshold}
         for threshold, grade in grades.items():
             poorer = f", for exhibits in {grade} condition" * (grade not in (None, "good"))
-            echo(f"{tested}{poorer}, the threshold {threshold.score:+z.2f} {consequences(threshold)}.")
+            echo(
+                f"{tested}{poorer}, the threshold {threshold.score:+z.2f} {consequences(threshold)}.",
+                *upper_ends([threshold]),
+            )
             if not threshold.met:
                 echo(f"Warning: {unmet(threshold)}")
         if fitted:

@@ -42,7 +42,7 @@ def finding_page(now: Snapshot, item: Item, detailed: bool) -> tuple[dict[str, A
     """
     finding, verdict, matched = now.finding(item), now.verdict(item), matches(now, item)
     assert finding is not None
-    seen = margins(now, item) if verdict.decision != "none" else None
+    seen = margins(now, item)
     withheld = bool(matched) or (finding.score is not None and verdict.decision == "none")
     table = None if withheld else measurements(now, item)
     left_out = {one.label: ratio for one, ratio in (now.left_out_ratios(item) or {}).items()}

@@ -88,6 +88,7 @@ def plain_errors(now: Snapshot, covered: Sequence[Item]) -> str | None:
     rejected = _rate([threshold.genuine_rejected.expected for threshold in thresholds])
     fitted = disclosures.fitted_on(now.state.profile, (*covered, *now.state.references))
     sentences = [say("plain.errors-fitted" if fitted else "plain.errors", accepted=accepted, rejected=rejected)]
+    sentences += wording.upper_ends(thresholds)
     if len(set(map(wording.consequences, thresholds))) > 1:
         sentences.append(say("plain.errors-vary"))
     if fitted:

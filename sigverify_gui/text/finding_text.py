@@ -40,6 +40,7 @@ def finding_as_text(now: Snapshot, item: Item) -> str:
     notes: list[str | None] = [caveat.observed for caveat in wording.other_caveats(finding, verdict)]
     if verdict.decision != "none" and verdict.threshold:
         lines.append(say("finding.errors", consequences=wording.consequences(verdict.threshold)))
+        lines += wording.upper_ends([verdict.threshold])
         notes.append(None if verdict.threshold.met else wording.unmet(verdict.threshold))
     notes += [disclosures.lost_references(now, [item]), disclosures.search(state), fitted_on]
     lines += [say("finding.note", words=note) for note in notes if note]

@@ -18,6 +18,9 @@ def standing_name(standing: Standing) -> str:
     return say(f"standing.{standing.name.lower().replace('_', '-')}")
 
 
+UNSURE = 5  # a rate whose interval reaches this many times as high is not given alone
+
+
 def headline(finding: Finding, verdict: Verdict) -> str:
     if verdict.decision != "none":
         words = say(f"verdict.{verdict.decision}")
@@ -91,6 +94,20 @@ def percent(rate: float) -> str:
 
 def interval(rate: Rate) -> str:
     return say("verdict.interval", low=percent(rate.low), high=percent(rate.high))
+
+
+def upper_ends(thresholds: Iterable[Threshold]) -> list[str]:
+    """Return a sentence on how high each kind of error could be, where its expected rate alone would mislead."""
+    thresholds = list(thresholds)
+    kinds = {
+        "verdict.accepted-up-to": [threshold.forgeries_accepted for threshold in thresholds],
+        "verdict.rejected-up-to": [threshold.genuine_rejected for threshold in thresholds],
+    }
+    return [
+        say(code, most=frequency(max(rate.high for rate in rates)))
+        for code, rates in kinds.items()
+        if any(rate.high > UNSURE * rate.expected for rate in rates)
+    ]
 
 
 def consequences(threshold: Threshold) -> str:

@@ -9,6 +9,7 @@ from scipy.ndimage import map_coordinates
 from sigverify_gui.engine.verification.writer import measure
 from sigverify_gui.figures.scene import Line, Picture, Text
 from sigverify_gui.figures.verification.strokes import DETAIL_PX, GRADES, PLACES_APART_PX, stroke_map
+from sigverify_gui.figures.verification.votes import margins
 
 
 @pytest.fixture(scope="module")
@@ -79,3 +80,10 @@ def test_the_places_lie_apart(strokes, typical):
 
 def test_the_retina_vote_has_no_map(voted):
     assert stroke_map(voted, voted.state.questioned[0]) is None
+
+
+def test_without_a_verdict_the_map_says_that_it_is_no_evidence_and_there_are_no_votes(make_case, scans):
+    now = make_case(questioned=[scans.genuine, scans.references[2]]).compute()
+    captions = [stroke_map(now, item).figure("").caption for item in now.state.questioned]
+    assert ["It gets no verdict" in caption for caption in captions] == [False, True]
+    assert [margins(now, item) is None for item in now.state.questioned] == [False, True]

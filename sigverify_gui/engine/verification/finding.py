@@ -126,7 +126,7 @@ def interpret(measurement: Measurement, model: WriterModel, tier: Tier | Caveat,
     grade = GRADES[int(grade_of(weighed.visible))]
     caveats += _condition_caveats(raw, weighed, grade, bool(tier.validation(Basis(combined, grade))))
     if raw.complexity < tier.simplest:  # no error rate holds for it, though another name is plain without one
-        caveats += (warning("too-simple") if raw.is_unlike else warning("too-simple", "unvalidated", withholds=True),)
+        caveats += (warning("too-simple", "either" if raw.is_unlike else "unvalidated", withholds=not raw.is_unlike),)
     if not options.keeps(model):
         caveats += (warning("odd-reference", withholds=True),)
     finding = Finding(

@@ -36,6 +36,7 @@ class StrokeMap:
     points: Floats  # (x, y) on `placed`
     scores: Floats
     references: tuple[tuple[str, Placed, Floats], ...]  # each with its points in its ink's working pixels
+    has_verdict: bool
 
     def nearest(self, x: float, y: float) -> int:
         return int(np.square(self.points - (x, y)).sum(1).argmin())
@@ -80,6 +81,8 @@ class StrokeMap:
             f"Each point is rebuilt from the same place in the references, and graded by how well. The score, "
             f"{wording.signed(self.scores.mean(), 2)}, is the mean of the points' own, so this is the score itself."
         )
+        if not self.has_verdict:
+            caption += " It gets no verdict, so neither the colours nor the score are evidence either way."
         if turn_deg := round(abs(self.placed.rotation_deg)):
             caption += f" It is shown turned by {turn_deg}°, as it was aligned with the references."
         return self.placed.figure(title, caption, layers)
@@ -126,4 +129,4 @@ def stroke_map(now: Snapshot, item: Item) -> StrokeMap | None:
         for reference, its_ink in now.counted_references(item)
     )
     placed, scores = Placed(ink, now.rotation_deg(item), settings), point_scores(finding, strokes.costs, known.tier)
-    return StrokeMap(item.label, placed, placed.at(strokes.points), scores, references)
+    return StrokeMap(item.label, placed, placed.at(strokes.points), scores, references, now.decision(item) != "none")

@@ -30,11 +30,12 @@ class Margins:
 
 
 def margins(now: Snapshot, item: Item | None) -> Margins | None:
-    """Return an item's margins; None where it has no votes."""
+    """Return an item's margins; None where it has no verdict, since a copy or a tick wins every vote."""
     finding, verdict = (now.finding(item), now.verdict(item)) if item else (None, None)
     model, tier = now.known(item).model, now.known(item).tier
-    if not (finding and finding.z_p is not None and verdict and verdict.vote_threshold is not None and tier):
+    if not (finding and verdict and tier) or verdict.decision == "none":
         return None
+    assert finding.z_p is not None and verdict.vote_threshold is not None
     thresholds = np.array([one.inverse(verdict.vote_threshold) for one in tier.ensemble.maps])
     references = z_p(model.retinas.distances, *model.retinas.usual) if model else np.empty((0, len(thresholds)))
     return Margins(verdict.votes, finding.z_p, thresholds, references)

@@ -44,7 +44,7 @@ class RetinasView(Panel):
         figure = retinas_figure(placed, heading(item), selection.retina, *votes) if placed and item else None
         self.signature.show_figure(figure, why_not_shown(self.workspace, item, NO_QUESTIONED))
         self.margins.show_figure(
-            margins_figure(seen, selection.retina) if seen else None, "The margins appear with the votes."
+            margins_figure(seen, selection.retina) if seen else None, "Votes and margins are shown only with a verdict."
         )
 
     def _pick_on_signature(self, x: float, y: float) -> None:

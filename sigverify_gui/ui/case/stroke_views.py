@@ -47,8 +47,13 @@ class StrokesView(Panel):
         now, item, point = self.workspace.now, self.workspace.selection.questioned, self.workspace.selection.point
         finding = now.finding(item) if item else None
         ready = bool(self.workspace.ink(item, strokes=True) and item and not lacks_strokes(now, item))
-        known = now.known(item)
-        wanted = item, (finding and finding.score, ready and bool(known.model), known.items), point, self.details.size()
+        known, decided = now.known(item), bool(item and now.decision(item) != "none")
+        wanted = (
+            item,
+            (finding and finding.score, decided, ready and bool(known.model), known.items),
+            point,
+            self.details.size(),
+        )
         if wanted[:2] != self._drawn_for[:2]:
             self._shown = stroke_map(now, item) if item else None
         for one in self._buttons:

@@ -80,9 +80,12 @@ class ThresholdPanel(Panel):
         own = tier.retina_curves[retina] if retina is not None else None
         named = (f"Retina {retina + 1}", own) if own and retina is not None else None
         self.curve.show_figure(roc_figure(rates, threshold, finding.deciding_score if finding else None, named))
-        grade = shown.grade if item and (shown := now.finding(item)) else None
+        shown = now.finding(item) if item else None
+        grade = shown.grade if shown else None
         said = f"in {grade} condition, " * (grade not in (None, "good")) + f"{wording.consequences(threshold)}."
-        said = said.capitalize()
+        if shown and not finding:
+            said = f"where there is a verdict, {said}"
+        said = " ".join([said.capitalize(), *wording.upper_ends([threshold])])
         said += " The profile's validation is too small to support any other threshold." * (rates.first == rates.last)
         fitted = disclosures.fitted_on(now.state.profile, filter(None, (item, *now.state.references)))
         measured = f"{fitted} Measured" if fitted else "Measured on other writers,"

@@ -34,8 +34,7 @@ class VoteGrid(Panel):
 
     def redraw(self) -> None:
         now, item = self.workspace.now, self.workspace.selection.questioned
-        # A copy wins every vote, so none is shown without a verdict.
-        self.seen = margins(now, item) if item and now.verdict(item).decision != "none" else None
+        self.seen = margins(now, item)
         self.setFixedHeight(self._grid[0] * CELL_HEIGHT + GLOBAL_HEIGHT)
         retina = self.workspace.selection.retina
         self.setAccessibleDescription("" if retina is None else self._describe(retina))

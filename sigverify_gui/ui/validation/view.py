@@ -50,6 +50,7 @@ CONDITIONS: dict[str, tuple[str, ...]] = {
     **{title: ("clean", name) for name, title in TITLES.items() if name != "clean"},
 }
 """The choices of conditions for simulated exhibits. Each has the clean signatures to compare with."""
+_TICKED = {"identification": "Compare identification", "exhibits": "Simulate exhibits"}  # run only when asked for
 _TABS = len(PAGES) + 2  # with Exhibits and Left out
 _INTRODUCTION = (
     "Measure the method on your own signatures before relying on it.\n\n"
@@ -224,16 +225,20 @@ class ValidationView(QWidget):
 
     def _show_page(self) -> None:
         """Fill the tab that is turned to."""
-        sections, busy = self.run.sections, self.run.jobs.busy
+        sections, ticked = self.run.sections, self.run.asked[1] if self.run.asked else ()
+
+        def why_absent(name: str) -> str:
+            if name in _TICKED and name not in ticked:
+                return f"Not measured. Tick “{_TICKED[name]}” and run again."
+            return "Working…" if self.run.jobs.busy else "Not measured."
+
         for place in self._places:
             name, index = place
-            hint = " Tick “Compare identification” and run again." if name == "identification" else ""
-            self.canvases[place].show_figure(self._figure(*place), "Working…" if busy else f"Not measured.{hint}")
+            self.canvases[place].show_figure(self._figure(*place), why_absent(name))
             if place in self.tables:
                 self.tables[place].show_table(sections[name].tables[index] if name in sections else None)
         if self.exhibits_page and self.tabs.currentWidget() is self.exhibits_page:
-            missing = "Working…" if busy else "Not measured. Tick “Simulate exhibits” and run again."
-            self.exhibits_page.show_section(sections.get("exhibits"), missing)
+            self.exhibits_page.show_section(sections.get("exhibits"), why_absent("exhibits"))
 
     @property
     def _places(self) -> tuple[tuple[str, int], ...]:

@@ -160,10 +160,8 @@ def _print(results: list["Result"], as_json: bool, csv: Path | None) -> int:
         grades = {one.verdict.threshold: one.finding.grade for one in decided if one.verdict.threshold}
         for threshold, grade in grades.items():
             poorer = f", for exhibits in {grade} condition" * (grade not in (None, "good"))
-            echo(
-                f"{tested}{poorer}, the threshold {threshold.score:+z.2f} {consequences(threshold)}.",
-                *upper_ends([threshold]),
-            )
+            errors = f"{tested}{poorer}, the threshold {threshold.score:+z.2f} {consequences(threshold)}."
+            echo(errors, *upper_ends([threshold]))
             if not threshold.met:
                 echo(f"Warning: {unmet(threshold)}")
         if fitted:

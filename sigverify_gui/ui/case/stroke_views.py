@@ -48,12 +48,8 @@ class StrokesView(Panel):
         finding = now.finding(item) if item else None
         ready = bool(self.workspace.ink(item, strokes=True) and item and not lacks_strokes(now, item))
         known, decided = now.known(item), bool(item and now.decision(item) != "none")
-        wanted = (
-            item,
-            (finding and finding.score, decided, ready and bool(known.model), known.items),
-            point,
-            self.details.size(),
-        )
+        inputs = finding and finding.score, decided, ready and bool(known.model), known.items
+        wanted = item, inputs, point, self.details.size()
         if wanted[:2] != self._drawn_for[:2]:
             self._shown = stroke_map(now, item) if item else None
         for one in self._buttons:

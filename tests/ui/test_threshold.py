@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import QLocale, QPoint, Qt
 
 from sigverify_gui.engine.verification.verdict import OperatingPoint, guarded
 from sigverify_gui.figures.verification import roc
@@ -101,3 +101,15 @@ def test_a_comma_and_a_point_are_both_decimal_marks(locale, panel, qtbot, type_l
         assert type_limit("9").state.operating_point.value == 0.09
         assert type_limit(text).state.operating_point == OperatingPoint("forgeries-accepted", 0.015)
         assert panel.limit.value() == 1.5
+
+
+def test_the_slider_stays_under_the_pointer_while_a_longer_sentence_comes_below_it(panel, qtbot):
+    qtbot.wait(20)
+    top, label = panel.slider.mapTo(panel.window(), QPoint()).y(), panel.consequences
+    panel.slider.setSliderDown(True)
+    panel.slider.setValue(panel.slider.maximum())
+    qtbot.wait(20)
+    assert "cannot rule out" in label.text()
+    assert panel.slider.mapTo(panel.window(), QPoint()).y() == top
+    panel.slider.setSliderDown(False)
+    qtbot.waitUntil(lambda: label.height() >= label.heightForWidth(label.width()))

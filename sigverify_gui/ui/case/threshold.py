@@ -34,6 +34,9 @@ class ThresholdPanel(Panel):
         )
         self.slider.valueChanged.connect(self._step_to)
         self.consequences = label()
+        self.consequences.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.slider.sliderPressed.connect(self._hold_still)
+        self.slider.sliderReleased.connect(self._let_go)
         self.preset = described(QComboBox(placeholderText="Set by hand"), "Preset", "Place the threshold by a rule.")
         self.preset.addItems(list(_PRESETS.values()))
         self.preset.setMinimumWidth(1)
@@ -97,6 +100,14 @@ class ThresholdPanel(Panel):
                 f"{wording.interval(threshold.genuine_rejected)} of genuine signatures."
             )
         )
+
+    def _hold_still(self) -> None:
+        """Keep the words below the slider to their height, or a longer sentence would move it under the pointer."""
+        self.consequences.setFixedHeight(self.consequences.height())
+
+    def _let_go(self) -> None:
+        self.consequences.setMinimumHeight(0)
+        self.consequences.setMaximumHeight(self.maximumHeight())
 
     def _step_to(self, step: int) -> None:
         if rates := self._rates:

@@ -24,7 +24,7 @@ class Record:
     def __post_init__(self) -> None:
         values = vars(self)
         for name, value in values.items():
-            if type(value) is np.ndarray:
+            if isinstance(value, np.ndarray):
                 values[name] = view = value.view()
                 view.setflags(write=False)
 

@@ -35,7 +35,8 @@ def margins(now: Snapshot, item: Item | None) -> Margins | None:
     model, tier = now.known(item).model, now.known(item).tier
     if not (finding and verdict and tier) or verdict.decision == "none":
         return None
-    assert finding.z_p is not None and verdict.vote_threshold is not None
+    if finding.z_p is None or verdict.vote_threshold is None:
+        return None
     thresholds = np.array([one.inverse(verdict.vote_threshold) for one in tier.ensemble.maps])
     references = z_p(model.retinas.distances, *model.retinas.usual) if model else np.empty((0, len(thresholds)))
     return Margins(verdict.votes, finding.z_p, thresholds, references)

@@ -15,6 +15,7 @@ from sigverify_gui.imaging.separation.network import EVEN, Odds, odds_of, scaled
 from sigverify_gui.imaging.separation.paper import Flattened, measured, median_level
 from sigverify_gui.imaging.separation.rules import LEAST_DARKNESS, Rule, find_rings, find_rules, is_pen_stroke
 from sigverify_gui.imaging.separation.weight import has_pens_weight
+from sigverify_gui.imaging.tracing.line import principal_variances
 
 # The picture that the network is shown.
 BEST_RADIUS_PX = 100.0  # of the handwriting in it
@@ -66,7 +67,7 @@ def _printed_rules(darkness: Pixels, written: Pixels, radius: float, more: Pixel
 
 def _are_in_line(centres: Floats) -> bool:
     """Say whether some marks lie along a ruler, as dots and dashes do."""
-    return bool(np.linalg.eigvalsh(np.cov(centres.T))[0] < IN_LINE_PX**2)
+    return principal_variances(np.cov(centres.T))[0] < IN_LINE_PX**2
 
 
 def _is_only_pen(written: Pixels, foreign: Pixels, darkness: Pixels, radius: float) -> bool:

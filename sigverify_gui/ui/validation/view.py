@@ -50,7 +50,6 @@ CONDITIONS: dict[str, tuple[str, ...]] = {
     **{title: ("clean", name) for name, title in TITLES.items() if name != "clean"},
 }
 """The choices of conditions for simulated exhibits. Each has the clean signatures to compare with."""
-_TICKED = {"identification": "Compare identification", "exhibits": "Simulate exhibits"}  # run only when asked for
 _TABS = len(PAGES) + 2  # with Exhibits and Left out
 _INTRODUCTION = (
     "Measure the method on your own signatures before relying on it.\n\n"
@@ -226,10 +225,11 @@ class ValidationView(QWidget):
     def _show_page(self) -> None:
         """Fill the tab that is turned to."""
         sections, ticked = self.run.sections, self.run.asked[1] if self.run.asked else ()
+        boxes = {"identification": self.identification, "exhibits": self.exhibits}
 
         def why_absent(name: str) -> str:
-            if name in _TICKED and name not in ticked:
-                return f"Not measured. Tick “{_TICKED[name]}” and run again."
+            if name in boxes and name not in ticked:
+                return f"Not measured. Tick “{boxes[name].text()}” and run again."
             return "Working…" if self.run.jobs.busy else "Not measured."
 
         for place in self._places:
